@@ -1,0 +1,1 @@
+"""The ground: the four-triangle cell, Perlin landscapes, height maps and sculpting."""

@@ -1,0 +1,133 @@
+"""Sculpted changes: a sparse layer of height offsets, with undo and a log of what changed where."""
+
+from collections import deque
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from sim.arrays import Floats, Ints
+
+EDIT_TILE = 32  # corners a side
+EDIT_REACH = 1e10  # m from the origin; keeps a tile's two numbers within one int64 key
+UNDO_TILES = 32_768  # 128 MB of history; the oldest strokes are forgotten beyond it
+
+TileKey = tuple[int, int]
+Box = tuple[int, int, int, int]
+"""Corners from (west, south) up to but not including (east, north)."""
+
+_Stroke = dict[TileKey, Floats | None]  # the tiles as they were; None where there was none
+_EVERYWHERE = (-(2**60), -(2**60), 2**60, 2**60)
+
+
+class Edits:
+    """Offsets in metres, in float32 tiles. Tile (a, b) holds [j, i] for x = 32a + i, y = 32b + j."""
+
+    def __init__(self, tiles: Mapping[TileKey, Floats] | None = None) -> None:
+        # A tile is replaced, never written to, so the history and copies can share it.
+        self.tiles: dict[TileKey, Floats] = dict(tiles or {})
+        self.revision = 0
+        self._changes: deque[Box] = deque(maxlen=256)
+        self._undo: deque[_Stroke] = deque()
+        self._redo: list[_Stroke] = []
+        self._stroke: _Stroke = {}
+        self._open_strokes = 0
+
+    def __bool__(self) -> bool:
+        return bool(self.tiles)
+
+    def at(self, i: Ints, j: Ints) -> Floats:
+        """Offsets at the corners x = i, y = j, which broadcast."""
+        offsets = np.zeros(np.broadcast_shapes(i.shape, j.shape), np.float32)
+        if not self.tiles or not offsets.size:
+            return offsets
+        limit = 2**30
+        keys = np.clip(j // EDIT_TILE, -limit, limit) * 2**32 + np.clip(i // EDIT_TILE, -limit, limit) + 2**31
+        # Neighbouring points mostly share a tile, so look up each run of equal keys once.
+        flat = keys.ravel()
+        run_starts = np.flatnonzero(np.concatenate(([True], flat[1:] != flat[:-1])))
+        unique, run_tiles = np.unique(flat[run_starts], return_inverse=True)
+        found = [self.tiles.get((key % 2**32 - 2**31, key >> 32)) for key in unique.tolist()]
+        edited = np.array([tile is not None for tile in found])
+        if not edited.any():
+            return offsets
+        stack = np.stack([_BLANK, *(tile for tile in found if tile is not None)])
+        layers = np.repeat((np.cumsum(edited) * edited)[run_tiles], np.diff(run_starts, append=flat.size))
+        return stack[layers.reshape(keys.shape), j % EDIT_TILE, i % EDIT_TILE]
+
+    def add(self, west: int, south: int, change: Floats) -> None:
+        """Add change[j, i] at x = west + i, y = south + j."""
+        rows, columns = change.shape
+        for a, in_tile_x, in_change_x in _tile_spans(west, columns):
+            for b, in_tile_y, in_change_y in _tile_spans(south, rows):
+                part = change[in_change_y, in_change_x]
+                if part.any():
+                    self._stroke.setdefault((a, b), self.tiles.get((a, b)))
+                    self.tiles[a, b] = self.tiles.get((a, b), _BLANK).copy()
+                    self.tiles[a, b][in_tile_y, in_tile_x] += part
+        self._redo.clear()
+        self._log((west, south, west + columns, south + rows))
+        if not self._open_strokes:
+            self._commit()
+
+    def begin_stroke(self) -> None:
+        self._open_strokes += 1
+
+    def end_stroke(self) -> None:
+        self._open_strokes -= 1
+        if not self._open_strokes:
+            self._commit()
+
+    def undo(self) -> bool:
+        self._commit()
+        if not self._undo:
+            return False
+        self._redo.append(self._swap(self._undo.pop()))
+        return True
+
+    def redo(self) -> bool:
+        if not self._redo:
+            return False
+        self._undo.append(self._swap(self._redo.pop()))
+        return True
+
+    def changed_since(self, revision: int) -> Box | None:
+        """A box around all that changed after that revision, or None if nothing did."""
+        count = self.revision - revision
+        if count == 0:
+            return None
+        if count > len(self._changes):
+            return _EVERYWHERE
+        west, south, east, north = zip(*list(self._changes)[-count:], strict=True)
+        return min(west), min(south), max(east), max(north)
+
+    def _commit(self) -> None:
+        if not self._stroke:
+            return
+        self._undo.append(self._stroke)
+        self._stroke = {}
+        held = sum(map(len, self._undo))
+        while held > UNDO_TILES and len(self._undo) > 1:
+            held -= len(self._undo.popleft())
+
+    def _swap(self, stroke: _Stroke) -> _Stroke:
+        """Put a stroke's tiles in place, and return those that they replace."""
+        replaced = {key: self.tiles.pop(key, None) for key in stroke}
+        self.tiles.update({key: tile for key, tile in stroke.items() if tile is not None})
+        a, b = np.array(list(stroke)).T * EDIT_TILE
+        self._log((int(a.min()), int(b.min()), int(a.max()) + EDIT_TILE, int(b.max()) + EDIT_TILE))
+        return replaced
+
+    def _log(self, box: Box) -> None:
+        self.revision += 1
+        self._changes.append(box)
+
+
+_BLANK: Floats = np.zeros((EDIT_TILE, EDIT_TILE), np.float32)
+
+
+def _tile_spans(first: int, count: int) -> Iterator[tuple[int, slice, slice]]:
+    """Each tile that a run of corners crosses, with the shared part's place in the tile and in the run."""
+    for tile in range(first // EDIT_TILE, (first + count - 1) // EDIT_TILE + 1):
+        origin = tile * EDIT_TILE
+        low, high = max(first, origin), min(first + count, origin + EDIT_TILE)
+        yield tile, slice(low - origin, high - origin), slice(low - first, high - first)

@@ -1,0 +1,92 @@
+"""Finite ground from an array of heights."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sim.arrays import Floats, Ints, finite_arrays
+from sim.errors import InputError
+from sim.terrain.ground import Terrain
+from sim.terrain.resample import average_to_metres, interpolate
+from sim.terrain.start import find_start
+from sim.terrain.tiles import TileCache
+
+MAX_HEIGHT = 1e6  # m either side of zero
+SPACING_RANGE = (1e-3, 1e6)  # m
+
+
+class HeightMap(Terrain):
+    """`heights[j, i]` metres at x = i * dx, y = j * dy, so row 0 is south.
+
+    `spacing` is one number or (dx, dy). A coarser map than 1 m is interpolated smoothly through its
+    samples, where it is visited; a finer one is averaged. `start` fixes the x, y and yaw to set off from.
+    """
+
+    extent: tuple[float, float]
+
+    def __init__(
+        self,
+        heights: ArrayLike,
+        spacing: float | tuple[float, float] = 1.0,
+        *,
+        name: str = "map",
+        start: tuple[float, float, float] | None = None,
+    ) -> None:
+        super().__init__()
+        self.name = name
+        self.heights, self.height_range = _checked_heights(heights)
+        self.spacing = dx, dy = _checked_spacing(spacing)
+        rows, columns = self.heights.shape
+        # Rounding keeps 30 steps of 0.1 m from reaching into a fourth cell.
+        self.extent = round((columns - 1) * dx, 9), round((rows - 1) * dy, 9)
+        self._start = start
+
+        samples = average_to_metres(self.heights, dx) if dx < 1 else self.heights
+        self._samples = np.ascontiguousarray(average_to_metres(samples.T, dy).T if dy < 1 else samples)
+        self._sample_spacing = max(dx, 1.0), max(dy, 1.0)
+        self._tiles = TileCache() if max(dx, dy) > 1 else None
+
+    def survey(self, x: Floats, y: Floats, step: float = 1.0) -> Floats:
+        dx, dy = self._sample_spacing
+        return interpolate(self._samples, x / dx, y / dy)
+
+    def start(self) -> tuple[float, float, float]:
+        width, depth = self.extent
+        return self._start or find_start(self, (width / 2, depth / 2), min(width, depth) / 4)
+
+    def _natural_corners(self, i: Ints, j: Ints) -> Floats:
+        if self._tiles:
+            return self._tiles.corners(i, j, self.survey)
+        return self._samples.take(j * self._samples.shape[1] + i).astype(np.float64, copy=False)
+
+
+def _checked_heights(heights: ArrayLike) -> tuple[Floats, tuple[float, float]]:
+    """A read-only float array, and its lowest and highest value."""
+    try:
+        given = np.asarray(heights)
+    except ValueError:
+        raise InputError("the rows of heights must all have the same length") from None
+    if given.dtype.kind not in "fiub":
+        raise InputError(f"heights must be real numbers, not {given.dtype}")
+    if given.ndim != 2 or min(given.shape) < 2:
+        raise InputError(f"heights must be a grid of at least 2 by 2, not of shape {given.shape}")
+    if np.ma.is_masked(heights):
+        raise InputError("heights has masked samples: fill them first")
+    # A read-only array cannot change under the map, so a large one need not be copied.
+    dtype = np.float32 if given.dtype.itemsize <= 2 or given.dtype == np.float32 else np.float64
+    array: Floats = given.astype(dtype, order="C", copy=given.flags.writeable)
+    low, high = float(array.min()), float(array.max())
+    if not -MAX_HEIGHT <= low <= high <= MAX_HEIGHT:
+        raise InputError(f"heights must be finite and within ±{MAX_HEIGHT:,.0f} m, not {low:g} to {high:g}")
+    array.flags.writeable = False
+    return array, (low, high)
+
+
+def _checked_spacing(spacing: float | tuple[float, float]) -> tuple[float, float]:
+    (values,) = finite_arrays(spacing=spacing)
+    low, high = SPACING_RANGE
+    if values.shape not in ((), (2,)) or values.min() < low or values.max() > high:
+        raise InputError(
+            f"spacing must be one number or (dx, dy), from {low:g} to {high:,.0f} m, not {spacing}"
+        )
+    dx, dy = np.broadcast_to(values, 2).tolist()
+    return dx, dy

@@ -1,0 +1,39 @@
+"""Endless, seeded ground."""
+
+import operator
+
+import numpy as np
+
+from sim.arrays import Floats, Ints
+from sim.errors import InputError
+from sim.terrain.ground import Terrain
+from sim.terrain.landscapes import LANDSCAPES, Layers
+from sim.terrain.start import find_start
+from sim.terrain.tiles import TileCache
+
+DEFAULT_SEED = 7
+
+
+class PerlinTerrain(Terrain):
+    """A landscape ("hills", "dunes" or "mountains") that any integer seed makes anew."""
+
+    def __init__(self, seed: int = DEFAULT_SEED, landscape: str = "hills") -> None:
+        super().__init__()
+        try:
+            self.seed = operator.index(seed)
+        except TypeError:
+            raise InputError(f"the seed must be an integer, not {seed!r}") from None
+        if not isinstance(landscape, str) or landscape not in LANDSCAPES:
+            raise InputError(f"unknown landscape {landscape!r}: choose from {', '.join(LANDSCAPES)}")
+        self.landscape = self.name = landscape
+        self._tiles = TileCache()
+
+    def survey(self, x: Floats, y: Floats, step: float = 1.0) -> Floats:
+        x, y = np.broadcast_arrays(x, y)
+        return LANDSCAPES[self.landscape](Layers(self.seed, x, y, step))
+
+    def start(self) -> tuple[float, float, float]:
+        return find_start(self, (0.0, 0.0), 600.0)
+
+    def _natural_corners(self, i: Ints, j: Ints) -> Floats:
+        return self._tiles.corners(i, j, self.survey)

@@ -1,0 +1,61 @@
+"""Choosing where to set off: gentle ground, a clear run ahead, and something to look at."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from sim.arrays import Bools, Floats
+from sim.terrain.ground import Terrain
+
+_CANDIDATES = 400
+_FINALISTS = 10
+_YAWS = np.arange(16) * np.pi / 8
+_RUN = np.array([-8.0, 0.0, 6.0, 12.0, 20.0, 30.0, 45.0, 60.0, 80.0, 110.0])  # m ahead
+_VIEW = np.array([160.0, 260.0, 420.0, 700.0, 1100.0, 1700.0])
+
+
+def find_start(
+    terrain: Terrain,
+    centre: tuple[float, float],
+    radius: float,
+    valid: Callable[[Floats, Floats], Bools] | None = None,
+) -> tuple[float, float, float]:
+    """x, y and yaw within `radius` of `centre`, where `valid` allows if it allows anywhere."""
+    # A sunflower spiral, denser near the middle.
+    share = np.arange(_CANDIDATES) / _CANDIDATES
+    angle = np.arange(_CANDIDATES) * np.pi * (3 - np.sqrt(5))
+    x = np.round(centre[0] + radius * share * np.cos(angle))
+    y = np.round(centre[1] + radius * share * np.sin(angle))
+
+    around = np.array([-3.0, 0.0, 3.0])
+    patch = terrain.survey(x[:, None, None] + around, y[:, None, None] + around[:, None], 1.0)
+    cost = np.ptp(patch, axis=(1, 2)) / 6 + 0.05 * share
+    if valid:
+        cost += 1e6 * ~valid(x, y)
+    best = np.argsort(cost, kind="stable")[:_FINALISTS]
+    x, y = x[best], y[best]
+
+    scores = _outlook(terrain, x, y) - 3 * cost[best, None]
+    place, heading = np.unravel_index(np.argmax(scores), scores.shape)
+    return float(x[place]), float(y[place]), float(_YAWS[heading] - 2 * np.pi * (_YAWS[heading] > np.pi))
+
+
+def _outlook(terrain: Terrain, x: Floats, y: Floats) -> Floats:
+    """A score for each place and yaw, shape (places, yaws)."""
+    distances = np.concatenate([_RUN, _VIEW])
+    ray_x = x[:, None, None] - np.sin(_YAWS)[:, None] * distances
+    ray_y = y[:, None, None] + np.cos(_YAWS)[:, None] * distances
+    heights = terrain.survey(ray_x, ray_y, 4.0)
+    steepest = np.abs(np.diff(heights[..., : len(_RUN)]) / np.diff(_RUN)).max(axis=-1)
+
+    # Ground is in view where it rises above everything nearer, seen from the chase camera.
+    elevation = (heights[..., 2:] - heights[..., 1:2] - 3.0) / distances[2:]
+    in_view = elevation >= np.maximum.accumulate(elevation, axis=-1)
+    depth = in_view[..., -len(_VIEW) :].mean(axis=-1)
+    shut_in = elevation.max(axis=(1, 2))[:, None]  # a low sun does not reach such places
+
+    score = 0.5 * depth - 2 * steepest - shut_in
+    if terrain.extent:
+        inside = (ray_x >= 0) & (ray_x <= terrain.extent[0]) & (ray_y >= 0) & (ray_y <= terrain.extent[1])
+        score += 2 * inside.mean(axis=-1)
+    return score
