@@ -1,9 +1,11 @@
 """Finite ground from an array of heights."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sim.arrays import Floats, Ints, finite_arrays
+from sim.arrays import Bools, Floats, Ints, finite_arrays
 from sim.errors import InputError
 from sim.terrain.ground import Terrain
 from sim.terrain.resample import average_to_metres, interpolate
@@ -22,6 +24,10 @@ class HeightMap(Terrain):
     """
 
     extent: tuple[float, float]
+    notes: tuple[str, ...] = ()
+    """What was guessed in reading the map's file, and any warnings: a line each."""
+    voids: int = 0
+    """How many samples the file lacked, which are filled in."""
 
     def __init__(
         self,
@@ -34,7 +40,7 @@ class HeightMap(Terrain):
         super().__init__()
         self.name = name
         self.heights, self.height_range = _checked_heights(heights)
-        self.spacing = dx, dy = _checked_spacing(spacing)
+        self.spacing = dx, dy = checked_spacing(spacing)
         rows, columns = self.heights.shape
         # Rounding keeps 30 steps of 0.1 m from reaching into a fourth cell.
         self.extent = round((columns - 1) * dx, 9), round((rows - 1) * dy, 9)
@@ -52,6 +58,10 @@ class HeightMap(Terrain):
     def start(self) -> tuple[float, float, float]:
         width, depth = self.extent
         return self._start or find_start(self, (width / 2, depth / 2), min(width, depth) / 4)
+
+    def start_near(self, centre: tuple[float, float], valid: Callable[[Floats, Floats], Bools]) -> None:
+        """Fix the start on gentle ground near `centre`, where `valid(x, y)` allows."""
+        self._start = find_start(self, centre, min(self.extent) / 4, valid)
 
     def _natural_corners(self, i: Ints, j: Ints) -> Floats:
         if self._tiles:
@@ -81,7 +91,7 @@ def _checked_heights(heights: ArrayLike) -> tuple[Floats, tuple[float, float]]:
     return array, (low, high)
 
 
-def _checked_spacing(spacing: float | tuple[float, float]) -> tuple[float, float]:
+def checked_spacing(spacing: float | tuple[float, float]) -> tuple[float, float]:
     (values,) = finite_arrays(spacing=spacing)
     low, high = SPACING_RANGE
     if values.shape not in ((), (2,)) or values.min() < low or values.max() > high:

@@ -1,0 +1,100 @@
+"""What every reader hands back, and the limits that they share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from sim.arrays import Floats
+from sim.errors import InputError
+
+MAX_SIDE = 16_385
+MAX_SAMPLES = MAX_SIDE**2
+FOOT = 0.3048  # m
+_MAX_DOUBLES = 4_097**2  # a larger map is held in float32, whatever its file's precision
+_BAND = 1 << 17  # samples at a time: temporaries stay in the cache, and other threads get their turn
+
+
+@dataclass
+class Grid:
+    """A file's samples, and what it says about them."""
+
+    samples: Floats
+    """Row 0 is south, and NaN is a void. The grid owns the array, which is changed in place."""
+    spacing: tuple[float, float] | None = None
+    """Metres on the ground, east and north; None if the file does not say."""
+    unit: float | None = 1.0
+    """Metres in one unit of the samples; None if only the shape is known."""
+    eight_bit: bool = False
+    notes: list[str] = field(default_factory=list)
+
+
+def check_size(rows: int, columns: int) -> None:
+    if min(rows, columns) < 2:
+        raise InputError(f"a map needs at least 2 rows and 2 columns, but this has {rows} by {columns}")
+    if rows * columns > MAX_SAMPLES:
+        raise InputError(
+            f"{columns:,} x {rows:,} samples is too large: the limit is {MAX_SIDE:,} x {MAX_SIDE:,}. "
+            "Crop the map or lower its resolution"
+        )
+
+
+def blank_samples(rows: int, columns: int, source: DTypeLike) -> Floats:
+    """Room for a map whose file holds numbers of the `source` type."""
+    check_size(rows, columns)
+    precise = rows * columns <= _MAX_DOUBLES and not np.can_cast(source, np.float32)
+    return np.empty((rows, columns), np.float64 if precise else np.float32)
+
+
+def in_file_order(samples: Floats, first_row: str) -> Floats:
+    """A view of the samples whose rows run as the file's do."""
+    return samples[::-1] if first_row == "north" else samples
+
+
+def south_first(values: NDArray[Any], first_row: str) -> Floats:
+    """A file's numbers as the samples of a Grid."""
+    samples = blank_samples(values.shape[0], values.shape[1], values.dtype)
+    in_file_order(samples, first_row)[:] = values
+    return samples
+
+
+def bands(shape: tuple[int, ...], multiple: int = 1) -> Iterator[slice]:
+    """Runs of rows that cover a grid, each starting at a multiple of `multiple`."""
+    step = max(1, _BAND // (shape[1] * multiple)) * multiple
+    return (slice(first, min(first + step, shape[0])) for first in range(0, shape[0], step))
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Check that there is a file to read, and put its name on whatever goes wrong."""
+    try:
+        if not path.exists():
+            raise InputError("there is no such file")
+        if not path.is_file():
+            raise InputError("it is a folder or a device, not a file")
+        if not path.stat().st_size:
+            raise InputError("the file is empty")
+        with np.errstate(all="ignore"):  # a damaged file's numbers overflow, and are refused later
+            yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from None
+    except MemoryError:
+        raise InputError(f"{path}: there is not enough memory to open it") from None
+
+
+@contextmanager
+def decoding(kind: str) -> Iterator[None]:
+    """Around another library's decoder: those raise all manner of errors at a damaged file."""
+    try:
+        yield
+    except (InputError, MemoryError, PermissionError):
+        raise
+    except Exception as error:
+        cause = " ".join(str(error.__cause__ or error).split())
+        raise InputError(f"it is truncated, damaged or not {kind} ({cause:.160})") from None

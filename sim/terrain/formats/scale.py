@@ -1,0 +1,73 @@
+"""Bringing samples to metres, and guessing a scale that drives well where the file has none."""
+
+import numpy as np
+
+from sim.arrays import Bools, Floats
+from sim.terrain.formats.grid import FOOT, Grid
+from sim.terrain.formats.options import Options
+from sim.terrain.heightmap import checked_spacing
+
+_GOOD_SLOPE = 0.35  # nine tenths of the sloping ground is gentler than this, at a guessed relief
+_STEEP_SLOPE = 0.65  # and than this, at a guessed spacing
+_USUAL_SPACINGS = (2, 5, 10, 20, 30, 50, 100, 200, 500, 1000, 2000, 5000, 10_000)  # m
+_PROBES = 200  # a side
+
+
+def to_metres(grid: Grid, voids: Bools | None, options: Options) -> tuple[float, float]:
+    """Turn the grid's samples into metres, in place, and return its spacing."""
+    samples = grid.samples
+    low, high = float(samples.min()), float(samples.max())
+    unit = {"metre": 1.0, "foot": FOOT, None: grid.unit}[options.height_unit]
+    spacing = grid.spacing if options.spacing is None else checked_spacing(options.spacing)
+
+    if unit is None:
+        if spacing is None:
+            spacing = 1.0, 1.0
+            grid.notes.append("Guessed 1 m between samples (--spacing overrides).")
+        relief = options.relief or _guess_relief(grid, voids, spacing, high - low)
+        _stretch(samples, low, high, 0.0, relief)
+        return spacing
+
+    if options.relief:
+        _stretch(samples, low, high, low * unit, options.relief)
+    elif unit != 1:
+        samples *= unit
+    return spacing or _guess_spacing(grid, voids)
+
+
+def slopes(samples: Floats, spacing: tuple[float, float], voids: Bools | None = None) -> Floats:
+    """Rise over run at places spread across the map, leaving out voids and level ground such as sea."""
+    j, i = (np.linspace(0, count - 2, min(count - 1, _PROBES)).astype(np.int64) for count in samples.shape)
+    j = j[:, None]
+    here = samples[j, i].astype(np.float64)
+    found = np.hypot((samples[j, i + 1] - here) / spacing[0], (samples[j + 1, i] - here) / spacing[1])
+    telling = np.isfinite(found) & (found > 0)
+    if voids is not None:
+        telling &= ~voids[j, i]
+    return found[telling] if telling.any() else np.zeros(1)
+
+
+def _stretch(samples: Floats, low: float, high: float, base: float, relief: float) -> None:
+    samples -= low
+    if high > low:
+        samples /= high - low
+        samples *= relief
+    samples += base
+
+
+def _guess_relief(grid: Grid, voids: Bools | None, spacing: tuple[float, float], levels: float) -> float:
+    steep = float(np.percentile(slopes(grid.samples, spacing, voids), 90))
+    shorter_side = min((grid.samples.shape[1] - 1) * spacing[0], (grid.samples.shape[0] - 1) * spacing[1])
+    relief = min(levels * _GOOD_SLOPE / steep, shorter_side / 4) if steep else 0.0
+    relief = float(f"{relief or shorter_side / 50:.2g}") if levels else 0.0
+    grid.notes.append(f"Guessed {relief:g} m from lowest to highest (--relief overrides).")
+    return relief
+
+
+def _guess_spacing(grid: Grid, voids: Bools | None) -> tuple[float, float]:
+    """1 m, unless that would make most of the map steeper than 45 degrees."""
+    typical, steep = np.percentile(slopes(grid.samples, (1.0, 1.0), voids), [50, 90])
+    gentle = (each for each in _USUAL_SPACINGS if steep / each <= _STEEP_SLOPE)
+    spacing = 1.0 if typical <= 1 else float(next(gentle, _USUAL_SPACINGS[-1]))
+    grid.notes.append(f"Guessed {spacing:g} m between samples (--spacing overrides).")
+    return spacing, spacing

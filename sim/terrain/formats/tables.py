@@ -1,0 +1,162 @@
+"""CSV and other text tables: a grid of heights, perhaps with labels around it, or x, y, z columns."""
+
+import itertools
+from array import array
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from sim.arrays import Floats
+from sim.errors import InputError
+from sim.terrain.formats import points, text
+from sim.terrain.formats.grid import MAX_SAMPLES, MAX_SIDE, Grid, south_first
+from sim.terrain.formats.options import Options
+from sim.terrain.formats.text import Row
+
+_INDEX_NAMES = {"", "id", "index", "row", "unnamed: 0", "y", "y/x", "y\\x"}
+_LONGEST_STRIP = 30  # rows; a longer table of three columns is surely meant as points
+
+
+def read(path: Path, options: Options) -> Grid:
+    notes: list[str] = []
+    separator = text.find_separator(text.read_lines(path))
+    header, first = _find_header(text.split_cells(text.read_lines(path), separator))
+
+    def body(lines: Iterator[tuple[int, str]]) -> Iterator[Row]:
+        return text.split_cells(itertools.dropwhile(lambda each: each[0] < first.line, lines), separator)
+
+    mark = text.find_decimal_mark(body(text.read_lines(path)), separator, options.decimal, notes)
+    table = _read_table(body(text.read_lines(path, options.report_reading)), mark)
+    names = [name.strip().lower() for name in header]
+    names = [""] * (len(names) + 1 == table.shape[1]) + names  # R leaves out the name of its index
+
+    grid = _as_points(table, names, path, options)
+    if grid is None:
+        table = _trimmed(table, notes)
+        if options.layout != "grid":
+            table = _without_labels(table, names, notes)
+        grid = Grid(south_first(table, options.first_row or "north"))
+    grid.notes[:0] = notes
+    return grid
+
+
+def _find_header(rows: Iterator[Row]) -> tuple[list[str], Row]:
+    """The last row of words above the numbers, if any, and the first row of numbers."""
+    header: list[str] = []
+    for row in itertools.islice(rows, 1000):
+        filled = [cell for cell in row.cells if cell.strip()]
+        words = sum(map(text.is_word, filled))
+        numbers = len(filled) - words
+        if numbers and not words:
+            return header, row
+        # One word among numbers is a row's name or a slip, unless this is a title over wider rows.
+        if words == 1 and numbers >= 2:
+            following = next(rows, row)
+            if len(following.cells) == len(row.cells):
+                return header, row
+            return _find_header(itertools.chain([following], rows))
+        header = row.cells if filled else header
+    raise InputError("it holds no rows of numbers")
+
+
+def _read_table(rows: Iterator[Row], mark: str) -> Floats:
+    """Empty cells are NaN. So is the first column, if it holds the rows' names."""
+    values = array("d")
+    first = next(rows)
+    width = len(first.cells)
+    open_ended = not first.cells[-1].strip()  # perhaps every line ends with a separator
+    named = text.is_word(first.cells[0])
+    for count, (line, cells) in enumerate(itertools.chain([first], rows)):
+        if len(cells) != width:
+            if not "".join(cells).strip():
+                continue
+            if "".join(cells[width:]).strip() or len(cells) < width - open_ended:
+                raise InputError(
+                    f"the grid is ragged or truncated: line {line} has {len(cells)} cells, "
+                    f"and line {first.line} has {width}"
+                )
+            cells = [*cells, ""][:width]
+        if named and count == 1 and not text.is_word(cells[0]):
+            named = False  # the word was only the corner of a row of labels
+        numbers = text.parse_numbers(Row(line, ["", *cells[1:]] if named else cells), mark)
+        values.frombytes(numbers.tobytes())
+        if len(values) > MAX_SAMPLES + 2 * MAX_SIDE + 1:
+            raise InputError(f"it is too large: the limit is {MAX_SIDE:,} x {MAX_SIDE:,} samples")
+    table = np.frombuffer(values).reshape(-1, width)
+    if text.is_word(first.cells[0]) and not named and not _is_labelled(table):
+        text.parse_number(first.cells[0], mark, first.line)
+    return table
+
+
+def _as_points(table: Floats, names: list[str], path: Path, options: Options) -> Grid | None:
+    if options.layout == "grid":
+        return None
+    filled = ~np.isnan(table)
+    named = points.named_columns(names[: table.shape[1]])
+    columns = named or np.flatnonzero(filled.any(axis=0)).tolist()
+    meant = bool(named) or options.layout == "xyz" or path.suffix.lower() == ".xyz"
+    if len(columns) != 3 and not (meant and len(columns) > 3):
+        if options.layout == "xyz":
+            raise InputError(f"points need columns of x, y and z, but it has only {len(columns)}")
+        return None
+    try:
+        grid = points.to_grid(table[filled.any(axis=1)][:, columns[:3]], path, options, sparse=meant)
+    except InputError:
+        if meant or len(table) > _LONGEST_STRIP:
+            raise
+        return None
+    if not named and not options.layout:
+        grid.notes.insert(0, "Guessed that the columns are x, y and z (--layout overrides).")
+    return grid
+
+
+def _trimmed(table: Floats, notes: list[str]) -> Floats:
+    """Without the empty rows and columns that spreadsheets leave around a table."""
+    filled = ~np.isnan(table)
+    if not filled.any():
+        return table
+    rows, columns = np.flatnonzero(filled.any(axis=1)), np.flatnonzero(filled.any(axis=0))
+    trimmed = table[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+    if len(trimmed) < len(table) or trimmed.shape[1] < table.shape[1] - 1:
+        notes.append("Left out the empty rows or columns around the table.")
+    return trimmed
+
+
+def _without_labels(table: Floats, names: list[str], notes: list[str]) -> Floats:
+    """Without a numbered header or an index column."""
+    if min(table.shape) < 2:
+        return table
+    if _is_labelled(table):
+        what, table = "the first row and column are labels", table[1:, 1:]
+    elif not names and _counts(table[0]) and not _is_even(table[1]):
+        what, table = "the first row numbers the columns", table[1:]
+    elif len(names) >= table.shape[1] and _is_index(table, names):
+        what, table = "the first column labels the rows", table[:, 1:]
+    else:
+        return table
+    notes.append(f"Guessed that {what} (--layout grid overrides).")
+    return table
+
+
+def _is_labelled(table: Floats) -> bool:
+    """An empty corner, with labels in order running away from it both ways."""
+    across = table[0, 1:] if np.isfinite(table[0, -1]) else table[0, 1:-1]
+    down = table[1:, 0] if np.isfinite(table[-1, 0]) else table[1:-1, 0]
+    return bool(np.isnan(table[0, 0])) and _is_even(across) and _is_even(down)
+
+
+def _is_index(table: Floats, names: list[str]) -> bool:
+    if len(names) > table.shape[1] and not names[0]:  # the unnamed column was empty, and is gone already
+        return _counts(table[:, 0]) and not _is_even(table[:, 1])
+    return names[0] in _INDEX_NAMES or (_counts(table[:, 0]) and not _is_even(table[:, 1]))
+
+
+def _is_even(values: Floats) -> bool:
+    """In equal steps, give or take rounding, and not all the same."""
+    steps = np.diff(values)
+    return bool(steps.size and steps[0] and (np.abs(steps - steps[0]) <= 0.02 * abs(steps[0])).all())
+
+
+def _counts(values: Floats) -> bool:
+    return len(values) > 2 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
