@@ -14,7 +14,7 @@ Bools = NDArray[np.bool_]
 
 def finite_arrays(**named: ArrayLike) -> list[Floats]:
     """The values as float64 arrays of one shape. The keywords name them in error messages."""
-    arrays = []
+    arrays: list[Floats] = []
     for name, value in named.items():
         try:
             if np.iscomplexobj(value):

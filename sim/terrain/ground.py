@@ -25,6 +25,8 @@ class Terrain(ABC):
     name: str
     extent: tuple[float, float] | None = None
     """A map's size east and north from (0, 0); None where the ground is endless."""
+    height_range: tuple[float, float] | None = None
+    """A map's lowest and highest sample."""
 
     def __init__(self) -> None:
         self.edits = Edits()

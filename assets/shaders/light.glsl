@@ -1,0 +1,40 @@
+// Sun, sky and haze. Light adds up in linear units, which are the squares of screen colours.
+#include "frame.glsl"
+
+const vec3 SUNLIGHT = vec3(1.42, 1.08, 0.66);
+const vec3 SKYLIGHT = vec3(0.30, 0.40, 0.60);
+const vec3 BOUNCE = vec3(0.24, 0.21, 0.17);
+const vec3 SUN_GLOW = vec3(1.0, 0.89, 0.70);
+
+vec3 skyColour(vec3 direction) {
+    float low = 1.0 - max(direction.z, 0.0);
+    low *= low;
+    float sunward = 0.5 + 0.5 * dot(direction, sun);
+    sunward *= sunward;
+    return mix(mix(zenith, horizon, low * low), SUN_GLOW, sunward * sunward * (0.25 + 0.6 * low));
+}
+
+// The haze's colour, and how much of it lies between the eye and a point. It is all sky where the
+// ground ends.
+vec4 haze(vec3 position) {
+    float range = length(position);
+    float thickness = 1.0 - exp(-range * hazeDensity);
+    float ending = smoothstep(0.6 * viewDistance, viewDistance, range) * step(1e-9, hazeDensity);
+    vec3 sky = skyColour(-towardsEye(position));
+    // Thin haze scatters mostly blue.
+    return vec4(mix(mix(sky, zenith, 0.38), sky, max(thickness * thickness, ending)), max(thickness, ending));
+}
+
+vec3 ambient(vec3 normal) {
+    return mix(BOUNCE, SKYLIGHT, 0.5 + 0.5 * normal.z);
+}
+
+// A low sun only grazes level ground, so the curve is steep at first and gentle on sunny slopes.
+vec3 direct(float facing) {
+    facing = max(facing, 0.0);
+    return SUNLIGHT * (facing / (0.42 + 0.62 * facing));
+}
+
+vec3 toScreen(vec3 radiance) {
+    return radiance * inversesqrt(radiance * (0.92 + 0.22 * radiance) + 1e-6);
+}

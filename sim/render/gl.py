@@ -1,0 +1,215 @@
+"""Thin wrappers around OpenGL 3.3 objects."""
+
+import ctypes
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from OpenGL import GL
+
+from sim.arrays import Ints
+from sim.paths import ASSETS
+
+# Each sampler in the shaders has a texture unit to itself, so nothing is rebound between passes.
+TEXTURE_UNITS = {"grain": 0, "shadowMap": 1, "joints": 2, "atlas": 3}
+
+
+def shader_source(name: str) -> str:
+    text = (ASSETS / "shaders" / f"{name}.glsl").read_text(encoding="utf-8")
+    return re.sub(r'#include "(\w+)\.glsl"', lambda match: shader_source(match[1]), text)
+
+
+class Program:
+    """Both stages from one file, told apart by VERTEX and FRAGMENT; `flags` are further defines."""
+
+    def __init__(self, name: str, *flags: str) -> None:
+        self._id = GL.glCreateProgram()
+        source = shader_source(name)
+        for stage, kind in (("VERTEX", GL.GL_VERTEX_SHADER), ("FRAGMENT", GL.GL_FRAGMENT_SHADER)):
+            header = [f"#define {flag}" for flag in (stage, *flags)]
+            header.append(f"#define PASSED {'out' if stage == 'VERTEX' else 'in'}")
+            shader = GL.glCreateShader(kind)
+            GL.glShaderSource(shader, "\n".join(["#version 330 core", *header, source]))
+            GL.glCompileShader(shader)
+            if not GL.glGetShaderiv(shader, GL.GL_COMPILE_STATUS):
+                raise RuntimeError(f"{name}.glsl, {stage}: {GL.glGetShaderInfoLog(shader)}")
+            GL.glAttachShader(self._id, shader)
+            GL.glDeleteShader(shader)
+        GL.glLinkProgram(self._id)
+        if not GL.glGetProgramiv(self._id, GL.GL_LINK_STATUS):
+            raise RuntimeError(f"{name}.glsl: {GL.glGetProgramInfoLog(self._id)}")
+        self._locations: dict[str, int] = {}
+        GL.glUseProgram(self._id)
+        for sampler, unit in TEXTURE_UNITS.items():
+            GL.glUniform1i(GL.glGetUniformLocation(self._id, sampler), unit)
+
+    def use(self, **uniforms: Sequence[float]) -> None:
+        """Make this the current program, and set vec4 uniforms."""
+        GL.glUseProgram(self._id)
+        for name, value in uniforms.items():
+            if name not in self._locations:
+                self._locations[name] = GL.glGetUniformLocation(self._id, name)
+            GL.glUniform4f(self._locations[name], *value)
+
+
+class UniformBlock:
+    """The values that all programs share, laid out by std140 from the block's own declaration."""
+
+    _FLOATS_AND_ALIGNMENT = (("float", 1, 1), ("vec2", 2, 2), ("vec3", 3, 4), ("vec4", 4, 4), ("mat4", 16, 4))
+
+    def __init__(self, name: str) -> None:
+        layouts = {kind: (size, alignment) for kind, size, alignment in self._FLOATS_AND_ALIGNMENT}
+        declaration = shader_source(name).split("{", 1)[1].split("}", 1)[0]
+        self._places: dict[str, slice] = {}
+        end = 0
+        for kind, member in re.findall(r"^\s*(\w+) (\w+);", declaration, re.MULTILINE):
+            size, alignment = layouts[kind]
+            start = end + -end % alignment
+            end = start + size
+            self._places[member] = slice(start, end)
+        self._values = np.zeros(end + -end % 4, np.float32)
+        self._buffer = Buffer()
+        self._buffer.fill(self._values)
+        GL.glBindBufferBase(GL.GL_UNIFORM_BUFFER, 0, self._buffer.id)
+
+    def set(self, **members: ArrayLike) -> None:
+        """Matrices are given flat, row by row."""
+        for member, value in members.items():
+            self._values[self._places[member]] = value
+
+    def upload(self) -> None:
+        self._buffer.fill(self._values)
+
+
+class Buffer:
+    def __init__(self) -> None:
+        self.id = GL.glGenBuffers(1)
+
+    def fill(self, data: NDArray[Any]) -> None:
+        data = np.ascontiguousarray(data)
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self.id)
+        GL.glBufferData(GL.GL_ARRAY_BUFFER, data.nbytes, _pointer(data), GL.GL_DYNAMIC_DRAW)
+
+    def patch(self, byte_offset: int, data: NDArray[Any]) -> None:
+        data = np.ascontiguousarray(data)
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self.id)
+        GL.glBufferSubData(GL.GL_ARRAY_BUFFER, byte_offset, data.nbytes, _pointer(data))
+
+
+class Mesh:
+    """Triangles from float32 rows. A layout lists the size of each attribute, in location order."""
+
+    def __init__(
+        self, layout: Sequence[int], instance_layout: Sequence[int] = (), indices: Buffer | None = None
+    ) -> None:
+        self._array = GL.glGenVertexArrays(1)
+        self.vertices, self.instances, self.indices = Buffer(), Buffer(), indices or Buffer()
+        self._count = 0
+        self._indexed = False
+        GL.glBindVertexArray(self._array)
+        GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self.indices.id)
+        location = 0
+        for divisor, (buffer, sizes) in enumerate(((self.vertices, layout), (self.instances, instance_layout))):
+            GL.glBindBuffer(GL.GL_ARRAY_BUFFER, buffer.id)
+            for index, size in enumerate(sizes):
+                offset = ctypes.c_void_p(4 * sum(sizes[:index]))
+                GL.glEnableVertexAttribArray(location)
+                GL.glVertexAttribPointer(location, size, GL.GL_FLOAT, False, 4 * sum(sizes), offset)
+                GL.glVertexAttribDivisor(location, divisor)
+                location += 1
+
+    def fill(self, vertices: ArrayLike, triangles: ArrayLike | None = None) -> None:
+        rows = np.asarray(vertices, np.float32)
+        self.vertices.fill(rows)
+        self._count, self._indexed = len(rows), triangles is not None
+        if triangles is not None:
+            indices = np.asarray(triangles, np.uint32)
+            self.indices.fill(indices)
+            self._count = indices.size
+
+    def draw(self, instances: ArrayLike | None = None) -> None:
+        copies = 1
+        if instances is not None:
+            rows = np.asarray(instances, np.float32)
+            self.instances.fill(rows)
+            copies = len(rows)
+        if not copies or not self._count:
+            return
+        GL.glBindVertexArray(self._array)
+        if self._indexed:
+            GL.glDrawElementsInstanced(GL.GL_TRIANGLES, self._count, GL.GL_UNSIGNED_INT, None, copies)
+        else:
+            GL.glDrawArraysInstanced(GL.GL_TRIANGLES, 0, self._count, copies)
+
+    def draw_runs(self, firsts: Ints, counts: Ints) -> None:
+        """Draw several runs of the index buffer in one call."""
+        if len(firsts):
+            offsets = (firsts * 4).astype(np.uintp)
+            GL.glBindVertexArray(self._array)
+            GL.glMultiDrawElements(
+                GL.GL_TRIANGLES,
+                counts.astype(np.int32),
+                GL.GL_UNSIGNED_INT,
+                offsets.ctypes.data_as(ctypes.POINTER(ctypes.c_void_p)),
+                len(firsts),
+            )
+
+
+class Texture:
+    """A 2D texture on the unit of its sampler. `kind` is "colour", "float" or "depth"."""
+
+    def __init__(self, sampler: str, kind: str, size: tuple[int, int], smooth: bool = True) -> None:
+        self.id, self._unit = GL.glGenTextures(1), TEXTURE_UNITS[sampler]
+        self._storage, self._channels, self._type = {
+            "colour": (GL.GL_RGBA8, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE),
+            "float": (GL.GL_RGBA32F, GL.GL_RGBA, GL.GL_FLOAT),
+            "depth": (GL.GL_DEPTH_COMPONENT32F, GL.GL_DEPTH_COMPONENT, GL.GL_FLOAT),
+        }[kind]
+        self.resize(size)
+        filtering = GL.GL_LINEAR if smooth else GL.GL_NEAREST
+        self.configure(MIN_FILTER=filtering, MAG_FILTER=filtering)
+        self.configure(WRAP_S=GL.GL_CLAMP_TO_EDGE, WRAP_T=GL.GL_CLAMP_TO_EDGE)
+
+    def resize(self, size: tuple[int, int]) -> None:
+        self._bind()
+        GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, self._storage, *size, 0, self._channels, self._type, None)
+
+    def configure(self, **parameters: int) -> None:
+        self._bind()
+        for name, value in parameters.items():
+            GL.glTexParameteri(GL.GL_TEXTURE_2D, getattr(GL, f"GL_TEXTURE_{name}"), value)
+
+    def write(self, texels: NDArray[Any], x: int = 0, y: int = 0) -> None:
+        texels = np.ascontiguousarray(texels)
+        rows, columns = texels.shape[:2]
+        self._bind()
+        GL.glTexSubImage2D(GL.GL_TEXTURE_2D, 0, x, y, columns, rows, self._channels, self._type, texels)
+
+    def _bind(self) -> None:
+        GL.glActiveTexture(GL.GL_TEXTURE0 + self._unit)
+        GL.glBindTexture(GL.GL_TEXTURE_2D, self.id)
+
+
+@contextmanager
+def enabled(*capabilities: int) -> Iterator[None]:
+    for capability in capabilities:
+        GL.glEnable(capability)
+    yield
+    for capability in capabilities:
+        GL.glDisable(capability)
+
+
+@contextmanager
+def translucent() -> Iterator[None]:
+    """Blend what is drawn, and leave the depth as it is."""
+    GL.glDepthMask(False)
+    with enabled(GL.GL_BLEND):
+        yield
+    GL.glDepthMask(True)
+
+
+def _pointer(data: NDArray[Any]) -> ctypes.c_void_p:
+    return ctypes.c_void_p(data.ctypes.data)
