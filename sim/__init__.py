@@ -1,19 +1,34 @@
 """Hilldrive as a library: terrain, vehicles, poses and driving. Loads neither pygame nor OpenGL."""
 
 from sim.errors import InputError
+from sim.terrain.course import proving_ground
 from sim.terrain.formats import export_terrain, load_terrain, save_terrain
 from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
 from sim.terrain.perlin import PerlinTerrain
+from sim.vehicles.contact import settle
+from sim.vehicles.definition import Vehicle
+from sim.vehicles.files import load_vehicle
+from sim.vehicles.pose import Pose
+from sim.world import TICK, Controls, State, World
 
 __version__ = "1.0.0"
 
 __all__ = [
+    "TICK",
+    "Controls",
     "HeightMap",
     "InputError",
     "PerlinTerrain",
+    "Pose",
+    "State",
     "Terrain",
+    "Vehicle",
+    "World",
     "export_terrain",
     "load_terrain",
+    "load_vehicle",
+    "proving_ground",
     "save_terrain",
+    "settle",
 ]

@@ -1,0 +1,1 @@
+"""Vehicles: their definitions and files, how they stand on the ground, and how they drive."""
