@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sim.arrays import Bools, Floats, Ints, finite_arrays
 from sim.errors import InputError
 from sim.terrain.ground import Terrain
-from sim.terrain.resample import average_to_metres, interpolate
+from sim.terrain.resample import average_to_metres, interpolate, span
 from sim.terrain.start import find_start
 from sim.terrain.tiles import TileCache
 
@@ -24,6 +24,7 @@ class HeightMap(Terrain):
     """
 
     extent: tuple[float, float]
+    height_range: tuple[float, float]
     notes: tuple[str, ...] = ()
     """What was guessed in reading the map's file, and any warnings: a line each."""
     voids: int = 0
@@ -42,8 +43,7 @@ class HeightMap(Terrain):
         self.heights, self.height_range = _checked_heights(heights)
         self.spacing = dx, dy = checked_spacing(spacing)
         rows, columns = self.heights.shape
-        # Rounding keeps 30 steps of 0.1 m from reaching into a fourth cell.
-        self.extent = round((columns - 1) * dx, 9), round((rows - 1) * dy, 9)
+        self.extent = span(columns, dx), span(rows, dy)
         self._start = start
 
         samples = average_to_metres(self.heights, dx) if dx < 1 else self.heights
@@ -52,8 +52,7 @@ class HeightMap(Terrain):
         self._tiles = TileCache() if max(dx, dy) > 1 else None
 
     def survey(self, x: Floats, y: Floats, step: float = 1.0) -> Floats:
-        dx, dy = self._sample_spacing
-        return interpolate(self._samples, x / dx, y / dy)
+        return self._interpolated(np.minimum(x, self.extent[0]), np.minimum(y, self.extent[1]))
 
     def start(self) -> tuple[float, float, float]:
         width, depth = self.extent
@@ -65,8 +64,12 @@ class HeightMap(Terrain):
 
     def _natural_corners(self, i: Ints, j: Ints) -> Floats:
         if self._tiles:
-            return self._tiles.corners(i, j, self.survey)
+            return self._tiles.corners(i, j, self._interpolated)
         return self._samples.take(j * self._samples.shape[1] + i).astype(np.float64, copy=False)
+
+    def _interpolated(self, x: Floats, y: Floats) -> Floats:
+        dx, dy = self._sample_spacing
+        return interpolate(self._samples, x / dx, y / dy)
 
 
 def _checked_heights(heights: ArrayLike) -> tuple[Floats, tuple[float, float]]:

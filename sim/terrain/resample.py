@@ -10,7 +10,10 @@ _BLOCK = 1 << 20  # samples at a time, which bounds the temporaries
 
 
 def interpolate(samples: Floats, column: Floats, row: Floats) -> Floats:
-    """A Catmull-Rom surface through the samples, at fractional indices that broadcast."""
+    """A Catmull-Rom surface through the samples, at fractional indices that broadcast.
+
+    Past the last sample it keeps its slope: a map that ends within a cell needs the corner beyond.
+    """
     columns, column_weights = _cubic_taps(column, samples.shape[1])
     rows, row_weights = _cubic_taps(row, samples.shape[0])
     total = np.zeros(np.broadcast_shapes(column.shape, row.shape))
@@ -21,6 +24,7 @@ def interpolate(samples: Floats, column: Floats, row: Floats) -> Floats:
 
 def _cubic_taps(position: Floats, count: int) -> tuple[list[Ints], list[Floats]]:
     """The four samples around each position on one axis, and their weights."""
+    beyond = np.maximum(position - (count - 1), 0)
     position = np.clip(position, 0, count - 1)
     left = np.minimum(position.astype(np.int64), max(count - 2, 0))
     t = position - left
@@ -32,18 +36,23 @@ def _cubic_taps(position: Floats, count: int) -> tuple[list[Ints], list[Floats]]
     no_before, no_after = before * (left == 0), after * (left >= count - 2)
     weights = [
         before - no_before,
-        first + 2 * no_before - no_after,
-        second + 2 * no_after - no_before,
+        first + 2 * no_before - no_after - beyond,
+        second + 2 * no_after - no_before + beyond,
         after - no_after,
     ]
     return [np.clip(left + k, 0, count - 1) for k in (-1, 0, 1, 2)], weights
 
 
+def span(count: int, spacing: float) -> float:
+    """Metres from the first sample to the last. Rounding keeps 30 steps of 0.1 m out of a fourth cell."""
+    return round((count - 1) * spacing, 9)
+
+
 def average_to_metres(samples: Floats, spacing: float) -> Floats:
     """Columns `spacing` apart, under 1 m, averaged into one column a metre."""
     rows, count = samples.shape
-    length = (count - 1) * spacing
-    centres = np.minimum(np.arange(math.ceil(length - 1e-9) + 1), length)
+    length = span(count, spacing)
+    centres = np.minimum(np.arange(math.ceil(length) + 1), length)
     half_width = np.minimum(0.5, np.minimum(centres, length - centres))  # narrower, not lopsided, at edges
     probes = min(math.ceil(1 / spacing), count)
     means = np.zeros((rows, len(centres)), samples.dtype)
@@ -54,4 +63,7 @@ def average_to_metres(samples: Floats, spacing: float) -> Floats:
         for first in range(0, rows, max(1, _BLOCK // count)):
             block = slice(first, first + max(1, _BLOCK // count))
             means[block] += (samples[block][:, left] * (1 - t) + samples[block][:, left + 1] * t) / probes
+    # The last column stands at the map's edge so far. Carry the slope of the last metre on to its corner.
+    inner = max(len(centres) - 3, 0)
+    means[:, -1] += (means[:, -1] - means[:, inner]) * ((math.ceil(length) - length) / (length - inner))
     return means

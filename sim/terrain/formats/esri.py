@@ -60,7 +60,7 @@ def read(path: Path, options: Options) -> Grid:
 def _read_header(path: Path) -> _Header:
     header: _Header = {}
     for line, content in itertools.islice(text.read_lines(path), _HEADER_LINES):
-        if entry := _ENTRY.fullmatch(content[:200].partition(" #")[0]):
+        if entry := _ENTRY.fullmatch(content[:200]):
             keyword = entry[1].lower().removesuffix("_value").replace("centre", "center")
             if keyword in header:
                 raise InputError(f"line {line} gives {entry[1]} a second time")
@@ -119,9 +119,8 @@ def _read_samples(rows: Iterator[Row], mark: str, target: Floats) -> None:
     lines = sum(count for count, _ in lengths.values())
     odd = [(line, length) for length, (_, line) in lengths.items() if length != width]
     if odd and lines == height:
-        raise InputError(
-            "the grid is ragged or truncated: line {} has {} samples, not ".format(*odd[0]) + str(width)
-        )
+        line, length = odd[0]
+        raise InputError(f"the grid is ragged or truncated: line {line} has {length} samples, not {width}")
     if lines == width and set(lengths) == {height} and odd:
         raise InputError(f"it has {width} rows of {height} samples: nrows and ncols look swapped")
     if filled != target.size:

@@ -47,19 +47,22 @@ def set_scale(
     options: Options,
     crs: Any = None,
     height_unit: str | None = None,
+    length_unit: float = 1.0,
 ) -> None:
-    """Give the grid its spacing and height unit, from the file's own `crs` or else the .prj beside it."""
-    length_unit = 1.0
+    """Give the grid its spacing and height unit, from the file's own `crs` or else the .prj beside it.
+
+    The two units are what the file says outside its `crs`: a name for heights, and metres for a step.
+    """
     if not crs and (prj := beside(path, ".prj")):
         text = prj.read_text(encoding="utf-8-sig", errors="replace")
         if "[" in text:
             crs = _parse_wkt(text, prj)
         else:  # ArcInfo's older form, a keyword and a value on each line
             stated = dict(re.findall(r"(?m)^\s*(\w+)[ \t]+(\w+)", text.lower()))
-            length_unit = _unit_named(stated.get("units")) or 1.0
-            height_unit = stated.get("zunits")
-            if _unit_named(stated.get("units")):
-                grid.spacing = place.dx * length_unit, place.dy * length_unit
+            if _unit_named(stated.get("zunits")):
+                height_unit = stated["zunits"]
+            if step_unit := _unit_named(stated.get("units")):
+                grid.spacing, length_unit = (place.dx * step_unit, place.dy * step_unit), step_unit
     if crs:
         with decoding("in a known coordinate system"):
             grid.spacing, length_unit = _ground_spacing(crs, place)

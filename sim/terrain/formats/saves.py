@@ -2,7 +2,7 @@
 
 import json
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -28,6 +28,7 @@ MAX_EDITED_TILES = 1 << 18  # 268 square kilometres, in 1 GiB
 _MANIFEST = "manifest.json"
 _HEIGHT_TYPES = {"float32": "<f4", "float64": "<f8"}
 _LAST_TILE = 2 * EDIT_REACH / EDIT_TILE
+_MAX_OFFSET = 1e9  # m
 _CHUNK = 1 << 20  # bytes at a time
 _WORTH_PACKING = 16 << 20  # bytes; deflating more would hold up the drive, and heights hardly shrink
 
@@ -88,7 +89,9 @@ def load_save(path: PathLike) -> tuple[Terrain, Place | None]:
         edits = _read_edits(archive, _field(manifest, "edited_tiles", int))
         terrain = _read_ground(archive, _field(manifest, "terrain", dict))
         terrain.edits = edits
-        return terrain, None if manifest.get("place") is None else Place(**_field(manifest, "place", dict))
+        return terrain, None if manifest.get("place") is None else _read_place(
+            _field(manifest, "place", dict)
+        )
 
 
 def _members(terrain: Terrain, place: Place | None) -> dict[str, NDArray[Any]]:
@@ -167,6 +170,10 @@ def _read_ground(archive: "ZipFile", ground: dict[str, Any]) -> Terrain:
     return terrain
 
 
+def _read_place(record: dict[str, Any]) -> Place:
+    return Place(**{field.name: record[field.name] for field in fields(Place) if field.name in record})
+
+
 def _read_edits(archive: "ZipFile", count: int) -> Edits:
     _check_tile_count(count)
     keys = _read_array(archive, "edit_keys.bin", (count, 2), "<i8")
@@ -212,5 +219,6 @@ def _check_tile_count(count: int) -> None:
 
 
 def _check_edits(keys: NDArray[Any], offsets: NDArray[Any]) -> None:
-    if not np.isfinite(offsets).all() or (np.abs(keys.astype(np.float64)) > _LAST_TILE).any():
-        raise InputError("its edits are damaged: they are not finite, or lie out of reach")
+    low, high = offsets.min(initial=0), offsets.max(initial=0)
+    if not -_MAX_OFFSET <= low <= high <= _MAX_OFFSET or (np.abs(keys.astype(np.float64)) > _LAST_TILE).any():
+        raise InputError("its edits are damaged: they are absurdly high or deep, or lie out of reach")

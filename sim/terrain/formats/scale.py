@@ -5,10 +5,11 @@ import numpy as np
 from sim.arrays import Bools, Floats
 from sim.terrain.formats.grid import FOOT, Grid
 from sim.terrain.formats.options import Options
-from sim.terrain.heightmap import checked_spacing
+from sim.terrain.heightmap import MAX_HEIGHT, checked_spacing
 
 _GOOD_SLOPE = 0.35  # nine tenths of the sloping ground is gentler than this, at a guessed relief
-_STEEP_SLOPE = 0.65  # and than this, at a guessed spacing
+_CLIFF_SLOPE = 1.2  # and all but a hundredth is gentler than this, so that rocks do not become spikes
+_STEEP_SLOPE = 0.65  # nine tenths is gentler than this, at a guessed spacing
 _USUAL_SPACINGS = (2, 5, 10, 20, 30, 50, 100, 200, 500, 1000, 2000, 5000, 10_000)  # m
 _PROBES = 200  # a side
 
@@ -56,9 +57,10 @@ def _stretch(samples: Floats, low: float, high: float, base: float, relief: floa
 
 
 def _guess_relief(grid: Grid, voids: Bools | None, spacing: tuple[float, float], levels: float) -> float:
-    steep = float(np.percentile(slopes(grid.samples, spacing, voids), 90))
+    steep, steepest = np.percentile(slopes(grid.samples, spacing, voids), [90, 99])
+    excess = float(max(steep / _GOOD_SLOPE, steepest / _CLIFF_SLOPE))  # at a metre to each level
     shorter_side = min((grid.samples.shape[1] - 1) * spacing[0], (grid.samples.shape[0] - 1) * spacing[1])
-    relief = min(levels * _GOOD_SLOPE / steep, shorter_side / 4) if steep else 0.0
+    relief = min(levels / excess, shorter_side / 4, MAX_HEIGHT) if excess else 0.0
     relief = float(f"{relief or shorter_side / 50:.2g}") if levels else 0.0
     grid.notes.append(f"Guessed {relief:g} m from lowest to highest (--relief overrides).")
     return relief

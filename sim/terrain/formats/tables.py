@@ -22,17 +22,23 @@ def read(path: Path, options: Options) -> Grid:
     notes: list[str] = []
     separator = text.find_separator(text.read_lines(path))
     header, first = _find_header(text.split_cells(text.read_lines(path), separator))
+    names = [name.strip().lower() for name in header]
+    names = [""] * (len(names) + 1 == len(first.cells)) + names  # R leaves out the name of its index
+    named = None if options.layout == "grid" else points.named_columns(names[: len(first.cells)])
+    ignored = set(range(len(first.cells))).difference(named) if named else set()
 
     def body(lines: Iterator[tuple[int, str]]) -> Iterator[Row]:
-        return text.split_cells(itertools.dropwhile(lambda each: each[0] < first.line, lines), separator)
+        rows = text.split_cells(itertools.dropwhile(lambda each: each[0] < first.line, lines), separator)
+        return (_blanked(row, ignored) for row in rows) if ignored else rows
 
     mark = text.find_decimal_mark(body(text.read_lines(path)), separator, options.decimal, notes)
     table = _read_table(body(text.read_lines(path, options.report_reading)), mark)
-    names = [name.strip().lower() for name in header]
-    names = [""] * (len(names) + 1 == table.shape[1]) + names  # R leaves out the name of its index
-
-    grid = _as_points(table, names, path, options)
-    if grid is None:
+    if named:
+        listed = table[:, named][~np.isnan(table).all(axis=1)]
+        grid = points.to_grid(listed, path, options, sparse=True, names=[names[k] for k in named])
+    elif found := _as_unnamed_points(table, path, options):
+        grid = found
+    else:
         table = _trimmed(table, notes)
         if options.layout != "grid":
             table = _without_labels(table, names, notes)
@@ -48,7 +54,7 @@ def _find_header(rows: Iterator[Row]) -> tuple[list[str], Row]:
         filled = [cell for cell in row.cells if cell.strip()]
         words = sum(map(text.is_word, filled))
         numbers = len(filled) - words
-        if numbers and not words:
+        if (numbers and not words) or (numbers >= 3 and points.names_x_and_y(header)):
             return header, row
         # One word among numbers is a row's name or a slip, unless this is a title over wider rows.
         if words == 1 and numbers >= 2:
@@ -58,6 +64,10 @@ def _find_header(rows: Iterator[Row]) -> tuple[list[str], Row]:
             return _find_header(itertools.chain([following], rows))
         header = row.cells if filled else header
     raise InputError("it holds no rows of numbers")
+
+
+def _blanked(row: Row, columns: set[int]) -> Row:
+    return Row(row.line, ["" if k in columns else cell for k, cell in enumerate(row.cells)])
 
 
 def _read_table(rows: Iterator[Row], mark: str) -> Floats:
@@ -89,13 +99,12 @@ def _read_table(rows: Iterator[Row], mark: str) -> Floats:
     return table
 
 
-def _as_points(table: Floats, names: list[str], path: Path, options: Options) -> Grid | None:
+def _as_unnamed_points(table: Floats, path: Path, options: Options) -> Grid | None:
     if options.layout == "grid":
         return None
     filled = ~np.isnan(table)
-    named = points.named_columns(names[: table.shape[1]])
-    columns = named or np.flatnonzero(filled.any(axis=0)).tolist()
-    meant = bool(named) or options.layout == "xyz" or path.suffix.lower() == ".xyz"
+    columns = np.flatnonzero(filled.any(axis=0)).tolist()
+    meant = options.layout == "xyz" or path.suffix.lower() == ".xyz"
     if len(columns) != 3 and not (meant and len(columns) > 3):
         if options.layout == "xyz":
             raise InputError(f"points need columns of x, y and z, but it has only {len(columns)}")
@@ -106,7 +115,7 @@ def _as_points(table: Floats, names: list[str], path: Path, options: Options) ->
         if meant or len(table) > _LONGEST_STRIP:
             raise
         return None
-    if not named and not options.layout:
+    if not options.layout:
         grid.notes.insert(0, "Guessed that the columns are x, y and z (--layout overrides).")
     return grid
 
@@ -118,7 +127,7 @@ def _trimmed(table: Floats, notes: list[str]) -> Floats:
         return table
     rows, columns = np.flatnonzero(filled.any(axis=1)), np.flatnonzero(filled.any(axis=0))
     trimmed = table[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-    if len(trimmed) < len(table) or trimmed.shape[1] < table.shape[1] - 1:
+    if trimmed.shape != table.shape:
         notes.append("Left out the empty rows or columns around the table.")
     return trimmed
 
@@ -140,10 +149,11 @@ def _without_labels(table: Floats, names: list[str], notes: list[str]) -> Floats
 
 
 def _is_labelled(table: Floats) -> bool:
-    """An empty corner, with labels in order running away from it both ways."""
-    across = table[0, 1:] if np.isfinite(table[0, -1]) else table[0, 1:-1]
-    down = table[1:, 0] if np.isfinite(table[-1, 0]) else table[1:-1, 0]
-    return bool(np.isnan(table[0, 0])) and _is_even(across) and _is_even(down)
+    """An empty corner, with labels running away from it: in even steps both ways, or plainly counting."""
+    if min(table.shape) < 2 or not np.isnan(table[0, 0]):
+        return False
+    across, down = table[0, 1:], table[1:, 0]
+    return (_is_even(across) and _is_even(down)) or (_counts(across) and not _is_even(table[1, 1:]))
 
 
 def _is_index(table: Floats, names: list[str]) -> bool:
@@ -153,8 +163,9 @@ def _is_index(table: Floats, names: list[str]) -> bool:
 
 
 def _is_even(values: Floats) -> bool:
-    """In equal steps, give or take rounding, and not all the same."""
-    steps = np.diff(values)
+    """In equal steps, give or take rounding and gaps, and not all the same."""
+    known = np.flatnonzero(np.isfinite(values))
+    steps = np.diff(values[known]) / np.diff(known)
     return bool(steps.size and steps[0] and (np.abs(steps - steps[0]) <= 0.02 * abs(steps[0])).all())
 
 

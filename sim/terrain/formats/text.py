@@ -16,13 +16,17 @@ from sim.arrays import Floats
 from sim.errors import InputError
 
 _MAX_LINE = 1 << 26  # characters
-_NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "null", "none", "nodata", "-", "--", "?", "*"}
+# A spreadsheet's error, such as #N/A or #DIV/0! in any language, is a cell and not a comment.
+_SHEET_ERROR = r"#(?:N/[AD]|NV|[A-Z/]+0?[!?])(?![^\s,;|\"])"
+_NO_VALUE = re.compile(rf"(?i:n/?a|[-+]?nan|null|none|nodata)|--?|[?*]?|{_SHEET_ERROR}")
+_COMMENT = re.compile(rf"(?:^|\s)(?!{_SHEET_ERROR})#|^\s*(?://|```)")
 _NUMBER_LIKE = re.compile(r"[-+\u2212]?[.,]?\d[\d.,'\u2019\s]*([eE][-+]?\d+)?|(?i:[-+]?inf(inity)?)")
 _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([,'\u2019\s]\d{3})+(\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}([.'\u2019\s]\d{3})+(,\d*)?"),
 }
 _EITHER_WAY = re.compile(r"[-+\u2212]?[1-9]\d{0,2}[.,]\d{3}")
+# In order of precedence. A tab or a comma is not the separator where spaces alone part two numbers.
 _SEPARATORS = {
     ";": re.compile(";"),
     "|": re.compile(r"\|"),
@@ -39,7 +43,7 @@ class Row(NamedTuple):
 def read_lines(
     path: Path, report: Callable[[float], None] = lambda fraction: None
 ) -> Iterator[tuple[int, str]]:
-    """Each line with its number, but for blank ones and comments."""
+    """Each line that is not blank, with its number and without its comment."""
     size, done, reported = path.stat().st_size, 0, 0
     with path.open(encoding=_encoding(path), errors="replace") as file:
         for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE), ""), start=1):
@@ -52,8 +56,9 @@ def read_lines(
                 reported = done
                 report(done / size)
             text = line.strip("\n\ufeff\x1a")
-            start = text.lstrip()[:4].lower()
-            if start and (start == "#n/a" or not start.startswith(("#", "//"))):
+            if ("#" in text or "/" in text or "`" in text) and (comment := _COMMENT.search(text)):
+                text = text[: comment.start()]
+            if text.strip():
                 yield number, text
 
 
@@ -82,8 +87,6 @@ def find_separator(lines: Iterable[tuple[int, str]]) -> str | None:
 
 def split_cells(lines: Iterable[tuple[int, str]], separator: str | None) -> Iterator[Row]:
     for number, text in lines:
-        if "#" in text:
-            text = re.split(r"\s#(?!N/A)", text, maxsplit=1)[0]
         if '"' not in text:
             yield Row(number, text.split(separator))
             continue
@@ -97,17 +100,17 @@ def split_cells(lines: Iterable[tuple[int, str]], separator: str | None) -> Iter
 def is_word(cell: str) -> bool:
     """Neither a number nor a way of writing that there is none."""
     cell = cell.strip()
-    return cell.lower() not in _NO_VALUE and not _NUMBER_LIKE.fullmatch(cell)
+    return not (_NUMBER_LIKE.fullmatch(cell) or _NO_VALUE.fullmatch(cell))
 
 
 def find_decimal_mark(
     rows: Iterable[Row], separator: str | None, chosen: str | None, notes: list[str]
 ) -> str:
-    """ "." or ",". A number such as 1,234 can be read either way, so look for one that cannot."""
+    """A point or a comma. A number such as 1,234 can be read either way, so look for one that cannot."""
     if chosen:
         return "." if chosen == "point" else ","
     doubtful: list[tuple[int, str]] = []
-    in_hundreds = False
+    in_hundreds = False  # whole numbers such as 987 among the 1,004s suggest thousands
     for line, cells in rows:
         joined = "".join(cells)
         if "." not in joined and "," not in joined and not doubtful:
@@ -152,7 +155,7 @@ def parse_numbers(row: Row, mark: str) -> Floats:
 
 def parse_number(cell: str, mark: str, line: int) -> float:
     text = cell.strip().replace("\u2212", "-")
-    if text.lower() in _NO_VALUE:
+    if _NO_VALUE.fullmatch(text):
         return math.nan
     if _GROUPED[mark].fullmatch(text):
         text = "".join(character for character in text if character.isdigit() or character in "-" + mark)

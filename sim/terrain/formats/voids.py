@@ -27,8 +27,10 @@ def find_voids(grid: Grid, options: Options) -> Bools | None:
         samples[band][np.abs(samples[band]) > _HUGE] = np.nan
     if options.nodata is not None:
         mark_voids(samples, options.nodata)
-    elif grid.unit is not None:
-        while (mark := _undeclared_mark(samples)) is not None:
+    else:
+        # Levels with no unit use the whole of their range, so white is a summit and not a mark.
+        marks = [mark for mark in _USUAL_MARKS if grid.unit or mark < 0]
+        while (mark := _undeclared_mark(samples, marks)) is not None:
             mark_voids(samples, mark)
             grid.notes.append(f"Guessed that {mark:g} marks a void (--nodata overrides).")
     voids = np.isnan(samples)
@@ -37,9 +39,9 @@ def find_voids(grid: Grid, options: Options) -> Bools | None:
     return voids if voids.any() else None
 
 
-def _undeclared_mark(samples: Floats) -> float | None:
+def _undeclared_mark(samples: Floats, marks: list[int]) -> float | None:
     for extreme in np.fmin.reduce(samples, axis=None), np.fmax.reduce(samples, axis=None):
-        if extreme in _USUAL_MARKS:
+        if extreme in marks:
             gaps = (np.abs(samples[band] - extreme) for band in bands(samples.shape))
             if not any(((gap > 0) & (gap < _CLEAR_GAP)).any() for gap in gaps):
                 return float(extreme)
