@@ -31,7 +31,7 @@ void main() {
 void main() {}
 #elif defined(FRAGMENT)
 #include "shadow.glsl"
-uniform vec4 daylight;  // x is how much of the sun the hills let through
+uniform vec4 daylight;  // x is how much of the sun the hills let through, and w the opacity
 out vec4 colour;
 
 void main() {
@@ -52,6 +52,6 @@ void main() {
     float glint = max(dot(mirrored, sun) - 0.9, 0.0) * 10.0;
     vec3 sheen = sky * sky * (0.1 + 0.3 * grazing * grazing) + SUNLIGHT * 0.35 * glint * glint * sunlight;
     radiance += min(paint.w, 1.0) * sheen;
-    colour = vec4(paint.w > 1.0 ? paint.rgb : toScreen(radiance), 1.0);
+    colour = vec4(paint.w > 1.0 ? paint.rgb : toScreen(radiance), daylight.w);
 }
 #endif

@@ -182,6 +182,12 @@ class Texture:
         for name, value in parameters.items():
             GL.glTexParameteri(GL.GL_TEXTURE_2D, getattr(GL, f"GL_TEXTURE_{name}"), value)
 
+    def repeat_with_mipmaps(self, blend_levels: bool) -> None:
+        """Blending two levels hides their seam, at twice the cost on a software rasteriser."""
+        shrinking = GL.GL_LINEAR_MIPMAP_LINEAR if blend_levels else GL.GL_LINEAR_MIPMAP_NEAREST
+        self.configure(WRAP_S=GL.GL_REPEAT, WRAP_T=GL.GL_REPEAT, MIN_FILTER=shrinking)
+        GL.glGenerateMipmap(GL.GL_TEXTURE_2D)
+
     def write(self, texels: NDArray[Any], x: int = 0, y: int = 0) -> None:
         texels = np.ascontiguousarray(texels)
         rows, columns = texels.shape[:2]

@@ -20,6 +20,14 @@ class Shape:
         """Left for right."""
         return Shape(self.points * (-1, 1, 1), self.triangles[:, ::-1])
 
+    def around_axle(self, copies: int) -> "Shape":
+        """Copies spaced evenly round the x axis."""
+        x, y, z = self.points.T
+        turned = (y + 1j * z) * np.exp(2j * np.pi * np.arange(copies)[:, None] / copies)
+        points = np.stack(np.broadcast_arrays(x, turned.real, turned.imag), axis=-1)
+        triangles = self.triangles + len(x) * np.arange(copies)[:, None, None]
+        return Shape(points.reshape(-1, 3), triangles.reshape(-1, 3))
+
 
 def grid_triangles(rows: int, columns: int) -> Ints:
     """Two triangles for each cell of a grid whose points are numbered row by row."""
@@ -75,6 +83,14 @@ def ball(size: ArrayLike, sides: int = 8) -> Shape:
     latitudes = np.linspace(-1, 1, sides // 2 + 1) * np.pi / 2 * (1 - 2 / sides)
     unit = lathe((0, 0, 0), (0, 0, 1), np.column_stack([np.sin(latitudes), np.cos(latitudes)]), sides)
     return Shape(unit.points * np.asarray(size) / 2, unit.triangles)
+
+
+def coil(foot: Floats, height: float, radius: float, turns: int) -> Shape:
+    """An upright spring."""
+    share = np.linspace(0.0, 1.0, 5 * turns + 1)[:, None]
+    out, up = radius * np.array([[1.25, 0.85, 0.85], [0.0, 0.25, -0.25]])  # the wire's section
+    angle = 2 * np.pi * turns * share
+    return loft(np.stack([out * np.cos(angle), out * np.sin(angle), up + height * share], axis=-1) + foot)
 
 
 def _clip_ears(outline: Floats) -> Ints:

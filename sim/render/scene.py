@@ -1,0 +1,127 @@
+"""One frame, pass by pass."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from OpenGL import GL
+
+from sim.arrays import Floats
+from sim.render.border import BorderPass
+from sim.render.cut import CutPass
+from sim.render.gl import Texture, UniformBlock, enabled, translucent
+from sim.render.grain import GRAIN_SIZE, grain_texels
+from sim.render.ground import GroundPass
+from sim.render.levels import Levels
+from sim.render.marks import DustPass, MarksPass
+from sim.render.palettes import palette_for
+from sim.render.quality import Quality
+from sim.render.relief import SUN, SUNLIGHT
+from sim.render.scatter import ScatterPass
+from sim.render.sky import SkyPass
+from sim.render.target import Target
+from sim.render.trail import Trail
+from sim.render.vehicle import VehiclePass
+from sim.render.view import View
+from sim.terrain.ground import Terrain
+from sim.vehicles.definition import Vehicle
+from sim.world import State
+
+_NO_CUT = (0.0, 0.0, 0.0, 1.0)
+_NO_BOUNDS = (-1e9, -1e9, 1e9, 1e9)
+_WRAP = 4096.0  # m; the ground's patterns all repeat within this
+
+
+@dataclass(frozen=True)
+class Scene:
+    terrain: Terrain
+    vehicle: Vehicle
+    state: State
+    trail: Trail
+    time: float  # s
+    view: View
+    wireframe: bool = False
+    ghost: bool = False  # see through the vehicle
+
+
+class Renderer:
+    """Needs a current OpenGL 3.3 context."""
+
+    def __init__(self, quality: Quality, offscreen: bool) -> None:
+        self._quality = quality
+        self.target = Target(quality.samples, offscreen)
+        self.levels: Levels | None = None
+        self._frame = UniformBlock("frame")
+        self._ground, self._scatter = GroundPass(quality), ScatterPass(quality)
+        self._vehicle, self._marks, self._sky = VehiclePass(quality), MarksPass(), SkyPass()
+        grain = Texture("grain", "colour", (GRAIN_SIZE, GRAIN_SIZE))
+        grain.write(grain_texels())
+        grain.repeat_with_mipmaps(blend_levels=quality.rich)
+        GL.glDepthFunc(GL.GL_LEQUAL)
+        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
+
+    # Passes that many drives never need are compiled on first use.
+    _cut = cached_property(lambda _: CutPass())
+    _dust = cached_property(lambda _: DustPass())
+    _border = cached_property(lambda _: BorderPass())
+
+    def draw(self, scene: Scene) -> None:
+        terrain, view = scene.terrain, scene.view
+        levels, streamed = self._stream(terrain, view.origin)
+        sunlight = float(levels.levels[0].sample(view.origin[:1], view.origin[1:2])[0, 0, SUNLIGHT])
+        self._vehicle.pose(scene.vehicle, scene.state, terrain)
+        to_shadow, shadow_planes = self._vehicle.shadow_box()
+        self._set_uniforms(scene, to_shadow)
+
+        with enabled(GL.GL_DEPTH_TEST):
+            with enabled(GL.GL_CULL_FACE):
+                self._vehicle.cast_shadow()
+                self.target.begin(view.size)
+                GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
+                if not scene.ghost:
+                    self._vehicle.draw(sunlight)
+                with enabled(GL.GL_CLIP_DISTANCE0):
+                    self._ground.draw(levels, view, shadow_planes, scene.wireframe)
+            if view.cut is not None:
+                self._cut.draw(terrain, view, view.cut)
+            if not (scene.wireframe or scene.ghost):  # nothing may hide the cells
+                self._scatter.draw(levels, self._palette, view, busy=streamed)
+            self._sky.draw(view)
+            with translucent(), enabled(GL.GL_CLIP_DISTANCE0):
+                self._marks.draw(scene.trail, terrain, view, scene.time)
+                if terrain.extent:
+                    self._border.draw(terrain, terrain.extent, view)
+            if scene.ghost:
+                self._vehicle.draw_ghost(sunlight)
+            elif self._palette.sand:
+                with translucent():
+                    self._dust.draw(scene.trail, terrain, view, scene.time, sunlight)
+        self.target.resolve()
+
+    def _stream(self, terrain: Terrain, origin: Floats) -> tuple[Levels, bool]:
+        """The levels around this place, and whether any of them changed."""
+        if self.levels is None or self.levels.terrain is not terrain:
+            self.levels, self._palette = Levels(terrain, self._quality.reach), palette_for(terrain)
+            self._frame.set(sun=SUN, levelReach=self._quality.reach, viewDistance=self.levels.view_distance)
+            self._frame.set(**self._palette.uniforms())
+        version = self.levels.version
+        self.levels.follow(*origin[:2].tolist())
+        self._ground.upload(self.levels)
+        return self.levels, self.levels.version != version
+
+    def _set_uniforms(self, scene: Scene, to_shadow: Floats) -> None:
+        view, extent = scene.view, scene.terrain.extent
+        x, y, z = view.origin
+        self._frame.set(
+            viewProjection=view.matrix.ravel(),
+            toShadow=to_shadow.ravel(),
+            eye=np.append(view.axes[2], 0) if view.orthographic else np.append(view.eye, 1),
+            cut=_NO_CUT if view.cut is None else view.cut,
+            footprint=self._vehicle.footprint(),
+            mapBounds=(-x, -y, extent[0] - x, extent[1] - y) if extent else _NO_BOUNDS,
+            origin=(x % _WRAP, y % _WRAP, z),
+            originInCell=(x % 1, y % 1),
+            time=scene.time % 2500,  # the clouds have then drifted once round their pattern
+            hazeDensity=0.0 if view.orthographic else 1 / self._palette.visibility,
+        )
+        self._frame.upload()

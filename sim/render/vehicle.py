@@ -1,0 +1,91 @@
+"""The vehicle's passes: its outline as the sun sees it, and then the vehicle itself."""
+
+from functools import lru_cache
+
+import numpy as np
+from OpenGL import GL
+
+from sim.arrays import Floats
+from sim.render.gl import Mesh, Program, Texture, translucent
+from sim.render.joints import Joints
+from sim.render.model import Model, build_model
+from sim.render.quality import Quality
+from sim.render.relief import SUN
+from sim.terrain.ground import Terrain
+from sim.vehicles.definition import Vehicle
+from sim.world import State
+
+_SUN_AXES = np.array([(0.0, -1.0, 0.0), np.cross(SUN, (0.0, -1.0, 0.0)), -SUN])  # right, up and away
+_SHADOW_LENGTH = 7.0  # radii of the vehicle, down the sunbeam
+_GHOST = 0.3  # the opacity that lets the explain overlay be read through it
+
+
+@lru_cache(maxsize=4)
+def _rigged(vehicle: Vehicle) -> tuple[Joints, Model]:
+    joints = Joints(vehicle)
+    return joints, build_model(vehicle, joints)
+
+
+class VehiclePass:
+    def __init__(self, quality: Quality) -> None:
+        self._program = Program("vehicle", *["RICH"] * quality.rich)
+        self._silhouette = Program("vehicle", "SILHOUETTE")
+        self._mesh, self._shadow_mesh = Mesh((4, 4)), Mesh((4, 4))
+        self._matrices = Texture("joints", "float", (3, 1), smooth=False)
+        self._vehicle: Vehicle | None = None
+
+        self._shadow_size = quality.shadow_size, quality.shadow_size
+        depth = Texture("shadowMap", "depth", self._shadow_size)
+        depth.configure(COMPARE_MODE=GL.GL_COMPARE_REF_TO_TEXTURE, COMPARE_FUNC=GL.GL_LEQUAL)
+        self._framebuffer = GL.glGenFramebuffers(1)
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffer)
+        GL.glFramebufferTexture2D(GL.GL_FRAMEBUFFER, GL.GL_DEPTH_ATTACHMENT, GL.GL_TEXTURE_2D, depth.id, 0)
+        GL.glDrawBuffer(GL.GL_NONE)
+        GL.glReadBuffer(GL.GL_NONE)
+
+    def pose(self, vehicle: Vehicle, state: State, terrain: Terrain) -> None:
+        joints, self._model = _rigged(vehicle)
+        if vehicle is not self._vehicle:
+            self._vehicle = vehicle
+            self._mesh.fill(self._model.vertices, self._model.triangles)
+            self._shadow_mesh.fill(self._model.vertices, self._model.shadow_triangles)
+            self._matrices.resize((3, joints.count))
+        self._matrices.write(joints.place(state, terrain).astype(np.float32))
+        self._rotation = state.pose.rotation
+
+    def footprint(self) -> tuple[float, ...]:
+        """The heading as a unit vector, then half the width and half the length."""
+        heading = self._rotation[:2, 1]
+        return *heading / max(np.hypot(*heading), 1e-6), *(self._model.high - self._model.low)[:2] / 2
+
+    def shadow_box(self) -> tuple[Floats, Floats]:
+        """The matrix into the shadow map's unit cube, and the planes around all ground that it darkens."""
+        low, high = self._model.low, self._model.high
+        radius = np.linalg.norm(high - low) / 2 + 0.2
+        sides = radius * np.array([2.0, 2.0, _SHADOW_LENGTH])
+        corner = _SUN_AXES @ self._rotation @ (low + high) / 2 - radius
+        matrix = np.eye(4)
+        matrix[:3] = np.column_stack([_SUN_AXES, -corner]) / sides[:, None]
+        margin = 0.5  # m, for the shade under the vehicle
+        planes = [np.column_stack([_SUN_AXES, margin - corner]), np.column_stack([-_SUN_AXES, margin + corner + sides])]
+        return matrix, np.vstack(planes)
+
+    def cast_shadow(self) -> None:
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffer)
+        GL.glViewport(0, 0, *self._shadow_size)
+        GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
+        self._silhouette.use()
+        self._shadow_mesh.draw()
+
+    def draw(self, sunlight: float) -> None:
+        self._program.use(daylight=(sunlight, 0, 0, 1))
+        self._mesh.draw()
+
+    def draw_ghost(self, sunlight: float) -> None:
+        """Depth first, so that only the nearest surface is blended."""
+        GL.glColorMask(False, False, False, False)
+        self.draw(sunlight)
+        GL.glColorMask(True, True, True, True)
+        self._program.use(daylight=(sunlight, 0, 0, _GHOST))
+        with translucent():
+            self._mesh.draw()
