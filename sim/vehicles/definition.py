@@ -5,15 +5,14 @@ mass, on the plane that the wheels touch at rest.
 """
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
 from sim.arrays import Floats
+from sim.vehicles.bodywork import Bodywork
 
 SKID_SPACING = 0.3  # m; wider is faster, but lets a sharp crest further into the hull between skids
 SKID_DEPTH = 0.02  # m that skids stand proud of the underside, which halves that error
@@ -91,7 +90,7 @@ class Vehicle:
     handling: Handling = field(repr=False)
     engine: str = field(repr=False)  # names its sound
     colour: tuple[float, float, float] = field(repr=False)  # red, green and blue from 0 to 1
-    parts: tuple[Mapping[str, Any], ...] = field(repr=False)  # the bodywork's tables, as in the file
+    body: Bodywork = field(repr=False)
     source: str = field(repr=False)  # the file's text
 
     @property

@@ -12,6 +12,7 @@ import numpy as np
 
 from sim.errors import InputError
 from sim.paths import ASSETS
+from sim.vehicles.bodywork import read_bodywork, read_colour
 from sim.vehicles.definition import Handling, Hull, Pulley, Tracks, Vehicle, Wheel
 from sim.vehicles.table import Table, is_number
 
@@ -23,7 +24,7 @@ MAX_BYTES = 1_000_000
 MAX_OFFSET = 20.0  # m from the origin, for any part
 MIN_MARGIN = 0.05  # m that the centre of mass must lie inside the wheels
 
-_KEYS = ("format", "name", "colour", "engine", "drive", "suspension", "hull", "tracks", "wheel", "part")
+_KEYS = ("format", "name", "colour", "engine", "drive", "suspension", "hull", "tracks", "wheel", "body")
 _WHEEL_KEYS = ("x", "y", "radius", "width", "steers", "mirror")
 
 # Lowest, highest, unit and default. Files rely on the defaults, so they never change within a format.
@@ -92,8 +93,8 @@ def parse_vehicle(text: str, label: str = "vehicle") -> Vehicle:
         tracks=_tracks(top, wheels) if "tracks" in values else None,
         handling=Handling(**settings),
         engine=top.choice("engine", ENGINES, "hum"),
-        colour=_colour(top),
-        parts=tuple(top.rows("part")),
+        colour=read_colour(top, "#d9822b"),
+        body=read_bodywork(top),
         source=text,
     )
 
@@ -115,14 +116,6 @@ def _settings(top: Table, key: str, limits: dict[str, tuple[float, float, str, f
         name: table.number(name, low, high, unit, default) * (math.pi / 180 if "degrees" in unit else 1)
         for name, (low, high, unit, default) in limits.items()
     }
-
-
-def _colour(top: Table) -> tuple[float, float, float]:
-    text = top.values.get("colour", "#d9822b")
-    if not isinstance(text, str) or not re.fullmatch("#[0-9a-fA-F]{6}", text):
-        top.refuse("colour", 'a colour written "#rrggbb"')
-    red, green, blue = bytes.fromhex(text[1:])
-    return red / 255, green / 255, blue / 255
 
 
 def _wheels(top: Table, droop: float, bump: float) -> tuple[Wheel, ...]:
