@@ -19,6 +19,11 @@ void main() {
     local = corner * (shape.xy + 0.75);
     texel = picture.xy + local * picture.zw;
     vec2 pixel = place.xy + place.zw * local.x + vec2(-place.w, place.z) * local.y;
+    if (shape.z < 0.0) {  // a triangle instead, with its three corners in place and shape
+        pixel = corner.y > 0.0 ? shape.xy : corner.x > 0.0 ? place.zw : place.xy;
+        local = vec2(0.0);
+        form = vec4(1.0, 1.0, 0.0, 0.0);
+    }
     gl_Position = vec4((pixel / screen.xy * 2.0 - 1.0) * vec2(1.0, -1.0), 0.0, 1.0);
 }
 #endif

@@ -87,6 +87,11 @@ class Canvas:
         rows[:, 5:] = (width / 2, width / 2, 0, *ink, *_PLAIN)
         self._boxes += rows[np.isfinite(lengths)].ravel().tolist()
 
+    def triangles(self, corners: Floats, ink: Ink) -> None:
+        """Filled, from corners (n, 3, 2). Their edges are not smoothed, so draw lines over them."""
+        for triangle in corners[np.isfinite(corners).all(axis=(1, 2))]:
+            self._boxes += (*triangle.ravel().tolist(), -1, 0, *ink, *_PLAIN)
+
     def path(self, points: Floats, width: float, ink: Ink) -> None:
         """Lines through points (..., n, 2)."""
         self.lines(points[..., :-1, :], points[..., 1:, :], width, ink)

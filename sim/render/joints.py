@@ -3,10 +3,10 @@
 import numpy as np
 
 from sim.arrays import Floats
+from sim.render.stance import Stance
 from sim.terrain.ground import Terrain
 from sim.vehicles.definition import Tracks, Vehicle
 from sim.vehicles.tracks import LINKS, belt
-from sim.world import State
 
 BODY, STEERING = 0, 1
 
@@ -39,17 +39,17 @@ class Joints:
         head = vehicle.body.steering_head
         self._head = np.array([0.0, 0.0 if head is None else head[0], 0.0])
 
-    def place(self, state: State, terrain: Terrain) -> Floats:
+    def place(self, stance: Stance, terrain: Terrain) -> Floats:
         """Shape (joints, 3, 4), in the world's axes and relative to the vehicle's origin."""
-        pose, hubs = state.pose, self._vehicle.hubs
+        pose, hubs = stance.pose, self._vehicle.hubs
         joints = self._rest.copy()
         centres = (pose.wheel_centers - pose.position) @ pose.rotation
-        steering = np.asarray(state.steer_angles)
+        steering = stance.steer_angles
         turned = _about_z(steering)
 
         joints[STEERING, :, :3] = turned[np.abs(steering).argmax()]
         joints[STEERING, :, 3] = self._head - joints[STEERING, :, :3] @ self._head
-        joints[self.wheels, :, :3] = turned @ _rolled(np.asarray(state.wheel_spin))
+        joints[self.wheels, :, :3] = turned @ _rolled(stance.wheel_spin)
         joints[self.wheels, :, 3] = centres
         carriers = np.where(self._on_forks[:, None, None], turned, np.eye(3))
         joints[self.carriers, :, :3] = carriers
@@ -57,15 +57,15 @@ class Joints:
         squeeze = (self._seat_heights - centres[:, 2]) / np.maximum(self._seat_heights - hubs[:, 2], 0.01)
         joints[self.springs, 2, 2], joints[self.springs, 2, 3] = squeeze, self._seat_heights * (1 - squeeze)
         if self._vehicle.tracks:
-            self._place_tracks(joints, self._vehicle.tracks, state, terrain)
+            self._place_tracks(joints, self._vehicle.tracks, stance, terrain)
         return pose.rotation @ joints
 
-    def _place_tracks(self, joints: Floats, tracks: Tracks, state: State, terrain: Terrain) -> None:
+    def _place_tracks(self, joints: Floats, tracks: Tracks, stance: Stance, terrain: Terrain) -> None:
         pulleys = [(x, each.y, each.z, each.radius) for x in (-tracks.x, tracks.x) for each in (tracks.sprocket, tracks.idler)]
         joints[self.pulleys, :, 3] = np.array(pulleys)[:, :3]
-        joints[self.pulleys, :, :3] = _rolled(np.repeat(state.track_travel, 2) / np.array(pulleys)[:, 3])
+        joints[self.pulleys, :, :3] = _rolled(np.repeat(stance.track_travel, 2) / np.array(pulleys)[:, 3])
 
-        pins = belt(self._vehicle, state.pose, terrain, state.track_travel)
+        pins = belt(self._vehicle, stance.pose, terrain, tuple(stance.track_travel))
         along = (np.roll(pins, -1, axis=1) - pins).reshape(-1, 2)
         links = joints[self.links[0] :]
         links[:, 1:, 1] = along

@@ -19,13 +19,12 @@ from sim.render.quality import Quality
 from sim.render.relief import SUN, SUNLIGHT
 from sim.render.scatter import ScatterPass
 from sim.render.sky import SkyPass
+from sim.render.stance import Stance
 from sim.render.target import Target
 from sim.render.trail import Trail
 from sim.render.vehicle import VehiclePass
 from sim.render.view import View
 from sim.terrain.ground import Terrain
-from sim.vehicles.definition import Vehicle
-from sim.world import State
 
 _NO_CUT = (0.0, 0.0, 0.0, 1.0)
 _NO_BOUNDS = (-1e9, -1e9, 1e9, 1e9)
@@ -35,10 +34,8 @@ _WRAP = 4096.0  # m; the ground's patterns all repeat within this
 @dataclass(frozen=True)
 class Scene:
     terrain: Terrain
-    vehicle: Vehicle
-    state: State
+    stance: Stance
     trail: Trail
-    time: float  # s
     view: View
     wireframe: bool = False
     ghost: bool = False  # see through the vehicle
@@ -69,7 +66,7 @@ class Renderer:
         terrain, view = scene.terrain, scene.view
         levels, streamed = self._stream(terrain, view.origin)
         sunlight = float(levels.levels[0].sample(view.origin[:1], view.origin[1:2])[0, 0, SUNLIGHT])
-        self._vehicle.pose(scene.vehicle, scene.state, terrain)
+        self._vehicle.pose(scene.stance, terrain)
         to_shadow, shadow_planes = self._vehicle.shadow_box()
         self._set_uniforms(scene, to_shadow)
 
@@ -88,14 +85,14 @@ class Renderer:
                 self._scatter.draw(levels, self._palette, view, busy=streamed)
             self._sky.draw(view)
             with translucent(), enabled(GL.GL_CLIP_DISTANCE0):
-                self._marks.draw(scene.trail, terrain, view, scene.time)
+                self._marks.draw(scene.trail, terrain, view, scene.stance.time)
                 if terrain.extent:
                     self._border.draw(terrain, terrain.extent, view)
             if scene.ghost:
                 self._vehicle.draw_ghost(sunlight)
             elif self._palette.sand:
                 with translucent():
-                    self._dust.draw(scene.trail, terrain, view, scene.time, sunlight)
+                    self._dust.draw(scene.trail, terrain, view, scene.stance.time, sunlight)
         self.target.resolve()
 
     def _stream(self, terrain: Terrain, origin: Floats) -> tuple[Levels, bool]:
@@ -121,7 +118,7 @@ class Renderer:
             mapBounds=(-x, -y, extent[0] - x, extent[1] - y) if extent else _NO_BOUNDS,
             origin=(x % _WRAP, y % _WRAP, z),
             originInCell=(x % 1, y % 1),
-            time=scene.time % 2500,  # the clouds have then drifted once round their pattern
+            time=scene.stance.time % 2500,  # the clouds have then drifted once round their pattern
             hazeDensity=0.0 if view.orthographic else 1 / self._palette.visibility,
         )
         self._frame.upload()

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from sim.arrays import Floats
+from sim.render.stance import LEAP
 from sim.terrain.ground import Terrain
 from sim.vehicles.definition import Vehicle
 from sim.world import State
@@ -12,7 +13,6 @@ from sim.world import State
 STRIDE = 0.45  # m between prints
 PRINTS = 220
 _MOST_LANES = 6
-_LEAP = 3.0  # m in one step that can only be a change of place
 
 X, Y, Z, PRESSED = range(4)
 
@@ -30,16 +30,17 @@ class Trail:
         self.times = self.speeds = self.numbers = np.zeros(0)
         self._revision = -1
 
-    def record(self, state: State, time: float) -> None:
+    def record(self, state: State) -> None:
         """Call after every tick, forwards or backwards."""
+        time = state.time
         if len(self.times) and self.times[-1] > time:
             self._keep(slice(int(np.searchsorted(self.times, time, side="right"))))
         contacts = state.pose.contact_points[self._lanes]
-        moved = _LEAP
+        moved = LEAP
         if len(self.times):
             (left, right), (x, y, _) = self.edges[-1, 0, :, :2].tolist(), contacts[0].tolist()
             moved = math.hypot((left[0] + right[0]) / 2 - x, (left[1] + right[1]) / 2 - y)
-        if moved >= _LEAP:
+        if moved >= LEAP:
             self._keep(slice(0))
         if moved < STRIDE:
             return

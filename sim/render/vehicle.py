@@ -11,9 +11,9 @@ from sim.render.joints import Joints
 from sim.render.model import Model, build_model
 from sim.render.quality import Quality
 from sim.render.relief import SUN
+from sim.render.stance import Stance
 from sim.terrain.ground import Terrain
 from sim.vehicles.definition import Vehicle
-from sim.world import State
 
 _SUN_AXES = np.array([(0.0, -1.0, 0.0), np.cross(SUN, (0.0, -1.0, 0.0)), -SUN])  # right, up and away
 _SHADOW_LENGTH = 7.0  # radii of the vehicle, down the sunbeam
@@ -43,15 +43,16 @@ class VehiclePass:
         GL.glDrawBuffer(GL.GL_NONE)
         GL.glReadBuffer(GL.GL_NONE)
 
-    def pose(self, vehicle: Vehicle, state: State, terrain: Terrain) -> None:
+    def pose(self, stance: Stance, terrain: Terrain) -> None:
+        vehicle = stance.vehicle
         joints, self._model = _rigged(vehicle)
         if vehicle is not self._vehicle:
             self._vehicle = vehicle
             self._mesh.fill(self._model.vertices, self._model.triangles)
             self._shadow_mesh.fill(self._model.vertices, self._model.shadow_triangles)
             self._matrices.resize((3, joints.count))
-        self._matrices.write(joints.place(state, terrain).astype(np.float32))
-        self._rotation = state.pose.rotation
+        self._matrices.write(joints.place(stance, terrain).astype(np.float32))
+        self._rotation = stance.pose.rotation
 
     def footprint(self) -> tuple[float, ...]:
         """The heading as a unit vector, then half the width and half the length."""
