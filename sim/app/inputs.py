@@ -46,10 +46,10 @@ class Inputs:
         if self._holds("orbit"):
             self._session.camera.orbit(-moved[0] * 1280 * _DRAG, moved[1] * 720 * _DRAG)
 
-    def scroll(self, notches: float) -> None:
+    def scroll(self, notches: float, sideways: float = 0.0) -> None:
         sculptor = self._session.sculptor
         if sculptor.active and self._down & keys.SHIFT:
-            sculptor.resize(notches)
+            sculptor.resize(notches or -sideways)  # macOS turns the wheel sideways under Shift
         elif sculptor.active and self._down & keys.CTRL:
             sculptor.strengthen(notches)
         else:

@@ -65,7 +65,12 @@ class Loading:
         self._thread = threading.Thread(target=self._open, args=(name, options), daemon=True)
         self._thread.start()
 
-    def result(self, wait: float | None = 0.0) -> Destination | None:
+    def wait(self) -> Destination:
+        while not (destination := self.result(0.1)):  # in short spells, so that Ctrl+C is heard
+            pass
+        return destination
+
+    def result(self, wait: float = 0.0) -> Destination | None:
         """None if it is still loading after `wait` seconds. Raises what the reader raised."""
         self._thread.join(wait)
         if isinstance(self._outcome, Exception):

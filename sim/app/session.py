@@ -86,6 +86,15 @@ class Session:
             share = (self._beats_into_tick + share) / SLOW_MOTION
         return stance_between(self._before, self.world.state, share)
 
+    def move_camera(self, stance: Stance, seconds: float) -> None:
+        self.camera.follow(self.world.terrain, stance.vehicle, stance.pose, stance.speed, seconds)
+
+    @property
+    def is_still(self) -> bool:
+        """Whether, without input, the picture stays as it is."""
+        fading = self.notices.showing or 0 < self.help_seconds < 1
+        return self.paused and not (self.rewinding or self.sculptor.painting or self.loading or fading)
+
     def travel(self, destination: Destination) -> bool:
         """Change terrain, unless that would lose edits."""
         self.sculptor.move_to(self.world.terrain)

@@ -219,3 +219,20 @@ def translucent() -> Iterator[None]:
 
 def _pointer(data: NDArray[Any]) -> ctypes.c_void_p:
     return ctypes.c_void_p(data.ctypes.data)
+
+
+def renderer_name() -> str:
+    return str(GL.glGetString(GL.GL_RENDERER).decode(errors="replace"))
+
+
+def largest_picture() -> int:
+    """Pixels a side."""
+    return int(GL.glGetIntegerv(GL.GL_MAX_RENDERBUFFER_SIZE))
+
+
+def viewport_width() -> int:
+    return int(GL.glGetIntegerv(GL.GL_VIEWPORT)[2])
+
+
+def finish() -> None:
+    GL.glFinish()

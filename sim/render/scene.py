@@ -95,6 +95,13 @@ class Renderer:
                     self._dust.draw(scene.trail, terrain, view, scene.stance.time, sunlight)
         self.target.resolve()
 
+    def clear(self, size: tuple[int, int]) -> None:
+        """A plain picture, for before there is any ground."""
+        self.target.begin(size)
+        GL.glClearColor(0.2, 0.29, 0.38, 1.0)
+        GL.glClear(GL.GL_COLOR_BUFFER_BIT)
+        self.target.resolve()
+
     def _stream(self, terrain: Terrain, origin: Floats) -> tuple[Levels, bool]:
         """The levels around this place, and whether any of them changed."""
         if self.levels is None or self.levels.terrain is not terrain:

@@ -1,0 +1,152 @@
+"""The command line's flags."""
+
+import argparse
+import math
+import re
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from sim import __version__
+from sim.errors import InputError
+from sim.render.cameras import CAMERAS
+from sim.render.quality import QUALITIES
+from sim.terrain.formats import options
+from sim.terrain.perlin import DEFAULT_SEED
+from sim.vehicles.contact import CONTACTS, FURTHEST
+
+LARGEST_SIZE = 8192  # pixels a side
+
+_EXAMPLES = """examples:
+  python main.py --terrain dunes --vehicle tank --camera side --explain
+  python main.py --terrain my_valley.tif
+  python main.py --headless --drive "W:3 W+A:2 V 7 :1" --screenshot end.png
+  python main.py --terrain mountains --export ground.png
+
+In the window, H lists the keys."""
+
+_MAP_CHOICES = {
+    "raw_type": options.RAW_TYPES,
+    "byte_order": options.BYTE_ORDERS,
+    "first_row": options.FIRST_ROWS,
+    "encoding": options.ENCODINGS,
+    "height_unit": options.HEIGHT_UNITS,
+    "layout": options.LAYOUTS,
+    "decimal": options.DECIMALS,
+}
+_MAP_KEYWORDS = ("spacing", "relief", "nodata", "raw_size", *_MAP_CHOICES)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (--help lists the flags)")
+
+
+def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
+    return _parser().parse_args(_with_negatives_attached(words))
+
+
+def map_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The flags that were given for reading a map, as keywords of `load_terrain`."""
+    return {name: getattr(arguments, name) for name in _MAP_KEYWORDS if getattr(arguments, name) is not None}
+
+
+def _parser() -> _Parser:
+    parser = _Parser(
+        prog="hilldrive",
+        usage="python main.py [flags]",
+        description="Drive a trike, a car or a tank over endless hills or a real height map.",
+        epilog=_EXAMPLES,
+        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, max_help_position=30),
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"Hilldrive {__version__}")
+
+    add = parser.add_argument_group("what to drive").add_argument
+    add("--terrain", default="hills", metavar="NAME|FILE", help="hills, dunes, mountains, course, a map or a save")
+    add("--seed", type=_seed, default=DEFAULT_SEED, metavar="N", help="any integer; each gives other ground")
+    add("--vehicle", metavar="NAME|FILE", help="car, trike, tank or a .toml file")
+    add("--at", type=_place, metavar="X,Y[,YAW]", help="metres east and north, degrees left of north")
+    _add_choice(add, "--contact", CONTACTS, default="sprung", help="how the wheels meet the ground")
+
+    add = parser.add_argument_group("the picture").add_argument
+    _add_choice(add, "--camera", [camera.name for camera in CAMERAS], default="chase")
+    add("--wireframe", action="store_true", help="show the cells' triangles")
+    add("--explain", action="store_true", help="show how the pose is found")
+    add("--size", type=_size, default=(1280, 720), metavar="WxH", help="1280x720 unless given")
+    _add_choice(add, "--quality", list(QUALITIES), help="fast in a window with no GPU, else high")
+
+    add = parser.add_argument_group("without hands").add_argument
+    add("--drive", metavar="SCRIPT", help="play keys and quit: KEYS:seconds holds, KEY taps")
+    add("--headless", action="store_true", help="no window; run as fast as possible")
+    add("--screenshot", metavar="FILE.png", help="save the last frame")
+    add("--trace", metavar="FILE.csv", help="write a row for each tick")
+    add("--benchmark", action="store_true", help="draw every tick uncapped; print times as JSON")
+    add("--info", action="store_true", help="print the terrain's facts as JSON and quit")
+    add("--export", metavar="FILE", help="write the ground as .png, .r16, .npy or .obj")
+    add("--export-size", type=float, metavar="M", help="only a square of this side, around --at")
+
+    add = parser.add_argument_group("reading a map, where a printed guess is wrong").add_argument
+    add("--spacing", type=_spacing, metavar="M[,M]", help="metres between samples")
+    add("--relief", type=float, metavar="M", help="metres from lowest to highest")
+    add("--nodata", type=float, metavar="VALUE", help="the number that marks a void")
+    add("--raw-size", type=_grid_size, metavar="WxH", help="a RAW file's columns and rows")
+    for name, choices in _MAP_CHOICES.items():
+        _add_choice(add, "--" + name.replace("_", "-"), choices)
+    return parser
+
+
+def _add_choice(add: Any, flag: str, choices: Sequence[str], **settings: str) -> None:
+    add(flag, choices=choices, type=str.lower, metavar="|".join(choices), **settings)
+
+
+def _with_negatives_attached(words: Sequence[str]) -> list[str]:
+    """argparse would take the value in `--at -5,3` for a flag; it reads `--at=-5,3` rightly."""
+    joined: list[str] = []
+    for word in words:
+        follows_flag = joined and re.fullmatch(r"--[a-z-]+", joined[-1])
+        if follows_flag and (re.match(r"-[\d.]", word) or (joined[-1] == "--drive" and word[:2] != "--")):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
+
+
+def _numbers(text: str, counts: tuple[int, ...], form: str) -> list[float]:
+    try:
+        numbers = [float(part) for part in text.split(",")]
+    except ValueError:
+        numbers = []
+    if len(numbers) not in counts or not all(abs(number) <= FURTHEST for number in numbers):
+        raise argparse.ArgumentTypeError(f"{text!r:.40} is not {form}, with numbers within ±{FURTHEST:g}")
+    return numbers
+
+
+def _place(text: str) -> tuple[float, float, float]:
+    x, y, yaw = [*_numbers(text, (2, 3), "X,Y or X,Y,YAW, such as -5,3,90"), 0.0][:3]
+    return x, y, math.radians(yaw)
+
+
+def _spacing(text: str) -> tuple[float, float]:
+    numbers = _numbers(text, (1, 2), "M or DX,DY, such as 30")
+    return numbers[0], numbers[-1]
+
+
+def _seed(text: str) -> int:
+    try:
+        return int(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r:.40} is not an integer") from None
+
+
+def _grid_size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{1,9})[xX×](\d{1,9})", text)  # noqa: RUF001
+    if not match:
+        raise argparse.ArgumentTypeError(f"{text!r:.40} is not WxH, such as 1280x720")
+    return int(match[1]), int(match[2])
+
+
+def _size(text: str) -> tuple[int, int]:
+    size = _grid_size(text)
+    if not all(1 <= side <= LARGEST_SIZE for side in size):
+        raise argparse.ArgumentTypeError(f"each side must be from 1 to {LARGEST_SIZE} pixels, not {text}")
+    return size

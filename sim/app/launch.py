@@ -1,0 +1,157 @@
+"""From the command line to a finished run."""
+
+import io
+import json
+import os
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sim.app import loop
+from sim.app.cli import map_options, parse_arguments
+from sim.app.notices import complain, say
+from sim.app.places import NAMED_TERRAINS, Destination, Loading, named_terrain
+from sim.app.script import Step, parse_script
+from sim.app.session import Session
+from sim.app.trace import Trace
+from sim.errors import InputError
+from sim.files import as_path
+from sim.terrain.formats import describe, export_terrain
+from sim.vehicles.files import load_vehicle
+
+if TYPE_CHECKING:
+    from sim.app.screen import Screen
+
+_QUICK_LOAD = 0.25  # s; a file that takes longer gets a window with a progress bar
+_BENCHMARK_DRIVE = "W:10"
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    """Run the program with these flags, by default the command line's. Returns the exit status."""
+    started = time.perf_counter() - time.thread_time()  # Python and the imports were all computing
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a file name's letters
+    try:
+        arguments = parse_arguments(sys.argv[1:] if words is None else words)
+        _check_flags(arguments)
+        if arguments.info or arguments.export:
+            _report(arguments)
+        else:
+            _drive(arguments, started)
+    except InputError as error:
+        complain(str(error))
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _report(arguments: Namespace) -> None:
+    source = _terrain_source(arguments)
+    destination = source.wait() if isinstance(source, Loading) else source
+    terrain, facts = destination.terrain, describe(destination.terrain)
+    if arguments.export:
+        x, y, _ = arguments.at or destination.start or terrain.start()
+        lines = export_terrain(terrain, arguments.export, centre=(x, y), size=arguments.export_size)
+        if not arguments.info:
+            say("\n".join([*facts.get("guesses", ()), *lines]))
+    if arguments.info:
+        say(json.dumps(facts, indent=2))
+
+
+def _drive(arguments: Namespace, started: float) -> None:
+    text = _BENCHMARK_DRIVE if arguments.drive is None and arguments.benchmark else arguments.drive
+    script = None if text is None else parse_script(text)
+    vehicle = None if arguments.vehicle is None else load_vehicle(arguments.vehicle)
+    source = _terrain_source(arguments)
+    destination = source.result(_QUICK_LOAD) if isinstance(source, Loading) else source
+
+    with ExitStack() as cleanup:
+        screen = _open_screen(arguments, script, cleanup)
+        if destination is None and isinstance(source, Loading):
+            destination = screen.show_loading(source) if screen and screen.window else source.wait()
+        if destination is None:
+            return
+        session = Session(
+            replace(destination, start=arguments.at or destination.start),
+            vehicle or destination.vehicle or load_vehicle("car"),
+            arguments.contact,
+            arguments.seed,
+        )
+        session.camera = session.cameras[arguments.camera]
+        session.wireframe, session.explain = arguments.wireframe, arguments.explain
+        if arguments.trace:
+            session.on_tick = cleanup.enter_context(Trace(as_path(arguments.trace))).write
+
+        drive = loop.Drive(session, screen, script)
+        timings = None
+        with loop.ending_safely(session):
+            if arguments.benchmark:
+                timings = drive.run_timed(started)
+            elif arguments.headless:
+                drive.run_headless()
+            else:
+                drive.run_in_real_time()
+            if arguments.screenshot:
+                drive.save_picture(as_path(arguments.screenshot))
+        if timings:
+            say(json.dumps(timings))
+
+
+def _terrain_source(arguments: Namespace) -> Destination | Loading:
+    name, options = arguments.terrain, map_options(arguments)
+    if name.lower() in NAMED_TERRAINS:
+        if options:
+            flag = next(iter(options)).replace("_", "-")
+            raise InputError(f"--{flag} is for a map file, and {name} is not one")
+        return Destination(named_terrain(name.lower(), arguments.seed))
+    if not as_path(name).suffix and not os.path.lexists(name):
+        raise InputError(f"--terrain {name!r:.60} is neither a file nor one of {', '.join(NAMED_TERRAINS)}")
+    return Loading(name, **options)
+
+
+def _open_screen(arguments: Namespace, script: list[Step] | None, cleanup: ExitStack) -> "Screen | None":
+    takes_pictures = arguments.screenshot or any("F12" in step.keys for step in script or ())
+    if arguments.headless and not (takes_pictures or arguments.benchmark):
+        return None
+    from sim.app.screen import Screen  # loads pygame and OpenGL, which other runs do without
+
+    return cleanup.enter_context(
+        Screen(arguments.size, arguments.quality, arguments.headless, vsync=not arguments.benchmark)
+    )
+
+
+def _check_flags(arguments: Namespace) -> None:
+    """Refuse now what would fail, or do harm, only after a long drive."""
+    if arguments.export_size is not None and not arguments.export:
+        raise InputError("--export-size needs --export FILE")
+    if arguments.info or arguments.export:
+        for flag in ("drive", "screenshot", "trace", "benchmark"):
+            if getattr(arguments, flag):
+                raise InputError(f"--info and --export quit without driving, so leave out --{flag}")
+    if arguments.screenshot is not None and as_path(arguments.screenshot).suffix.lower() != ".png":
+        raise InputError(f"--screenshot {arguments.screenshot}: the name must end in .png")
+
+    taken = {_real(getattr(arguments, flag)): flag for flag in ("terrain", "vehicle") if getattr(arguments, flag)}
+    for flag in ("screenshot", "trace", "export"):
+        if (name := getattr(arguments, flag)) is None:
+            continue
+        path = _real(name)
+        if path in taken:
+            raise InputError(f"--{flag} {name} would overwrite the file of --{taken[path]}; choose another name")
+        taken[path] = flag
+        if os.path.isdir(path):
+            raise InputError(f"cannot write {name}: it is a folder; give --{flag} a file's name")
+        if not os.path.exists(as_path(name)) and not os.path.isdir(path.parent):
+            raise InputError(f"cannot write {name}: the folder {path.parent} does not exist; make it first")
+        if not os.access(as_path(name) if os.path.exists(as_path(name)) else path.parent, os.W_OK):
+            raise InputError(f"cannot write {name}: permission denied; choose another place")
+
+
+def _real(name: str) -> Path:
+    return Path(os.path.realpath(as_path(name)))

@@ -1,0 +1,132 @@
+"""The main loop: in real time, headless, or timed."""
+
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from sim.app.commands import command_table
+from sim.app.inputs import Inputs
+from sim.app.keeper import write_new
+from sim.app.notices import say
+from sim.app.script import Step, play
+from sim.app.session import Session
+from sim.errors import InputError
+from sim.files import atomic_write
+from sim.world import TICK
+
+if TYPE_CHECKING:
+    from sim.app.screen import Screen
+
+LONGEST_FRAME = 0.25  # s; of a longer stall only this much is caught up
+_WARM_UP = 30  # frames that the benchmark leaves out, in which drivers still compile shaders
+
+
+class Drive:
+    def __init__(self, session: Session, screen: "Screen | None", script: list[Step] | None = None) -> None:
+        self._session, self._screen = session, screen
+        commands = {"screenshot": self._take_screenshot, "full screen": self._toggle_full_screen}
+        self.inputs = Inputs(session, command_table(session) | commands)
+        self._script = None if script is None else play(script, self.inputs)
+        self._owed = 0.0  # beats that have come due and not been run
+
+    def run_in_real_time(self) -> None:
+        assert self._screen
+        self.frame(0.0)
+        self._screen.start_devices()
+        last = time.perf_counter()
+        while self._session.running:
+            self._screen.rest(self._session, last, scripted=self._script is not None)
+            now = time.perf_counter()
+            self.frame(now - last)
+            last = now
+
+    def frame(self, seconds: float) -> None:
+        """Take input, run the beats that these seconds hold, and draw."""
+        assert self._screen
+        seconds = min(seconds, LONGEST_FRAME)
+        self._screen.listen(self._session, self.inputs)
+        self._session.check_loading()
+        self._owed += seconds / TICK
+        while self._owed >= 1 and self._session.running:
+            self._owed -= 1
+            self._beat()
+        self._screen.show(self._session, min(self._owed, 1.0), seconds)
+
+    def run_headless(self) -> None:
+        while self._script and self._session.running:
+            self._beat()
+            if self._screen:  # so that a picture has the camera where a driver would see it
+                self._session.move_camera(self._session.stance(1.0), TICK)
+
+    def run_timed(self, started: float) -> dict[str, Any]:
+        """One beat a frame, with no waiting. `started` is the process's start on the performance counter."""
+        assert self._screen
+        self.frame(0.0)
+        self._screen.finish()
+        ends = [time.perf_counter()]
+        say("First frame drawn")
+        while self._session.running:
+            self.frame(TICK)
+            self._screen.finish()
+            ends.append(time.perf_counter())
+        frames = np.diff(ends[:-1]) * 1000  # the last found the script at its end, and ran no beat
+        steady = frames[_WARM_UP:] if len(frames) > 4 * _WARM_UP else frames
+        median, p99 = np.percentile(steady if len(steady) else [0.0], [50, 99]).round(2).tolist()
+        return {
+            "first_frame_s": round(ends[0] - started, 3),
+            "frames": len(frames),
+            "frame_ms_median": median,
+            "frame_ms_p99": p99,
+            **self._screen.facts(),
+        }
+
+    def save_picture(self, path: Path) -> None:
+        from PIL import Image
+
+        assert self._screen
+        with atomic_write(path) as file:
+            Image.fromarray(self._screen.picture(self._session)).save(file, "PNG", compress_level=3)
+
+    def _beat(self) -> None:
+        if self._script and next(self._script, _ENDED) is _ENDED:
+            self._session.running = False
+        if self._session.running:
+            self.inputs.beat()
+
+    def _take_screenshot(self) -> None:
+        try:
+            path = write_new(time.strftime("hilldrive-%Y%m%d-%H%M%S"), ".png", self.save_picture)
+        except InputError as error:
+            self._session.notices.warn(str(error))
+        else:
+            self._session.notices.tell(f"Saved {path}")
+
+    def _toggle_full_screen(self) -> None:
+        if self._screen and self._screen.window:
+            self._screen.window.toggle_full_screen()
+
+
+_ENDED = object()
+
+
+@contextmanager
+def ending_safely(session: Session) -> Iterator[None]:
+    """Ctrl+C and a request to stop end the drive between two ticks. However it ends, edits are kept."""
+    names = ("SIGINT", "SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
+    earlier = {
+        number: signal.signal(number, lambda *_: setattr(session, "running", False))
+        for number in (getattr(signal, name) for name in names if hasattr(signal, name))
+        if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN  # as under nohup
+    }
+    try:
+        yield
+    finally:
+        session.rescue_edits()
+        for number, handler in earlier.items():
+            signal.signal(number, handler)

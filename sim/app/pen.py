@@ -1,0 +1,71 @@
+"""A canvas that also writes, and that knows how large things should be on this screen."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from sim.app.sdl import pygame
+from sim.render.canvas import Canvas, Ink, Sprite
+
+WHITE: Ink = (1.0, 1.0, 1.0, 0.96)
+MUTED: Ink = (0.86, 0.89, 0.92, 0.85)
+FAINT: Ink = (1.0, 1.0, 1.0, 0.3)
+GOLD: Ink = (1.0, 0.8, 0.36, 1.0)
+ALARM: Ink = (1.0, 0.56, 0.48, 1.0)
+PANEL: Ink = (0.07, 0.09, 0.13, 0.62)
+
+MARGIN = 14  # units between the HUD and the window's edge
+ROW = 19  # units between lines of text
+
+
+def faded(ink: Ink, share: float) -> Ink:
+    return *ink[:3], ink[3] * min(max(share, 0.0), 1.0)
+
+
+class Pen(Canvas):
+    """Text sizes are in units, each `unit` pixels: one at 1280x720. Places are in pixels."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        pygame.font.init()
+        self._font = lru_cache(maxsize=16)(lambda pixels: pygame.font.Font(None, pixels))
+
+    def begin(self, size: tuple[int, int]) -> None:
+        super().begin(size)
+        self.unit = max(min(size[0] / 880, size[1] / 720), min(size[0] / 880, size[1] / 660, 0.9), 0.3)
+
+    def text(self, text: str, x: float, y: float, size: float, ink: Ink = WHITE, align: float = 0.0) -> float:
+        """Centred on y. `align` is 0 to start at x, 0.5 to centre on it and 1 to end at it. Returns the width."""
+        sprite = self._lettered(text, size)
+        self.sprite(sprite, x - align * sprite.width, y - sprite.height * 0.47, ink)
+        return sprite.width
+
+    def width_of(self, text: str, size: float) -> float:
+        return self._lettered(text, size).width
+
+    def panel(self, left: float, top: float, width: float, height: float, opacity: float = 1.0) -> None:
+        half = width / 2, height / 2
+        self.box((left + half[0], top + half[1]), half, min(10 * self.unit, *half), faded(PANEL, opacity))
+
+    def table(self, rows: Sequence[tuple[str, str]], left: float, top: float, opacity: float = 1.0) -> float:
+        """A panel of keys and what they do. Returns its height."""
+        unit = self.unit
+        first, second = (max(self.width_of(cell, 13) for cell in column) for column in zip(*rows, strict=True))
+        height = (len(rows) * ROW + 16) * unit
+        self.panel(left, top, first + second + 38 * unit, height, opacity)
+        for number, (key, meaning) in enumerate(rows):
+            y = top + (8 + (number + 0.5) * ROW) * unit
+            self.text(key, left + 13 * unit, y, 13, faded(GOLD, opacity))
+            self.text(meaning, left + 25 * unit + first, y, 13, faded(WHITE, opacity))
+        return height
+
+    def _lettered(self, text: str, size: float) -> Sprite:
+        pixels = max(round(size * self.unit * 1.45), 6)  # pygame draws its own font at 0.69 of the size asked
+        if (sprite := self.sprites.get((text, pixels))) is None:
+            printable = "".join(each if each.isprintable() and ord(each) <= 0xFFFF else "?" for each in text)
+            surface = self._font(pixels).render(printable[:200] + " " * (not printable.strip()), True, "white")
+            rgba = np.full((surface.get_height(), surface.get_width(), 4), 255, np.uint8)
+            rgba[..., 3] = pygame.surfarray.array_alpha(surface).T
+            sprite = self.add_sprite((text, pixels), rgba)
+        return sprite

@@ -1,0 +1,119 @@
+"""The window's events, turned into calls on `Inputs`."""
+
+from typing import Any
+
+from sim.app import keys
+from sim.app.gamepad import Gamepads
+from sim.app.inputs import Inputs
+from sim.app.sdl import pygame
+from sim.app.session import Session
+
+_BUTTONS = {pygame.BUTTON_LEFT: "LeftButton", pygame.BUTTON_RIGHT: "RightButton"}
+_LAYOUT_SCRIPTS = (range(0x21, 0x17F), range(0x370, 0x700))  # Latin; Greek, Cyrillic, Hebrew and Arabic
+
+
+class Window:
+    def __init__(self) -> None:
+        pygame.key.stop_text_input()  # or an input method would swallow the letters
+        self.minimised = False
+        self.gamepads = Gamepads()
+        self.labels = key_labels()
+        self._full_screen = False
+        self._handle: Any = None
+        self._waiting: list[pygame.event.Event] = []
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """In the units of the mouse, which on a HiDPI screen are larger than pixels."""
+        width, height = pygame.display.get_window_size()
+        return max(width, 1), max(height, 1)
+
+    def wait_for_event(self, seconds: float) -> None:
+        event = pygame.event.wait(max(round(seconds * 1000), 1))
+        if event.type != pygame.NOEVENT:
+            self._waiting.append(event)
+
+    def listen(self, session: Session, inputs: Inputs) -> bool:
+        """Pass on all that has happened. Returns whether anything has."""
+        events, self._waiting = [*self._waiting, *pygame.event.get()], []
+        for event in events:
+            self._handle_event(event, session, inputs)
+        return bool(events)
+
+    def asked_to_close(self) -> bool:
+        """For before there is a session. Other events are dropped."""
+        return any(
+            event.type == pygame.QUIT
+            or (event.type == pygame.KEYDOWN and event.scancode == keys.SCANCODES["Esc"])
+            for event in pygame.event.get()
+        )
+
+    def toggle_full_screen(self) -> None:
+        """At the desktop's own resolution, which keeps the OpenGL context."""
+        if self._handle is None:
+            self._handle = _sdl_window()  # events refer to this object, so it must outlive them
+        self._full_screen = not self._full_screen
+        if self._full_screen:
+            self._handle.set_fullscreen(desktop=True)
+        else:
+            self._handle.set_windowed()
+
+    def _handle_event(self, event: pygame.event.Event, session: Session, inputs: Inputs) -> None:
+        match event.type:
+            case pygame.QUIT:
+                session.running = False
+            case pygame.KEYDOWN:
+                inputs.press(_key_name(event), chr(event.key).upper() if 32 < event.key < 127 else None)
+            case pygame.KEYUP:
+                inputs.release(_key_name(event))
+            case pygame.MOUSEMOTION:
+                inputs.point(self._in_shares(event.pos), self._in_shares(event.rel))
+            case pygame.MOUSEBUTTONDOWN if event.button in _BUTTONS:
+                inputs.point(self._in_shares(event.pos), (0.0, 0.0))
+                inputs.press(_BUTTONS[event.button])
+            case pygame.MOUSEBUTTONUP if event.button in _BUTTONS:
+                inputs.release(_BUTTONS[event.button])
+            case pygame.MOUSEWHEEL:
+                inputs.scroll(event.y, sideways=event.x)
+            case pygame.DROPFILE:
+                session.open_in_background(event.file)
+            case pygame.WINDOWFOCUSLOST:
+                inputs.release_all()
+            case pygame.WINDOWFOCUSGAINED | pygame.KEYMAPCHANGED:
+                self.labels = key_labels()
+            case pygame.WINDOWMINIMIZED | pygame.WINDOWHIDDEN:
+                self.minimised = True
+            case pygame.WINDOWRESTORED | pygame.WINDOWSHOWN | pygame.WINDOWMAXIMIZED:
+                self.minimised = False
+            case _:
+                self.gamepads.handle(event, inputs, session.notices)
+
+    def _in_shares(self, point: tuple[int, int]) -> tuple[float, float]:
+        width, height = self.size
+        return point[0] / width, point[1] / height
+
+
+def key_labels() -> dict[str, str]:
+    """What the user's layout prints on the letter and punctuation keys, by their US names."""
+    scancode_of = pygame.key.ScancodeWrapper(range(512))  # indexed by a key's character, it gives its position
+    labels = {}
+    for code in (code for script in _LAYOUT_SCRIPTS for code in script):
+        name = keys.KEY_NAMES.get(scancode_of[code], "")
+        if len(name) == 1:
+            capital = chr(code).upper()
+            labels[name] = capital if len(capital) == 1 else chr(code)
+    return labels
+
+
+def _key_name(event: pygame.event.Event) -> str:
+    return keys.KEY_NAMES.get(event.scancode, f"Key{event.scancode}")
+
+
+def _sdl_window() -> Any:
+    import warnings
+
+    from pygame._sdl2.video import Window as Handle
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DeprecationWarning)  # in pygame-ce; pygame has no other way
+        return Handle.from_display_module()
