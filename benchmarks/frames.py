@@ -41,13 +41,13 @@ def run(command: list[str], **environment: str) -> dict[str, float]:
 
 
 def peer_command(folder: Path) -> list[str]:
-    """Panda3D gets 2 km of the same hills, and a texture coloured by height."""
+    """Panda3D gets 2 km of the same hills, and a texture coloured by height, with a texel a cell."""
     x, y = np.meshgrid(np.arange(2049.0), np.arange(2049.0))
     heights = sim.PerlinTerrain().survey(x, y, 1.0)
     relief = np.ptp(heights)
     share = (heights - heights.min()) / relief
     Image.fromarray((share * 65535).astype(np.uint16)).save(folder / "heights.png")
-    colours = np.array([70, 120, 50]) + share[:2048:2, :2048:2, None] * np.array([110, 60, 40])
+    colours = np.array([70, 120, 50]) + share[:2048, :2048, None] * np.array([110, 60, 40])
     Image.fromarray(colours.astype(np.uint8)).save(folder / "texture.png")
     files = [str(ROOT / "benchmarks" / "panda_terrain.py"), str(folder / "heights.png"), str(folder / "texture.png")]
     return [sys.executable, *files, str(relief), str(SECONDS * 60)]

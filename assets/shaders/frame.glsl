@@ -22,6 +22,7 @@ layout(std140, row_major) uniform Frame {
     vec3 shrub;
     float cloudCover;
     vec3 zenith;
+    float exactReach;     // cells within which a level is not blended with the next
     vec3 horizon;
     vec2 dryHeights;
 };

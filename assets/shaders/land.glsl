@@ -1,6 +1,8 @@
 // The fields of a vertex of the ground, as levels.py lays them out, and the cover that they call for.
 #include "light.glsl"
 
+const vec3 SNOW = vec3(0.80, 0.83, 0.88);
+
 struct Land {
     float height;
     vec2 slope;
@@ -12,8 +14,7 @@ struct Land {
 // 0 in the inner part of a level, rising to 1 just inside its edge.
 float coarseness(vec2 position, float cellSize) {
     float cells = max(abs(position.x), abs(position.y)) / cellSize;
-    float start = levelReach / 2.0 + 6.0;
-    return clamp((cells - start) / (levelReach - 0.5 - start), 0.0, 1.0);
+    return clamp((cells - exactReach) / (levelReach - 0.5 - exactReach), 0.0, 1.0);
 }
 
 Land blendLevels(vec4 a, vec4 b, vec4 c, float coarse) {
@@ -38,4 +39,11 @@ float rockiness(Land land) {
 float snowiness(Land land) {
     float depth = (land.height - snowLine) / 110.0 + 0.9 * land.hollow + 0.1 * land.dryness;
     return clamp(depth, -2.0, 0.75) - 1.3 * max(length(land.slope) - 0.55, 0.0);
+}
+
+// The vehicle hides the sky from the ground beneath it, which seats it even in shade.
+float openSky(vec3 position) {
+    vec2 underneath = abs(mat2(footprint.y, footprint.x, -footprint.x, footprint.y) * position.xy);
+    float gap = length(max(underneath - footprint.zw + 0.45, 0.0)) + 0.25 * max(-position.z - 0.7, 0.0);
+    return 0.36 + 0.64 * smoothstep(0.0, 1.0, gap);
 }

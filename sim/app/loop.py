@@ -73,7 +73,6 @@ class Drive:
         say("First frame drawn")
         while self._session.running:
             self.frame(TICK)
-            self._screen.finish()
             ends.append(time.perf_counter())
         frames = np.diff(ends[:-1]) * 1000  # the last found the script at its end, and ran no beat
         steady = frames[_WARM_UP:] if len(frames) > 4 * _WARM_UP else frames

@@ -15,8 +15,7 @@ from sim.terrain.ground import Terrain
 from sim.vehicles.pose import Pose
 
 SIDE = 148  # units
-_LEVEL = 3  # the level of detail with 8 m cells, which is streamed anyway
-_REACH = 360.0  # m each way on endless ground
+_REACH = 256.0  # m each way on endless ground, taken from a level of detail that is streamed anyway
 _WHOLE_MAP = 192  # samples along a map's longer side
 _CORNER = 4, 4  # of the picture in the atlas
 
@@ -67,7 +66,7 @@ class Minimap:
         self._pen.path(outline, 1.5 * self._pen.unit, GOLD)
 
     def _refresh(self, levels: Levels, busy: bool) -> None:
-        terrain, level = levels.terrain, levels.levels[_LEVEL]
+        terrain, level = levels.terrain, next(each for each in levels.levels if each.step * levels.reach >= _REACH)
         is_new, self._terrain = terrain is not self._terrain, terrain
         revision = self._revision = self._revision if busy and not is_new else terrain.edits.revision
         shows = revision if terrain.extent else (revision, level.west, level.south)

@@ -74,6 +74,8 @@ class Screen:
         self._paint(session, share, seconds)
         if self.window:
             pygame.display.flip()
+        else:
+            self.finish()
 
     def finish(self) -> None:
         """Wait until the frame is really drawn."""

@@ -13,7 +13,7 @@ from sim.vehicles.pose import Pose
 
 FIELD_OF_VIEW = math.radians(50)
 SIDE_TILT = math.radians(20)
-SIDE_REACH = 28.0  # m each way: the side view stays on the exact cells
+SIDE_REACH = 24.0  # m each way: the side view stays on the exact cells
 
 
 def vehicle_radius(vehicle: Vehicle) -> float:

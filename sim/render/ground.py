@@ -5,15 +5,22 @@ from functools import cache
 import numpy as np
 
 from sim.arrays import Bools, Floats, Ints
-from sim.render.gl import Buffer, Mesh, Program
+from sim.render.gl import Buffer, Mesh, Program, flush
 from sim.render.levels import BLOCK, STRIP, Level, Levels
+from sim.render.palettes import Palette
 from sim.render.quality import Quality
+from sim.render.relief import FIELDS, HEIGHT
 from sim.render.view import View
+
+
+def _cell_order(cells: int) -> Ints:
+    """A window's cells, numbered row by row, in the order of their blocks."""
+    return np.arange(cells * cells).reshape(cells // BLOCK, BLOCK, -1, BLOCK).swapaxes(1, 2).ravel()
 
 
 def block_indices(cells: int, centred: bool) -> Ints:
     """Triangles for a window, block by block. Centre points are numbered after all the corners."""
-    order = np.arange(cells * cells).reshape(cells // BLOCK, BLOCK, -1, BLOCK).swapaxes(1, 2).ravel()
+    order = _cell_order(cells)
     sw = order + order // cells
     se, nw, ne = sw + 1, sw + cells + 1, sw + cells + 2
     if not centred:
@@ -29,16 +36,15 @@ class GroundPass:
         self._indices = {centred: Buffer() for centred in (True, False)}
         for centred, buffer in self._indices.items():
             buffer.fill(block_indices(self._cells, centred).astype(np.uint32))
-        flags = ["RICH"] * quality.rich
-        self._program = cache(lambda *more: Program("ground", *flags, *more))
+        shader = ("ground", "RICH") if quality.rich else ("ground_lean",)
+        self._rich, self._program = quality.rich, cache(lambda *flags: Program(*shader, *flags))
+        self._cell_order = _cell_order(self._cells)
 
     def upload(self, levels: Levels) -> None:
         """Send the rows that have changed, and no others."""
         for number, level in enumerate(levels.levels):
             if number == len(self._meshes):
-                self._meshes.append(Mesh((4, 4, 4), indices=self._indices[number == 0]))
-                corners = level.vertices.nbytes
-                self._meshes[-1].vertices.fill(np.zeros(corners * (2 if number == 0 else 1), np.uint8))
+                self._meshes.append(self._new_mesh(level, centred=number == 0))
             if rows := level.fresh_rows:
                 buffer, fresh = self._meshes[number].vertices, level.vertices[rows]
                 buffer.patch(rows.start * fresh[0].nbytes, fresh)
@@ -48,37 +54,63 @@ class GroundPass:
                     buffer.patch(level.vertices.nbytes + rows.start * centres[0].nbytes, centres)
                 level.fresh_rows = None
 
-    def draw(self, levels: Levels, view: View, shadow_planes: Floats, wireframe: bool) -> None:
+    def draw(self, levels: Levels, view: View, palette: Palette, shadow_planes: Floats, wireframe: bool) -> None:
         """Near to far, so that hidden ground fails the depth test before it is shaded."""
         x, y, _ = view.origin.tolist()
         blocks = _Blocks(levels.levels, view.origin)
         visible = blocks.inside(view.planes)
         boxes = [level.drawn(x, y) for level in levels.levels]
-        flags = ["WIREFRAME"] * wireframe
+        wanted = np.zeros_like(visible)
+        for number, level in enumerate(levels.levels):
+            wanted[number][_block_slices(level, *boxes[number])] = True
+            if number:
+                wanted[number][_block_slices(level, *(side // 2 for side in boxes[number - 1]))] = False
+        wanted &= visible
+
+        far = ["CRAGGY"] * (palette.craggy and not self._rich)
+        near = far + ["NEAR", "SAND"][: 0 if self._rich else 1 + bool(palette.sand)] + ["WIREFRAME"] * wireframe
         for number, level in enumerate(levels.levels):
             west, south, east, north = boxes[number]
-            wanted = np.zeros_like(visible[number])
-            drawn = _block_slices(level, west, south, east, north)
-            wanted[drawn] = visible[number][drawn]
-            if number:
-                wanted[_block_slices(level, *(side // 2 for side in boxes[number - 1]))] = False
             place = {
                 "window": (*blocks.corners[number], level.step, self._cells),
                 "border": (west - level.west, south - level.south, east - level.west, north - level.south),
             }
-            if number == 0:  # only the blocks that the vehicle's shadow can reach pay for it
-                shadowed = wanted & _Blocks([level], view.origin).inside(shadow_planes)[0]
-                self._program("SHADOWED", *flags).use(**place)
-                self._draw_blocks(0, shadowed)
-                wanted &= ~shadowed
-            self._program(*flags).use(**place)
-            self._draw_blocks(number, wanted)
+            if number:
+                self._program(*far).use(**place)
+                self._meshes[number].draw_runs(*_runs(wanted[number], 6 * BLOCK * BLOCK))
+                continue
+            # Only the cells that the vehicle's shadow can reach pay for it.
+            cells = wanted[0].repeat(BLOCK * BLOCK)
+            shadowed = cells & _cells_inside(level, view.origin, shadow_planes).take(self._cell_order)
+            for flags, chosen in ((["SHADOWED"], shadowed), ([], cells ^ shadowed)):
+                self._program(*flags, *near).use(**place)
+                self._meshes[0].draw_runs(*_runs(chosen, 12))
+            flush()
 
-    def _draw_blocks(self, number: int, wanted: Bools) -> None:
-        padded = np.zeros(wanted.size + 2, bool)
-        padded[1:-1] = wanted.ravel()
-        edges = np.flatnonzero(padded[1:] != padded[:-1]) * (BLOCK * BLOCK * (6 if number else 12))
-        self._meshes[number].draw_runs(edges[::2], edges[1::2] - edges[::2])
+    def _new_mesh(self, level: Level, centred: bool) -> Mesh:
+        mesh, stride, row = Mesh((4, 4, 4), indices=self._indices[centred]), 2 * FIELDS, self._cells + 1
+        for location, neighbour in ((3, 1), (4, row)):
+            mesh.add_attribute(location, neighbour * stride + FIELDS + HEIGHT, stride)
+        mesh.vertices.fill(np.zeros(level.vertices.size * (1 + centred) + row * stride, np.float32))
+        return mesh
+
+
+def _runs(wanted: Bools, indices_each: int) -> tuple[Ints, Ints]:
+    """The first index and the length of each stretch that is wanted."""
+    padded = np.zeros(wanted.size + 2, bool)
+    padded[1:-1] = wanted.ravel()
+    edges = np.flatnonzero(padded[1:] != padded[:-1]) * indices_each
+    return edges[::2], edges[1::2] - edges[::2]
+
+
+def _cells_inside(level: Level, origin: Floats, planes: Floats) -> Bools:
+    """The 1 m cells that have some corner on the inner side of each plane, as rows and columns."""
+    x, y = (np.arange(level.cells + 1) + (first - at) for first, at in zip((level.west, level.south), origin[:2], strict=True))
+    a, b, c, d = planes.T.astype(np.float32)[..., None, None]
+    heights = level.vertices[:, :, 0, HEIGHT] - np.float32(origin[2])
+    inner = c * heights + (a * x.astype(np.float32) + d) >= -b * y.astype(np.float32)[:, None]
+    inner = inner[:, 1:] | inner[:, :-1]
+    return np.asarray((inner[:, :, 1:] | inner[:, :, :-1]).all(axis=0))
 
 
 def _block_slices(level: Level, west: int, south: int, east: int, north: int) -> tuple[slice, slice]:

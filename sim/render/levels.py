@@ -18,7 +18,7 @@ from sim.terrain.ground import Terrain
 STRIP = 8  # cells by which a window moves
 BLOCK = 4  # cells a side of the squares that are culled as one
 STREAMING_BUDGET = 0.001  # s a frame, after which no further window moves unless it must
-VIEW_DISTANCE = (6_000.0, 48_000.0)  # m: for endless ground and small maps, and the most for large ones
+FURTHEST_VIEW = 48_000.0  # m
 
 
 class Level:
@@ -132,12 +132,11 @@ def _per_block(pick: np.ufunc, values: Floats) -> Floats:
 class Levels:
     """All the levels of one terrain, finest first, kept around a moving point."""
 
-    def __init__(self, terrain: Terrain, reach: int) -> None:
+    def __init__(self, terrain: Terrain, reach: int, view_distance: float) -> None:
         self.terrain, self.reach = terrain, reach
         self.version = 0  # grows whenever any vertex changes
         self._revision = terrain.edits.revision
-        nearest, furthest = VIEW_DISTANCE
-        distance = min(max(nearest, *(terrain.extent or (0.0, 0.0))), furthest)
+        distance = min(max(view_distance, *(terrain.extent or (0.0, 0.0))), FURTHEST_VIEW)
         self.levels: list[Level] = []
         for power in range(math.ceil(math.log2(distance / reach)), -1, -1):
             self.levels.insert(0, Level(terrain, 2**power, reach, self.levels[0] if self.levels else None))

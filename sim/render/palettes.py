@@ -26,6 +26,7 @@ class Palette:
     sand: float = 0.0  # 1 for ripples and dust
     visibility: float = 3300.0  # m in which haze takes two thirds of the colour
     cloud_cover: float = 0.5
+    craggy: bool = False  # has so much rock or snow that their edges must be sharp
     tufts: float = 1.0  # shares of the greatest density
     stones: float = 0.3
     shrubs: float = 0.8
@@ -34,7 +35,7 @@ class Palette:
         """The members of the shaders' uniform block, which are named in camel case."""
         values = {}
         for field in fields(self):
-            if field.name not in ("tufts", "stones", "shrubs", "visibility"):
+            if field.name not in ("tufts", "stones", "shrubs", "visibility", "craggy"):
                 first, *rest = field.name.split("_")
                 values[first + "".join(map(str.title, rest))] = getattr(self, field.name)
         return values
@@ -68,6 +69,7 @@ PALETTES = {
         dry_heights=(-90.0, 230.0),
         rock_slope=0.7,
         snow_line=255.0,
+        craggy=True,
         visibility=4600.0,
         tufts=0.8,
         stones=0.8,
@@ -88,6 +90,7 @@ def palette_for(terrain: Terrain) -> Palette:
         rock=rgb("#a5836a"),
         dry_heights=(low - 0.3 * relief, low + 1.2 * relief),
         rock_slope=0.6,
+        craggy=True,
         snow_line=max(2600.0, low + 0.6 * relief) if high > 2800 else 1e7,
         visibility=min(max(3300.0, 0.6 * max(terrain.extent)), 24_000.0),
     )

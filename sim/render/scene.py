@@ -9,7 +9,7 @@ from OpenGL import GL
 from sim.arrays import Floats
 from sim.render.border import BorderPass
 from sim.render.cut import CutPass
-from sim.render.gl import Texture, UniformBlock, enabled, translucent
+from sim.render.gl import Texture, UniformBlock, enabled, flush, translucent
 from sim.render.grain import GRAIN_SIZE, grain_texels
 from sim.render.ground import GroundPass
 from sim.render.levels import Levels
@@ -78,7 +78,8 @@ class Renderer:
                 if not scene.ghost:
                     self._vehicle.draw(sunlight)
                 with enabled(GL.GL_CLIP_DISTANCE0):
-                    self._ground.draw(levels, view, shadow_planes, scene.wireframe)
+                    self._ground.draw(levels, view, self._palette, shadow_planes, scene.wireframe)
+                flush()
             if view.cut is not None:
                 self._cut.draw(terrain, view, view.cut)
             if not (scene.wireframe or scene.ghost):  # nothing may hide the cells
@@ -94,6 +95,7 @@ class Renderer:
                 with translucent():
                     self._dust.draw(scene.trail, terrain, view, scene.stance.time, sunlight)
         self.target.resolve()
+        flush()
 
     def clear(self, size: tuple[int, int]) -> None:
         """A plain picture, for before there is any ground."""
@@ -105,9 +107,10 @@ class Renderer:
     def _stream(self, terrain: Terrain, origin: Floats) -> tuple[Levels, bool]:
         """The levels around this place, and whether any of them changed."""
         if self.levels is None or self.levels.terrain is not terrain:
-            self.levels, self._palette = Levels(terrain, self._quality.reach), palette_for(terrain)
-            self._frame.set(sun=SUN, levelReach=self._quality.reach, viewDistance=self.levels.view_distance)
-            self._frame.set(**self._palette.uniforms())
+            quality = self._quality
+            self.levels, self._palette = Levels(terrain, quality.reach, quality.view_distance), palette_for(terrain)
+            self._frame.set(sun=SUN, levelReach=quality.reach, exactReach=quality.exact_reach)
+            self._frame.set(viewDistance=self.levels.view_distance, **self._palette.uniforms())
         version = self.levels.version
         self.levels.follow(*origin[:2].tolist())
         self._ground.upload(self.levels)

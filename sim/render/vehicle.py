@@ -1,6 +1,7 @@
 """The vehicle's passes: its outline as the sun sees it, and then the vehicle itself."""
 
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
 from OpenGL import GL
@@ -34,6 +35,7 @@ class VehiclePass:
         self._matrices = Texture("joints", "float", (3, 1), smooth=False)
         self._vehicle: Vehicle | None = None
 
+        self._margin = 0.8 if quality.rich else 0.1  # m; the rich ground also shades under the vehicle there
         self._shadow_size = quality.shadow_size, quality.shadow_size
         depth = Texture("shadowMap", "depth", self._shadow_size)
         depth.configure(COMPARE_MODE=GL.GL_COMPARE_REF_TO_TEXTURE, COMPARE_FUNC=GL.GL_LEQUAL)
@@ -61,15 +63,16 @@ class VehiclePass:
 
     def shadow_box(self) -> tuple[Floats, Floats]:
         """The matrix into the shadow map's unit cube, and the planes around all ground that it darkens."""
-        low, high = self._model.low, self._model.high
-        radius = np.linalg.norm(high - low) / 2 + 0.2
-        sides = radius * np.array([2.0, 2.0, _SHADOW_LENGTH])
-        corner = _SUN_AXES @ self._rotation @ (low + high) / 2 - radius
+        corners = np.array(list(product(*zip(self._model.low, self._model.high, strict=True))))
+        lit = corners @ (_SUN_AXES @ self._rotation).T
+        # The map keeps its size as the vehicle turns, or the shadow's edge would crawl.
+        radius = np.linalg.norm(self._model.high - self._model.low) / 2 + 0.2
+        sides, corner = radius * np.array([2.0, 2.0, _SHADOW_LENGTH]), lit.mean(axis=0) - radius
         matrix = np.eye(4)
         matrix[:3] = np.column_stack([_SUN_AXES, -corner]) / sides[:, None]
-        margin = 0.5  # m, for the shade under the vehicle
-        planes = [np.column_stack([_SUN_AXES, margin - corner]), np.column_stack([-_SUN_AXES, margin + corner + sides])]
-        return matrix, np.vstack(planes)
+        low, high = lit.min(axis=0) - self._margin, lit.max(axis=0) + self._margin
+        high[2] = corner[2] + sides[2]
+        return matrix, np.column_stack([np.vstack([_SUN_AXES, -_SUN_AXES]), np.append(-low, high)])
 
     def cast_shadow(self) -> None:
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffer)
