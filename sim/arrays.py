@@ -1,5 +1,6 @@
 """Array types, and the checks that turn a caller's values into them."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,8 @@ def finite_arrays(**named: ArrayLike) -> list[Floats]:
 
 def finite_number(name: str, value: ArrayLike, low: float = -np.inf, high: float = np.inf) -> float:
     """One finite number from low to high, both included."""
+    if type(value) is float and low <= value <= high and math.isfinite(value):
+        return value
     (array,) = finite_arrays(**{name: value})
     if array.ndim:
         raise InputError(f"{name} must be one number, not an array")

@@ -7,7 +7,6 @@ layout(std140, row_major) uniform Frame {
     vec4 footprint;       // the vehicle's heading, then its half width and half length
     vec4 mapBounds;       // west, south, east, north
     vec3 origin;          // in the world, with x and y wrapped to 4096 m so that they keep their digits
-    float time;
     vec3 sun;
     float levelReach;     // cells
     vec2 originInCell;
@@ -20,7 +19,6 @@ layout(std140, row_major) uniform Frame {
     vec3 rock;
     float sand;
     vec3 shrub;
-    float cloudCover;
     vec3 zenith;
     float exactReach;     // cells within which a level is not blended with the next
     vec3 horizon;

@@ -4,8 +4,8 @@ layout(location = 1) in vec4 fieldsB;
 layout(location = 2) in vec4 fieldsC;
 layout(location = 3) in float coarseHeightEast;  // of the next corner in the row
 layout(location = 4) in float coarseHeightNorth;
-uniform vec4 window;  // its first corner in whole metres, the size of a cell, and cells a side
-uniform vec4 border;  // the first and last corner drawn
+uniform vec4 windows[12];  // each level's first corner in whole metres, the size of a cell, and cells a side
+uniform vec4 borders[12];  // the first and last corner drawn
 
 struct Vertex {
     vec3 position;
@@ -15,20 +15,17 @@ struct Vertex {
     float skylight;
 };
 
-vec2 placeInWindow() {
-    float cells = window.w, corners = cells + 1.0;
-    float number = float(gl_VertexID);
-    bool isCentre = number >= corners * corners;
-    float side = isCentre ? cells : corners;
-    if (isCentre) number -= corners * corners;
-    float row = floor((number + 0.5) / side);
-    return vec2(number - row * side, row) + (isCentre ? 0.5 : 0.0);
-}
-
 Vertex placeVertex() {
+    float side = windows[0].w + 1.0;
+    float slot = floor((float(gl_VertexID) + 0.5) / (side * side));  // 0 for centre points
+    float number = float(gl_VertexID) - slot * side * side;
+    float row = floor((number + 0.5) / side);
+    vec2 place = vec2(number - row * side, row) + (slot == 0.0 ? 0.5 : 0.0);
+    int level = max(int(slot) - 1, 0);
+    vec4 window = windows[level], border = borders[level];
+
     // On the border, every second corner folds onto its neighbour, which leaves exactly the coarser
     // level's edges and so no pinholes.
-    vec2 place = placeInWindow();
     vec2 onBorder = vec2(equal(place, border.xy)) + vec2(equal(place, border.zw));
     vec2 fold = onBorder.yx * mod(place, 2.0);
     vec2 across = (window.xy + (place + fold) * window.z) - originInCell;

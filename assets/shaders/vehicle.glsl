@@ -3,6 +3,7 @@
 
 #ifndef SILHOUETTE
 PASSED vec3 position;
+flat PASSED vec3 sight;  // towards the eye
 flat PASSED vec4 paint;  // w is the gloss, or above 1 for a lamp
 #endif
 
@@ -21,6 +22,7 @@ void main() {
     gl_Position = vec4((toShadow * vec4(placed, 1.0)).xyz * 2.0 - 1.0, 1.0);
 #else
     position = placed;
+    sight = towardsEye(vec3(0.0));
     paint = finish;
     gl_Position = project(placed);
 #endif
@@ -36,9 +38,11 @@ out vec4 colour;
 
 void main() {
     vec3 normal = normalize(cross(dFdx(position), dFdy(position)));
-    vec3 toEye = towardsEye(position);
     float sunlight = daylight.x;
-#ifdef RICH
+#ifndef RICH
+    vec3 toEye = sight;
+#else
+    vec3 toEye = towardsEye(position);
     sunlight *= unshadowed((toShadow * vec4(position + 0.035 * normal + 0.03 * sun, 1.0)).xyz);
 #endif
     // A soft light from the camera keeps the shaded side readable.
@@ -46,11 +50,15 @@ void main() {
     vec3 albedo = paint.rgb * paint.rgb;
     vec3 radiance = albedo * (ambient(normal) + fill + 0.8 * direct(dot(normal, sun)) * sunlight);
 
+#ifdef RICH
     vec3 mirrored = reflect(-toEye, normal);
     float grazing = 1.0 - max(dot(normal, toEye), 0.0);
     vec3 sky = skyColour(mirrored) * smoothstep(-0.3, 0.15, mirrored.z);
     float glint = max(dot(mirrored, sun) - 0.9, 0.0) * 10.0;
     vec3 sheen = sky * sky * (0.1 + 0.3 * grazing * grazing) + SUNLIGHT * 0.35 * glint * glint * sunlight;
+#else
+    vec3 sheen = SKYLIGHT * (0.13 + 0.1 * normal.z);
+#endif
     radiance += min(paint.w, 1.0) * sheen;
     colour = vec4(paint.w > 1.0 ? paint.rgb : toScreen(radiance), daylight.w);
 }

@@ -58,12 +58,12 @@ class Minimap:
         pen.text(label, x, y, 10, WHITE, align=1)
 
     def _draw_arrow(self, at: Floats, yaw: float) -> None:
-        cos, sin = math.cos(yaw), math.sin(yaw)
-        outline = np.array([(0, -6), (4, 4.5), (-4, 4.5), (0, -6)]) @ [[cos, -sin], [sin, cos]]
-        outline = at + outline * self._pen.unit
-        self._pen.path(outline, 4 * self._pen.unit, PANEL)
-        self._pen.triangles(outline[None, :3], GOLD)
-        self._pen.path(outline, 1.5 * self._pen.unit, GOLD)
+        (x, y), unit = _pair(at), self._pen.unit
+        east, south = -math.sin(yaw) * unit, -math.cos(yaw) * unit
+        self._pen.dot((x, y), 9 * unit, PANEL)
+        for side in (-3.4, 3.4):
+            tail = x - 3.4 * east + side * south, y - 3.4 * south - side * east
+            self._pen.line((x + 4.8 * east, y + 4.8 * south), tail, 2.8 * unit, GOLD)
 
     def _refresh(self, levels: Levels, busy: bool) -> None:
         terrain, level = levels.terrain, next(each for each in levels.levels if each.step * levels.reach >= _REACH)

@@ -64,8 +64,13 @@ class Pen(Canvas):
         pixels = max(round(size * self.unit * 1.45), 6)  # pygame draws its own font at 0.69 of the size asked
         if (sprite := self.sprites.get((text, pixels))) is None:
             printable = "".join(each if each.isprintable() and ord(each) <= 0xFFFF else "?" for each in text)
-            surface = self._font(pixels).render(printable[:200] + " " * (not printable.strip()), True, "white")
-            rgba = np.full((surface.get_height(), surface.get_width(), 4), 255, np.uint8)
-            rgba[..., 3] = pygame.surfarray.array_alpha(surface).T
+            # Small letters are drawn large and averaged down, since SDL spaces them in whole pixels.
+            fine = 3 if pixels < 48 else 1
+            surface = self._font(pixels * fine).render(printable[:200] or " ", True, "white")
+            alpha = pygame.surfarray.array_alpha(surface).T
+            alpha = np.pad(alpha, [(0, -side % fine) for side in alpha.shape]).astype(np.uint16)
+            rows = sum(alpha[start::fine] for start in range(fine))
+            rgba = np.full((len(alpha) // fine, alpha.shape[1] // fine, 4), 255, np.uint8)
+            rgba[..., 3] = sum(np.asarray(rows)[:, start::fine] for start in range(fine)) // fine**2
             sprite = self.add_sprite((text, pixels), rgba)
         return sprite

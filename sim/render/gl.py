@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from OpenGL import GL
+from OpenGL.raw.GL.VERSION import GL_1_5, GL_2_0  # these skip the wrappers' slow look at each array
 
-from sim.arrays import Ints
+from sim.arrays import Floats, Ints
 from sim.paths import ASSETS
 
 # Each sampler in the shaders has a texture unit to itself, so nothing is rebound between passes.
@@ -46,13 +47,16 @@ class Program:
         for sampler, unit in TEXTURE_UNITS.items():
             GL.glUniform1i(GL.glGetUniformLocation(self._id, sampler), unit)
 
-    def use(self, **uniforms: Sequence[float]) -> None:
-        """Make this the current program, and set vec4 uniforms."""
+    def use(self, **uniforms: Sequence[float] | Floats) -> None:
+        """Make this the current program, and set vec4 uniforms. A float32 array sets an array of them."""
         GL.glUseProgram(self._id)
         for name, value in uniforms.items():
             if name not in self._locations:
                 self._locations[name] = GL.glGetUniformLocation(self._id, name)
-            GL.glUniform4f(self._locations[name], *value)
+            if isinstance(value, np.ndarray):
+                GL_2_0.glUniform4fv(self._locations[name], len(value), _pointer(value))
+            else:
+                GL.glUniform4f(self._locations[name], *value)
 
 
 class UniformBlock:
@@ -91,22 +95,20 @@ class Buffer:
     def fill(self, data: NDArray[Any]) -> None:
         data = np.ascontiguousarray(data)
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self.id)
-        GL.glBufferData(GL.GL_ARRAY_BUFFER, data.nbytes, _pointer(data), GL.GL_DYNAMIC_DRAW)
+        GL_1_5.glBufferData(GL.GL_ARRAY_BUFFER, data.nbytes, _pointer(data), GL.GL_DYNAMIC_DRAW)
 
     def patch(self, byte_offset: int, data: NDArray[Any]) -> None:
         data = np.ascontiguousarray(data)
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self.id)
-        GL.glBufferSubData(GL.GL_ARRAY_BUFFER, byte_offset, data.nbytes, _pointer(data))
+        GL_1_5.glBufferSubData(GL.GL_ARRAY_BUFFER, byte_offset, data.nbytes, _pointer(data))
 
 
 class Mesh:
     """Triangles from float32 rows. A layout lists the size of each attribute, in location order."""
 
-    def __init__(
-        self, layout: Sequence[int], instance_layout: Sequence[int] = (), indices: Buffer | None = None
-    ) -> None:
+    def __init__(self, layout: Sequence[int], instance_layout: Sequence[int] = ()) -> None:
         self._array = GL.glGenVertexArrays(1)
-        self.vertices, self.instances, self.indices = Buffer(), Buffer(), indices or Buffer()
+        self.vertices, self.instances, self.indices = Buffer(), Buffer(), Buffer()
         self._count = 0
         self._indexed = False
         GL.glBindVertexArray(self._array)

@@ -11,7 +11,7 @@ import time
 import numpy as np
 
 from sim.arrays import Bools, Floats
-from sim.render.relief import FIELDS, HALO, HEIGHT, natural_heights, shade, shadow_ceilings
+from sim.render.relief import FIELDS, HALO, HEIGHT, SUNLIGHT, natural_heights, shade, shadow_ceilings
 from sim.terrain.edits import Box
 from sim.terrain.ground import Terrain
 
@@ -95,6 +95,11 @@ class Level:
             bounds[first // BLOCK : last // BLOCK] = _per_block(pick, _per_block(pick, either).T).T
         waiting = self.fresh_rows or rows
         self.fresh_rows = slice(min(first, waiting.start), max(last + 1, waiting.stop))
+
+    def sunlight_at(self, x: float, y: float) -> float:
+        (i, u), (j, v) = divmod(x / self.step - self.west, 1), divmod(y / self.step - self.south, 1)
+        (sw, se), (nw, ne) = self.vertices[int(j) : int(j) + 2, int(i) : int(i) + 2, 0, SUNLIGHT].tolist()
+        return float((sw + (se - sw) * u) * (1 - v) + (nw + (ne - nw) * u) * v)
 
     def holds(self, x: Floats, y: Floats) -> Bools:
         u, v = x / self.step - self.west, y / self.step - self.south

@@ -35,7 +35,7 @@ class Palette:
         """The members of the shaders' uniform block, which are named in camel case."""
         values = {}
         for field in fields(self):
-            if field.name not in ("tufts", "stones", "shrubs", "visibility", "craggy"):
+            if field.name not in ("tufts", "stones", "shrubs", "visibility", "craggy", "cloud_cover"):
                 first, *rest = field.name.split("_")
                 values[first + "".join(map(str.title, rest))] = getattr(self, field.name)
         return values

@@ -20,6 +20,7 @@ Model = tuple[Floats, Ints]
 """Vertices (x, y, z, role, normal) and triangles. The roles are those in scatter.glsl."""
 BLADE, STONE, LEAVES, SHADOW = range(4)
 
+_MARGINS = np.array([3, 3, 3, 3, -1])  # in sizes, for each of a view's planes
 _TABLE = 128  # plots a side before the arrangement repeats
 
 
@@ -94,13 +95,13 @@ class _Layer:
         self.version = -1
 
     def strayed(self, origin: Floats) -> bool:
-        return bool(np.abs(origin - self.centre)[:2].max() > 0.15 * self.reach)
+        return bool(np.abs(origin - self.centre)[:2].max() > 0.1 * self.reach)
 
     def plant(self, levels: Levels, palette: Palette, origin: Floats) -> None:
         """Rows of x and y from `centre`, size, a random number, the ground's fields, and their cell size."""
         kind, (random, thresholds) = self.kind, _tables()
         self.centre, self.version = origin, levels.version
-        span = np.arange(-(count := int(1.15 * self.reach / kind.plot) + 1), count + 1)
+        span = np.arange(-(count := int(1.05 * self.reach / kind.plot) + 1), count + 1)
         i, j = (int(each // kind.plot) + span for each in origin[:2])
         plots = j[:, None] % _TABLE * _TABLE + i % _TABLE
         rows, columns = np.nonzero((thresholds[plots] < kind.share(palette)) & (np.hypot(span, span[:, None]) < count))
@@ -121,15 +122,16 @@ class _Layer:
             if not waiting.any():
                 break
         self.instances = self.instances[~waiting]
+        self._places = (self.instances[:, [0, 1, 4]] - np.float32([0, 0, origin[2]])).T.copy()
 
     def in_view(self, view: View) -> Floats:
-        shift = (self.centre - view.origin)[:2].astype(np.float32)
-        x, y = self.instances[:, 0] + shift[0], self.instances[:, 1] + shift[1]
-        points = np.stack([x, y, self.instances[:, 4] - np.float32(view.origin[2]), np.ones_like(x)])
-        margins = np.where(np.arange(len(view.planes)) < 4, 3 * self.kind.sizes[1], -self.kind.sizes[1])
-        seen = (view.planes @ points > -margins[:, None]).all(axis=0) & (x * x + y * y < self.reach**2)
-        visible = self.instances[seen]
-        visible[:, :2] += shift
+        shift = self.centre - view.origin
+        planes, size = view.planes, self.kind.sizes[1]
+        # A plant just outside the picture still leans or casts its shadow into it; one at the cut must not.
+        limits = -(planes[:, :3] @ shift + planes[:, 3] + size * _MARGINS[: len(planes)])
+        seen = (planes[:, :3].astype(np.float32) @ self._places > limits.astype(np.float32)[:, None]).all(axis=0)
+        visible = self.instances.compress(seen, axis=0)
+        visible[:, :2] += shift[:2]
         return visible
 
 

@@ -16,7 +16,7 @@ from sim.render.levels import Levels
 from sim.render.marks import DustPass, MarksPass
 from sim.render.palettes import palette_for
 from sim.render.quality import Quality
-from sim.render.relief import SUN, SUNLIGHT
+from sim.render.relief import SUN
 from sim.render.scatter import ScatterPass
 from sim.render.sky import SkyPass
 from sim.render.stance import Stance
@@ -50,7 +50,7 @@ class Renderer:
         self.levels: Levels | None = None
         self._frame = UniformBlock("frame")
         self._ground, self._scatter = GroundPass(quality), ScatterPass(quality)
-        self._vehicle, self._marks, self._sky = VehiclePass(quality), MarksPass(), SkyPass()
+        self._vehicle, self._marks, self._sky = VehiclePass(quality), MarksPass(), SkyPass(quality)
         grain = Texture("grain", "colour", (GRAIN_SIZE, GRAIN_SIZE))
         grain.write(grain_texels())
         grain.repeat_with_mipmaps(blend_levels=quality.rich)
@@ -65,26 +65,32 @@ class Renderer:
     def draw(self, scene: Scene) -> None:
         terrain, view = scene.terrain, scene.view
         levels, streamed = self._stream(terrain, view.origin)
-        sunlight = float(levels.levels[0].sample(view.origin[:1], view.origin[1:2])[0, 0, SUNLIGHT])
-        self._vehicle.pose(scene.stance, terrain)
-        to_shadow, shadow_planes = self._vehicle.shadow_box()
+        to_shadow, shadow_planes = self._vehicle.choose(scene.stance)
         self._set_uniforms(scene, to_shadow)
+        self._ground.cull(levels, view)
 
+        # Each flush sets a software rasteriser's threads to work while Python prepares the next pass.
         with enabled(GL.GL_DEPTH_TEST):
             with enabled(GL.GL_CULL_FACE):
-                self._vehicle.cast_shadow()
                 self.target.begin(view.size)
                 GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
+                with enabled(GL.GL_CLIP_DISTANCE0):
+                    self._ground.draw_far(self._palette)
+                flush()
+                self._vehicle.pose(scene.stance, terrain)
+                self._vehicle.cast_shadow()
+                self.target.begin(view.size)
+                sunlight = levels.levels[0].sunlight_at(*view.origin[:2].tolist())
                 if not scene.ghost:
                     self._vehicle.draw(sunlight)
                 with enabled(GL.GL_CLIP_DISTANCE0):
-                    self._ground.draw(levels, view, self._palette, shadow_planes, scene.wireframe)
+                    self._ground.draw_near(levels.levels[0], view, self._palette, shadow_planes, scene.wireframe)
                 flush()
             if view.cut is not None:
                 self._cut.draw(terrain, view, view.cut)
             if not (scene.wireframe or scene.ghost):  # nothing may hide the cells
                 self._scatter.draw(levels, self._palette, view, busy=streamed)
-            self._sky.draw(view)
+            self._sky.draw(view, self._palette)
             with translucent(), enabled(GL.GL_CLIP_DISTANCE0):
                 self._marks.draw(scene.trail, terrain, view, scene.stance.time)
                 if terrain.extent:
@@ -128,7 +134,6 @@ class Renderer:
             mapBounds=(-x, -y, extent[0] - x, extent[1] - y) if extent else _NO_BOUNDS,
             origin=(x % _WRAP, y % _WRAP, z),
             originInCell=(x % 1, y % 1),
-            time=scene.stance.time % 2500,  # the clouds have then drifted once round their pattern
             hazeDensity=0.0 if view.orthographic else 1 / self._palette.visibility,
         )
         self._frame.upload()

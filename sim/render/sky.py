@@ -1,23 +1,85 @@
-"""The sky pass."""
+"""The sky pass. Its colours are all worked out at vertices, which is far cheaper than at pixels."""
 
 import numpy as np
 
-from sim.render.gl import Mesh, Program
+from sim.arrays import Floats, Ints, smoothstep
+from sim.render.gl import Mesh, Program, translucent
+from sim.render.grain import cloudy_noise
+from sim.render.palettes import Palette
+from sim.render.quality import Quality
+from sim.render.relief import SUN
 from sim.render.shapes import grid_triangles
 from sim.render.view import View
 
-_COLUMNS, _ROWS = 17, 21  # the gradient is computed at these vertices, which is cheaper than per pixel
+_COLUMNS, _ROWS = 13, 15
+_SECTORS = 24  # of the dome, culled as one
+_HIGHEST_CLOUD = np.radians(50)
+_CLOUD_WHITE = np.array([1.0, 0.96, 0.91])
 
 
 class SkyPass:
-    def __init__(self) -> None:
-        self._program = Program("sky")
-        self._mesh = Mesh((2,))
-        screen = np.stack(np.meshgrid(np.linspace(-1, 1, _COLUMNS), np.linspace(-1, 1, _ROWS)), axis=-1)
-        self._mesh.fill(screen.reshape(-1, 2), grid_triangles(_ROWS, _COLUMNS))
+    def __init__(self, quality: Quality) -> None:
+        self._gradient, self._paint = Program("sky"), Program("sky", "DOME")
+        self._screen, self._dome = Mesh((2,)), Mesh((3, 4))
+        grid = np.stack(np.meshgrid(np.linspace(-1, 1, _COLUMNS), np.linspace(-1, 1, _ROWS)), axis=-1)
+        self._screen.fill(grid.reshape(-1, 2), grid_triangles(_ROWS, _COLUMNS))
+        self._steps = 30 if quality.rich else 11  # across a sector
+        self._palette: Palette | None = None
+        bearings = (np.arange(_SECTORS) + 0.5) * 2 * np.pi / _SECTORS
+        self._sector_middles = np.column_stack([np.cos(bearings), np.sin(bearings)])
 
-    def draw(self, view: View) -> None:
+    def draw(self, view: View, palette: Palette) -> None:
         right, up, back = view.axes
         across, high = (0.0, 0.0) if view.orthographic else 1 / view.projection.diagonal()[:2]
-        self._program.use(right=(*right * across, 0), up=(*up * high, 0), ahead=(*-back, 0))
-        self._mesh.draw()
+        self._gradient.use(right=(*right * across, 0), up=(*up * high, 0), ahead=(*-back, 0))
+        self._screen.draw()
+        if view.orthographic:
+            return
+        if palette is not self._palette:
+            self._build_dome(palette)
+        in_view = self._sector_middles @ (right[1], -right[0]) < -np.cos(min(np.arctan(across) + 0.3, np.pi))
+        self._paint.use()
+        with translucent():
+            self._dome.draw_runs(*self._runs[:, np.append(True, in_view)])
+
+    def _build_dome(self, palette: Palette) -> None:
+        """The sun's triangles come first, and then each sector's."""
+        self._palette = palette
+        (sun, sun_triangles), (clouds, cloud_triangles) = _sun(), _clouds(palette, self._steps)
+        self._dome.fill(np.vstack([sun, clouds]), np.vstack([sun_triangles, cloud_triangles + len(sun)]))
+        sectors = cloud_triangles.min(axis=1) // (len(clouds) // (_SECTORS * self._steps + 1)) // self._steps
+        counts = 3 * np.append(len(sun_triangles), np.bincount(sectors, minlength=_SECTORS))
+        self._runs = np.array([counts.cumsum() - counts, counts])
+
+
+def _sun() -> tuple[Floats, Ints]:
+    """Rows of direction and RGBA: rings that fade outwards."""
+    radii, around = np.radians([0, 1.3, 1.6, 2.4, 4, 7, 12])[:, None, None], np.linspace(0, 2 * np.pi, 25)[:, None]
+    north = np.array([0.0, 1.0, 0.0])
+    vertices = np.ones((len(radii), len(around), 7))
+    vertices[..., :3] = SUN + np.tan(radii) * (np.cos(around) * north + np.sin(around) * np.cross(SUN, north))
+    vertices[..., 3:6] = 1.0, 0.98, 0.9
+    vertices[..., 6] = np.array([1, 1, 0.8, 0.58, 0.36, 0.15, 0])[:, None]
+    return vertices.reshape(-1, 7), grid_triangles(len(radii), len(around))
+
+
+def _clouds(palette: Palette, steps: int) -> tuple[Floats, Ints]:
+    """A flat layer seen from below, on a grid of bearings by elevations. Clear sky has no triangles."""
+    bearing = np.linspace(0, 2 * np.pi, _SECTORS * steps + 1)[:, None]
+    elevation = np.geomspace(0.2, 0.16 + _HIGHEST_CLOUD, 4 * steps) - 0.16  # finest where clouds look flattest
+    level, up = np.cos(elevation), np.sin(elevation) + 0 * bearing
+    east, north = np.cos(bearing) * level, np.sin(bearing) * level
+
+    pattern = cloudy_noise(128, seed=3, finest=2.2, coarsest=55, roughness=1.5)
+    u, v = 64 + 11 * east / (up + 0.16), 64 + 12 * north / (up + 0.16)
+    i, j = u.astype(int), v.astype(int)
+    rows = [pattern[j + k, i] + (pattern[j + k, i + 1] - pattern[j + k, i]) * (u - i) for k in (0, 1)]
+    depth = 0.165 * (rows[0] + (rows[1] - rows[0]) * (v - j)) + 0.3 * palette.cloud_cover - 0.21
+
+    opacity = 0.88 * smoothstep(0.0, 0.22, depth) * smoothstep(0.04, 0.22, up) * smoothstep(0.76, 0.6, up)
+    grey = 0.84 * np.array(palette.horizon) + 0.16 * np.array(palette.zenith)
+    colours = _CLOUD_WHITE + (grey - _CLOUD_WHITE) * np.clip(2.4 * depth - 0.3, 0, 1)[..., None]
+    triangles = grid_triangles(*opacity.shape)
+    triangles = triangles[(opacity.ravel()[triangles] > 0.01).any(axis=1)]
+    in_order = triangles[np.argsort(triangles.min(axis=1), kind="stable")]
+    return np.dstack([east, north, up, colours, opacity]).reshape(-1, 7), in_order

@@ -17,8 +17,8 @@ from sim.terrain.ground import Terrain
 from sim.vehicles.definition import Vehicle
 
 _SUN_AXES = np.array([(0.0, -1.0, 0.0), np.cross(SUN, (0.0, -1.0, 0.0)), -SUN])  # right, up and away
-_SHADOW_LENGTH = 7.0  # radii of the vehicle, down the sunbeam
-_GHOST = 0.3  # the opacity that lets the explain overlay be read through it
+_SHADOW_SIDES = np.array([2.0, 2.0, 7.0])  # in radii of the vehicle; the last is down the sunbeam
+_GHOST = 0.42  # the opacity that lets the explain overlay be read through it
 
 
 @lru_cache(maxsize=4)
@@ -45,34 +45,38 @@ class VehiclePass:
         GL.glDrawBuffer(GL.GL_NONE)
         GL.glReadBuffer(GL.GL_NONE)
 
-    def pose(self, stance: Stance, terrain: Terrain) -> None:
-        vehicle = stance.vehicle
-        joints, self._model = _rigged(vehicle)
-        if vehicle is not self._vehicle:
-            self._vehicle = vehicle
+    def choose(self, stance: Stance) -> tuple[Floats, Floats]:
+        """Take this frame's vehicle and its attitude. Returns `_shadow_box`."""
+        if stance.vehicle is not self._vehicle:
+            self._vehicle = stance.vehicle
+            self._joints, self._model = _rigged(stance.vehicle)
             self._mesh.fill(self._model.vertices, self._model.triangles)
             self._shadow_mesh.fill(self._model.vertices, self._model.shadow_triangles)
-            self._matrices.resize((3, joints.count))
-        self._matrices.write(joints.place(stance, terrain).astype(np.float32))
+            self._matrices.resize((3, self._joints.count))
+            self._corners = np.array(list(product(*zip(self._model.low, self._model.high, strict=True))))
+            # The map keeps its size as the vehicle turns, or the shadow's edge would crawl.
+            self._radius = float(np.linalg.norm(self._model.high - self._model.low)) / 2 + 0.2
         self._rotation = stance.pose.rotation
+        return self._shadow_box()
+
+    def pose(self, stance: Stance, terrain: Terrain) -> None:
+        self._matrices.write(self._joints.place(stance, terrain).astype(np.float32))
 
     def footprint(self) -> tuple[float, ...]:
         """The heading as a unit vector, then half the width and half the length."""
         heading = self._rotation[:2, 1]
         return *heading / max(np.hypot(*heading), 1e-6), *(self._model.high - self._model.low)[:2] / 2
 
-    def shadow_box(self) -> tuple[Floats, Floats]:
+    def _shadow_box(self) -> tuple[Floats, Floats]:
         """The matrix into the shadow map's unit cube, and the planes around all ground that it darkens."""
-        corners = np.array(list(product(*zip(self._model.low, self._model.high, strict=True))))
-        lit = corners @ (_SUN_AXES @ self._rotation).T
-        # The map keeps its size as the vehicle turns, or the shadow's edge would crawl.
-        radius = np.linalg.norm(self._model.high - self._model.low) / 2 + 0.2
-        sides, corner = radius * np.array([2.0, 2.0, _SHADOW_LENGTH]), lit.mean(axis=0) - radius
-        matrix = np.eye(4)
-        matrix[:3] = np.column_stack([_SUN_AXES, -corner]) / sides[:, None]
+        lit = self._corners @ (_SUN_AXES @ self._rotation).T
         low, high = lit.min(axis=0) - self._margin, lit.max(axis=0) + self._margin
+        sides, corner = self._radius * _SHADOW_SIDES, (low + high) / 2 - self._radius
         high[2] = corner[2] + sides[2]
-        return matrix, np.column_stack([np.vstack([_SUN_AXES, -_SUN_AXES]), np.append(-low, high)])
+        matrix, planes = np.eye(4), np.empty((6, 4))
+        matrix[:3, :3], matrix[:3, 3] = _SUN_AXES / sides[:, None], -corner / sides
+        planes[:3, :3], planes[:3, 3], planes[3:, :3], planes[3:, 3] = _SUN_AXES, -low, -_SUN_AXES, high
+        return matrix, planes
 
     def cast_shadow(self) -> None:
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffer)
