@@ -104,7 +104,9 @@ def main() -> None:
     terrains += [saw_tooth(), *map(sim.load_terrain, options.maps)]
 
     print("Centimetres, `basic` / `sprung`. All but the last column are 99.9th percentiles.\n")
-    print("| Ground | Vehicle | Rim under | Loaded wheel above | Underside under | Belt under | Worst rim to 45° |")
+    print(
+        "| Ground | Vehicle | Rim under | Loaded wheel above | Underside under | Belt under | Worst rim to 45° |"
+    )
     print("|---" * 7 + "|")
     for terrain in terrains:
         where = placements(terrain, options.placements)

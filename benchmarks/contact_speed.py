@@ -139,7 +139,9 @@ def time_driving() -> None:
         belt(tank, world.pose, terrain, world.state.track_travel)
         times.append((stepped - start, time.perf_counter() - stepped))
     for name, each in zip(("World.step", "belt"), np.transpose(times) * 1e3, strict=True):
-        print(f"{name}, tank: median {np.median(each):.2f} ms, 99th percentile {np.percentile(each, 99):.2f} ms")
+        print(
+            f"{name}, tank: median {np.median(each):.2f} ms, 99th percentile {np.percentile(each, 99):.2f} ms"
+        )
 
 
 def weigh_a_million(ground: sim.HeightMap) -> None:

@@ -49,7 +49,11 @@ def peer_command(folder: Path) -> list[str]:
     Image.fromarray((share * 65535).astype(np.uint16)).save(folder / "heights.png")
     colours = np.array([70, 120, 50]) + share[:2048, :2048, None] * np.array([110, 60, 40])
     Image.fromarray(colours.astype(np.uint8)).save(folder / "texture.png")
-    files = [str(ROOT / "benchmarks" / "panda_terrain.py"), str(folder / "heights.png"), str(folder / "texture.png")]
+    files = [
+        str(ROOT / "benchmarks" / "panda_terrain.py"),
+        str(folder / "heights.png"),
+        str(folder / "texture.png"),
+    ]
     return [sys.executable, *files, str(relief), str(SECONDS * 60)]
 
 
@@ -75,7 +79,13 @@ def main(rounds: int) -> None:
     for name, value, other, against, unit in (
         ("Median frame", ours, figure("panda", "frame_ms_median"), "Panda3D", "ms"),
         ("99th-percentile frame", figure("ours", "frame_ms_p99"), ours, "our median", "ms"),
-        ("Start to first frame", figure("ours", "first_frame_s"), figure("panda", "first_frame_s"), "Panda3D", "s"),
+        (
+            "Start to first frame",
+            figure("ours", "first_frame_s"),
+            figure("panda", "first_frame_s"),
+            "Panda3D",
+            "s",
+        ),
         ("Frame with a 32 m brush held", figure("brush", "frame_ms_median"), ours, "our median", "ms"),
         ("Python's share of a frame", figure("no drawing", "frame_ms_median"), ours, "our median", "ms"),
     ):

@@ -1,5 +1,5 @@
-// Drawn last, where nothing else has been: a gradient on a coarse grid over the screen, and then, with
-// DOME, the sun and clouds, whose mesh carries their colours.
+// A gradient on a coarse grid over the screen or, with DOME, the sun and clouds, whose mesh carries
+// their colours.
 #include "light.glsl"
 
 PASSED vec4 tint;
@@ -19,7 +19,7 @@ uniform vec4 right, up, ahead;  // to the edges and the middle of the picture
 
 void main() {
     tint = vec4(skyColour(normalize(ahead.xyz + right.xyz * screen.x + up.xyz * screen.y)), 1.0);
-    gl_Position = vec4(screen, 1.0, 1.0);
+    gl_Position = vec4(screen, 0.0, 1.0);
 }
 #endif
 

@@ -62,7 +62,12 @@ def _parser() -> _Parser:
     parser.add_argument("--version", action="version", version=f"Hilldrive {__version__}")
 
     add = parser.add_argument_group("what to drive").add_argument
-    add("--terrain", default="hills", metavar="NAME|FILE", help="hills, dunes, mountains, course, a map or a save")
+    add(
+        "--terrain",
+        default="hills",
+        metavar="NAME|FILE",
+        help="hills, dunes, mountains, course, a map or a save",
+    )
     add("--seed", type=_seed, default=DEFAULT_SEED, metavar="N", help="any integer; each gives other ground")
     add("--vehicle", metavar="NAME|FILE", help="car, trike, tank or a .toml file")
     add("--at", type=_place, metavar="X,Y[,YAW]", help="metres east and north, degrees left of north")

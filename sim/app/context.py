@@ -62,7 +62,9 @@ def _set_mode(size: tuple[int, int], flags: int, vsync: bool) -> None:
 
 def _import_opengl() -> None:
     if _X11_OR_WAYLAND:
-        on_glx = pygame.display.get_driver() == "x11" and os.environ.get("SDL_VIDEO_X11_FORCE_EGL", "0") == "0"
+        on_glx = (
+            pygame.display.get_driver() == "x11" and os.environ.get("SDL_VIDEO_X11_FORCE_EGL", "0") == "0"
+        )
         os.environ["PYOPENGL_PLATFORM"] = "glx" if on_glx else "egl"
     import OpenGL
 

@@ -35,8 +35,16 @@ _SHARED_LEGEND = (
     (_AXES[2], "Z, up"),
 )
 _LEGENDS = {
-    "basic": (*_SHARED_LEGEND, (_ORANGE, "midpoints: Y from B to F, X from L to R"), (_VIOLET, "belly point (tracks)")),
-    "sprung": (*_SHARED_LEGEND, (_ORANGE, "spring, and its share of the weight"), (_VIOLET, "skid; ringed if it bears")),
+    "basic": (
+        *_SHARED_LEGEND,
+        (_ORANGE, "midpoints: Y from B to F, X from L to R"),
+        (_VIOLET, "belly point (tracks)"),
+    ),
+    "sprung": (
+        *_SHARED_LEGEND,
+        (_ORANGE, "spring, and its share of the weight"),
+        (_VIOLET, "skid; ringed if it bears"),
+    ),
 }
 
 
@@ -155,4 +163,6 @@ def _draw_legend(pen: Pen, contact: str, labels: Mapping[str, str]) -> None:
         y += ROW * unit
         pen.dot((left + 18 * unit, y), 4.5 * unit, ink)
         pen.text(text, left + 31 * unit, y, 12)
-    pen.text(labelled(f"{{M}}  switches to {other}", labels), left + 13 * unit, y + (ROW + 2) * unit, 12, GOLD)
+    pen.text(
+        labelled(f"{{M}}  switches to {other}", labels), left + 13 * unit, y + (ROW + 2) * unit, 12, GOLD
+    )

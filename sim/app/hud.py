@@ -94,7 +94,9 @@ class Hud:
             offset = mark * 15 - bearing
             at, opacity = x + offset * 1.75 * unit, (_COMPASS_REACH - abs(offset)) / 14
             if mark % 3:
-                pen.line((at, top + 10 * unit), (at, top + 16 * unit), 1.2 * unit, faded(MUTED, min(opacity, 0.6)))
+                pen.line(
+                    (at, top + 10 * unit), (at, top + 16 * unit), 1.2 * unit, faded(MUTED, min(opacity, 0.6))
+                )
             else:
                 point = _POINTS[mark // 3 % 8]
                 ink = faded(GOLD if point == "N" else WHITE, opacity)

@@ -62,7 +62,9 @@ class Inputs:
             self._session.camera.orbit(-across, down)
         throttle = self._holds("forward") - self._holds("back") or self.pedals
         steer = self._holds("left") - self._holds("right") or self.wheel
-        self._session.beat(Controls(float(throttle), float(steer), float(self._holds("brake"))), self._holds("rewind"))
+        self._session.beat(
+            Controls(float(throttle), float(steer), float(self._holds("brake"))), self._holds("rewind")
+        )
 
     def _holds(self, action: str) -> bool:
         return not self._down.isdisjoint(keys.HELD[action])

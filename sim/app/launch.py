@@ -137,13 +137,17 @@ def _check_flags(arguments: Namespace) -> None:
     if arguments.screenshot is not None and as_path(arguments.screenshot).suffix.lower() != ".png":
         raise InputError(f"--screenshot {arguments.screenshot}: the name must end in .png")
 
-    taken = {_real(getattr(arguments, flag)): flag for flag in ("terrain", "vehicle") if getattr(arguments, flag)}
+    taken = {
+        _real(getattr(arguments, flag)): flag for flag in ("terrain", "vehicle") if getattr(arguments, flag)
+    }
     for flag in ("screenshot", "trace", "export"):
         if (name := getattr(arguments, flag)) is None:
             continue
         path = _real(name)
         if path in taken:
-            raise InputError(f"--{flag} {name} would overwrite the file of --{taken[path]}; choose another name")
+            raise InputError(
+                f"--{flag} {name} would overwrite the file of --{taken[path]}; choose another name"
+            )
         taken[path] = flag
         if os.path.isdir(path):
             raise InputError(f"cannot write {name}: it is a folder; give --{flag} a file's name")

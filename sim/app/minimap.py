@@ -66,7 +66,10 @@ class Minimap:
             self._pen.line((x + 4.8 * east, y + 4.8 * south), tail, 2.8 * unit, GOLD)
 
     def _refresh(self, levels: Levels, busy: bool) -> None:
-        terrain, level = levels.terrain, next(each for each in levels.levels if each.step * levels.reach >= _REACH)
+        terrain, level = (
+            levels.terrain,
+            next(each for each in levels.levels if each.step * levels.reach >= _REACH),
+        )
         is_new, self._terrain = terrain is not self._terrain, terrain
         revision = self._revision = self._revision if busy and not is_new else terrain.edits.revision
         shows = revision if terrain.extent else (revision, level.west, level.south)
@@ -75,14 +78,20 @@ class Minimap:
         self._shows = shows
         if terrain.extent:
             self._first, self._step = np.zeros(2), max(terrain.extent) / _WHOLE_MAP
-            x, y = (np.arange(max(math.ceil(side / self._step), 1) + 1) * self._step for side in terrain.extent)
+            x, y = (
+                np.arange(max(math.ceil(side / self._step), 1) + 1) * self._step for side in terrain.extent
+            )
             x, y = np.meshgrid(x, y)
             heights = terrain.survey(x, y, self._step) + terrain.edited_by(x.astype(int), y.astype(int))
         else:
             self._first, self._step = np.array([level.west, level.south]) * float(level.step), level.step
             heights = level.vertices[:, :, 0, HEIGHT]
         self._rows = min(len(heights), RESERVED - 2 * _CORNER[1])
-        picture = np.pad(_relief_colours(terrain, heights[: self._rows], self._step)[::-1], ((1, 1), (1, 1), (0, 0)), "edge")
+        picture = np.pad(
+            _relief_colours(terrain, heights[: self._rows], self._step)[::-1],
+            ((1, 1), (1, 1), (0, 0)),
+            "edge",
+        )
         self._pen.atlas.write(picture, _CORNER[0] - 1, _CORNER[1] - 1)
 
 

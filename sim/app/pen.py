@@ -51,7 +51,9 @@ class Pen(Canvas):
     def table(self, rows: Sequence[tuple[str, str]], left: float, top: float, opacity: float = 1.0) -> float:
         """A panel of keys and what they do. Returns its height."""
         unit = self.unit
-        first, second = (max(self.width_of(cell, 13) for cell in column) for column in zip(*rows, strict=True))
+        first, second = (
+            max(self.width_of(cell, 13) for cell in column) for column in zip(*rows, strict=True)
+        )
         height = (len(rows) * ROW + 16) * unit
         self.panel(left, top, first + second + 38 * unit, height, opacity)
         for number, (key, meaning) in enumerate(rows):

@@ -23,7 +23,9 @@ _DOZE = 0.2  # s between looks at a still or minimised window
 
 
 class Screen:
-    def __init__(self, size: tuple[int, int], quality: str | None, headless: bool, vsync: bool = True) -> None:
+    def __init__(
+        self, size: tuple[int, int], quality: str | None, headless: bool, vsync: bool = True
+    ) -> None:
         open_context(size, headless, vsync)
         from sim.app.painter import Painter
         from sim.render import gl

@@ -31,7 +31,9 @@ def parse_script(text: str) -> list[Step]:
     for word in text.split():
         names, colon, seconds = word.partition(":")
         if colon and not (_SECONDS.fullmatch(seconds) and float(seconds) <= LONGEST_STEP):
-            raise InputError(f"--drive: {word!r:.40} needs 0 to {LONGEST_STEP} seconds after the colon, as in W:2.5")
+            raise InputError(
+                f"--drive: {word!r:.40} needs 0 to {LONGEST_STEP} seconds after the colon, as in W:2.5"
+            )
         # Rounding the total keeps many short steps from drifting off the clock.
         elapsed += float(seconds or 0)
         step_beats = round(elapsed / TICK) - beats

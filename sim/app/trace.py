@@ -9,7 +9,20 @@ from pathlib import Path
 from sim.errors import InputError
 from sim.world import TICK, State
 
-COLUMNS = ("time", "vehicle", "x", "y", "z", "yaw", "pitch", "roll", "speed", "contact", "wheels_down", "clearance")
+COLUMNS = (
+    "time",
+    "vehicle",
+    "x",
+    "y",
+    "z",
+    "yaw",
+    "pitch",
+    "roll",
+    "speed",
+    "contact",
+    "wheels_down",
+    "clearance",
+)
 
 
 class Trace:
@@ -36,7 +49,9 @@ class Trace:
         numbers = map(_decimal, (*pose.position.tolist(), *angles, state.speed))
         extras = state.contact, int((pose.loads > 0).sum()), _decimal(float(pose.clearance))
         with self._writing():
-            self._writer.writerow([_decimal(self._rows * TICK), _as_text(state.vehicle.name), *numbers, *extras])
+            self._writer.writerow(
+                [_decimal(self._rows * TICK), _as_text(state.vehicle.name), *numbers, *extras]
+            )
 
     @contextmanager
     def _writing(self) -> Iterator[None]:

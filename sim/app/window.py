@@ -95,7 +95,9 @@ class Window:
 
 def key_labels() -> dict[str, str]:
     """What the user's layout prints on the letter and punctuation keys, by their US names."""
-    scancode_of = pygame.key.ScancodeWrapper(range(512))  # indexed by a key's character, it gives its position
+    scancode_of = pygame.key.ScancodeWrapper(
+        range(512)
+    )  # indexed by a key's character, it gives its position
     labels = {}
     for code in (code for script in _LAYOUT_SCRIPTS for code in script):
         name = keys.KEY_NAMES.get(scancode_of[code], "")

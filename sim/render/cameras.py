@@ -84,7 +84,7 @@ class ChaseCamera(Camera):
     def __init__(self) -> None:
         super().__init__()
         self._heading = self._incline = self._stretch = self._lift = 0.0
-        self._orbit_yaw, self._orbit_pitch = 0.0, math.radians(13)
+        self._orbit_yaw, self._orbit_pitch = 0.0, math.radians(15)
         self._since_orbit = 0.0
 
     def orbit(self, yaw: float, pitch: float) -> None:
@@ -130,7 +130,7 @@ class ChaseCamera(Camera):
         x, y, z = pose.position + eye
         eye[2] += max(float(terrain.height(x, y)) + 0.6 - z, 0.0)
         # Aiming over the vehicle puts it low in the picture and the horizon in view.
-        axes = looking(yaw, pitch - 0.13 * math.cos(pitch))
+        axes = looking(yaw, pitch - 0.15 * math.cos(pitch))
         near = max(0.3, 0.03 * self._distance)
         return View(pose.position, eye, axes, perspective(FIELD_OF_VIEW, size[0] / size[1], near), size)
 

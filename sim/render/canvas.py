@@ -56,7 +56,17 @@ class Canvas:
     def sprite(self, sprite: Sprite, left: float, top: float, ink: Ink) -> None:
         """Drawn texel for pixel, so that text stays sharp."""
         x, y, width, height = sprite
-        self._boxes += (round(left) + width / 2, round(top) + height / 2, 1, 0, width / 2, height / 2, 0, 0, *ink)
+        self._boxes += (
+            round(left) + width / 2,
+            round(top) + height / 2,
+            1,
+            0,
+            width / 2,
+            height / 2,
+            0,
+            0,
+            *ink,
+        )
         self._boxes += ((x + width / 2) / ATLAS, (y + height / 2) / ATLAS, 1 / ATLAS, 1 / ATLAS)
 
     def picture(self, centre: Point, half: Point, radius: float, texel: Point, texels_a_pixel: float) -> None:
@@ -83,7 +93,11 @@ class Canvas:
         steps = ends - starts + (1e-6, 0)
         lengths = np.hypot(steps[:, 0], steps[:, 1])
         rows = np.empty((len(steps), 16))
-        rows[:, :2], rows[:, 2:4], rows[:, 4] = starts + steps / 2, steps / lengths[:, None], (lengths + width) / 2
+        rows[:, :2], rows[:, 2:4], rows[:, 4] = (
+            starts + steps / 2,
+            steps / lengths[:, None],
+            (lengths + width) / 2,
+        )
         rows[:, 5:] = (width / 2, width / 2, 0, *ink, *_PLAIN)
         self._boxes += rows[np.isfinite(lengths)].ravel().tolist()
 

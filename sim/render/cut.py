@@ -32,7 +32,9 @@ class CutPass:
         reach = 1 / view.projection[0, 0] + 0.5
         flat = nearest + creases(view.origin[:2] + nearest, along, reach)[:, None] * along
         surface = terrain.height(*(view.origin[:2] + flat).T) - view.origin[2]
-        rows = [np.column_stack([flat, surface - depth, np.full(len(flat), depth)]) for depth in (_DEPTH, 0.0)]
+        rows = [
+            np.column_stack([flat, surface - depth, np.full(len(flat), depth)]) for depth in (_DEPTH, 0.0)
+        ]
         self._mesh.fill(np.vstack(rows), grid_triangles(2, len(flat)))
         self._program.use()
         self._mesh.draw()

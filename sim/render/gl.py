@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from OpenGL import GL
-from OpenGL.raw.GL.VERSION import GL_1_5, GL_2_0  # these skip the wrappers' slow look at each array
+from OpenGL.raw.GL.VERSION import GL_1_4, GL_1_5, GL_2_0  # these skip the wrappers' slow look at each array
 
 from sim.arrays import Floats, Ints
 from sim.paths import ASSETS
@@ -114,7 +114,9 @@ class Mesh:
         GL.glBindVertexArray(self._array)
         GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self.indices.id)
         location = 0
-        for divisor, (buffer, sizes) in enumerate(((self.vertices, layout), (self.instances, instance_layout))):
+        for divisor, (buffer, sizes) in enumerate(
+            ((self.vertices, layout), (self.instances, instance_layout))
+        ):
             GL.glBindBuffer(GL.GL_ARRAY_BUFFER, buffer.id)
             for index, size in enumerate(sizes):
                 offset = ctypes.c_void_p(4 * sum(sizes[:index]))
@@ -156,11 +158,11 @@ class Mesh:
     def draw_runs(self, firsts: Ints, counts: Ints) -> None:
         """Draw several runs of the index buffer in one call."""
         if len(firsts):
-            offsets = (firsts * 4).astype(np.uintp)
+            offsets, lengths = (firsts * 4).astype(np.uintp), counts.astype(np.int32)
             GL.glBindVertexArray(self._array)
-            GL.glMultiDrawElements(
+            GL_1_4.glMultiDrawElements(
                 GL.GL_TRIANGLES,
-                counts.astype(np.int32),
+                _pointer(lengths),
                 GL.GL_UNSIGNED_INT,
                 offsets.ctypes.data_as(ctypes.POINTER(ctypes.c_void_p)),
                 len(firsts),

@@ -23,7 +23,9 @@ class GroundPass:
     def __init__(self, quality: Quality) -> None:
         self._cells = cells = 2 * (quality.reach + STRIP)
         self._slot = (cells + 1) ** 2  # vertices
-        self._cell_order = np.arange(cells**2).reshape(-1, BLOCK, cells // BLOCK, BLOCK).swapaxes(1, 2).ravel()
+        self._cell_order = (
+            np.arange(cells**2).reshape(-1, BLOCK, cells // BLOCK, BLOCK).swapaxes(1, 2).ravel()
+        )
         self._mesh = Mesh((4, 4, 4))
         for location, neighbour in ((3, 1), (4, cells + 1)):
             self._mesh.add_attribute(location, neighbour * _STRIDE + FIELDS + HEIGHT, _STRIDE)
@@ -92,7 +94,9 @@ class GroundPass:
         sw, se, nw, ne = (self._slot + centre + offset for offset in (0, 1, row, row + 1))
         near = np.stack([sw, se, centre, se, ne, centre, ne, nw, centre, nw, sw, centre], axis=1)
         far = np.stack([sw, se, ne, sw, ne, nw], axis=1).ravel() + self._slot * np.arange(1, levels)[:, None]
-        self._mesh.fill(np.zeros(((levels + 1) * self._slot + row, _STRIDE), np.float32), np.append(near, far))
+        self._mesh.fill(
+            np.zeros(((levels + 1) * self._slot + row, _STRIDE), np.float32), np.append(near, far)
+        )
 
 
 def _in_window(level: Level, box: list[int] | tuple[int, ...]) -> tuple[int, int, int, int]:
@@ -114,7 +118,9 @@ def _blocks_inside(levels: list[Level], windows: Floats, view: View) -> Bools:
     half = windows[:, 2:3] * (BLOCK / 2)
     along = np.arange(1, 2 * side, 2, dtype=np.float32) * half
     a, b, c, d = view.planes.T[..., None, None]
-    eastward = (a * (windows[:, :1] - x % 1 + along) + (abs(a) + abs(b)) * half + d - c * z).astype(np.float32)
+    eastward = (a * (windows[:, :1] - x % 1 + along) + (abs(a) + abs(b)) * half + d - c * z).astype(
+        np.float32
+    )
     northward = (b * (windows[:, 1:2] - y % 1 + along)).astype(np.float32)
     heights = np.array([each.block_heights for each in levels]).swapaxes(0, 1)[(c.ravel() > 0).astype(int)]
     reach = c[..., None].astype(np.float32) * heights + eastward[:, :, None] + northward[..., None]

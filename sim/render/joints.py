@@ -61,7 +61,11 @@ class Joints:
         return pose.rotation @ joints
 
     def _place_tracks(self, joints: Floats, tracks: Tracks, stance: Stance, terrain: Terrain) -> None:
-        pulleys = [(x, each.y, each.z, each.radius) for x in (-tracks.x, tracks.x) for each in (tracks.sprocket, tracks.idler)]
+        pulleys = [
+            (x, each.y, each.z, each.radius)
+            for x in (-tracks.x, tracks.x)
+            for each in (tracks.sprocket, tracks.idler)
+        ]
         joints[self.pulleys, :, 3] = np.array(pulleys)[:, :3]
         joints[self.pulleys, :, :3] = _rolled(np.repeat(stance.track_travel, 2) / np.array(pulleys)[:, 3])
 

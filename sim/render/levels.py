@@ -55,7 +55,9 @@ class Level:
         new = np.ones((side, side), bool)
         if max(abs(east_by), abs(north_by)) < side:
             self._natural = np.roll(self._natural, (-north_by, -east_by), axis=(0, 1))
-            new[max(-north_by, 0) : side - max(north_by, 0), max(-east_by, 0) : side - max(east_by, 0)] = False
+            new[max(-north_by, 0) : side - max(north_by, 0), max(-east_by, 0) : side - max(east_by, 0)] = (
+                False
+            )
         rows, columns = np.nonzero(new)
         metres_east, metres_north = (columns + (west - HALO)) * self.step, (rows + (south - HALO)) * self.step
         self._natural[new] = natural_heights(self._terrain, metres_east * 1.0, metres_north * 1.0, self.step)

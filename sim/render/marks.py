@@ -35,7 +35,9 @@ class MarksPass:
         if prints < 2 or time - trail.times[-1] > MARK_LIFE:
             return
         # Marks fade with age, and also before the record forgets them.
-        left = np.minimum(1 - (time - trail.times) / MARK_LIFE, (np.arange(prints) + PRINTS - prints) / PRINTS)
+        left = np.minimum(
+            1 - (time - trail.times) / MARK_LIFE, (np.arange(prints) + PRINTS - prints) / PRINTS
+        )
         vertices = np.empty((prints, lanes, 2, 6), np.float32)
         vertices[..., :3] = edges[..., :3] - view.origin
         vertices[..., 3] = (-1, 1)
@@ -51,7 +53,9 @@ class DustPass:
         self._program = Program("dust")
         self._mesh = Mesh((2,), (4, 1))
         around = np.arange(6) * np.pi / 3
-        self._mesh.fill(np.column_stack([np.cos(around), np.sin(around)]), [(0, k, k + 1) for k in range(1, 5)])
+        self._mesh.fill(
+            np.column_stack([np.cos(around), np.sin(around)]), [(0, k, k + 1) for k in range(1, 5)]
+        )
 
     def draw(self, trail: Trail, terrain: Terrain, view: View, time: float, sunlight: float) -> None:
         puffs = dust_puffs(trail, terrain, time)

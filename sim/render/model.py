@@ -46,7 +46,10 @@ class Model:
 
 
 def build_model(vehicle: Vehicle, joints: Joints) -> Model:
-    body = [*_underside(vehicle), *(piece for part in vehicle.body.parts for piece in _bodywork(vehicle, part))]
+    body = [
+        *_underside(vehicle),
+        *(piece for part in vehicle.body.parts for piece in _bodywork(vehicle, part)),
+    ]
     if not vehicle.body.parts:
         body += _plain_body(vehicle)
     pieces = [*body, *_running_gear(vehicle, joints)]
@@ -60,8 +63,12 @@ def build_model(vehicle: Vehicle, joints: Joints) -> Model:
         first += len(rows)
     casting = [each for each, piece in zip(triangles, pieces, strict=True) if piece.casts_shadow]
     rims = np.array([(wheel.width / 2, wheel.radius, wheel.radius) for wheel in vehicle.wheels])
-    outline = np.vstack([vehicle.hubs - rims, vehicle.hubs + rims, vehicle.skids, *(p.shape.points for p in body)])
-    return Model(np.vstack(vertices), np.vstack(triangles), np.vstack(casting), outline.min(0), outline.max(0))
+    outline = np.vstack(
+        [vehicle.hubs - rims, vehicle.hubs + rims, vehicle.skids, *(p.shape.points for p in body)]
+    )
+    return Model(
+        np.vstack(vertices), np.vstack(triangles), np.vstack(casting), outline.min(0), outline.max(0)
+    )
 
 
 def _underside(vehicle: Vehicle) -> Iterator[_Piece]:
@@ -100,7 +107,9 @@ def _plain_body(vehicle: Vehicle) -> Iterator[_Piece]:
 def _running_gear(vehicle: Vehicle, joints: Joints) -> Iterator[_Piece]:
     tracks = vehicle.tracks
     for number, (wheel, seat) in enumerate(zip(vehicle.wheels, spring_seats(vehicle), strict=True)):
-        spinning, carrier, spring = (int(each[number]) for each in (joints.wheels, joints.carriers, joints.springs))
+        spinning, carrier, spring = (
+            int(each[number]) for each in (joints.wheels, joints.carriers, joints.springs)
+        )
         if tracks:
             yield from _road_wheel(wheel.radius - tracks.thickness, wheel.width, vehicle.colour, spinning)
             yield _swing_arm(vehicle, wheel, carrier)
@@ -109,7 +118,9 @@ def _running_gear(vehicle: Vehicle, joints: Joints) -> Iterator[_Piece]:
             yield from _fork(wheel, seat, carrier) if wheel.x == 0 else _strut(wheel, seat, carrier, spring)
     if tracks:
         for joint, pulley in zip(joints.pulleys.tolist(), (tracks.sprocket, tracks.idler) * 2, strict=True):
-            yield from _road_wheel(pulley.radius - tracks.thickness, 0.7 * tracks.width, vehicle.colour, joint)
+            yield from _road_wheel(
+                pulley.radius - tracks.thickness, 0.7 * tracks.width, vehicle.colour, joint
+            )
         yield from _links(tracks, joints.links)
 
 
@@ -150,7 +161,9 @@ def _strut(wheel: Wheel, seat: Floats, carrier: int, spring: int) -> Iterator[_P
         yield _Piece(arm, _CHASSIS, _stretched(arm, BODY, carrier))
     foot = np.array([seat[0], seat[1], radius])
     yield _Piece(rod(foot, seat, 0.07 * radius), _ALLOY, spring)
-    yield _Piece(shapes.coil(foot, seat[2] - radius, 0.17 * radius, turns=5), _COIL, spring, casts_shadow=False)
+    yield _Piece(
+        shapes.coil(foot, seat[2] - radius, 0.17 * radius, turns=5), _COIL, spring, casts_shadow=False
+    )
 
 
 def _fork(wheel: Wheel, head: Floats, carrier: int) -> Iterator[_Piece]:

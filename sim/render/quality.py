@@ -19,6 +19,10 @@ class Quality:
 
 
 QUALITIES = {
-    "fast": Quality(reach=32, samples=1, shadow_size=256, view_distance=4000.0, scatter_reach=0.7, rich=False),
-    "high": Quality(reach=96, samples=4, shadow_size=1024, view_distance=6000.0, scatter_reach=1.8, rich=True),
+    "fast": Quality(
+        reach=32, samples=1, shadow_size=256, view_distance=4000.0, scatter_reach=0.7, rich=False
+    ),
+    "high": Quality(
+        reach=96, samples=4, shadow_size=1024, view_distance=6000.0, scatter_reach=1.8, rich=True
+    ),
 }

@@ -57,7 +57,9 @@ def shade(heights: Floats, ceilings: Floats, x: Ints, y: Ints, step: int) -> Flo
     around = (shifted(2, 0) + shifted(-2, 0) + shifted(0, 2) + shifted(0, -2)) / 4
     fields[HOLLOW] = np.clip((around - here) * (2.5 / step), -1, 1)
     fields[DRYNESS] = sum(
-        weight * _patches(x, y, size) for size, weight in ((1, 0.35), (8, 0.75), (64, 0.45)) if size * 4 >= step
+        weight * _patches(x, y, size)
+        for size, weight in ((1, 0.35), (8, 0.75), (64, 0.45))
+        if size * 4 >= step
     )
     return fields.transpose(1, 2, 0)
 

@@ -1,5 +1,6 @@
 """The scatter pass: tufts, stones and shrubs, which give a sense of speed and scale."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -26,12 +27,12 @@ _TABLE = 128  # plots a side before the arrangement repeats
 
 def _tuft() -> Model:
     vertices = []
-    for angle, height in ((0.0, 1.0), (2.2, 0.7), (4.1, 0.85)):
+    for angle, height in ((0.0, 1.0), (1.4, 0.6), (2.5, 0.9), (3.9, 0.7), (5.0, 0.85)):
         out = np.array([np.cos(angle), np.sin(angle), 0.0])
         across = np.cross(out, (0, 0, 1))
         for point in (0.1 * out - 0.17 * across, 0.1 * out + 0.17 * across, 0.55 * out + (0, 0, height)):
             vertices.append([*point, BLADE, 0, 0, 1])
-    return np.array(vertices), np.arange(9).reshape(3, 3)
+    return np.array(vertices), np.arange(len(vertices)).reshape(-1, 3)
 
 
 def _mound(role: int, lumps: list[tuple[float, float, float, float]], sides: int) -> Model:
@@ -41,7 +42,9 @@ def _mound(role: int, lumps: list[tuple[float, float, float, float]], sides: int
     wrapped = (np.arange(2)[:, None] * sides + np.arange(sides + 1) % sides).ravel()
     for x, y, radius, height in lumps:
         angles = (np.arange(sides) + np.array([[0.0], [0.5]])).ravel() * 2 * np.pi / sides
-        spread, up = np.repeat([[1.0, 0.8], [-0.25, 0.68]], sides, axis=1) * random.uniform(0.85, 1.15, 2 * sides)
+        spread, up = np.repeat([[1.0, 0.8], [-0.25, 0.68]], sides, axis=1) * random.uniform(
+            0.85, 1.15, 2 * sides
+        )
         unit = np.vstack([np.column_stack([np.cos(angles) * spread, np.sin(angles) * spread, up]), (0, 0, 1)])
         crown = [(sides + k, sides + (k + 1) % sides, 2 * sides) for k in range(sides)]
         triangles += list(np.vstack([wrapped[grid_triangles(2, sides + 1)], crown]) + len(vertices))
@@ -63,8 +66,14 @@ class _Kind:
 
 
 _KINDS = (
-    _Kind(_tuft, lambda palette: 0.75 * palette.tufts, 0.8, 26.0, (0.1, 0.3)),
-    _Kind(lambda: _mound(STONE, [(0, 0, 1, 0.7)], 5), lambda palette: 0.5 * palette.stones, 5.0, 80.0, (0.06, 0.42)),
+    _Kind(_tuft, lambda palette: 0.6 * palette.tufts, 1.1, 28.0, (0.12, 0.32)),
+    _Kind(
+        lambda: _mound(STONE, [(0, 0, 1, 0.7)], 5),
+        lambda palette: 0.5 * palette.stones,
+        5.0,
+        80.0,
+        (0.06, 0.42),
+    ),
     _Kind(
         lambda: _mound(LEAVES, [(0, 0, 1, 1.05), (0.55, 0.65, 0.7, 0.65)], 5),
         lambda palette: 0.33 * palette.shrubs,
@@ -95,7 +104,7 @@ class _Layer:
         self.version = -1
 
     def strayed(self, origin: Floats) -> bool:
-        return bool(np.abs(origin - self.centre)[:2].max() > 0.1 * self.reach)
+        return math.dist(origin[:2].tolist(), self.centre[:2].tolist()) > 0.1 * self.reach
 
     def plant(self, levels: Levels, palette: Palette, origin: Floats) -> None:
         """Rows of x and y from `centre`, size, a random number, the ground's fields, and their cell size."""
@@ -104,7 +113,9 @@ class _Layer:
         span = np.arange(-(count := int(1.05 * self.reach / kind.plot) + 1), count + 1)
         i, j = (int(each // kind.plot) + span for each in origin[:2])
         plots = j[:, None] % _TABLE * _TABLE + i % _TABLE
-        rows, columns = np.nonzero((thresholds[plots] < kind.share(palette)) & (np.hypot(span, span[:, None]) < count))
+        rows, columns = np.nonzero(
+            (thresholds[plots] < kind.share(palette)) & (np.hypot(span, span[:, None]) < count)
+        )
         chance = random[plots[rows, columns]]
         x, y = (i[columns] + chance[:, 0]) * kind.plot, (j[rows] + chance[:, 1]) * kind.plot
 
@@ -129,7 +140,9 @@ class _Layer:
         planes, size = view.planes, self.kind.sizes[1]
         # A plant just outside the picture still leans or casts its shadow into it; one at the cut must not.
         limits = -(planes[:, :3] @ shift + planes[:, 3] + size * _MARGINS[: len(planes)])
-        seen = (planes[:, :3].astype(np.float32) @ self._places > limits.astype(np.float32)[:, None]).all(axis=0)
+        seen = (planes[:, :3].astype(np.float32) @ self._places > limits.astype(np.float32)[:, None]).all(
+            axis=0
+        )
         visible = self.instances.compress(seen, axis=0)
         visible[:, :2] += shift[:2]
         return visible

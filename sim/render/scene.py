@@ -55,7 +55,9 @@ class Renderer:
         grain.write(grain_texels())
         grain.repeat_with_mipmaps(blend_levels=quality.rich)
         GL.glDepthFunc(GL.GL_LEQUAL)
-        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
+        GL.glBlendFuncSeparate(
+            GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA
+        )
 
     # Passes that many drives never need are compiled on first use.
     _cut = cached_property(lambda _: CutPass())
@@ -69,11 +71,13 @@ class Renderer:
         self._set_uniforms(scene, to_shadow)
         self._ground.cull(levels, view)
 
+        self.target.begin(view.size)
+        GL.glClearColor(*self._palette.horizon, 1.0)
+        GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
+        self._sky.draw_gradient(view)
         # Each flush sets a software rasteriser's threads to work while Python prepares the next pass.
         with enabled(GL.GL_DEPTH_TEST):
             with enabled(GL.GL_CULL_FACE):
-                self.target.begin(view.size)
-                GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
                 with enabled(GL.GL_CLIP_DISTANCE0):
                     self._ground.draw_far(self._palette)
                 flush()
@@ -84,13 +88,15 @@ class Renderer:
                 if not scene.ghost:
                     self._vehicle.draw(sunlight)
                 with enabled(GL.GL_CLIP_DISTANCE0):
-                    self._ground.draw_near(levels.levels[0], view, self._palette, shadow_planes, scene.wireframe)
+                    self._ground.draw_near(
+                        levels.levels[0], view, self._palette, shadow_planes, scene.wireframe
+                    )
                 flush()
             if view.cut is not None:
                 self._cut.draw(terrain, view, view.cut)
             if not (scene.wireframe or scene.ghost):  # nothing may hide the cells
                 self._scatter.draw(levels, self._palette, view, busy=streamed)
-            self._sky.draw(view, self._palette)
+            self._sky.draw_clouds(view, self._palette)
             with translucent(), enabled(GL.GL_CLIP_DISTANCE0):
                 self._marks.draw(scene.trail, terrain, view, scene.stance.time)
                 if terrain.extent:
@@ -114,7 +120,10 @@ class Renderer:
         """The levels around this place, and whether any of them changed."""
         if self.levels is None or self.levels.terrain is not terrain:
             quality = self._quality
-            self.levels, self._palette = Levels(terrain, quality.reach, quality.view_distance), palette_for(terrain)
+            self.levels, self._palette = (
+                Levels(terrain, quality.reach, quality.view_distance),
+                palette_for(terrain),
+            )
             self._frame.set(sun=SUN, levelReach=quality.reach, exactReach=quality.exact_reach)
             self._frame.set(viewDistance=self.levels.view_distance, **self._palette.uniforms())
         version = self.levels.version

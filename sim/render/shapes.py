@@ -42,7 +42,9 @@ def loft(rings: ArrayLike, cap: Ints | None = None) -> Shape:
     wrapped = (np.arange(count)[:, None] * sides + np.arange(sides + 1) % sides).ravel()
     if cap is None:
         cap = np.array([(0, k, k + 1) for k in range(1, sides - 1)])
-    triangles = np.vstack([wrapped[grid_triangles(count, sides + 1)], cap[:, ::-1], cap + (count - 1) * sides])
+    triangles = np.vstack(
+        [wrapped[grid_triangles(count, sides + 1)], cap[:, ::-1], cap + (count - 1) * sides]
+    )
     points = stacked.reshape(-1, 3)
     inside_out = np.linalg.det(points[triangles]).sum() < 0  # six times the signed volume
     return Shape(points, triangles[:, ::-1] if inside_out else triangles)
@@ -101,7 +103,9 @@ def _clip_ears(outline: Floats) -> Ints:
 
     def is_ear(corner: int) -> bool:
         a, b, c = (points[left[(corner + k) % len(left)]] for k in (-1, 0, 1))
-        sides = [((q - p).conjugate() * (points[left] - p)).imag * winding for p, q in ((a, b), (b, c), (c, a))]
+        sides = [
+            ((q - p).conjugate() * (points[left] - p)).imag * winding for p, q in ((a, b), (b, c), (c, a))
+        ]
         convex = ((b - a).conjugate() * (c - b)).imag * winding > 0
         within = (np.min(sides, axis=0) > -1e-9) & ~np.isin(points[left], (a, b, c))
         return bool(convex and not within.any())

@@ -11,7 +11,8 @@ from sim.render.relief import SUN
 from sim.render.shapes import grid_triangles
 from sim.render.view import View
 
-_COLUMNS, _ROWS = 13, 15
+_COLUMNS, _ROWS = 9, 15
+_LOWEST_SKY = 0.18  # the sine of the angle below the horizon at which only haze can show
 _SECTORS = 24  # of the dome, culled as one
 _HIGHEST_CLOUD = np.radians(50)
 _CLOUD_WHITE = np.array([1.0, 0.96, 0.91])
@@ -28,13 +29,21 @@ class SkyPass:
         bearings = (np.arange(_SECTORS) + 0.5) * 2 * np.pi / _SECTORS
         self._sector_middles = np.column_stack([np.cos(bearings), np.sin(bearings)])
 
-    def draw(self, view: View, palette: Palette) -> None:
-        right, up, back = view.axes
-        across, high = (0.0, 0.0) if view.orthographic else 1 / view.projection.diagonal()[:2]
-        self._gradient.use(right=(*right * across, 0), up=(*up * high, 0), ahead=(*-back, 0))
-        self._screen.draw()
+    def draw_gradient(self, view: View) -> None:
+        """First, with no depth test. Rows that look well below the horizon keep the clearing colour."""
         if view.orthographic:
             return
+        (right, up, back), (across, high) = view.axes, 1 / view.projection.diagonal()[:2]
+        lowest = (back[2] - _LOWEST_SKY) / max(up[2] * high, 1e-6)  # on the screen, from -1 to 1
+        hidden_rows = int(min(max((lowest + 1) / 2, 0.0), 1.0) * (_ROWS - 1))
+        self._gradient.use(right=(*right * across, 0), up=(*up * high, 0), ahead=(*-back, 0))
+        self._screen.draw_runs(*np.array([[hidden_rows], [_ROWS - 1 - hidden_rows]]) * 6 * (_COLUMNS - 1))
+
+    def draw_clouds(self, view: View, palette: Palette) -> None:
+        """And the sun, behind all that is solid."""
+        if view.orthographic:
+            return
+        right, across = view.axes[0], 1 / view.projection[0, 0]
         if palette is not self._palette:
             self._build_dome(palette)
         in_view = self._sector_middles @ (right[1], -right[0]) < -np.cos(min(np.arctan(across) + 0.3, np.pi))
@@ -54,7 +63,10 @@ class SkyPass:
 
 def _sun() -> tuple[Floats, Ints]:
     """Rows of direction and RGBA: rings that fade outwards."""
-    radii, around = np.radians([0, 1.3, 1.6, 2.4, 4, 7, 12])[:, None, None], np.linspace(0, 2 * np.pi, 25)[:, None]
+    radii, around = (
+        np.radians([0, 1.3, 1.6, 2.4, 4, 7, 12])[:, None, None],
+        np.linspace(0, 2 * np.pi, 25)[:, None],
+    )
     north = np.array([0.0, 1.0, 0.0])
     vertices = np.ones((len(radii), len(around), 7))
     vertices[..., :3] = SUN + np.tan(radii) * (np.cos(around) * north + np.sin(around) * np.cross(SUN, north))
@@ -66,7 +78,9 @@ def _sun() -> tuple[Floats, Ints]:
 def _clouds(palette: Palette, steps: int) -> tuple[Floats, Ints]:
     """A flat layer seen from below, on a grid of bearings by elevations. Clear sky has no triangles."""
     bearing = np.linspace(0, 2 * np.pi, _SECTORS * steps + 1)[:, None]
-    elevation = np.geomspace(0.2, 0.16 + _HIGHEST_CLOUD, 4 * steps) - 0.16  # finest where clouds look flattest
+    elevation = (
+        np.geomspace(0.2, 0.16 + _HIGHEST_CLOUD, 4 * steps) - 0.16
+    )  # finest where clouds look flattest
     level, up = np.cos(elevation), np.sin(elevation) + 0 * bearing
     east, north = np.cos(bearing) * level, np.sin(bearing) * level
 

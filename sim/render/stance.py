@@ -1,5 +1,6 @@
 """A vehicle as it is drawn: between two ticks, so that motion is smooth at any frame rate."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -26,15 +27,22 @@ class Stance:
 
 def stance_between(before: State, after: State, share: float) -> Stance:
     """`share` runs from 0 at `before` to 1 at `after`."""
-    if before.vehicle is not after.vehicle or np.abs(after.pose.position - before.pose.position).max() > LEAP:
+    if before.vehicle is not after.vehicle or math.dist(after.pose.position, before.pose.position) > LEAP:
         before = after
 
     def mix(first: ArrayLike, second: ArrayLike) -> Floats:
-        return np.add(first, np.subtract(second, first, dtype=float) * share)
+        first = np.asarray(first)
+        return np.asarray(first + (np.asarray(second) - first) * share)
 
     # A tick turns the body so little that the mix of two rotations is one too, to a part in a thousand.
-    moving = ("position", "rotation", "wheel_centers", "contact_points", "travel")
-    pose = replace(after.pose, **{name: mix(getattr(before.pose, name), getattr(after.pose, name)) for name in moving})  # type: ignore[arg-type]
+    old, new = before.pose, after.pose
+    pose = replace(
+        new,
+        position=mix(old.position, new.position),
+        rotation=mix(old.rotation, new.rotation),
+        wheel_centers=mix(old.wheel_centers, new.wheel_centers),
+        contact_points=mix(old.contact_points, new.contact_points),
+    )
     return Stance(
         after.vehicle,
         pose,

@@ -115,7 +115,12 @@ def _rod(table: Table) -> dict[str, Any]:
     if not is_number(radius, 0.001, _REACH) and not _is_list(radius, 2, lowest=0.001):
         table.refuse("radius", f"a number from 0.001 to {_REACH:g} m, or one for each end")
     sides = round(table.number("sides", 3, 32, "", 6))
-    return {"start": np.array(ends[0], float), "end": np.array(ends[1], float), "radius": radius, "sides": sides}
+    return {
+        "start": np.array(ends[0], float),
+        "end": np.array(ends[1], float),
+        "radius": radius,
+        "sides": sides,
+    }
 
 
 def _numbers(table: Table, key: str, names: str, lowest: float = -_REACH) -> Floats:
@@ -125,4 +130,6 @@ def _numbers(table: Table, key: str, names: str, lowest: float = -_REACH) -> Flo
 
 
 def _is_list(value: object, length: int, lowest: float = -_REACH) -> bool:
-    return isinstance(value, list) and len(value) == length and all(is_number(n, lowest, _REACH) for n in value)
+    return (
+        isinstance(value, list) and len(value) == length and all(is_number(n, lowest, _REACH) for n in value)
+    )
