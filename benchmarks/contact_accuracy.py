@@ -105,7 +105,8 @@ def main() -> None:
 
     print("Centimetres, `basic` / `sprung`. All but the last column are 99.9th percentiles.\n")
     print(
-        "| Ground | Vehicle | Rim under | Loaded wheel above | Underside under | Belt under | Worst rim to 45° |"
+        "| Ground | Vehicle | Rim under | Loaded wheel above | Underside under | Belt under "
+        "| Worst rim to 45° |"
     )
     print("|---" * 7 + "|")
     for terrain in terrains:

@@ -1,11 +1,16 @@
 // The ground for a software rasteriser, where one texture read a pixel costs a third of the frame.
 // All light is worked out at the vertices. A pixel only adds grain (NEAR), picks cover or rock
-// (CRAGGY), and looks up the vehicle's shadow (SHADOWED).
+// (CRAGGY, which pays for one read in the distance), and looks up the vehicle's shadow (SHADOWED).
 #include "land.glsl"
+
+uniform sampler2D grain;
 
 PASSED vec3 tint;
 #ifdef CRAGGY
 PASSED vec4 bare;  // the colour of rock or snow, which shows where w is above 0
+#endif
+#if defined(CRAGGY) && !defined(NEAR)
+PASSED vec3 crags;  // a place in the grain, and how much of it shows through the haze
 #endif
 #ifdef NEAR
 PASSED vec3 weave;  // a place in the grain's pattern, and its strength
@@ -20,7 +25,6 @@ PASSED vec2 across;
 
 #ifdef VERTEX
 #include "ground_vertex.glsl"
-uniform sampler2D grain;
 
 void main() {
     Vertex vertex = placeVertex();
@@ -46,6 +50,9 @@ void main() {
     stone = mix(stone, SNOW, smoothstep(-0.2, 0.2, snowy));
 #ifdef CRAGGY
     bare = vec4(mix(toScreen(stone * light), veil.rgb, veil.a), 22.0 * max(rocky, 0.5 * snowy) + 0.5);
+#ifndef NEAR
+    crags = vec3(world / 256.0, (1.0 - veil.a) * smoothstep(levelReach + 8.0, 3.0 * levelReach, length(position.xy)));
+#endif
 #else
     vertex.cover = mix(vertex.cover, stone, smoothstep(-0.08, 0.12, rocky));
 #endif
@@ -84,8 +91,11 @@ void main() {
     speckle = (zigzag(1.625 * weave.y + 1.3 * second) + second - 0.5) * weave.z * 0.5;
 #endif
 #endif
-#ifdef CRAGGY
+#if defined(CRAGGY) && defined(NEAR)
     lit = mix(lit, bare.rgb, clamp(bare.w + 14.0 * speckle, 0.0, 1.0));
+#elif defined(CRAGGY)
+    vec3 broad = (texture(grain, crags.xy).rgb - 0.5) * crags.z;
+    lit = mix(lit, bare.rgb * (1.0 + 0.42 * broad.b), clamp(bare.w + 9.0 * broad.g + 4.0 * broad.r, 0.0, 1.0));
 #endif
     lit += lit * speckle;
 #ifdef SHADOWED

@@ -1,8 +1,8 @@
 // Sun, sky and haze. Light adds up in linear units, which are the squares of screen colours.
 #include "frame.glsl"
 
-const vec3 SUNLIGHT = vec3(1.42, 1.08, 0.66);
-const vec3 SKYLIGHT = vec3(0.30, 0.40, 0.60);
+const vec3 SUNLIGHT = vec3(1.36, 1.04, 0.62);
+const vec3 SKYLIGHT = vec3(0.37, 0.44, 0.64);
 const vec3 BOUNCE = vec3(0.24, 0.21, 0.17);
 const vec3 SUN_GLOW = vec3(1.0, 0.89, 0.70);
 

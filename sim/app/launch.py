@@ -149,12 +149,19 @@ def _check_flags(arguments: Namespace) -> None:
                 f"--{flag} {name} would overwrite the file of --{taken[path]}; choose another name"
             )
         taken[path] = flag
-        if os.path.isdir(path):
-            raise InputError(f"cannot write {name}: it is a folder; give --{flag} a file's name")
-        if not os.path.exists(as_path(name)) and not os.path.isdir(path.parent):
-            raise InputError(f"cannot write {name}: the folder {path.parent} does not exist; make it first")
-        if not os.access(as_path(name) if os.path.exists(as_path(name)) else path.parent, os.W_OK):
-            raise InputError(f"cannot write {name}: permission denied; choose another place")
+        _check_writable(as_path(name), flag)
+
+
+def _check_writable(path: Path, flag: str) -> None:
+    try:
+        if path.is_dir():
+            raise InputError(f"cannot write {path}: it is a folder; give --{flag} a file's name")
+        if not path.parent.is_dir():
+            raise InputError(f"cannot write {path}: the folder {path.parent} does not exist; make it first")
+        if not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise InputError(f"cannot write {path}: permission denied; choose another place")
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
 
 
 def _real(name: str) -> Path:

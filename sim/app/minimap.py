@@ -82,7 +82,9 @@ class Minimap:
                 np.arange(max(math.ceil(side / self._step), 1) + 1) * self._step for side in terrain.extent
             )
             x, y = np.meshgrid(x, y)
-            heights = terrain.survey(x, y, self._step) + terrain.edited_by(x.astype(int), y.astype(int))
+            heights: Floats = terrain.survey(x, y, self._step) + terrain.edited_by(
+                x.astype(int), y.astype(int)
+            )
         else:
             self._first, self._step = np.array([level.west, level.south]) * float(level.step), level.step
             heights = level.vertices[:, :, 0, HEIGHT]

@@ -18,7 +18,7 @@ class Painter:
         self.overlays = True  # False leaves the bare scene
 
     def paint(self, session: Session, share: float, seconds: float, size: tuple[int, int]) -> None:
-        """`share` is how far time has run into the present beat, and `seconds` how far since the last frame."""
+        """Time has run `share` of the way into the present beat, and `seconds` since the last frame."""
         terrain, stance = session.world.terrain, session.stance(share)
         session.move_camera(stance, seconds)
         view = self.view = session.camera.view(terrain, stance.vehicle, stance.pose, size)

@@ -36,7 +36,7 @@ class Pen(Canvas):
         self.unit = max(min(size[0] / 880, size[1] / 720), min(size[0] / 880, size[1] / 660, 0.9), 0.3)
 
     def text(self, text: str, x: float, y: float, size: float, ink: Ink = WHITE, align: float = 0.0) -> float:
-        """Centred on y. `align` is 0 to start at x, 0.5 to centre on it and 1 to end at it. Returns the width."""
+        """Centred on y, with `align` of its width left of x. Returns the width."""
         sprite = self._lettered(text, size)
         self.sprite(sprite, x - align * sprite.width, y - sprite.height * 0.47, ink)
         return sprite.width

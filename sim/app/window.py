@@ -95,9 +95,8 @@ class Window:
 
 def key_labels() -> dict[str, str]:
     """What the user's layout prints on the letter and punctuation keys, by their US names."""
-    scancode_of = pygame.key.ScancodeWrapper(
-        range(512)
-    )  # indexed by a key's character, it gives its position
+    positions: Any = range(512)
+    scancode_of = pygame.key.ScancodeWrapper(positions)  # it looks a character up by its key's position
     labels = {}
     for code in (code for script in _LAYOUT_SCRIPTS for code in script):
         name = keys.KEY_NAMES.get(scancode_of[code], "")

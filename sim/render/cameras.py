@@ -109,7 +109,7 @@ class ChaseCamera(Camera):
 
     @property
     def _distance(self) -> float:
-        return (2.9 + 2.5 * self._radius) * self._zoom * (1 + self._stretch)
+        return (3.5 + 2.7 * self._radius) * self._zoom * (1 + self._stretch)
 
     def _lowest_clear_pitch(self, terrain: Terrain, pose: Pose) -> float:
         """Above this, the whole line from the vehicle to the eye clears the ground."""

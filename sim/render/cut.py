@@ -15,7 +15,7 @@ def creases(start: Floats, direction: Floats, reach: float) -> Floats:
     """Distances either way along a level line at which it crosses a cell's border or diagonal, in order."""
     found = [np.array([-reach, reach])]
     for normal in ((1, 0), (0, 1), (1, 1), (1, -1)):
-        offset, rate = start % 1 @ normal, direction @ normal
+        offset, rate = float(start % 1 @ normal), float(direction @ normal)
         if abs(rate) > 1e-9:
             span = abs(rate) * reach
             found.append((np.arange(np.ceil(offset - span), offset + span) - offset) / rate)

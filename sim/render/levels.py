@@ -76,7 +76,7 @@ class Level:
         rows = slice(first, last + 1)
         x = (np.arange(-HALO, self.cells + 1 + HALO) + self.west) * self.step
         y = (np.arange(first - HALO, last + 1 + HALO)[:, None] + self.south) * self.step
-        heights = self._natural[first : last + 1 + 2 * HALO]
+        heights: Floats = self._natural[first : last + 1 + 2 * HALO]
         if self._terrain.edits:
             heights = heights + self._terrain.edited_by(x, y)
 
@@ -111,12 +111,12 @@ class Level:
         """Own and coarser fields at world points in the window, shape (n, 2, FIELDS)."""
         u, v = x / self.step - self.west, y / self.step - self.south
         i, j = (np.minimum(each.astype(np.int64), self.cells - 1) for each in (u, v))
-        u, v = (u - i).astype(np.float32)[:, None], (v - j).astype(np.float32)[:, None]
+        across, up = (u - i).astype(np.float32)[:, None], (v - j).astype(np.float32)[:, None]
         side = self.cells + 1
         flat, corner = self.vertices.reshape(side * side, -1), j * side + i
         sw, se, nw, ne = (flat.take(corner + offset, axis=0) for offset in (0, 1, side, side + 1))
-        south, north = sw + (se - sw) * u, nw + (ne - nw) * u
-        return (south + (north - south) * v).reshape(-1, 2, FIELDS)
+        south, north = sw + (se - sw) * across, nw + (ne - nw) * across
+        return (south + (north - south) * up).reshape(-1, 2, FIELDS)
 
 
 def _doubled(coarse: Floats) -> Floats:

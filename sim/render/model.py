@@ -170,7 +170,9 @@ def _fork(wheel: Wheel, head: Floats, carrier: int) -> Iterator[_Piece]:
     """Two legs from the steering head, for a wheel on the centre line."""
     for side in (-1, 1):
         out = np.array([side * (wheel.width / 2 + 0.12 * wheel.radius), 0, 0])
-        leg = rod(head + 0.6 * out, (0, wheel.y, wheel.radius) + out, np.multiply((0.07, 0.1), wheel.radius))
+        leg = rod(
+            head + 0.6 * out, np.add((0, wheel.y, wheel.radius), out), np.multiply((0.07, 0.1), wheel.radius)
+        )
         yield _Piece(leg, _ALLOY, _stretched(leg, STEERING if wheel.steers else BODY, carrier))
 
 

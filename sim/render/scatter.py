@@ -38,7 +38,8 @@ def _tuft() -> Model:
 def _mound(role: int, lumps: list[tuple[float, float, float, float]], sides: int) -> Model:
     """Lumps of (x, y, radius, height), and their shadow on the ground to the east."""
     random = np.random.default_rng(role)
-    vertices, triangles = [], []
+    vertices: list[list[float]] = []
+    triangles = []
     wrapped = (np.arange(2)[:, None] * sides + np.arange(sides + 1) % sides).ravel()
     for x, y, radius, height in lumps:
         angles = (np.arange(sides) + np.array([[0.0], [0.5]])).ravel() * 2 * np.pi / sides
@@ -133,7 +134,7 @@ class _Layer:
             if not waiting.any():
                 break
         self.instances = self.instances[~waiting]
-        self._places = (self.instances[:, [0, 1, 4]] - np.float32([0, 0, origin[2]])).T.copy()
+        self._places = (self.instances[:, [0, 1, 4]] - np.array([0, 0, origin[2]], np.float32)).T.copy()
 
     def in_view(self, view: View) -> Floats:
         shift = self.centre - view.origin

@@ -11,7 +11,7 @@ from sim.terrain.landscapes import LANDSCAPES, Layers
 from sim.terrain.start import find_start
 from sim.terrain.tiles import TileCache
 
-DEFAULT_SEED = 7
+DEFAULT_SEED = 2
 
 
 class PerlinTerrain(Terrain):
@@ -33,7 +33,7 @@ class PerlinTerrain(Terrain):
         return LANDSCAPES[self.landscape](Layers(self.seed, x, y, step))
 
     def start(self) -> tuple[float, float, float]:
-        return find_start(self, (0.0, 0.0), 600.0)
+        return find_start(self, (0.0, 0.0), 1200.0)
 
     def _natural_corners(self, i: Ints, j: Ints) -> Floats:
         return self._tiles.corners(i, j, self.survey)
