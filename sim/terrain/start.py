@@ -33,7 +33,7 @@ def find_start(
     around = np.array([-3.0, 0.0, 3.0])
     patch = terrain.survey(x[:, None, None] + around, y[:, None, None] + around[:, None], 1.0)
     here = patch[:, 1, 1, None]
-    sunward = terrain.survey(*np.broadcast_arrays(x[:, None] - _SUNWARD, y[:, None]), 16.0)
+    sunward = terrain.survey(x[:, None] - _SUNWARD, np.outer(y, np.ones_like(_SUNWARD)), 16.0)
     shaded = ((sunward - here) / _SUNWARD).max(axis=1) > _SUN_RISE
     ring = terrain.survey(x[:, None] + 300 * np.sin(_YAWS[::4]), y[:, None] + 300 * np.cos(_YAWS[::4]), 16.0)
     dullness = np.exp(-np.ptp(ring, axis=1) / 60)  # 1 in the middle of a plain

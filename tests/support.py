@@ -1,0 +1,98 @@
+"""Made ground, and ways to drive, that several test files use."""
+
+import csv
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+import sim
+from sim.app.loop import Drive
+from sim.app.places import Destination
+from sim.app.script import parse_script
+from sim.app.session import Session
+
+ROOT = Path(__file__).resolve().parent.parent
+TRUCK = str(ROOT / "examples" / "truck.toml")
+BUILT_IN = ("trike", "car", "tank")
+LANDSCAPES = ("hills", "dunes", "mountains")
+PROGRAM = [sys.executable, str(ROOT / "main.py")]
+
+
+def shaped(height, size=200):
+    """A map of height(x, y), with x and y measured from its middle, which is at (size / 2, size / 2)."""
+    x, y = np.meshgrid(*2 * [np.arange(size + 1.0) - size / 2])
+    return sim.HeightMap(height(x, y) + 0 * x)
+
+
+def flat(size=200):
+    return shaped(lambda x, y: 0, size)
+
+
+def rising_north(degrees, size=200):
+    return shaped(lambda x, y: y * np.tan(np.radians(degrees)), size)
+
+
+class Shifted(sim.Terrain):
+    """Another terrain, moved by whole metres."""
+
+    name = "hills"
+
+    def __init__(self, terrain, east, north):
+        super().__init__()
+        self.terrain, self.east, self.north = terrain, east, north
+
+    def survey(self, x, y, step=1.0):
+        return self.terrain.survey(x - self.east, y - self.north, step)
+
+    def start(self):
+        return self.east, self.north, 0.0
+
+    def _natural_corners(self, i, j):
+        return self.terrain.corners(i - self.east, j - self.north)
+
+
+def world_on(terrain, vehicle, x=None, y=None, yaw=0.0, contact="sprung"):
+    """By default in the middle of a map."""
+    middle = np.divide(terrain.extent or (0, 0), 2)
+    x, y = middle[0] if x is None else x, middle[1] if y is None else y
+    return sim.World(terrain, sim.load_vehicle(vehicle), x, y, yaw, contact)
+
+
+def drive(world, seconds, throttle=0.0, steer=0.0, brake=0.0):
+    """The state after each tick."""
+    states = []
+    for _ in range(round(seconds * 60)):
+        world.step(sim.Controls(throttle, steer, brake))
+        states.append(world.state)
+    return states
+
+
+def session_on(terrain, vehicle="car", start=None):
+    return Session(Destination(terrain, start=start), sim.load_vehicle(vehicle), "sprung", seed=5)
+
+
+def play(session, script, screen=None):
+    session.running = True
+    Drive(session, screen, parse_script(script)).run_headless()
+    return session
+
+
+def environment(**changes):
+    """This one's, without any display, and with the changes."""
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER", "PYOPENGL_PLATFORM")
+    return {name: value for name, value in os.environ.items() if name not in hidden} | changes
+
+
+def run_program(*flags, **changes):
+    command = [*PROGRAM, *map(str, flags)]
+    return subprocess.run(command, capture_output=True, text=True, env=environment(**changes), timeout=120)
+
+
+def read_trace(path):
+    with Path(path).open(newline="", encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    words = ("vehicle", "contact")
+    return [{name: cell if name in words else float(cell) for name, cell in row.items()} for row in rows]
