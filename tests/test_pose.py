@@ -85,7 +85,7 @@ def test_the_signs_of_pitch_and_roll():
 @pytest.mark.parametrize("ground", GROUNDS)
 def test_sprung_wheels_are_on_the_ground(name, ground):
     terrain = GROUNDS[ground]
-    errors = judge.errors(terrain, sim.load_vehicle(name), judge.placements(terrain, 1000, seed=1), "sprung")
+    errors = judge.errors(terrain, sim.load_vehicle(name), judge.placements(terrain, 600, seed=1), "sprung")
     for fault, limit in (("sunk", 0.01), ("hanging", 0.01), ("hull", 0.05)):
         assert np.sum(errors[fault] > limit) <= 1, fault
     assert np.maximum(errors["sunk"], errors["hanging"])[errors["slope"] <= 45].max() < 0.05

@@ -15,7 +15,10 @@ from sim.vehicles.pose import Pose
 
 LINKS = 80
 SAG = 0.024  # of the top run, as a share of its span
-EDGE_BITE = 0.025  # m that a belt's edge may dig into a side slope before the belt gives way
+EDGE_BITE = 0.015  # m that a belt's edge may dig into a side slope before the belt gives way
+_BITES = np.array([[EDGE_BITE], [0.0], [EDGE_BITE]])
+_TRUSTED_LIFT = 0.04  # m; after a greater lift the belt is over other ground, and is measured again
+_MOST_LIFTS = 3
 _PROBES = np.linspace(0.0, 1.0, 96)  # along the lower run
 _SPAN = np.linspace(0.0, 1.0, 33)[1:-1]  # along the top run
 _ARC_STEP = 0.25  # rad
@@ -37,19 +40,29 @@ def belt(vehicle: Vehicle, pose: Pose, terrain: Terrain, travelled: ArrayLike) -
     sides = [_circles(vehicle, tracks, x, heights) for x in (-tracks.x, tracks.x)]
     lower_runs = np.array([_evenly(_wrap(circles), _PROBES) for circles in sides])
     depths = _depths(tracks, pose, terrain, lower_runs)
+    buried = np.array([_buried(*each) for each in zip(sides, lower_runs, depths[:, 1], strict=True)])
+    for _ in range(_MOST_LIFTS):
+        lift = np.maximum((depths - _BITES).max(axis=1) - buried, 0.0)
+        # A link is straight, so a crest under its middle must lift both its pins.
+        lift[:, 1:-1] = np.maximum(lift[:, 1:-1], np.maximum(lift[:, :-2], lift[:, 2:]))
+        lower_runs = lower_runs + 1j * lift
+        if lift.max() < _TRUSTED_LIFT:
+            break
+        depths = _depths(tracks, pose, terrain, lower_runs)
 
     joints = []
     laps = np.asarray(travelled) / _resting_length(vehicle, tracks)
-    for circles, lower, (inner, middle, outer), lap in zip(sides, lower_runs, depths, laps, strict=True):
-        # Under `basic` contact the wheels themselves may be buried, and the belt goes down with them.
-        wheel_y = [centre.real for centre, _ in circles[-2:0:-1]]
-        along = np.minimum.accumulate(np.minimum(lower.real, circles[0][0].real))[::-1]
-        buried = np.interp(lower.real, wheel_y, np.maximum(np.interp(wheel_y, along, middle[::-1]), 0.0))
-        lift = np.maximum(middle, np.maximum(inner, outer) - EDGE_BITE) - buried
-        lower = lower + 1j * np.maximum(lift, 0.0)
+    for circles, lower, lap in zip(sides, lower_runs, laps, strict=True):
         loop = np.concatenate([lower, _top_run(circles, lower[-1], lower[0]), lower[:1]])
         joints.append(_evenly(loop, (np.arange(LINKS) / LINKS + lap) % 1.0))
     return np.array(joints).view(np.float64).reshape(2, LINKS, 2)
+
+
+def _buried(circles: list[_Circle], lower: Floats, depths: Floats) -> Floats:
+    """Under `basic` contact the wheels themselves may be buried, and the belt goes down with them."""
+    wheel_y = [centre.real for centre, _ in circles[-2:0:-1]]
+    along = np.minimum.accumulate(np.minimum(lower.real, circles[0][0].real))[::-1]
+    return np.interp(lower.real, wheel_y, np.maximum(np.interp(wheel_y, along, depths[::-1]), 0.0))
 
 
 def _circles(vehicle: Vehicle, tracks: Tracks, x: float, heights: list[float]) -> list[_Circle]:
