@@ -65,6 +65,9 @@ class Loading:
         self._thread = threading.Thread(target=self._open, args=(name, options), daemon=True)
         self._thread.start()
 
+    def join(self, seconds: float | None = None) -> None:
+        self._thread.join(seconds)
+
     def wait(self) -> Destination:
         while not (destination := self.result(0.1)):  # in short spells, so that Ctrl+C is heard
             pass
@@ -72,7 +75,7 @@ class Loading:
 
     def result(self, wait: float = 0.0) -> Destination | None:
         """None if it is still loading after `wait` seconds. Raises what the reader raised."""
-        self._thread.join(wait)
+        self.join(wait)
         if isinstance(self._outcome, Exception):
             raise self._outcome
         return self._outcome

@@ -1,5 +1,7 @@
 """The window's events, turned into calls on `Inputs`."""
 
+import warnings
+from functools import cache
 from typing import Any
 
 from sim.app import keys
@@ -19,7 +21,7 @@ class Window:
         self.gamepads = Gamepads()
         self.labels = key_labels()
         self._full_screen = False
-        self._handle: Any = None
+        sdl_window.cache_clear()
         self._waiting: list[pygame.event.Event] = []
 
     @property
@@ -50,13 +52,11 @@ class Window:
 
     def toggle_full_screen(self) -> None:
         """At the desktop's own resolution, which keeps the OpenGL context."""
-        if self._handle is None:
-            self._handle = _sdl_window()  # events refer to this object, so it must outlive them
         self._full_screen = not self._full_screen
         if self._full_screen:
-            self._handle.set_fullscreen(desktop=True)
+            sdl_window().set_fullscreen(desktop=True)
         else:
-            self._handle.set_windowed()
+            sdl_window().set_windowed()
 
     def _handle_event(self, event: pygame.event.Event, session: Session, inputs: Inputs) -> None:
         match event.type:
@@ -110,9 +110,9 @@ def _key_name(event: pygame.event.Event) -> str:
     return keys.KEY_NAMES.get(event.scancode, f"Key{event.scancode}")
 
 
-def _sdl_window() -> Any:
-    import warnings
-
+@cache
+def sdl_window() -> Any:
+    """Events refer to this object, so it is kept for as long as the window."""
     from pygame._sdl2.video import Window as Handle
 
     with warnings.catch_warnings():

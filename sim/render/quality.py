@@ -15,7 +15,7 @@ class Quality:
     @property
     def exact_reach(self) -> int:
         """Cells each way that are never blended with the next level. It clears the finer level's edge."""
-        return self.reach // 2 + 8
+        return self.reach // 2 + 9
 
 
 QUALITIES = {

@@ -1,0 +1,176 @@
+"""The real program in a real window, under keys and a mouse from xdotool."""
+
+import json
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import sim
+from support import ROOT, environment, read_trace, run_program
+
+pytestmark = [pytest.mark.graphics, pytest.mark.window]
+
+# X key codes, which name physical keys whatever the layout.
+CODES = {
+    "W": 25, "S": 39, "A": 38, "D": 40, "V": 55, "C": 54, "F": 41, "X": 53, "M": 58, "T": 28, "N": 57, "R": 27,
+    "P": 33, "O": 32, "E": 26, "H": 43, "U": 30, "Z": 52, "Y": 29, "1": 10, "3": 12, "7": 16, "KP7": 79, ".": 60,
+    "Up": 111, "Space": 65, "Backspace": 22, "F1": 67, "F12": 96, "Ctrl": 37, "Shift": 50, "F11": 95,
+}  # fmt: skip
+
+
+class Player:
+    def __init__(self, process, display):
+        self.process, self._display = process, display
+
+    def do(self, *words):
+        subprocess.run(["xdotool", *map(str, words)], env=environment(**self._display), check=True)
+
+    def tap(self, *names):
+        self.do("key", "+".join(str(CODES[name]) for name in names))
+
+    @contextmanager
+    def holding(self, name):
+        self.do("keydown", CODES[name])
+        try:
+            yield
+        finally:
+            self.do("keyup", CODES[name])
+
+    def sees(self, condition=lambda state: True, **expected):
+        """Wait for a frame that fits, and return its state."""
+        state, deadline = None, time.monotonic() + 30
+        while time.monotonic() < deadline and self.process.poll() is None:
+            if Path("state.json").exists():
+                state = json.loads(Path("state.json").read_text())
+                if all(state[name] == value for name, value in expected.items()) and condition(state):
+                    return state
+            time.sleep(0.01)
+        raise AssertionError(f"never saw {expected or condition}; the last frame had {state}")
+
+    def quits(self):
+        self.do("key", "Escape")
+        assert self.process.wait(30) == 0
+        assert self.process.stderr.read() == ""
+
+
+@contextmanager
+def playing(display, *flags, layout="us"):
+    Path("state.json").unlink(missing_ok=True)
+    env = environment(**display)
+    # The server takes the layout of whichever keyboard typed last, so xdotool's must have typed first.
+    subprocess.run(["xdotool", "key", "Shift_L", "mousemove", "512", "384"], env=env, check=True)
+    subprocess.run(["setxkbmap", layout], env=env, check=True)
+    command = [sys.executable, ROOT / "tests" / "watched.py", "state.json", "--size", "400x300", *flags]
+    with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            player = Player(process, display)
+            player.sees()
+            player.do("search", "--sync", "--name", "Hilldrive", "windowfocus", "--sync")
+            yield player
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize(("layout", "label"), [("us", "W"), ("ru", "Ц"), ("fr", "Z")])
+def test_keys_drive_and_work_every_toggle(x_display, layout, label):
+    with playing(x_display, "--trace", "t.csv", layout=layout) as player:
+        assert player.sees(help=True, quality="fast")["labels"]["W"] == label
+        for key, state in [
+            ("H", {"help": False}), ("F1", {"help": True}), ("V", {"vehicle": "tank"}), ("V", {"vehicle": "trike"}),
+            ("3", {"camera": "side"}), ("7", {"camera": "top"}), ("1", {"camera": "chase"}),
+            ("C", {"camera": "side"}), ("KP7", {"camera": "top"}), ("F", {"wireframe": True}),
+            ("F", {"wireframe": False}), ("X", {"explain": True}), ("M", {"contact": "basic"}),
+            ("U", {"muted": True}), ("O", {"slow": True}), ("O", {"slow": False}), ("E", {"sculpting": True}),
+            ("T", {"terrain": "dunes"}), ("R", {"notice": "Back on safe ground"}), ("P", {"paused": True}),
+            ("P", {"paused": False}),
+        ]:  # fmt: skip
+            player.tap(key)
+            player.sees(**state)
+        seed = player.sees()["seed"]
+        player.tap("N")
+        player.sees(lambda state: state["seed"] != seed)
+
+        with player.holding("W"), player.holding("A"):
+            player.sees(lambda state: state["speed"] > 2, controls=[1, 1, 0])
+        with player.holding("S"), player.holding("D"):
+            player.sees(lambda state: state["speed"] < -1, controls=[-1, -1, 0])
+        with player.holding("Space"):
+            ticks = player.sees(speed=0)["ticks"]
+        with player.holding("Backspace"):
+            player.sees(lambda state: state["ticks"] < ticks - 20)
+        player.tap("F12")
+        player.sees(lambda state: state["notice"].endswith(".png"))
+        player.tap("Ctrl", "S")
+        player.sees(lambda state: state["notice"].endswith(".hilldrive"))
+        player.quits()
+    assert {row["vehicle"] for row in read_trace("t.csv")} == {"car", "tank", "trike"}
+
+
+def test_losing_focus_lets_go_of_the_keys(x_display):
+    with playing(x_display) as player, player.holding("Up"):
+        player.sees(controls=[1, 0, 0])
+        player.do("search", "--name", "Hilldrive", "windowunmap", "--sync")
+        player.sees(controls=[0, 0, 0])
+
+
+def test_the_mouse_orbits_and_zooms_and_the_window_resizes(x_display):
+    with playing(x_display, "--terrain", "course") as player:
+        player.do("mousedown", 3, "mousemove_relative", 40, 0, "mousemove_relative", 40, 0, "mouseup", 3)
+        far = np.linalg.norm(player.sees(lambda state: state["eye"][0] < -5)["eye"])
+        player.do("click", "--repeat", 3, 4)
+        player.sees(lambda state: np.linalg.norm(state["eye"]) < 0.7 * far)
+        player.do("search", "--name", "Hilldrive", "windowsize", 613, 217)
+        player.sees(size=[613, 217])
+        player.tap("F11")
+        player.sees(size=[1024, 768])
+        player.tap("F11")
+        player.sees(lambda state: state["size"] != [1024, 768])
+        player.quits()
+
+
+def test_the_mouse_sculpts_and_the_edits_are_undone_saved_and_reopened(x_display):
+    with playing(x_display, "--camera", "top", "--vehicle", "tank", "--at", "30,40") as player:
+        player.tap("E")
+        player.do("mousemove", 640, 384)
+        spot = player.sees(lambda state: state["spot"] and state["spot"][0] > 35)["spot"]
+        with player.holding("Shift"):
+            player.do("click", 5)
+            player.sees(radius=3)
+        player.do("mousedown", 1)
+        player.sees(lambda state: state["raised"] > 3)
+        player.do("mouseup", 1)
+        raised = player.sees(painting=False)["raised"]
+        player.tap("Ctrl", "Z")
+        player.sees(raised=0)
+        player.tap("Ctrl", "Y")
+        player.sees(raised=raised)
+        player.tap("Ctrl", "S")
+        player.sees(lambda state: "hills.hilldrive" in state["notice"], speed=0)
+        player.quits()
+    assert not Path("data").exists()
+    assert sim.load_terrain("hills.hilldrive").height(*spot) > sim.PerlinTerrain().height(*spot) + 0.2
+    with playing(x_display, "--terrain", "hills.hilldrive") as player:
+        assert player.sees(vehicle="tank")["raised"] == pytest.approx(raised)
+
+
+def test_a_script_gives_the_same_trace_in_the_window_as_headless(x_display):
+    flags = "--size", "200x150", "--drive", "W:0.5 V W+D:0.5", "--trace"
+    run_program("--headless", *flags, "headless.csv")
+    run_program(*flags, "window.csv", **x_display, SDL_AUDIODRIVER="none-at-all")
+    result = run_program("--benchmark", *flags, "timed.csv", **x_display)
+    assert len(read_trace("headless.csv")) == 60
+    assert read_trace("headless.csv") == read_trace("window.csv") == read_trace("timed.csv")
+    figures = json.loads(result.stdout.splitlines()[-1])
+    assert figures["frames"] == 60
+    assert {"first_frame_s", "frame_ms_median", "frame_ms_p99", "renderer"} <= set(figures)
+
+
+def test_a_short_monkey_finds_no_fault(x_display):
+    command = [sys.executable, ROOT / "tests" / "monkey.py", "4000"]
+    result = subprocess.run(command, env=environment(**x_display), capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
