@@ -28,7 +28,7 @@ class Player:
         self.process, self._display = process, display
 
     def do(self, *words):
-        subprocess.run(["xdotool", *map(str, words)], env=environment(**self._display), check=True)
+        subprocess.run(["xdotool", *map(str, words)], env=environment(**self._display), check=True, timeout=20)
 
     def tap(self, *names):
         self.do("key", "+".join(str(CODES[name]) for name in names))
@@ -70,7 +70,7 @@ def playing(display, *flags, layout="us"):
         try:
             player = Player(process, display)
             player.sees()
-            player.do("search", "--sync", "--name", "Hilldrive", "windowfocus", "--sync")
+            player.do("search", "--sync", "--class", "Hilldrive", "windowfocus", "--sync")
             yield player
         finally:
             process.kill()
@@ -114,7 +114,7 @@ def test_keys_drive_and_work_every_toggle(x_display, layout, label):
 def test_losing_focus_lets_go_of_the_keys(x_display):
     with playing(x_display) as player, player.holding("Up"):
         player.sees(controls=[1, 0, 0])
-        player.do("search", "--name", "Hilldrive", "windowunmap", "--sync")
+        player.do("search", "--class", "Hilldrive", "windowunmap", "--sync")
         player.sees(controls=[0, 0, 0])
 
 
@@ -124,7 +124,7 @@ def test_the_mouse_orbits_and_zooms_and_the_window_resizes(x_display):
         far = np.linalg.norm(player.sees(lambda state: state["eye"][0] < -5)["eye"])
         player.do("click", "--repeat", 3, 4)
         player.sees(lambda state: np.linalg.norm(state["eye"]) < 0.7 * far)
-        player.do("search", "--name", "Hilldrive", "windowsize", 613, 217)
+        player.do("search", "--class", "Hilldrive", "windowsize", 613, 217)
         player.sees(size=[613, 217])
         player.tap("F11")
         player.sees(size=[1024, 768])

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from typing import Any
 
 from sim.app.sdl import pygame
@@ -53,7 +54,8 @@ def _start_video(headless: bool) -> None:
 
 def _set_mode(size: tuple[int, int], flags: int, vsync: bool) -> None:
     try:
-        pygame.display.set_mode(size, flags, vsync=int(vsync))
+        with warnings.catch_warnings(action="ignore"):  # of no vsync; the main loop then sleeps instead
+            pygame.display.set_mode(size, flags, vsync=int(vsync))
     except pygame.error:
         if not vsync:
             raise

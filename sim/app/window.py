@@ -115,6 +115,5 @@ def sdl_window() -> Any:
     """Events refer to this object, so it is kept for as long as the window."""
     from pygame._sdl2.video import Window as Handle
 
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", DeprecationWarning)  # in pygame-ce; pygame has no other way
+    with warnings.catch_warnings(action="ignore"):  # pygame-ce deprecates it; pygame has no other way
         return Handle.from_display_module()
