@@ -42,7 +42,9 @@ def hazard_map(terrain: sim.Terrain, name: str, x: np.ndarray, y: np.ndarray) ->
 
 def main(output: str, map_file: str | None = None, pixels: int = PIXELS) -> None:
     terrain = sim.load_terrain(map_file) if map_file else sim.proving_ground()
-    (west, east), (south, north) = ((0, side) for side in terrain.extent) if map_file else ((190, 330), (200, 340))
+    (west, east), (south, north) = (
+        ((0, side) for side in terrain.extent) if map_file else ((205, 335), (228, 300))
+    )
     rows = max(round(pixels * (north - south) / (east - west)), 1)
     x, y = np.meshgrid(np.linspace(west, east, pixels), np.linspace(north, south, rows))
     panels = [hazard_map(terrain, name, x, y) for name in CENTRE_OF_MASS_HEIGHTS]

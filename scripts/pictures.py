@@ -50,7 +50,7 @@ def main():
         "vehicles",
         shot(hills, "trike", "W:2 W+D:0.3", third, orbit=(-125, -3), zoom=2),
         shot(mountains, "car", "W:2 W+D:0.3", third, orbit=(-135, -3), zoom=2),
-        shot(dunes, "tank", "W:4", third, orbit=(-125, -3), zoom=1.6),
+        shot(dunes, "tank", "W:4", third, orbit=(-125, -3), zoom=0.7),
     )
     half, humps = (790, 480), (lane_x("humps"), 246.0, 0.3)
     save(
@@ -60,9 +60,9 @@ def main():
     )
     wide = (1100, 620)
     save("basic", shot(course, "car", "M X", wide, start=humps, orbit=(-55, 20), zoom=2.4, hud=True))
-    save("sprung", shot(course, "tank", "X 3", wide, start=CREST, zoom=1.6, hud=True))
+    save("sprung", shot(course, "tank", "X 3", wide, start=CREST, zoom=1.2, hud=True))
     save("crest", *(shot(course, "tank", keys, half, start=CREST, zoom=1) for keys in ("M 3", "3")))
-    hazards.main(str(FOLDER / "hazards.png"), pixels=280)
+    hazards.main(str(FOLDER / "hazards.png"), pixels=360)
 
 
 if __name__ == "__main__":

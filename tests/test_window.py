@@ -28,7 +28,9 @@ class Player:
         self.process, self._display = process, display
 
     def do(self, *words):
-        subprocess.run(["xdotool", *map(str, words)], env=environment(**self._display), check=True, timeout=20)
+        subprocess.run(
+            ["xdotool", *map(str, words)], env=environment(**self._display), check=True, timeout=20
+        )
 
     def tap(self, *names):
         self.do("key", "+".join(str(CODES[name]) for name in names))

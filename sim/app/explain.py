@@ -77,7 +77,7 @@ class _Sketch:
             self._pen.text(text, x, y - 15 * unit, 12, ink, 0.5)
 
     def is_near_side(self, points: Floats, centre: Floats) -> np.ndarray:
-        """In the side view the far wheels stand behind the near ones, and their labels would collide."""
+        """In the side view the far wheels stand behind the near ones, and their springs would tangle."""
         if self._view.cut is None:
             return np.ones(len(points), bool)
         return (points - centre) @ self._view.cut[:3] < 0.05
@@ -132,7 +132,7 @@ def _draw_basic(sketch: _Sketch, terrain: Terrain, stance: Stance) -> None:
 def _draw_sprung(sketch: _Sketch, terrain: Terrain, stance: Stance) -> None:
     pose, vehicle = stance.pose, stance.vehicle
     skids, bearing = pose.position + vehicle.skids @ pose.rotation.T, pose.skid_loads > 0
-    sketch.dots(skids, 1.5, _VIOLET)
+    sketch.dots(skids, 2.5, _VIOLET)
     sketch.dots(skids[bearing], 13, WHITE)
     sketch.dots(skids[bearing], 8, _VIOLET)
 
@@ -145,8 +145,9 @@ def _draw_sprung(sketch: _Sketch, terrain: Terrain, stance: Stance) -> None:
     tops, hubs = pose.position + seats @ pose.rotation.T, pose.wheel_centers
     along = np.linspace(0, 1, len(_COILS))[:, None]
     sideways = 0.07 * _COILS[:, None] * (pose.rotation[:, 0] + pose.rotation[:, 1])
-    sketch.path(hubs[:, None] + (tops - hubs)[:, None] * along + sideways, 2, _ORANGE)
-    for wheel in np.flatnonzero(sketch.is_near_side(hubs, pose.position)):
+    near = sketch.is_near_side(hubs, pose.position)
+    sketch.path((hubs[:, None] + (tops - hubs)[:, None] * along + sideways)[near], 2, _ORANGE)
+    for wheel in np.flatnonzero(near):
         load = pose.loads[wheel]
         sketch.label(f"{load:.0%}" if load > 0 else "air", tops[wheel], _ORANGE if load > 0 else MUTED)
 

@@ -130,7 +130,7 @@ class ChaseCamera(Camera):
         x, y, z = pose.position + eye
         eye[2] += max(float(terrain.height(x, y)) + 0.6 - z, 0.0)
         # Aiming over the vehicle puts it low in the picture and the horizon in view.
-        axes = looking(yaw, pitch - 0.15 * math.cos(pitch))
+        axes = looking(yaw, pitch - 0.15 * math.cos(pitch) * min(self._zoom, 1.0) ** 3)
         near = max(0.3, 0.03 * self._distance)
         return View(pose.position, eye, axes, perspective(FIELD_OF_VIEW, size[0] / size[1], near), size)
 
@@ -145,7 +145,7 @@ class SideCamera(Camera):
         yaw, aspect = float(pose.yaw), size[0] / size[1]
         axes = looking(yaw + math.pi / 2, SIDE_TILT)
         half_height = min((1.3 + self._radius) * self._zoom / min(aspect, 1.0), SIDE_REACH / aspect)
-        eye = self._target(pose) + axes[1] * 0.2 * half_height + axes[2] * 100.0
+        eye = self._target(pose) + axes[1] * 0.08 * half_height + axes[2] * 100.0
 
         right = np.array([math.cos(yaw), math.sin(yaw), 0.0])
         sizes = np.array([(wheel.width / 2, wheel.radius) for wheel in vehicle.wheels])

@@ -82,7 +82,7 @@ def palette_for(terrain: Terrain) -> Palette:
     if terrain.extent is None or terrain.height_range is None:
         return PALETTES.get(terrain.name, Palette())
     if terrain.name == "course":  # nothing may hide the obstacles
-        return Palette(dry_heights=(-3.0, 4.0), rock_slope=0.42, tufts=0.5, stones=0.1, shrubs=0.0)
+        return Palette(dry_heights=(-0.5, 1.6), rock_slope=0.8, tufts=0.5, stones=0.1, shrubs=0.0)
     low, high = terrain.height_range
     relief = max(high - low, 10.0)
     return replace(

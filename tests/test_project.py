@@ -1,0 +1,112 @@
+"""The project as a whole: its layers, its docs, its examples and its package."""
+
+import ast
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import sim
+from examples import hazards
+from sim.vehicles.files import parse_vehicle
+from soak import soak
+from support import ROOT, rising_north, run_program
+
+LAYERS = ["terrain", "vehicles", "world", "render", "app"]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def blocks(page, language):
+    return re.findall(
+        rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
+    )
+
+
+def test_imports_run_one_way():
+    rank = {name: number for number, name in enumerate(LAYERS)}
+    needs = {f"sim.{name}": number for name, number in rank.items()} | {"OpenGL": 3, "pygame": 4}
+    for path in set((ROOT / "sim").rglob("*.py")) - {ROOT / "sim" / "__init__.py"}:
+        own = rank.get(path.relative_to(ROOT / "sim").parts[0].removesuffix(".py"), -1)
+        for name in imports(path):
+            assert all(own >= need for prefix, need in needs.items() if name.startswith(prefix)), (path, name)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
+)
+def test_the_python_in_the_docs_runs(page):
+    exec("".join(blocks(page, "python")), {})
+
+
+@pytest.mark.graphics
+def test_the_commands_in_the_docs_run():
+    shutil.copytree(ROOT / "examples", "examples")
+    lines = [line for page in PAGES for block in blocks(page, "sh") for line in block.splitlines()]
+    commands = [shlex.split(line, comments=True)[2:] for line in lines if line.startswith("python main.py")]
+    assert len(commands) > 3
+    for flags in commands:
+        assert run_program(*flags, "--headless", "--size", "64x64").returncode == 0, flags
+
+
+def test_the_vehicle_in_the_docs_loads():
+    (text,) = blocks(ROOT / "docs" / "vehicles.md", "toml")
+    assert len(parse_vehicle(text).wheels) == 4
+
+
+def test_the_docs_links_lead_somewhere_and_every_flag_and_public_name_is_in_them():
+    text = {page: page.read_text(encoding="utf-8") for page in PAGES}
+    for page in PAGES:
+        for link in re.findall(r"\]\(([^)#]+)", text[page]):
+            assert (page.parent / link).exists(), (page, link)
+    everything = "".join(text.values())
+    for name in (*set(re.findall(r"--[a-z-]+", run_program("--help").stdout)), *sim.__all__):
+        assert name in everything
+    assert sum(path.stat().st_size for path in (ROOT / "docs" / "pictures").iterdir()) < 3e6
+
+
+def test_the_army_example_poses_its_units():
+    printed = subprocess.check_output([sys.executable, "-m", "examples.army"], cwd=ROOT, text=True)
+    assert printed.startswith("Posed 10,000 tanks")
+
+
+def test_the_hazards_example_tips_a_car_where_geometry_says():
+    limit = np.degrees(np.arctan(0.83 / 1.5))  # half its track, over the height of the centre of mass
+    for degrees, tipping in ((limit - 1, False), (limit + 1, True)):
+        pose = sim.settle(rising_north(degrees), sim.load_vehicle("car"), 100, 100, np.pi / 2)
+        assert hazards.tips(pose, 1.5) == tipping
+    hazards.main("out.png", pixels=40)
+    assert {(245, 190, 40), (205, 45, 45)} <= {colour for _, colour in Image.open("out.png").getcolors(9999)}
+
+
+def test_a_short_soak_drives_every_vehicle_on_every_landscape():
+    legs = [(session.world.terrain.name, session.world.vehicle.name) for *_, session in soak(1.0)]
+    assert len(set(legs)) == 9
+
+
+@pytest.mark.graphics
+def test_the_installed_package_has_its_assets_and_its_command():
+    ignored = shutil.ignore_patterns(".*", "__pycache__", "tests", "docs", "build", "*.egg-info")
+    shutil.copytree(ROOT, "source", ignore=ignored)
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", ".", "source"]
+    subprocess.run(build, check=True, capture_output=True)
+    with zipfile.ZipFile(*Path().glob("*.whl")) as wheel:
+        wheel.extractall("installed")
+    assert "hilldrive = sim.app:main" in next(Path("installed").glob("*/entry_points.txt")).read_text()
+    code = "import sim.app; sim.app.main('--headless --size 64x64 --screenshot ../a.png'.split()); print(sim.__file__)"
+    assert "installed" in subprocess.check_output([sys.executable, "-c", code], cwd="installed", text=True)
+    assert Image.open("a.png").size == (64, 64)
