@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Mapping, Sequence
 
 from sim.app import keys
-from sim.app.minimap import Minimap
+from sim.app.minimap import SIDE, Minimap
 from sim.app.pen import ALARM, FAINT, GOLD, MARGIN, MUTED, ROW, WHITE, Pen, faded
 from sim.app.places import Loading
 from sim.app.session import SLOW_MOTION, Session
@@ -16,6 +16,7 @@ from sim.render.stance import Stance
 
 _POINTS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 _COMPASS_REACH = 62  # degrees each way
+_DASHBOARD, _NOTICE = 272, 640  # units wide
 _FADE = 0.4  # s
 
 
@@ -40,7 +41,7 @@ class Hud:
             self._minimap.draw(levels, stance.pose, session.route, width - margin, height - margin, busy)
         self._draw_keys(session, margin, margin)
         self._draw_time_state(session, width / 2, margin + 48 * pen.unit)
-        self._draw_notices(session, width / 2, height - margin)
+        self._draw_notices(session, height - margin)
         if session.loading:
             self.draw_progress(session.loading)
 
@@ -57,7 +58,7 @@ class Hud:
     def _draw_dashboard(self, session: Session, stance: Stance, left: float, bottom: float) -> None:
         pen, unit = self._pen, self._pen.unit
         top = bottom - 92 * unit
-        pen.panel(left, top, 272 * unit, 92 * unit)
+        pen.panel(left, top, _DASHBOARD * unit, 92 * unit)
         pen.text(f"{abs(stance.speed) * 3.6:.0f}", left + 80 * unit, top + 30 * unit, 38, WHITE, align=1)
         pen.text("km/h", left + 86 * unit, top + 38 * unit, 12, MUTED)
         if stance.speed < -0.1:
@@ -120,17 +121,20 @@ class Hud:
         if session.rewinding:
             states.append(f"Rewinding, {session.timeline.seconds_left:.0f} s left")
         elif session.paused:
-            states.append(labelled("Paused:  {,}  and  {.}  step", self.labels))
+            states.append(labelled("Paused · the keys  {,}  and  {.}  step one tick", self.labels))
         if session.slow:
             states.append(f"1/{SLOW_MOTION} speed")
         if states:
             self._draw_banner([" · ".join(states)], x, y - 13 * self._pen.unit, GOLD)
 
-    def _draw_notices(self, session: Session, x: float, bottom: float) -> None:
+    def _draw_notices(self, session: Session, bottom: float) -> None:
+        """Between the dashboard and the minimap, and in the middle of the window if there is room."""
         pen = self._pen
-        bottom -= 160 * pen.unit * (pen.size[0] < 1200 * pen.unit)  # above the instruments in a narrow window
+        left, right = (2 * MARGIN + _DASHBOARD) * pen.unit, pen.size[0] - (2 * MARGIN + SIDE) * pen.unit
+        x = max(pen.size[0] / 2, min(left + _NOTICE / 2 * pen.unit, (left + right) / 2))
+        letters = int(max(min(2 * (x - left) / pen.unit, _NOTICE) / 7.8, 20))
         for notice in reversed(session.notices.showing):
-            lines = textwrap.wrap(notice.text, 76, max_lines=5) or [""]
+            lines = textwrap.wrap(notice.text, letters, max_lines=6) or [""]
             bottom -= (len(lines) * ROW + 14) * pen.unit
             ink = ALARM if notice.kind == "problem" else WHITE
             self._draw_banner(lines, x, bottom + 6 * pen.unit, ink, notice.seconds_left / _FADE)

@@ -48,7 +48,7 @@ class GroundPass:
                     self._mesh.vertices.patch(first * _STRIDE * 4, centres)
                 level.fresh_rows = None
 
-    def cull(self, levels: Levels, view: View) -> None:
+    def cull(self, levels: Levels, view: View, shadow_planes: Floats) -> None:
         """Choose this frame's blocks: those in view that no finer level draws."""
         x, y, _ = view.origin.tolist()
         wanted = np.zeros((len(levels.levels), self._cells // BLOCK, self._cells // BLOCK), bool)
@@ -66,26 +66,25 @@ class GroundPass:
             borders.append(border)
             finer = box
         self._place = {"windows": np.array(windows, np.float32), "borders": np.array(borders, np.float32)}
-        self._wanted = wanted & _blocks_inside(levels.levels, self._place["windows"], view)
+        wanted &= _blocks_inside(levels.levels, self._place["windows"], view)
 
-    def draw_far(self, palette: Palette) -> None:
-        self._program(*self._flags(palette)).use(**self._place)
-        firsts, counts = _runs(self._wanted[1:], 6 * BLOCK * BLOCK)
-        self._mesh.draw_runs(firsts + 12 * self._cells**2, counts)
+        near = wanted[0].repeat(BLOCK * BLOCK)
+        shadowed = near & _cells_inside(levels.levels[0], view.origin, shadow_planes).take(self._cell_order)
+        firsts, counts = _runs(wanted[1:], 6 * BLOCK * BLOCK)
+        self._parts = {
+            "far": (firsts + 12 * self._cells**2, counts),
+            "near": _runs(near ^ shadowed, 12),
+            "shadowed": _runs(shadowed, 12),
+        }
 
-    def draw_near(self, level: Level, view: View, palette: Palette, shadow: Floats, wireframe: bool) -> None:
-        """The 1 m cells. Only those within the `shadow` planes pay for the vehicle's shadow."""
-        flags = self._flags(palette) + ["WIREFRAME"] * wireframe
+    def draw(self, part: str, palette: Palette, wireframe: bool) -> None:
+        """The "far" levels, or the 1 m cells: "shadowed" where the vehicle's shadow can reach, else "near"."""
+        near = part != "far"
+        flags = {"SHADOWED": part == "shadowed", "WIREFRAME": near and wireframe}
         if not self._rich:
-            flags += ["NEAR", "SAND"] if palette.sand else ["NEAR"]
-        cells = self._wanted[0].repeat(BLOCK * BLOCK)
-        shadowed = cells & _cells_inside(level, view.origin, shadow).take(self._cell_order)
-        for more, chosen in ((["SHADOWED"], shadowed), ([], cells ^ shadowed)):
-            self._program(*more, *flags).use(**self._place)
-            self._mesh.draw_runs(*_runs(chosen, 12))
-
-    def _flags(self, palette: Palette) -> list[str]:
-        return ["CRAGGY"] if palette.craggy and not self._rich else []
+            flags |= {"CRAGGY": palette.craggy, "NEAR": near, "SAND": near and palette.sand > 0}
+        self._program(*(flag for flag, wanted in flags.items() if wanted)).use(**self._place)
+        self._mesh.draw_runs(*self._parts[part])
 
     def _make_room(self, levels: int) -> None:
         """Triangles go block by block: four a cell for the first level, and two for the others."""

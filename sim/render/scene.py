@@ -14,7 +14,7 @@ from sim.render.grain import GRAIN_SIZE, grain_texels
 from sim.render.ground import GroundPass
 from sim.render.levels import Levels
 from sim.render.marks import DustPass, MarksPass
-from sim.render.palettes import palette_for
+from sim.render.palettes import Colour, palette_for
 from sim.render.quality import Quality
 from sim.render.relief import SUN
 from sim.render.scatter import ScatterPass
@@ -26,6 +26,7 @@ from sim.render.vehicle import VehiclePass
 from sim.render.view import View
 from sim.terrain.ground import Terrain
 
+_DUSK = (0.2, 0.29, 0.38)
 _NO_CUT = (0.0, 0.0, 0.0, 1.0)
 _NO_BOUNDS = (-1e9, -1e9, 1e9, 1e9)
 _WRAP = 4096.0  # m; the ground's patterns all repeat within this
@@ -65,56 +66,62 @@ class Renderer:
     _border = cached_property(lambda _: BorderPass())
 
     def draw(self, scene: Scene) -> None:
-        terrain, view = scene.terrain, scene.view
-        levels, streamed = self._stream(terrain, view.origin)
+        """Each flush sets a software rasteriser's threads to work while Python prepares the next pass."""
+        view = scene.view
+        levels, streamed = self._stream(scene.terrain, view.origin)
+        sunlight = levels.levels[0].sunlight_at(*view.origin[:2].tolist())
         to_shadow, shadow_planes = self._vehicle.choose(scene.stance)
         self._set_uniforms(scene, to_shadow)
-        self._ground.cull(levels, view)
 
-        self.target.begin(view.size)
-        GL.glClearColor(*self._palette.horizon, 1.0)
-        GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
+        self._begin(view.size, self._palette.horizon)
         self._sky.draw_gradient(view)
-        # Each flush sets a software rasteriser's threads to work while Python prepares the next pass.
+        flush()
+        self._ground.cull(levels, view, shadow_planes)
         with enabled(GL.GL_DEPTH_TEST):
+            self._draw_ground(scene, "far", "near")
+            self._vehicle.pose(scene.stance, scene.terrain)
             with enabled(GL.GL_CULL_FACE):
-                with enabled(GL.GL_CLIP_DISTANCE0):
-                    self._ground.draw_far(self._palette)
-                flush()
-                self._vehicle.pose(scene.stance, terrain)
                 self._vehicle.cast_shadow()
                 self.target.begin(view.size)
-                sunlight = levels.levels[0].sunlight_at(*view.origin[:2].tolist())
                 if not scene.ghost:
                     self._vehicle.draw(sunlight)
-                with enabled(GL.GL_CLIP_DISTANCE0):
-                    self._ground.draw_near(
-                        levels.levels[0], view, self._palette, shadow_planes, scene.wireframe
-                    )
-                flush()
             if view.cut is not None:
-                self._cut.draw(terrain, view, view.cut)
+                self._cut.draw(scene.terrain, view, view.cut)
             if not (scene.wireframe or scene.ghost):  # nothing may hide the cells
                 self._scatter.draw(levels, self._palette, view, busy=streamed)
-            self._sky.draw_clouds(view, self._palette)
-            with translucent(), enabled(GL.GL_CLIP_DISTANCE0):
-                self._marks.draw(scene.trail, terrain, view, scene.stance.time)
-                if terrain.extent:
-                    self._border.draw(terrain, terrain.extent, view)
-            if scene.ghost:
-                self._vehicle.draw_ghost(sunlight)
-            elif self._palette.sand:
-                with translucent():
-                    self._dust.draw(scene.trail, terrain, view, scene.stance.time, sunlight)
+            self._draw_ground(scene, "shadowed")  # last, since it must wait for the shadow map
+            self._draw_translucent(scene, sunlight)
         self.target.resolve()
         flush()
 
     def clear(self, size: tuple[int, int]) -> None:
         """A plain picture, for before there is any ground."""
-        self.target.begin(size)
-        GL.glClearColor(0.2, 0.29, 0.38, 1.0)
-        GL.glClear(GL.GL_COLOR_BUFFER_BIT)
+        self._begin(size, _DUSK)
         self.target.resolve()
+
+    def _begin(self, size: tuple[int, int], colour: Colour) -> None:
+        self.target.begin(size)
+        GL.glClearColor(*colour, 1.0)
+        GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
+
+    def _draw_ground(self, scene: Scene, *parts: str) -> None:
+        with enabled(GL.GL_CULL_FACE, GL.GL_CLIP_DISTANCE0):
+            for part in parts:
+                self._ground.draw(part, self._palette, scene.wireframe)
+                flush()
+
+    def _draw_translucent(self, scene: Scene, sunlight: float) -> None:
+        terrain, view, time = scene.terrain, scene.view, scene.stance.time
+        self._sky.draw_clouds(view, self._palette)
+        with translucent(), enabled(GL.GL_CLIP_DISTANCE0):
+            self._marks.draw(scene.trail, terrain, view, time)
+            if terrain.extent:
+                self._border.draw(terrain, terrain.extent, view)
+        if scene.ghost:
+            self._vehicle.draw_ghost(sunlight)
+        elif self._palette.sand:
+            with translucent():
+                self._dust.draw(scene.trail, terrain, view, time, sunlight)
 
     def _stream(self, terrain: Terrain, origin: Floats) -> tuple[Levels, bool]:
         """The levels around this place, and whether any of them changed."""
