@@ -164,13 +164,15 @@ def test_the_wireframe_shows_borders_diagonals_and_centres(screen, camera):
     session.cameras[camera].zoom(9 * (camera != "side"))
     pixels = picture(screen, session, camera)
 
+    south = 102 if camera == "side" else 100  # a cell that the trike does not hide
+
     def ink_at(x, y):
         column, row = screen.painter.view.to_pixels(np.array([x, y, 0.0])).astype(int)
         return pixels[row - 1 : row + 2, column - 1 : column + 2].reshape(-1, 3)
 
-    assert ink_at(98, 102.5).min(axis=1).max() > 170  # white
-    assert (ink_at(98.25, 102.25) @ (-1, 0, 1)).max() > 0  # blue
-    assert (ink_at(98.5, 102.5) @ (1, -1, 0)).max() > 40  # red
+    assert ink_at(98, south + 0.5).min(axis=1).max() > 170  # white
+    assert (ink_at(98.25, south + 0.25) @ (-1, 0, 1)).max() > 0  # blue
+    assert (ink_at(98.5, south + 0.5) @ (1, -1, 0)).max() > 40  # red
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
