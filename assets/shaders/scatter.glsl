@@ -10,6 +10,7 @@ layout(location = 3) in vec4 fieldsA;
 layout(location = 4) in vec4 fieldsB;
 layout(location = 5) in vec4 fieldsC;
 layout(location = 6) in float cellSize;
+uniform sampler2DShadow shadowMap;
 uniform vec4 layer;                     // its reach, and a scale for all of it
 
 const float BLADE = 0.0, STONE = 1.0, LEAVES = 2.0, SHADOW = 3.0;
@@ -52,6 +53,8 @@ void main() {
         albedo = own * own * (0.75 + 0.5 * model.z);
         facing = 0.12 + 0.75 * dot(normal, sun);
     }
+    vec3 inShadowMap = (toShadow * vec4(instance.xy, land.height - origin.z, 1.0)).xyz;
+    if (all(lessThan(abs(inShadowMap - 0.5), vec3(0.5)))) land.sunlight *= textureLod(shadowMap, inShadowMap, 0.0);
     vec4 veil = haze(position);
     tint = mix(toScreen(albedo * (SKYLIGHT * fromSky + direct(facing) * land.sunlight)), veil.rgb, veil.a);
 }

@@ -87,9 +87,9 @@ class Renderer:
                     self._vehicle.draw(sunlight)
             if view.cut is not None:
                 self._cut.draw(scene.terrain, view, view.cut)
+            self._draw_ground(scene, "shadowed")  # late, since it must wait for the shadow map
             if not (scene.wireframe or scene.ghost):  # nothing may hide the cells
                 self._scatter.draw(levels, self._palette, view, busy=streamed)
-            self._draw_ground(scene, "shadowed")  # last, since it must wait for the shadow map
             self._draw_translucent(scene, sunlight)
         self.target.resolve()
         flush()
