@@ -7,6 +7,8 @@ layout(location = 4) in float coarseHeightNorth;
 uniform vec4 windows[12];  // each level's first corner in whole metres, the size of a cell, and cells a side
 uniform vec4 borders[12];  // the first and last corner drawn
 
+invariant gl_Position;  // several programs draw the ground, and must agree on their shared edges
+
 struct Vertex {
     vec3 position;
     vec3 normal;

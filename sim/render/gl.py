@@ -164,7 +164,7 @@ class Mesh:
                 GL.GL_TRIANGLES,
                 _pointer(lengths),
                 GL.GL_UNSIGNED_INT,
-                offsets.ctypes.data_as(ctypes.POINTER(ctypes.c_void_p)),
+                (ctypes.c_void_p * len(offsets)).from_buffer(offsets),
                 len(firsts),
             )
 

@@ -15,8 +15,8 @@ from sim.render.relief import FIELDS, HALO, HEIGHT, SUNLIGHT, natural_heights, s
 from sim.terrain.edits import Box
 from sim.terrain.ground import Terrain
 
-STRIP = 8  # cells by which a window moves
-BLOCK = 4  # cells a side of the squares that are culled as one
+STRIP = 4  # cells by which a window moves
+BLOCK = 2  # cells a side of the squares that are culled as one
 STREAMING_BUDGET = 0.001  # s a frame, after which no further window moves unless it must
 FURTHEST_VIEW = 48_000.0  # m
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Quality:
-    reach: int  # cells that each level of detail spans each way from the vehicle; a multiple of 8
+    reach: int  # cells that each level of detail spans each way from the vehicle; a multiple of 4
     samples: int  # of anti-aliasing
     shadow_size: int  # texels a side of the vehicle's shadow
     view_distance: float  # m at least; a large map is drawn to its far edge

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from OpenGL import GL
 
 from sim.arrays import Floats, Ints
-from sim.render.gl import Mesh, Program
+from sim.render.gl import Mesh, Program, enabled
 from sim.render.grain import cloudy_noise
 from sim.render.levels import STRIP, Levels
 from sim.render.palettes import Palette
@@ -64,10 +65,11 @@ class _Kind:
     plot: float  # m a side
     reach: float  # m
     sizes: tuple[float, float]  # m
+    solid: bool = True  # a blade is seen from both sides
 
 
 _KINDS = (
-    _Kind(_tuft, lambda palette: 0.6 * palette.tufts, 1.1, 28.0, (0.12, 0.32)),
+    _Kind(_tuft, lambda palette: 0.6 * palette.tufts, 1.1, 28.0, (0.12, 0.32), solid=False),
     _Kind(
         lambda: _mound(STONE, [(0, 0, 1, 0.7)], 5),
         lambda palette: 0.5 * palette.stones,
@@ -169,4 +171,5 @@ class ScatterPass:
             zoom_fade = min(2.0 - 3.6 * view.half_height / layer.reach, 1.0) if view.orthographic else 1.0
             if zoom_fade > 0:
                 self._program.use(layer=(layer.reach, zoom_fade, 0, 0))
-                layer.mesh.draw(layer.in_view(view))
+                with enabled(*[GL.GL_CULL_FACE] * layer.kind.solid):
+                    layer.mesh.draw(layer.in_view(view))

@@ -105,10 +105,11 @@ class Renderer:
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
 
     def _draw_ground(self, scene: Scene, *parts: str) -> None:
-        with enabled(GL.GL_CULL_FACE, GL.GL_CLIP_DISTANCE0):
-            for part in parts:
+        for part in parts:
+            # The 1 m cells' folded border has slivers, which would leave pinholes if they were culled.
+            with enabled(GL.GL_CLIP_DISTANCE0, *[GL.GL_CULL_FACE] * (part == "far")):
                 self._ground.draw(part, self._palette, scene.wireframe)
-                flush()
+            flush()
 
     def _draw_translucent(self, scene: Scene, sunlight: float) -> None:
         terrain, view, time = scene.terrain, scene.view, scene.stance.time

@@ -19,6 +19,7 @@ EDGE_BITE = 0.015  # m that a belt's edge may dig into a side slope before the b
 _BITES = np.array([[EDGE_BITE], [0.0], [EDGE_BITE]])
 _TRUSTED_LIFT = 0.04  # m; after a greater lift the belt is over other ground, and is measured again
 _MOST_LIFTS = 3
+_UNSEEN = 0.005  # m
 _PROBES = np.linspace(0.0, 1.0, 96)  # along the lower run
 _SPAN = np.linspace(0.0, 1.0, 33)[1:-1]  # along the top run
 _ARC_STEP = 0.25  # rad
@@ -39,16 +40,7 @@ def belt(vehicle: Vehicle, pose: Pose, terrain: Terrain, travelled: ArrayLike) -
     heights = ((pose.wheel_centers - pose.position) @ pose.rotation[:, 2]).tolist()
     sides = [_circles(vehicle, tracks, x, heights) for x in (-tracks.x, tracks.x)]
     lower_runs = np.array([_evenly(_wrap(circles), _PROBES) for circles in sides])
-    depths = _depths(tracks, pose, terrain, lower_runs)
-    buried = np.array([_buried(*each) for each in zip(sides, lower_runs, depths[:, 1], strict=True)])
-    for _ in range(_MOST_LIFTS):
-        lift = np.maximum((depths - _BITES).max(axis=1) - buried, 0.0)
-        # A link is straight, so a crest under its middle must lift both its pins.
-        lift[:, 1:-1] = np.maximum(lift[:, 1:-1], np.maximum(lift[:, :-2], lift[:, 2:]))
-        lower_runs = lower_runs + 1j * lift
-        if lift.max() < _TRUSTED_LIFT:
-            break
-        depths = _depths(tracks, pose, terrain, lower_runs)
+    lower_runs = _lifted(tracks, pose, terrain, sides, lower_runs)
 
     joints = []
     laps = np.asarray(travelled) / _resting_length(vehicle, tracks)
@@ -56,6 +48,23 @@ def belt(vehicle: Vehicle, pose: Pose, terrain: Terrain, travelled: ArrayLike) -
         loop = np.concatenate([lower, _top_run(circles, lower[-1], lower[0]), lower[:1]])
         joints.append(_evenly(loop, (np.arange(LINKS) / LINKS + lap) % 1.0))
     return np.array(joints).view(np.float64).reshape(2, LINKS, 2)
+
+
+def _lifted(tracks: Tracks, pose: Pose, terrain: Terrain, sides: list[list[_Circle]], runs: Floats) -> Floats:
+    """The lower runs, pushed up wherever the ground would cut them."""
+    depths = _depths(tracks, pose, terrain, runs)
+    if (depths - _BITES).max() < _UNSEEN:
+        return runs
+    buried = np.array([_buried(*each) for each in zip(sides, runs, depths[:, 1], strict=True)])
+    for _ in range(_MOST_LIFTS):
+        lift = np.maximum((depths - _BITES).max(axis=1) - buried, 0.0)
+        # A link is straight, so a crest under its middle must lift both its pins.
+        lift[:, 1:-1] = np.maximum(lift[:, 1:-1], np.maximum(lift[:, :-2], lift[:, 2:]))
+        runs = runs + 1j * lift
+        if lift.max() < _TRUSTED_LIFT:
+            break
+        depths = _depths(tracks, pose, terrain, runs)
+    return runs
 
 
 def _buried(circles: list[_Circle], lower: Floats, depths: Floats) -> Floats:
@@ -97,6 +106,9 @@ def _wrap(circles: list[_Circle]) -> Floats:
 def _top_run(circles: list[_Circle], start: complex, end: complex) -> Floats:
     """A shallow curve from the sprocket forward to the idler, which rests on any wheel that rises to it."""
     run = start + (end - start) * _SPAN - 4j * SAG * abs(end - start) * _SPAN * (1 - _SPAN)
+    lowest = min(start.imag, end.imag) - SAG * abs(end - start)
+    if all(centre.imag + radius < lowest for centre, radius in circles[1:-1]):
+        return run
     centres, radii = np.array(circles).T[..., None]
     room = radii.real**2 - (run.real - centres.real) ** 2
     tops = np.where(room > 0, centres.imag + np.sqrt(abs(room)), -np.inf).max(axis=0)
