@@ -71,3 +71,13 @@ def test_a_bad_brush_is_named_and_changes_nothing(bad):
     with pytest.raises(sim.InputError, match=next(iter(bad))):
         terrain.sculpt(**{"tool": "raise", "x": 0, "y": 0} | bad)
     assert not terrain.undo()
+
+
+def test_edits_far_apart_are_all_found_in_one_call_and_singly():
+    terrain, places = sim.PerlinTerrain(), np.array([(-9e9, 9e9), (-31, -32), (5000, 64), (9e9, -7)])
+    x, y = np.vstack([places, places + 100]).T
+    before = terrain.height(x, y)
+    for number, place in enumerate(places, 1):
+        terrain.sculpt("raise", *place, radius=3, amount=number)
+    assert terrain.height(x, y) - before == pytest.approx([1, 2, 3, 4, 0, 0, 0, 0])
+    assert [terrain.height(*place) for place in places] == terrain.height(x, y)[:4].tolist()

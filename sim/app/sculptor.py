@@ -43,7 +43,7 @@ class Sculptor:
 
     def toggle(self) -> None:
         self.end_stroke()
-        self.active = not self.active
+        self.active, self._pointer = not self.active, None
 
     def next_tool(self) -> None:
         self.end_stroke()
@@ -61,7 +61,8 @@ class Sculptor:
 
     def point(self, at: tuple[float, float]) -> None:
         """The mouse, in shares of the window."""
-        self._pointer = at
+        if self.active:
+            self._pointer = at
 
     def aim(self, view: View) -> None:
         """Put the brush on the ground under the mouse."""

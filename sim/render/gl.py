@@ -164,7 +164,7 @@ class Mesh:
                 GL.GL_TRIANGLES,
                 _pointer(lengths),
                 GL.GL_UNSIGNED_INT,
-                (ctypes.c_void_p * len(offsets)).from_buffer(offsets),
+                (ctypes.c_void_p * len(offsets)).from_buffer(offsets.data),
                 len(firsts),
             )
 

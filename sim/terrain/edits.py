@@ -1,7 +1,8 @@
 """Sculpted changes: a sparse layer of height offsets, with undo and a log of what changed where."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import product
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from sim.arrays import Floats, Ints
 EDIT_TILE = 32  # corners a side
 EDIT_REACH = 1e10  # m from the origin; keeps a tile's two numbers within one int64 key
 UNDO_TILES = 32_768  # 128 MB of history; the oldest strokes are forgotten beyond it
+_FEW_TILES = 256  # up to which looking them all up is quicker than finding those in use
 
 TileKey = tuple[int, int]
 Box = tuple[int, int, int, int]
@@ -25,6 +27,7 @@ class Edits:
     def __init__(self, tiles: Mapping[TileKey, Floats] | None = None) -> None:
         # A tile is replaced, never written to, so the history and copies can share it.
         self.tiles: dict[TileKey, Floats] = dict(tiles or {})
+        self._extent = _around(self.tiles or [(0, 0)])  # of all the tiles there have been
         self.revision = 0
         self._changes: deque[Box] = deque(maxlen=256)
         self._undo: deque[_Stroke] = deque()
@@ -37,26 +40,23 @@ class Edits:
 
     def at(self, i: Ints, j: Ints) -> Floats:
         """Offsets at the corners x = i, y = j, which broadcast."""
-        offsets = np.zeros(np.broadcast_shapes(i.shape, j.shape), np.float32)
-        if not self.tiles or not offsets.size:
-            return offsets
-        limit = 2**30
-        keys = np.clip(j // EDIT_TILE, -limit, limit) * 2**32 + np.clip(i // EDIT_TILE, -limit, limit) + 2**31
-        # Neighbouring points mostly share a tile, so look up each run of equal keys once.
-        flat = keys.ravel()
-        run_starts = np.flatnonzero(np.concatenate(([True], flat[1:] != flat[:-1])))
-        unique, run_tiles = np.unique(flat[run_starts], return_inverse=True)
-        found = [self.tiles.get((key % 2**32 - 2**31, key >> 32)) for key in unique.tolist()]
+        if not self.tiles or not i.size or not j.size:
+            return np.zeros(np.broadcast_shapes(i.shape, j.shape), np.float32)
+        # All tiles beyond the edits are blank, so one ring of them stands for the rest.
+        west, south, east, north = self._extent
+        a = np.minimum(np.maximum(i // EDIT_TILE, west - 1), east + 1)
+        b = np.minimum(np.maximum(j // EDIT_TILE, south - 1), north + 1)
+        keys, numbers = _distinct_tiles(a, b)
+        found = [self.tiles.get(key) for key in keys]
         edited = np.array([tile is not None for tile in found])
-        if not edited.any():
-            return offsets
-        stack = np.stack([_BLANK, *(tile for tile in found if tile is not None)])
-        layers = np.repeat((np.cumsum(edited) * edited)[run_tiles], np.diff(run_starts, append=flat.size))
-        return stack[layers.reshape(keys.shape), j % EDIT_TILE, i % EDIT_TILE]
+        stack = np.array([_BLANK, *(tile for tile in found if tile is not None)])
+        layers = (edited.cumsum() * edited).take(numbers)
+        return stack.take((layers * EDIT_TILE + j % EDIT_TILE) * EDIT_TILE + i % EDIT_TILE)
 
     def add(self, west: int, south: int, change: Floats) -> None:
         """Add change[j, i] at x = west + i, y = south + j."""
         rows, columns = change.shape
+        first_edit = not (self.tiles or self.revision)
         for a, in_tile_x, in_change_x in _tile_spans(west, columns):
             for b, in_tile_y, in_change_y in _tile_spans(south, rows):
                 part = change[in_change_y, in_change_x]
@@ -64,6 +64,10 @@ class Edits:
                     self._stroke.setdefault((a, b), self.tiles.get((a, b)))
                     self.tiles[a, b] = self.tiles.get((a, b), _BLANK).copy()
                     self.tiles[a, b][in_tile_y, in_tile_x] += part
+        corners = [
+            (x // EDIT_TILE, y // EDIT_TILE) for x, y in ((west, south), (west + columns, south + rows))
+        ]
+        self._extent = _around(corners if first_edit else [*corners, self._extent[:2], self._extent[2:]])
         self._redo.clear()
         self._log((west, south, west + columns, south + rows))
         if not self._open_strokes:
@@ -123,6 +127,25 @@ class Edits:
 
 
 _BLANK: Floats = np.zeros((EDIT_TILE, EDIT_TILE), np.float32)
+
+
+def _around(keys: Iterable[TileKey]) -> tuple[int, int, int, int]:
+    a, b = zip(*keys, strict=True)
+    return min(a), min(b), max(a), max(b)
+
+
+def _distinct_tiles(a: Ints, b: Ints) -> tuple[list[TileKey], Ints]:
+    """Tiles that include all of these, and each point's place in that list."""
+    columns, rows = range(a.min(), a.max() + 1), range(b.min(), b.max() + 1)
+    if len(columns) * len(rows) <= _FEW_TILES:
+        return list(product(columns, rows)), (a - columns.start) * len(rows) + (b - rows.start)
+    keys = b * 2**32 + a + 2**31
+    # Neighbouring points mostly share a tile, so sort each run of equal keys once.
+    flat = keys.ravel()
+    run_starts = np.flatnonzero(np.concatenate(([True], flat[1:] != flat[:-1])))
+    unique, run_numbers = np.unique(flat[run_starts], return_inverse=True)
+    numbers = np.repeat(run_numbers, np.diff(run_starts, append=flat.size)).reshape(keys.shape)
+    return [(key % 2**32 - 2**31, key >> 32) for key in unique.tolist()], numbers
 
 
 def _tile_spans(first: int, count: int) -> Iterator[tuple[int, slice, slice]]:
