@@ -31,6 +31,8 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
         target = Path(os.path.realpath(path))  # write through a link, not over it
         if target.exists() and not target.is_file():
             raise InputError(f"cannot write {path}: it is a folder or a device, not a file")
+        if target.exists() and not target.stat().st_mode & 0o222:  # a rename would ignore this
+            raise InputError(f"cannot write {path}: it is read-only")
         draft = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.part")
         try:
             with draft.open("xb") as file:

@@ -16,13 +16,14 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
+from support import session_on
+
 import sim
 from sim.app import keys
 from sim.app.loop import Drive, ending_safely
 from sim.app.screen import Screen
 from sim.app.sdl import pygame
 from sim.app.window import sdl_window
-from support import session_on
 
 EVENTS_A_FRAME = 8
 SIZES = [(1, 1), (1, 400), (500, 1), (2, 2), (37, 23), (320, 200), (320, 200), (200, 360), (640, 400)]

@@ -13,9 +13,10 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
+from support import BUILT_IN, LANDSCAPES, session_on
+
 import sim
 from sim.app.places import Destination
-from support import BUILT_IN, LANDSCAPES, session_on
 
 SECOND = 60  # ticks
 ALLOWED_GROWTH = 1.1

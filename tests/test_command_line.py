@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from support import PROGRAM, ROOT, TRUCK, environment, read_trace, run_program
 
 import sim
 from sim.app import main
-from support import PROGRAM, ROOT, TRUCK, environment, read_trace, run_program
 
 
 def test_a_trace_has_a_row_a_tick_in_degrees():
@@ -52,6 +52,9 @@ def test_a_vehicles_name_stays_text_in_the_trace():
         ("--terrain map.npy --export ./map.npy", "overwrite"),
         ("--terrain map.npy --spacing -1", "spacing"),
         ("--relief 5", "map file"),
+        ("--terrain a.hilldrive --spacing 5", "map file"),
+        ("--terrain map.npy --spacing 1 --at 9,2", "0,0 to 8,8"),
+        ("--at 1e12,0", "1e+09"),
         ("--export-size 5", "--export"),
         ("--info --drive W:1", "--drive"),
     ],
@@ -82,7 +85,7 @@ def test_export_writes_the_square_around_the_place():
 
 
 def test_flags_override_what_a_save_remembers():
-    main(["--headless", "--vehicle", "tank", "--at", "40,50", "--drive", "Ctrl+S"])
+    main(["--headless", "--vehicle", "TANK", "--at", "40,50", "--drive", "Ctrl+S"])
     for flags, expected in (([], ("tank", 40)), (["--vehicle", "trike", "--at", "7,7"], ("trike", 7))):
         main(["--headless", "--terrain", "hills.hilldrive", "--drive", ":0.1", "--trace", "t.csv", *flags])
         assert [(row["vehicle"], row["x"]) for row in read_trace("t.csv")][-1] == expected

@@ -2,13 +2,16 @@
 
 import ctypes
 import re
+import struct
 from pathlib import Path
 
 import numpy as np
 import pytest
-
-from sim.app.loop import Drive
 from support import flat, play, session_on
+
+from sim.app.keys import SCANCODES
+from sim.app.loop import Drive
+from sim.app.script import parse_script
 
 pytestmark = pytest.mark.graphics
 
@@ -80,7 +83,7 @@ def test_nothing_is_drawn_when_minimised_or_long_paused_until_an_event_comes(run
 
     def draws():
         screen.painter.view = None
-        screen.rest(session, 0.0, scripted=False)
+        screen.rest(0.0, session.is_still)
         drive.frame(0.02)
         return screen.painter.view is not None
 
@@ -93,3 +96,29 @@ def test_nothing_is_drawn_when_minimised_or_long_paused_until_an_event_comes(run
     assert not draws()
     post("MOUSEWHEEL", x=0, y=1)
     assert draws()
+
+
+def test_a_dropped_name_that_is_not_utf_8_never_ends_the_drive(running):
+    _, session, drive = running
+    sdl = loaded_sdl()
+    sdl.SDL_strdup.restype = ctypes.c_void_p
+    drop_file = struct.pack("IIQI", 0x1000, 0, sdl.SDL_strdup(b"caf\xe9.npy"), 1)
+    sdl.SDL_PushEvent(ctypes.create_string_buffer(drop_file, 56))
+    drive.frame(0.02)
+    while session.loading:
+        drive.frame(0.02)
+    assert session.notices.showing[-1].kind == "problem"
+
+
+def test_the_users_hands_do_not_change_a_scripted_drive(running):
+    screen, session, _ = running
+    script = "E W+Enter:0.5"
+    drive = Drive(session, screen, parse_script(script))
+    while session.running:
+        drive.frame(0.05)
+        post("WINDOWFOCUSLOST")
+        post("MOUSEMOTION", pos=(9, 99), rel=(1, 1))
+        post("KEYDOWN", scancode=SCANCODES["V"], key=ord("v"))
+    alone = play(session_on(flat()), script)
+    assert np.array_equal(session.world.pose.position, alone.world.pose.position)
+    assert session.sculptor.spot == alone.sculptor.spot

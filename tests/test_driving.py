@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
+from support import BUILT_IN, LANDSCAPES, Shifted, drive, flat, rising_north, shaped, world_on
 
 import sim
 from benchmarks import contact_accuracy as judge
 from sim.terrain.course import lane_x
 from sim.vehicles.tracks import belt
-from support import BUILT_IN, LANDSCAPES, Shifted, drive, flat, rising_north, shaped, world_on
 
 each_vehicle = pytest.mark.parametrize("name", BUILT_IN)
 

@@ -3,10 +3,10 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from support import LANDSCAPES
 
 import sim
 from sim.terrain import gradient_noise
-from support import LANDSCAPES
 
 X, Y = np.random.default_rng(0).uniform(-3000, 3000, (2, 2000))
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from support import BUILT_IN, Shifted, flat, play, session_on, shaped
 
 import sim
 from sim.app.commands import choose_camera
 from sim.render.view import View, orthographic
-from support import BUILT_IN, Shifted, flat, play, session_on, shaped
 
 pytestmark = pytest.mark.graphics
 SIZE = 480, 300

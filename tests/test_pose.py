@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import BUILT_IN, LANDSCAPES, TRUCK, Shifted, shaped
 
 import sim
 from benchmarks import contact_accuracy as judge
-from support import BUILT_IN, LANDSCAPES, TRUCK, Shifted, shaped
 
 CONTACTS = ("basic", "sprung")
 VEHICLES = pytest.mark.parametrize("name", [*BUILT_IN, TRUCK], ids=[*BUILT_IN, "truck"])

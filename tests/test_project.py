@@ -12,12 +12,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from soak import soak
+from support import ROOT, rising_north, run_program
 
 import sim
 from examples import hazards
 from sim.vehicles.files import parse_vehicle
-from soak import soak
-from support import ROOT, rising_north, run_program
 
 LAYERS = ["terrain", "vehicles", "world", "render", "app"]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -107,6 +107,7 @@ def test_the_installed_package_has_its_assets_and_its_command():
     with zipfile.ZipFile(*Path().glob("*.whl")) as wheel:
         wheel.extractall("installed")
     assert "hilldrive = sim.app:main" in next(Path("installed").glob("*/entry_points.txt")).read_text()
-    code = "import sim.app; sim.app.main('--headless --size 64x64 --screenshot ../a.png'.split()); print(sim.__file__)"
+    flags = ["--headless", "--size", "64x64", "--screenshot", "../a.png"]
+    code = f"import sim.app; sim.app.main({flags}); print(sim.__file__)"
     assert "installed" in subprocess.check_output([sys.executable, "-c", code], cwd="installed", text=True)
     assert Image.open("a.png").size == (64, 64)

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support import play, session_on
 
 import sim
-from support import play, session_on
 
 FOLDER = Path(os.environ.get("HILLDRIVE_MAPS", "")).absolute()
 if not (FOLDER / "expected.json").exists():

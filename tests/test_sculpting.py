@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from support import flat, shaped
 
 import sim
-from support import flat, shaped
 
 X, Y = np.meshgrid(*2 * [np.arange(-20.0, 20.1, 0.5)])
 

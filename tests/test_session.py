@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import TRUCK, flat, play, session_on
 
 import sim
 from sim.app import keys
@@ -16,7 +17,6 @@ from sim.app.places import open_file
 from sim.app.script import parse_script
 from sim.app.sound import RATE, VOICES, Synthesiser
 from sim.files import user_data_folder
-from support import TRUCK, flat, play, session_on
 
 
 @pytest.fixture
@@ -78,11 +78,17 @@ def test_ctrl_shortcuts_follow_the_letter_and_do_not_drive(session):
     inputs = Inputs(session, command_table(session))
     inputs.press("Ctrl")
     inputs.press("S", letter="O")  # as on a Dvorak keyboard
+    inputs.release("S")
     inputs.press("W", letter="Z")  # and on a French one
+    inputs.press("V")
     inputs.beat()
     assert session.world.speed == 0
     assert [notice.text for notice in session.notices.showing] == ["Nothing to undo"]
     assert not list(Path().glob("*.hilldrive"))
+    inputs.press("Up")  # just before Ctrl is let go
+    inputs.release("Ctrl")
+    inputs.beat()
+    assert session.world.speed > 0
 
 
 def test_rewinding_returns_exactly_and_the_drive_goes_on_from_there(session):
@@ -175,7 +181,7 @@ def test_a_first_save_takes_a_new_name_and_later_ones_keep_it():
 
 @pytest.mark.parametrize(
     ("script", "files"),
-    [("", 1), ("T", 1), ("N Enter:0.2", 2), ("Ctrl+S", 0), ("Ctrl+Z", 0), ("Ctrl+S Ctrl+Z", 1)],
+    [("", 1), ("T", 1), ("T Enter:0.2", 2), ("Ctrl+S", 0), ("Ctrl+Z", 0), ("Ctrl+S Ctrl+Z", 1)],
 )
 def test_unsaved_edits_and_only_those_go_to_a_recovery_file(session, capsys, script, files):
     with ending_safely(session):
@@ -229,3 +235,41 @@ def test_the_engine_is_quiet_rises_with_speed_and_load_and_fades_when_muted(voic
     (idle, soft), (fast, _), (_, loud) = note(0, 0), note(1, 1), note(0, 1)
     assert (idle, fast) == pytest.approx((voice.idle, voice.flat_out), abs=1)
     assert loud > 1.5 * soft
+
+
+def test_on_a_full_disk_the_edits_stay_until_the_user_quits_twice(session, monkeypatch):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full)
+    monkeypatch.setattr("tempfile.gettempdir", full)
+    terrain = session.world.terrain
+    with pytest.raises(sim.InputError, match="lost"), ending_safely(session):
+        play(session, "E Enter:0.2 T Ctrl+S Esc :1 Esc :1")
+    assert session.world.terrain is terrain
+    assert session.world.state.ticks == 72
+    assert not list(Path().rglob("*.hilldrive*"))
+
+
+def test_a_save_that_cannot_replace_its_file_takes_a_new_name():
+    session = play(session_on(sim.PerlinTerrain()), "Ctrl+S")
+    Path("hills.hilldrive").chmod(0o444)
+    play(session, "E Enter:0.2 Ctrl+S")
+    assert not sim.load_terrain("hills.hilldrive").edits
+    assert sim.load_terrain("hills-2.hilldrive").edits
+
+
+def test_a_script_stops_at_esc_and_a_map_has_no_new_seed(session):
+    terrain = session.world.terrain
+    assert play(session, "N Esc T").world.terrain is terrain
+
+
+def test_a_click_that_jumps_paints_where_it_lands(session):
+    play(session, "E 7").move_camera(session.stance(1), 0)
+    world, inputs = session.world, Inputs(session, {})
+    view = session.camera.view(world.terrain, world.vehicle, world.pose, (400, 400))
+    session.sculptor.aim(view)
+    inputs.point(tuple(view.to_pixels(np.array([195.0, 45, 0])) / 400), (0, 0))
+    inputs.press("LeftButton")
+    inputs.release("LeftButton")
+    assert world.terrain.height(195, 45) > 0.02

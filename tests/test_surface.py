@@ -5,16 +5,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from support import LANDSCAPES
 
 import sim
-from support import LANDSCAPES
 
 grids = arrays(np.float64, (4, 4), elements=st.floats(-100, 100))
 within = st.floats(0, 3)
 
 
 def cast_ray(corner_height, x, y):
-    """The height and normal where a vertical ray meets whichever of the cell's triangles it passes through."""
+    """The height and normal of whichever of the cell's triangles a vertical ray passes through."""
     i, j = int(np.floor(x)), int(np.floor(y))
     ring = [
         np.array([a, b, corner_height(a, b)]) for a, b in ((i, j), (i + 1, j), (i + 1, j + 1), (i, j + 1))

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import ROOT, TRUCK, drive, flat, world_on
 
 import sim
 from sim.render.joints import Joints
 from sim.render.model import build_model
 from sim.vehicles.files import parse_vehicle
-from support import ROOT, TRUCK, drive, flat, world_on
 
 TEXT = Path(TRUCK).read_text(encoding="utf-8")
 

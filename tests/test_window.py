@@ -9,17 +9,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support import ROOT, environment, read_trace, run_program
 
 import sim
-from support import ROOT, environment, read_trace, run_program
 
 pytestmark = [pytest.mark.graphics, pytest.mark.window]
 
 # X key codes, which name physical keys whatever the layout.
 CODES = {
-    "W": 25, "S": 39, "A": 38, "D": 40, "V": 55, "C": 54, "F": 41, "X": 53, "M": 58, "T": 28, "N": 57, "R": 27,
-    "P": 33, "O": 32, "E": 26, "H": 43, "U": 30, "Z": 52, "Y": 29, "1": 10, "3": 12, "7": 16, "KP7": 79, ".": 60,
-    "Up": 111, "Space": 65, "Backspace": 22, "F1": 67, "F12": 96, "Ctrl": 37, "Shift": 50, "F11": 95,
+    "W": 25, "S": 39, "A": 38, "D": 40, "V": 55, "C": 54, "F": 41, "X": 53, "M": 58, "T": 28, "N": 57,
+    "R": 27, "P": 33, "O": 32, "E": 26, "H": 43, "U": 30, "Z": 52, "Y": 29, "1": 10, "3": 12, "7": 16,
+    "KP7": 79, "Up": 111, "Space": 65, "Backspace": 22, "F1": 67, "F11": 95, "F12": 96, "Ctrl": 37,
+    "Shift": 50,
 }  # fmt: skip
 
 
@@ -83,7 +84,8 @@ def test_keys_drive_and_work_every_toggle(x_display, layout, label):
     with playing(x_display, "--trace", "t.csv", layout=layout) as player:
         assert player.sees(help=True, quality="fast")["labels"]["W"] == label
         for key, state in [
-            ("H", {"help": False}), ("F1", {"help": True}), ("V", {"vehicle": "tank"}), ("V", {"vehicle": "trike"}),
+            ("H", {"help": False}), ("F1", {"help": True}), ("V", {"vehicle": "tank"}),
+            ("V", {"vehicle": "trike"}),
             ("3", {"camera": "side"}), ("7", {"camera": "top"}), ("1", {"camera": "chase"}),
             ("C", {"camera": "side"}), ("KP7", {"camera": "top"}), ("F", {"wireframe": True}),
             ("F", {"wireframe": False}), ("X", {"explain": True}), ("M", {"contact": "basic"}),

@@ -12,9 +12,11 @@ from sim.render.cameras import CAMERAS
 from sim.render.quality import QUALITIES
 from sim.terrain.formats import options
 from sim.terrain.perlin import DEFAULT_SEED
-from sim.vehicles.contact import CONTACTS, FURTHEST
+from sim.vehicles.contact import CONTACTS
+from sim.vehicles.files import BUILT_IN
 
 LARGEST_SIZE = 8192  # pixels a side
+_FURTHEST = 1e9  # m; well inside the reach of sculpting and saves
 
 _EXAMPLES = """examples:
   python main.py --terrain dunes --vehicle tank --camera side --explain
@@ -69,7 +71,7 @@ def _parser() -> _Parser:
         help="hills, dunes, mountains, course, a map or a save",
     )
     add("--seed", type=_seed, default=DEFAULT_SEED, metavar="N", help="any integer; each gives other ground")
-    add("--vehicle", metavar="NAME|FILE", help="car, trike, tank or a .toml file")
+    add("--vehicle", type=_vehicle, metavar="NAME|FILE", help="car, trike, tank or a .toml file")
     add("--at", type=_place, metavar="X,Y[,YAW]", help="metres east and north, degrees left of north")
     _add_choice(add, "--contact", CONTACTS, default="sprung", help="how the wheels meet the ground")
 
@@ -121,8 +123,8 @@ def _numbers(text: str, counts: tuple[int, ...], form: str) -> list[float]:
         numbers = [float(part) for part in text.split(",")]
     except ValueError:
         numbers = []
-    if len(numbers) not in counts or not all(abs(number) <= FURTHEST for number in numbers):
-        raise argparse.ArgumentTypeError(f"{text!r:.40} is not {form}, with numbers within ±{FURTHEST:g}")
+    if len(numbers) not in counts or not all(abs(number) <= _FURTHEST for number in numbers):
+        raise argparse.ArgumentTypeError(f"{text!r:.40} is not {form}, with numbers within ±{_FURTHEST:g}")
     return numbers
 
 
@@ -134,6 +136,10 @@ def _place(text: str) -> tuple[float, float, float]:
 def _spacing(text: str) -> tuple[float, float]:
     numbers = _numbers(text, (1, 2), "M or DX,DY, such as 30")
     return numbers[0], numbers[-1]
+
+
+def _vehicle(text: str) -> str:
+    return text.lower() if text.lower() in BUILT_IN else text
 
 
 def _seed(text: str) -> int:

@@ -6,8 +6,9 @@ from functools import partial
 from typing import TypeVar
 
 from sim.app.places import NAMED_TERRAINS, Destination, named_terrain
-from sim.app.session import SLOW_MOTION, Session
+from sim.app.session import Session
 from sim.errors import InputError
+from sim.terrain.ground import Terrain
 from sim.terrain.perlin import PerlinTerrain
 from sim.vehicles.contact import CONTACTS
 
@@ -25,11 +26,11 @@ def command_table(session: Session) -> dict[str, Callable[[], object]]:
         "new seed": partial(_new_seed, session),
         "recover": partial(_recover, session),
         "contact": partial(_next_contact, session),
-        "wireframe": partial(_toggle, session, "wireframe", "Wireframe on", "Wireframe off"),
-        "explain": partial(_toggle, session, "explain", "Explaining the pose", "Explain off"),
-        "pause": partial(_toggle, session, "paused", "Paused", "Driving"),
-        "slow motion": partial(_toggle, session, "slow", f"Slow motion: 1/{SLOW_MOTION} speed", "Full speed"),
-        "mute": partial(_toggle, session, "muted", "Sound off", "Sound on"),
+        "wireframe": partial(_toggle_wireframe, session),
+        "explain": partial(_toggle_explain, session),
+        "pause": partial(_toggle_pause, session),
+        "slow motion": partial(_toggle_slow_motion, session),
+        "mute": partial(_toggle_sound, session),
         "tick back": partial(_single_tick, session, session.tick_back),
         "tick forward": partial(_single_tick, session, partial(session.tick_forward, replay=True)),
         "help": partial(_toggle_help, session),
@@ -39,10 +40,10 @@ def command_table(session: Session) -> dict[str, Callable[[], object]]:
         "larger brush": partial(sculptor.resize, 1),
         "weaker brush": partial(sculptor.strengthen, -1),
         "stronger brush": partial(sculptor.strengthen, 1),
-        "undo": partial(_revise, session, "undo"),
-        "redo": partial(_revise, session, "redo"),
+        "undo": partial(_revise, session, Terrain.undo, "Undone", "Nothing to undo"),
+        "redo": partial(_revise, session, Terrain.redo, "Redone", "Nothing to redo"),
         "save": partial(_save, session),
-        "quit": partial(setattr, session, "running", False),
+        "quit": session.quit,
     }
 
 
@@ -57,10 +58,31 @@ def _after(item: _T, items: Sequence[_T]) -> _T:
     return items[(items.index(item) + 1) % len(items)] if item in items else items[0]
 
 
-def _toggle(session: Session, flag: str, on: str, off: str) -> None:
-    setattr(session, flag, not getattr(session, flag))
+def _toggle_wireframe(session: Session) -> None:
+    session.wireframe = not session.wireframe
+    session.notices.flash("Wireframe on" if session.wireframe else "Wireframe off")
+
+
+def _toggle_explain(session: Session) -> None:
+    session.explain = not session.explain
+    session.notices.flash("Explaining the pose" if session.explain else "Explain off")
+
+
+def _toggle_sound(session: Session) -> None:
+    session.muted = not session.muted
+    session.notices.flash("Sound off" if session.muted else "Sound on")
+
+
+def _toggle_pause(session: Session) -> None:
+    session.paused = not session.paused
     session.hold_still()
-    session.notices.flash(on if getattr(session, flag) else off)
+    session.notices.flash("Paused" if session.paused else "Driving")
+
+
+def _toggle_slow_motion(session: Session) -> None:
+    session.slow = not session.slow
+    session.hold_still()
+    session.notices.flash("Slow motion" if session.slow else "Full speed")
 
 
 def _reseated(session: Session, note: str) -> None:
@@ -87,13 +109,17 @@ def _recover(session: Session) -> None:
 
 def _next_landscape(session: Session) -> None:
     terrain = session.world.terrain
-    _visit(session, _after(getattr(terrain, "landscape", terrain.name), NAMED_TERRAINS), session.seed)
+    _visit(session, _after(terrain.name, NAMED_TERRAINS), session.seed)
 
 
 def _new_seed(session: Session) -> None:
     """Each seed leads to the same next one, so that a script gives the same drive every time."""
-    landscape = getattr(session.world.terrain, "landscape", NAMED_TERRAINS[0])
-    _visit(session, landscape, (session.seed * 21 + 7_919) % 100_000)  # passes all 100,000 before it repeats
+    terrain = session.world.terrain
+    if isinstance(terrain, PerlinTerrain):
+        seed = (session.seed * 21 + 7_919) % 100_000  # passes all 100,000 before it repeats
+        _visit(session, terrain.landscape, seed)
+    else:
+        session.notices.flash("A map has no seed; the next landscape is endless")
 
 
 def _visit(session: Session, name: str, seed: int) -> None:
@@ -120,12 +146,11 @@ def _toggle_sculpting(session: Session) -> None:
     session.notices.flash("Sculpting" if session.sculptor.active else "Sculpting off")
 
 
-def _revise(session: Session, action: str) -> None:
+def _revise(session: Session, change: Callable[[Terrain], bool], done: str, nothing: str) -> None:
     session.sculptor.end_stroke()
-    done = getattr(session.world.terrain, action)()
+    session.notices.flash(done if change(session.world.terrain) else nothing)
     session.world.follow_ground()
     session.hold_still()
-    session.notices.flash(f"{action.title()}ne" if done else f"Nothing to {action}")
 
 
 def _save(session: Session) -> None:

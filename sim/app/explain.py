@@ -34,15 +34,16 @@ _SHARED_LEGEND = (
     (_AXES[1], "Y, forward"),
     (_AXES[2], "Z, up"),
 )
+_BELLY = (_VIOLET, "belly point")
 _LEGENDS = {
     "basic": (
         *_SHARED_LEGEND,
         (_ORANGE, "midpoints: Y from B to F, X from L to R"),
-        (_VIOLET, "belly point (tracks)"),
+        _BELLY,
     ),
     "sprung": (
         *_SHARED_LEGEND,
-        (_ORANGE, "spring, and its share of the weight"),
+        (_ORANGE, "spring; its loads sum to 100% at rest"),
         (_VIOLET, "skid; ringed if it bears"),
     ),
 }
@@ -53,6 +54,7 @@ class _Sketch:
 
     def __init__(self, pen: Pen, view: View) -> None:
         self._pen, self._view = pen, view
+        self._labels: list[tuple[str, Floats, Ink]] = []
 
     def lines(self, starts: Floats, ends: Floats, width: float, ink: Ink) -> None:
         starts, ends = self._view.to_pixels(starts), self._view.to_pixels(ends)
@@ -70,11 +72,23 @@ class _Sketch:
         self._pen.triangles(self._view.to_pixels(triangles), ink)
 
     def label(self, text: str, point: Floats, ink: Ink) -> None:
-        (x, y), unit = self._view.to_pixels(point).tolist(), self._pen.unit
-        if np.isfinite(x):
-            width = self._pen.width_of(text, 12) + 8 * unit
-            self._pen.panel(x - width / 2, y - 23 * unit, width, 16 * unit)
-            self._pen.text(text, x, y - 15 * unit, 12, ink, 0.5)
+        self._labels.append((text, point, ink))
+
+    def write_labels(self) -> None:
+        """Over all the lines. One that would cover another moves up."""
+        pen, unit = self._pen, self._pen.unit
+        taken: list[tuple[float, float, float]] = []
+        for text, point, ink in self._labels:
+            x, y = self._view.to_pixels(point).tolist()
+            if not np.isfinite(x):
+                continue
+            half = pen.width_of(text, 12) / 2 + 4 * unit
+            for other_y, other_x, other_half in sorted(taken, reverse=True):
+                if abs(x - other_x) < half + other_half and abs(y - other_y) < 16 * unit:
+                    y = other_y - 17 * unit
+            taken.append((y, x, half))
+            pen.panel(x - half, y - 23 * unit, 2 * half, 16 * unit, opacity=1.0)
+            pen.text(text, x, y - 15 * unit, 12, ink, 0.5)
 
     def is_near_side(self, points: Floats, centre: Floats) -> np.ndarray:
         """In the side view the far wheels stand behind the near ones, and their springs would tangle."""
@@ -92,10 +106,11 @@ def draw_explanation(
     for name, axis, ink in zip("XYZ", stance.pose.rotation.T, _AXES, strict=True):
         sketch.lines(origin, origin + axis * length, 3, ink)
         sketch.label(name, origin + axis * length, ink)
-    _draw_legend(pen, contact, labels)
+    sketch.write_labels()
+    _draw_legend(pen, contact, stance.vehicle.tracks is not None, labels)
 
 
-def hit_cells(terrain: Terrain, points: Floats) -> tuple[Floats, Floats]:
+def _hit_cells(terrain: Terrain, points: Floats) -> tuple[Floats, Floats]:
     """For points (n, 3): each one's cell as in `_SQUARE`, (n, 6, 3), and its triangle, (n, 3, 3)."""
     corner = np.floor(points[:, :2])
     flat = corner[:, None] + _SQUARE
@@ -107,7 +122,7 @@ def hit_cells(terrain: Terrain, points: Floats) -> tuple[Floats, Floats]:
 
 
 def _draw_samples(sketch: _Sketch, terrain: Terrain, points: Floats, sources: Floats) -> None:
-    cells, triangles = hit_cells(terrain, points)
+    cells, triangles = _hit_cells(terrain, points)
     sketch.fill(triangles, faded(_TRIANGLE, 0.45))
     sketch.lines(cells[:, :4], cells[:, 5:], 1.0, faded(_CELL, 0.6))
     sketch.path(cells[:, :5], 1.5, _CELL)
@@ -152,8 +167,8 @@ def _draw_sprung(sketch: _Sketch, terrain: Terrain, stance: Stance) -> None:
         sketch.label(f"{load:.0%}" if load > 0 else "air", tops[wheel], _ORANGE if load > 0 else MUTED)
 
 
-def _draw_legend(pen: Pen, contact: str, labels: Mapping[str, str]) -> None:
-    unit, rows = pen.unit, _LEGENDS[contact]
+def _draw_legend(pen: Pen, contact: str, tracked: bool, labels: Mapping[str, str]) -> None:
+    unit, rows = pen.unit, [row for row in _LEGENDS[contact] if tracked or row != _BELLY]
     other = next(name for name in _LEGENDS if name != contact)
     width = max(pen.width_of(text, 12) for _, text in rows) + 44 * unit
     left, top = pen.size[0] - MARGIN * unit - width, MARGIN * unit

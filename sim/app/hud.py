@@ -22,7 +22,11 @@ _FADE = 0.4  # s
 
 def labelled(text: str, labels: Mapping[str, str]) -> str:
     """Replace each {key} by its label on the user's layout."""
-    return re.sub(r"\{(.)\}", lambda match: labels.get(match[1], match[1]), text)
+    return re.sub(r"\{(.)\}", lambda match: _spelled(labels.get(match[1], match[1])), text)
+
+
+def _spelled(label: str) -> str:
+    return {",": "Comma", ".": "Dot"}.get(label, label)
 
 
 class Hud:
@@ -119,9 +123,9 @@ class Hud:
     def _draw_time_state(self, session: Session, x: float, y: float) -> None:
         states = []
         if session.rewinding:
-            states.append(f"Rewinding, {session.timeline.seconds_left:.0f} s left")
+            states.append(f"Rewinding: {session.timeline.seconds_left:.0f} s")
         elif session.paused:
-            states.append(labelled("Paused · the keys  {,}  and  {.}  step one tick", self.labels))
+            states.append("Paused")
         if session.slow:
             states.append(f"1/{SLOW_MOTION} speed")
         if states:

@@ -6,13 +6,17 @@ from sim.app import keys
 from sim.app.session import Session
 from sim.world import TICK, Controls
 
-_DRAG = 0.006  # rad of orbit for a pixel, at a window height of 720
+_DRAG_ORBIT = 7.7, 4.3  # rad for a drag across the whole window, and down it
 _STICK_ORBIT = 2.4  # rad/s
 
 
 class Inputs:
-    def __init__(self, session: Session, commands: Mapping[str, Callable[[], object]]) -> None:
-        self._session, self._commands = session, commands
+    """A key whose command is not in `commands` does nothing. An `onlooker` may not sculpt."""
+
+    def __init__(
+        self, session: Session, commands: Mapping[str, Callable[[], object]], onlooker: bool = False
+    ) -> None:
+        self._session, self._commands, self._onlooker = session, commands, onlooker
         self._down: set[str] = set()
         self.pedals = self.wheel = 0.0  # the gamepad's throttle and steering, as in `Controls`
         self.look = (0.0, 0.0)  # its right stick
@@ -21,19 +25,20 @@ class Inputs:
         """`letter` is the key's Latin label, where the layout gives it one."""
         if key in self._down:
             return
-        if self._down & keys.CTRL and key not in keys.CTRL | keys.SHIFT | keys.HELD["paint"]:
-            command = keys.SHORTCUTS.get(letter or key)
-            command = "redo" if command == "undo" and self._down & keys.SHIFT else command
-        else:
+        with_ctrl = bool(self._down & keys.CTRL)
+        shortcut = keys.SHORTCUTS.get(letter or key) if with_ctrl else None
+        if shortcut == "undo" and self._down & keys.SHIFT:
+            shortcut = "redo"
+        if not shortcut:  # or Ctrl+S would reverse
             self._down.add(key)
-            command = keys.COMMANDS.get(key)
-            self._session.sculptor.hold(self._holds("paint"))
-        if command:
+            self._hold_brush()
+        command = shortcut if with_ctrl else keys.COMMANDS.get(key)
+        if command and command in self._commands:
             self._commands[command]()
 
     def release(self, key: str) -> None:
         self._down.discard(key)
-        self._session.sculptor.hold(self._holds("paint"))
+        self._hold_brush()
 
     def release_all(self) -> None:
         """For when the window loses focus, and so will not hear the keys go up."""
@@ -42,15 +47,17 @@ class Inputs:
 
     def point(self, at: tuple[float, float], moved: tuple[float, float]) -> None:
         """The mouse, in shares of the window's width and height from its top left."""
-        self._session.sculptor.point(at)
+        if not self._onlooker:
+            self._session.sculptor.point(at)
         if self._holds("orbit"):
-            self._session.camera.orbit(-moved[0] * 1280 * _DRAG, moved[1] * 720 * _DRAG)
+            self._session.camera.orbit(-moved[0] * _DRAG_ORBIT[0], moved[1] * _DRAG_ORBIT[1])
 
     def scroll(self, notches: float, sideways: float = 0.0) -> None:
         sculptor = self._session.sculptor
-        if sculptor.active and self._down & keys.SHIFT:
+        sculpting = sculptor.active and not self._onlooker
+        if sculpting and self._down & keys.SHIFT:
             sculptor.resize(notches or -sideways)  # macOS turns the wheel sideways under Shift
-        elif sculptor.active and self._down & keys.CTRL:
+        elif sculpting and self._down & keys.CTRL:
             sculptor.strengthen(notches)
         else:
             self._session.camera.zoom(notches)
@@ -60,11 +67,16 @@ class Inputs:
         if any(self.look):
             across, down = (each * _STICK_ORBIT * TICK for each in self.look)
             self._session.camera.orbit(-across, down)
-        throttle = self._holds("forward") - self._holds("back") or self.pedals
-        steer = self._holds("left") - self._holds("right") or self.wheel
-        self._session.beat(
-            Controls(float(throttle), float(steer), float(self._holds("brake"))), self._holds("rewind")
-        )
+        throttle, steer = self._axis("forward", "back", self.pedals), self._axis("left", "right", self.wheel)
+        self._session.beat(Controls(throttle, steer, float(self._holds("brake"))), self._holds("rewind"))
+
+    def _axis(self, positive: str, negative: str, gamepad: float) -> float:
+        """Keys win over the gamepad."""
+        return float(self._holds(positive) - self._holds(negative)) or gamepad
+
+    def _hold_brush(self) -> None:
+        if not self._onlooker:
+            self._session.sculptor.hold(self._holds("paint"))
 
     def _holds(self, action: str) -> bool:
         return not self._down.isdisjoint(keys.HELD[action])

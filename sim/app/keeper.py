@@ -4,6 +4,7 @@ import re
 import tempfile
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from sim.errors import InputError
@@ -25,10 +26,12 @@ class Keeper:
         return tiles.keys() != self._kept.keys() or any(tiles[key] is not self._kept[key] for key in tiles)
 
     def save(self, place: Place) -> Path:
+        """To the file that it came from or, if there is none or that fails, to a new one."""
         if self._path:
-            self._write(self._path, place)
-        else:
-            self._path = write_new(self._stem, SUFFIX, lambda path: self._write(path, place))
+            with suppress(InputError):
+                self._write(self._path, place)
+                return self._path
+        self._path = write_new(self._stem, SUFFIX, lambda path: self._write(path, place))
         return self._path
 
     def rescue(self, place: Place) -> Path | None:
@@ -36,7 +39,9 @@ class Keeper:
         if not self.unsaved:
             return None
         stem = f"recovered-{self._stem}-{time.strftime('%Y%m%d-%H%M%S')}"
-        folders = user_data_folder(), Path(), Path(tempfile.gettempdir())
+        folders = [user_data_folder(), Path()]
+        with suppress(OSError):  # it tries writing there, and the disk may be full
+            folders.append(Path(tempfile.gettempdir()))
         return write_new(stem, SUFFIX, lambda path: self._write(path, place), folders)
 
     @property

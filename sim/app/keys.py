@@ -76,7 +76,7 @@ HELP = (
     ("{R}", "back to safe ground"),
     ("Backspace", "hold to rewind"),
     ("{P}  {O}", "pause; slow motion"),
-    ("{,} and {.}", "one tick back or on"),
+    ("{,}  {.}", "one tick back or on"),
     ("{E}", "sculpt the ground"),
     ("Ctrl+S", "save"),
     ("{U}", "mute"),

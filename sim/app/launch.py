@@ -21,8 +21,8 @@ from sim.app.session import Session
 from sim.app.trace import Trace
 from sim.errors import InputError
 from sim.files import as_path
-from sim.terrain.formats import describe, export_terrain
-from sim.vehicles.files import load_vehicle
+from sim.terrain.formats import describe, export_terrain, saves
+from sim.vehicles.files import BUILT_IN, load_vehicle
 
 if TYPE_CHECKING:
     from sim.app.screen import Screen
@@ -56,7 +56,7 @@ def _report(arguments: Namespace) -> None:
     destination = source.wait() if isinstance(source, Loading) else source
     terrain, facts = destination.terrain, describe(destination.terrain)
     if arguments.export:
-        x, y, _ = arguments.at or destination.start or terrain.start()
+        x, y, _ = _start(arguments, destination) or terrain.start()
         lines = export_terrain(terrain, arguments.export, centre=(x, y), size=arguments.export_size)
         if not arguments.info:
             say("\n".join([*facts.get("guesses", ()), *lines]))
@@ -78,7 +78,7 @@ def _drive(arguments: Namespace, started: float) -> None:
         if destination is None:
             return
         session = Session(
-            replace(destination, start=arguments.at or destination.start),
+            replace(destination, start=_start(arguments, destination)),
             vehicle or destination.vehicle or load_vehicle("car"),
             arguments.contact,
             arguments.seed,
@@ -103,12 +103,22 @@ def _drive(arguments: Namespace, started: float) -> None:
             say(json.dumps(timings))
 
 
+def _start(arguments: Namespace, destination: Destination) -> tuple[float, float, float] | None:
+    if arguments.at and destination.terrain.extent:
+        (x, y, _), (width, depth) = arguments.at, destination.terrain.extent
+        if not (0 <= x <= width and 0 <= y <= depth):
+            raise InputError(f"--at {x:g},{y:g} is off the map, which runs from 0,0 to {width:g},{depth:g}")
+    return arguments.at or destination.start
+
+
 def _terrain_source(arguments: Namespace) -> Destination | Loading:
     name, options = arguments.terrain, map_options(arguments)
-    if name.lower() in NAMED_TERRAINS:
-        if options:
-            flag = next(iter(options)).replace("_", "-")
-            raise InputError(f"--{flag} is for a map file, and {name} is not one")
+    is_named = name.lower() in NAMED_TERRAINS
+    if options and (is_named or name.lower().endswith(saves.SUFFIX)):
+        raise InputError(
+            f"--{next(iter(options)).replace('_', '-')} is for a map file, and {name} is not one"
+        )
+    if is_named:
         return Destination(named_terrain(name.lower(), arguments.seed))
     if not as_path(name).suffix and not os.path.lexists(name):
         raise InputError(f"--terrain {name!r:.60} is neither a file nor one of {', '.join(NAMED_TERRAINS)}")
@@ -137,9 +147,8 @@ def _check_flags(arguments: Namespace) -> None:
     if arguments.screenshot is not None and as_path(arguments.screenshot).suffix.lower() != ".png":
         raise InputError(f"--screenshot {arguments.screenshot}: the name must end in .png")
 
-    taken = {
-        _real(getattr(arguments, flag)): flag for flag in ("terrain", "vehicle") if getattr(arguments, flag)
-    }
+    sources = (arguments.terrain, "terrain"), (arguments.vehicle, "vehicle")
+    taken = {_real(name): flag for name, flag in sources if name and name not in (*NAMED_TERRAINS, *BUILT_IN)}
     for flag in ("screenshot", "trace", "export"):
         if (name := getattr(arguments, flag)) is None:
             continue

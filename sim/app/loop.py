@@ -24,15 +24,23 @@ if TYPE_CHECKING:
     from sim.app.screen import Screen
 
 LONGEST_FRAME = 0.25  # s; of a longer stall only this much is caught up
+_ONLOOKERS_COMMANDS = ("quit", "full screen", "screenshot", "mute", "help")
+_ENDED = object()
 _WARM_UP = 30  # frames that the benchmark leaves out, in which drivers still compile shaders
 
 
 class Drive:
     def __init__(self, session: Session, screen: "Screen | None", script: list[Step] | None = None) -> None:
         self._session, self._screen = session, screen
-        commands = {"screenshot": self._take_screenshot, "full screen": self._toggle_full_screen}
-        self.inputs = Inputs(session, command_table(session) | commands)
-        self._script = None if script is None else play(script, self.inputs)
+        commands = command_table(session)
+        commands |= {"screenshot": self._take_screenshot, "full screen": self._toggle_full_screen}
+        self._driver = self._user = Inputs(session, commands)
+        self._script = None
+        if script is not None:  # the user may look around and quit, but not change the drive
+            self._script = play(script, self._driver, lambda: session.running)
+            self._user = Inputs(
+                session, {name: commands[name] for name in _ONLOOKERS_COMMANDS}, onlooker=True
+            )
         self._owed = 0.0  # beats that have come due and not been run
 
     def run_in_real_time(self) -> None:
@@ -41,16 +49,17 @@ class Drive:
         self._screen.start_devices()
         last = time.perf_counter()
         while self._session.running:
-            self._screen.rest(self._session, last, scripted=self._script is not None)
+            still = self._session.is_still and not self._script and not any(self._user.look)
+            dozed = self._screen.rest(last, still)
             now = time.perf_counter()
-            self.frame(now - last)
+            self.frame(TICK if dozed else now - last)
             last = now
 
     def frame(self, seconds: float) -> None:
         """Take input, run the beats that these seconds hold, and draw."""
         assert self._screen
         seconds = min(seconds, LONGEST_FRAME)
-        self._screen.listen(self._session, self.inputs)
+        self._screen.listen(self._session, self._user)
         self._session.check_loading()
         self._owed += seconds / TICK
         while self._owed >= 1 and self._session.running:
@@ -96,7 +105,7 @@ class Drive:
         if self._script and next(self._script, _ENDED) is _ENDED:
             self._session.running = False
         if self._session.running:
-            self.inputs.beat()
+            self._driver.beat()
 
     def _take_screenshot(self) -> None:
         try:
@@ -111,9 +120,6 @@ class Drive:
             self._screen.window.toggle_full_screen()
 
 
-_ENDED = object()
-
-
 @contextmanager
 def ending_safely(session: Session) -> Iterator[None]:
     """Ctrl+C and a request to stop end the drive between two ticks. However it ends, edits are kept."""
@@ -126,6 +132,8 @@ def ending_safely(session: Session) -> Iterator[None]:
     try:
         yield
     finally:
-        session.rescue_edits()
+        kept = session.rescue_edits()
         for number, handler in earlier.items():
             signal.signal(number, handler)
+    if not kept:
+        raise InputError("the unsaved edits are lost")

@@ -1,113 +1,141 @@
 """A small relief map with north up: all of a height map, or the surroundings on endless ground."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sim.app.pen import FAINT, GOLD, PANEL, WHITE, Pen, faded
+from sim.app.pen import FAINT, GOLD, PANEL, WHITE, Pen
 from sim.app.route import Route
 from sim.arrays import Floats, smoothstep
-from sim.render.canvas import RESERVED, Point
+from sim.render.canvas import Point
 from sim.render.levels import Levels
 from sim.render.palettes import palette_for
 from sim.render.relief import HEIGHT
+from sim.render.view import View
 from sim.terrain.ground import Terrain
 from sim.vehicles.pose import Pose
 
 SIDE = 148  # units
+_ARROW = 9  # units in radius
 _REACH = 256.0  # m each way on endless ground, taken from a level of detail that is streamed anyway
 _WHOLE_MAP = 192  # samples along a map's longer side
-_CORNER = 4, 4  # of the picture in the atlas
+_CORNER = 4  # texels from the atlas's corner to the picture's, within the rows that it reserves
+_SNOW = (0.92, 0.94, 0.97)
+
+
+class _Survey(NamedTuple):
+    heights: Floats  # row 0 is south
+    first: Floats  # x and y of the south-west sample
+    step: float  # m
 
 
 class Minimap:
     def __init__(self, pen: Pen) -> None:
         self._pen = pen
+        self._survey = _Survey(np.zeros((2, 2)), np.zeros(2), 1.0)
         self._shows: object = None
-        self._terrain: Terrain | None = None
         self._revision = -1
 
     def draw(self, levels: Levels, pose: Pose, route: Route, right: float, bottom: float, busy: bool) -> None:
         """While `busy` with a stroke, the picture waits for its end."""
-        pen, terrain = self._pen, levels.terrain
+        pen, extent, here = self._pen, levels.terrain.extent, pose.position[:2]
         self._refresh(levels, busy)
-        here = pose.position[:2]
-        middle = reach = np.divide(terrain.extent, 2) if terrain.extent else np.full(2, _REACH)
-        if not terrain.extent:
-            middle = here
+        reach = np.divide(extent, 2) if extent else np.full(2, _REACH)
+        middle = reach if extent else here
         scale = SIDE / 2 * pen.unit / reach.max()  # pixels a metre
         half = np.maximum(reach * scale, 1.0)
         centre = np.array([right, bottom]) - half
 
-        def to_pixels(points: Floats) -> Floats:
-            return centre + (points - middle) * (scale, -scale)
-
-        texel = (middle - self._first) / self._step * (1, -1) + (0.5, self._rows - 0.5) + _CORNER
+        heights, first, step = self._survey
+        texel = (middle - first) / step * (1, -1) + (_CORNER + 0.5, _CORNER + len(heights) - 0.5)
         rounding = min(10 * pen.unit, *half)
-        pen.picture(_pair(centre), _pair(half), rounding, _pair(texel), 1 / (self._step * scale))
+        pen.picture(_pair(centre), _pair(half), rounding, _pair(texel), 1 / (step * scale))
         pen.box(_pair(centre), _pair(half), rounding, FAINT, outline=1.5 * pen.unit)
-        if route.points:
-            path = to_pixels(np.vstack([np.array(route.points)[:, :2], here]))
-            path[(np.abs(path - centre) > half - 2 * pen.unit).any(axis=1)] = np.nan
-            pen.path(path, 1.8 * pen.unit, WHITE)
-        self._draw_arrow(np.clip(to_pixels(here), centre - half, centre + half), float(pose.yaw))
-        across = 2 * float(reach[0])
-        label = f"{across / 1000:.3g} km" if across >= 1000 else f"{across:.0f} m"
-        x, y = right - 7 * pen.unit, bottom - 10 * pen.unit
-        pen.text(label, x + pen.unit, y + pen.unit, 10, faded(PANEL, 1.0), align=1)
-        pen.text(label, x, y, 10, WHITE, align=1)
 
-    def _draw_arrow(self, at: Floats, yaw: float) -> None:
-        (x, y), unit = _pair(at), self._pen.unit
-        east, south = -math.sin(yaw) * unit, -math.cos(yaw) * unit
-        self._pen.dot((x, y), 9 * unit, PANEL)
-        for side in (-3.4, 3.4):
-            tail = x - 3.4 * east + side * south, y - 3.4 * south - side * east
-            self._pen.line((x + 4.8 * east, y + 4.8 * south), tail, 2.8 * unit, GOLD)
+        offsets = (_path(route, pose)[:, :2] - middle) * (scale, -scale)
+        room = np.maximum(half - _ARROW * pen.unit, 0.0)
+        arrow = centre + np.minimum(np.maximum(offsets[-1], -room), room)
+        offsets[(np.abs(offsets) > half - 2 * pen.unit).any(axis=1)] = np.nan
+        pen.path(centre + offsets, 1.8 * pen.unit, WHITE)
+        _draw_arrow(pen, _pair(arrow), float(pose.yaw))
+        _draw_distance(pen, 2 * float(reach[0]), right - 7 * pen.unit, bottom - 10 * pen.unit, align=1)
 
     def _refresh(self, levels: Levels, busy: bool) -> None:
-        terrain, level = (
-            levels.terrain,
-            next(each for each in levels.levels if each.step * levels.reach >= _REACH),
-        )
-        is_new, self._terrain = terrain is not self._terrain, terrain
-        revision = self._revision = self._revision if busy and not is_new else terrain.edits.revision
-        shows = revision if terrain.extent else (revision, level.west, level.south)
-        if shows == self._shows and not is_new:
+        terrain = levels.terrain
+        level = next(each for each in levels.levels if each.step * levels.reach >= _REACH)
+        if not busy:
+            self._revision = terrain.edits.revision
+        shows = terrain, self._revision, None if terrain.extent else (level.west, level.south)
+        if shows == self._shows:
             return
         self._shows = shows
         if terrain.extent:
-            self._first, self._step = np.zeros(2), max(terrain.extent) / _WHOLE_MAP
-            x, y = (
-                np.arange(max(math.ceil(side / self._step), 1) + 1) * self._step for side in terrain.extent
-            )
-            x, y = np.meshgrid(x, y)
-            heights: Floats = terrain.survey(x, y, self._step) + terrain.edited_by(
-                x.astype(int), y.astype(int)
-            )
+            self._survey = _whole_map(terrain, terrain.extent)
         else:
-            self._first, self._step = np.array([level.west, level.south]) * float(level.step), level.step
-            heights = level.vertices[:, :, 0, HEIGHT]
-        self._rows = min(len(heights), RESERVED - 2 * _CORNER[1])
-        picture = np.pad(
-            _relief_colours(terrain, heights[: self._rows], self._step)[::-1],
-            ((1, 1), (1, 1), (0, 0)),
-            "edge",
-        )
-        self._pen.atlas.write(picture, _CORNER[0] - 1, _CORNER[1] - 1)
+            first = np.array([level.west, level.south], float) * level.step
+            self._survey = _Survey(level.vertices[:, :, 0, HEIGHT], first, level.step)
+        picture = _relief_colours(terrain, self._survey)[::-1]
+        self._pen.atlas.write(np.pad(picture, ((1, 1), (1, 1), (0, 0)), "edge"), _CORNER - 1, _CORNER - 1)
 
 
-def _relief_colours(terrain: Terrain, heights: Floats, step: float) -> np.ndarray:
+def mark_overview(pen: Pen, view: View, pose: Pose, route: Route) -> None:
+    """From far above the vehicle is a speck, so show its path, an arrow and a scale as on the minimap."""
+    metres_a_unit = 2 * view.half_height / view.size[1] * pen.unit
+    if not view.orthographic or metres_a_unit < 0.25:
+        return
+    path = view.to_pixels(_path(route, pose))
+    pen.path(path, 2 * pen.unit, WHITE)
+    _draw_arrow(pen, _pair(path[-1]), float(pose.yaw))
+
+    decade = 10 ** math.floor(math.log10(160 * metres_a_unit))
+    metres = max(decade * each for each in (1, 2, 5) if decade * each <= 160 * metres_a_unit)
+    x, y, half = view.size[0] / 2, 110 * pen.unit, metres / metres_a_unit * pen.unit / 2
+    for width, ink in ((5, PANEL), (2, WHITE)):
+        pen.line((x - half, y), (x + half, y), width * pen.unit, ink)
+    _draw_distance(pen, metres, x, y - 11 * pen.unit, align=0.5)
+
+
+def _path(route: Route, pose: Pose) -> Floats:
+    """The points driven through, and the vehicle's own last, all at its height."""
+    x, y, z = pose.position.tolist()
+    return np.array([*((east, north, z) for east, north, _ in route.points), (x, y, z)])
+
+
+def _draw_arrow(pen: Pen, at: Point, yaw: float) -> None:
+    (x, y), unit = at, pen.unit
+    east, south = -math.sin(yaw) * unit, -math.cos(yaw) * unit
+    pen.dot(at, _ARROW * unit, PANEL)
+    for side in (-3.4, 3.4):
+        tail = x - 3.4 * east + side * south, y - 3.4 * south - side * east
+        pen.line((x + 4.8 * east, y + 4.8 * south), tail, 2.8 * unit, GOLD)
+
+
+def _draw_distance(pen: Pen, metres: float, x: float, y: float, align: float) -> None:
+    label = f"{metres / 1000:.4g} km" if metres >= 1000 else f"{metres:.0f} m"
+    pen.text(label, x + pen.unit, y + pen.unit, 11, PANEL, align)
+    pen.text(label, x, y, 11, WHITE, align)
+
+
+def _whole_map(terrain: Terrain, extent: tuple[float, float]) -> _Survey:
+    step = max(extent) / _WHOLE_MAP
+    x, y = np.meshgrid(*(np.arange(math.ceil(side / step) + 1) * step for side in extent))
+    heights = terrain.survey(x, y, step) + terrain.edited_by(x.astype(int), y.astype(int))
+    return _Survey(heights, np.zeros(2), step)
+
+
+def _relief_colours(terrain: Terrain, survey: _Survey) -> NDArray[np.uint8]:
     """RGBA, tinted by height and lit from the north-west as maps are."""
-    palette = palette_for(terrain)
-    north, east = np.gradient(heights, step)
+    palette, heights = palette_for(terrain), survey.heights
+    north, east = np.gradient(heights, survey.step)
     facing = east - north
     light = 0.92 + 0.3 * np.tanh(facing / max(1.6 * float(facing.std()), 0.02))
     colours = np.array(palette.lush) * np.ones_like(heights)[..., None]
     for colour, share in (
         (palette.dry, smoothstep(*palette.dry_heights, heights)),
         (palette.rock, smoothstep(0.7 * palette.rock_slope, 1.2 * palette.rock_slope, np.hypot(east, north))),
-        ((0.92, 0.94, 0.97), smoothstep(palette.snow_line - 20, palette.snow_line + 20, heights)),
+        (_SNOW, smoothstep(palette.snow_line - 20, palette.snow_line + 20, heights)),
     ):
         colours += (colour - colours) * share[..., None]
     rgba = np.full((*heights.shape, 4), 240, np.uint8)

@@ -2,12 +2,14 @@
 
 from sim.app import hud
 from sim.app.explain import draw_explanation
+from sim.app.minimap import mark_overview
 from sim.app.pen import Pen
 from sim.app.places import Loading
 from sim.app.ring import draw_brush_ring
 from sim.app.session import Session
 from sim.render.quality import Quality
 from sim.render.scene import Renderer, Scene
+from sim.render.view import View
 
 
 class Painter:
@@ -15,6 +17,7 @@ class Painter:
         self.renderer = Renderer(quality, offscreen)
         self._pen = Pen()
         self.hud = hud.Hud(self._pen)
+        self.view: View | None = None  # of the last frame
         self.overlays = True  # False leaves the bare scene
 
     def paint(self, session: Session, share: float, seconds: float, size: tuple[int, int]) -> None:
@@ -31,6 +34,7 @@ class Painter:
                 draw_explanation(self._pen, view, terrain, stance, session.world.contact, self.hud.labels)
             if session.sculptor.active:
                 draw_brush_ring(self._pen, view, terrain, session.sculptor)
+            mark_overview(self._pen, view, stance.pose, session.route)
             self.hud.draw(session, stance, self.renderer.levels)
             self._pen.flush()
 

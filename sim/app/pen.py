@@ -16,6 +16,7 @@ ALARM: Ink = (1.0, 0.56, 0.48, 1.0)
 PANEL: Ink = (0.07, 0.09, 0.13, 0.62)
 
 MARGIN = 14  # units between the HUD and the window's edge
+_LEAST_ROOM = 880, 660  # units in which no two panels overlap
 ROW = 19  # units between lines of text
 
 
@@ -33,7 +34,9 @@ class Pen(Canvas):
 
     def begin(self, size: tuple[int, int]) -> None:
         super().begin(size)
-        self.unit = max(min(size[0] / 880, size[1] / 720), min(size[0] / 880, size[1] / 660, 0.9), 0.3)
+        # The HUD grows with the height. In a low window it takes a larger share, to stay legible.
+        by_height = max(size[1] / 720, min(size[1] / _LEAST_ROOM[1], 0.9))
+        self.unit = max(min(size[0] / _LEAST_ROOM[0], by_height), 0.3)
 
     def text(self, text: str, x: float, y: float, size: float, ink: Ink = WHITE, align: float = 0.0) -> float:
         """Centred on y, with `align` of its width left of x. Returns the width."""
@@ -48,8 +51,8 @@ class Pen(Canvas):
         half = width / 2, height / 2
         self.box((left + half[0], top + half[1]), half, min(10 * self.unit, *half), faded(PANEL, opacity))
 
-    def table(self, rows: Sequence[tuple[str, str]], left: float, top: float, opacity: float = 1.0) -> float:
-        """A panel of keys and what they do. Returns its height."""
+    def table(self, rows: Sequence[tuple[str, str]], left: float, top: float, opacity: float = 1.0) -> None:
+        """A panel of keys and what they do."""
         unit = self.unit
         first, second = (
             max(self.width_of(cell, 13) for cell in column) for column in zip(*rows, strict=True)
@@ -60,7 +63,6 @@ class Pen(Canvas):
             y = top + (8 + (number + 0.5) * ROW) * unit
             self.text(key, left + 13 * unit, y, 13, faded(GOLD, opacity))
             self.text(meaning, left + 25 * unit + first, y, 13, faded(WHITE, opacity))
-        return height
 
     def _lettered(self, text: str, size: float) -> Sprite:
         pixels = max(round(size * self.unit * 1.45), 6)  # pygame draws its own font at 0.69 of the size asked

@@ -42,8 +42,8 @@ def open_file(name: str, **options: Any) -> Destination:
     terrain, place = saves.load_save(path)
     if place is None:
         return Destination(terrain, path.absolute())
-    if max(abs(place.x), abs(place.y)) > FURTHEST:
-        raise InputError(f"{path}: its place is over {FURTHEST:g} m from the origin")
+    if max(abs(place.x), abs(place.y)) > FURTHEST / 2:
+        raise InputError(f"{path}: its place is over {FURTHEST / 2:g} m from the origin")
     return Destination(terrain, path.absolute(), _vehicle_of(place, path), (place.x, place.y, place.yaw))
 
 

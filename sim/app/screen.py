@@ -88,17 +88,18 @@ class Screen:
         self._paint(session, 1.0, 0.0)
         return self.painter.renderer.target.pixels()
 
-    def rest(self, session: Session, frame_began: float, scripted: bool) -> None:
-        """Sleep until the next frame is due, or for longer if it would show nothing new."""
+    def rest(self, frame_began: float, still: bool) -> bool:
+        """Sleep until the next frame is due. If it would show nothing new, doze, and return True."""
         assert self.window
         now = time.perf_counter()
-        if scripted or not session.is_still:
+        if not still:
             self._last_input = now
         self._dozing = now - self._last_input > _SETTLING
         if self._dozing or self.window.minimised:
             self.window.wait_for_event(_DOZE)
         else:
             time.sleep(max(frame_began + 1 / (_SOFTWARE_RATE if self._software else _GPU_RATE) - now, 0.0))
+        return self._dozing
 
     def show_loading(self, loading: Loading) -> Destination | None:
         """Keep a progress bar up until the file is open. None if the user closes the window first."""

@@ -1,7 +1,7 @@
 """Drive scripts: "W:3 W+A:2 V 7 :1" holds W for 3 s, then W and A for 2, taps V and 7, and waits 1."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from sim.app import keys
@@ -44,9 +44,11 @@ def parse_script(text: str) -> list[Step]:
     return steps
 
 
-def play(steps: list[Step], inputs: Inputs) -> Iterator[None]:
+def play(steps: list[Step], inputs: Inputs, running: Callable[[], bool]) -> Iterator[None]:
     """Press and release the keys, yielding once for each beat that they are held."""
     for step in steps:
+        if not running():
+            return
         for key in step.keys:
             inputs.press(key)
         for _ in range(step.beats):

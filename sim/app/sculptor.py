@@ -25,6 +25,7 @@ class Sculptor:
         self.spot: tuple[float, float] | None = None  # under the brush; None on the sky
         self._terrain = terrain
         self._pointer: tuple[float, float] | None = None
+        self._view: View | None = None
         self._aimed_from: object = None
         self._held = self._painting = self._dabbed = False
         self._level: float | None = None  # flatten's goal: the height where the stroke began
@@ -57,7 +58,7 @@ class Sculptor:
 
     def move_to(self, terrain: Terrain) -> None:
         self.end_stroke()
-        self._terrain, self.spot = terrain, None
+        self._terrain, self.spot, self._view = terrain, None, None
 
     def point(self, at: tuple[float, float]) -> None:
         """The mouse, in shares of the window."""
@@ -66,6 +67,7 @@ class Sculptor:
 
     def aim(self, view: View) -> None:
         """Put the brush on the ground under the mouse."""
+        self._view = view
         if not self.active or self._pointer is None:
             return
         # Rising ground would creep along the line of sight, so a still hand keeps its spot.
@@ -80,13 +82,15 @@ class Sculptor:
     def lead(self, vehicle: Vehicle, pose: Pose) -> None:
         """Until the mouse is used, the brush goes just ahead of the vehicle."""
         if self.active and self._pointer is None:
-            ahead, yaw = vehicle.reach + self.radius, float(pose.yaw)
+            ahead, yaw = 2 * vehicle.reach + self.radius, float(pose.yaw)
             x, y, _ = pose.position.tolist()
             self.spot = x - ahead * math.sin(yaw), y + ahead * math.cos(yaw)
 
     def hold(self, held: bool) -> None:
         """Whether the button that paints is down. One press is one stroke."""
         if held and not self._held and self.active:
+            if self._view:  # the pointer may have jumped since the last frame, as on a touch screen
+                self.aim(self._view)
             self._terrain.edits.begin_stroke()
             self._painting, self._dabbed, self._level = True, False, None
         elif not held and self._painting:

@@ -35,6 +35,7 @@ class Session:
         self.paused = self.slow = self.rewinding = self.wireframe = self.explain = self.muted = False
         self.help_seconds = _FIRST_HELP  # infinite when asked for
         self.seed = seed
+        self._warned_of_loss = False
         self.controls = Controls()
         self.notices = Notices()
         self.loading: Loading | None = None
@@ -97,7 +98,7 @@ class Session:
 
     def travel(self, destination: Destination) -> bool:
         """Change terrain, unless that would lose edits."""
-        self.sculptor.move_to(self.world.terrain)
+        self.sculptor.end_stroke()
         if not self.rescue_edits():
             return False
         self.sculptor.move_to(destination.terrain)
@@ -121,6 +122,14 @@ class Session:
             self.loading = None
             if self.travel(destination):
                 self.notices.flash(destination.terrain.name)
+
+    def quit(self) -> None:
+        """Stop, unless that would lose edits and the user has not been warned."""
+        if self._warned_of_loss or self.rescue_edits():
+            self.running = False
+        else:
+            self._warned_of_loss = True
+            self.notices.warn("Make room on the disk and press Ctrl+S, or quit again to lose them")
 
     def rescue_edits(self) -> bool:
         """Whether the edits are now safe on the disk."""

@@ -1,6 +1,7 @@
 """The window's events, turned into calls on `Inputs`."""
 
 import warnings
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -31,23 +32,23 @@ class Window:
         return max(width, 1), max(height, 1)
 
     def wait_for_event(self, seconds: float) -> None:
-        event = pygame.event.wait(max(round(seconds * 1000), 1))
-        if event.type != pygame.NOEVENT:
-            self._waiting.append(event)
+        self._fetch(lambda: [pygame.event.wait(round(seconds * 1000))])
 
     def listen(self, session: Session, inputs: Inputs) -> bool:
         """Pass on all that has happened. Returns whether anything has."""
-        events, self._waiting = [*self._waiting, *pygame.event.get()], []
+        self._fetch(pygame.event.get)
+        events, self._waiting = self._waiting, []
         for event in events:
             self._handle_event(event, session, inputs)
         return bool(events)
 
     def asked_to_close(self) -> bool:
         """For before there is a session. Other events are dropped."""
+        self._fetch(pygame.event.get)
+        events, self._waiting = self._waiting, []
         return any(
-            event.type == pygame.QUIT
-            or (event.type == pygame.KEYDOWN and event.scancode == keys.SCANCODES["Esc"])
-            for event in pygame.event.get()
+            event.type == pygame.QUIT or (event.type == pygame.KEYDOWN and _key_name(event) == "Esc")
+            for event in events
         )
 
     def toggle_full_screen(self) -> None:
@@ -58,10 +59,16 @@ class Window:
         else:
             sdl_window().set_windowed()
 
+    def _fetch(self, source: Callable[[], list[pygame.event.Event]]) -> None:
+        try:
+            self._waiting += [event for event in source() if event.type != pygame.NOEVENT]
+        except (SystemError, UnicodeDecodeError):  # pygame's answer to a dropped name that is not UTF-8
+            self._waiting.append(pygame.event.Event(pygame.DROPFILE, file=None))
+
     def _handle_event(self, event: pygame.event.Event, session: Session, inputs: Inputs) -> None:
         match event.type:
             case pygame.QUIT:
-                session.running = False
+                session.quit()
             case pygame.KEYDOWN:
                 inputs.press(_key_name(event), chr(event.key).upper() if 32 < event.key < 127 else None)
             case pygame.KEYUP:
@@ -75,6 +82,9 @@ class Window:
                 inputs.release(_BUTTONS[event.button])
             case pygame.MOUSEWHEEL:
                 inputs.scroll(event.y, sideways=event.x)
+            case pygame.DROPFILE if event.file is None:
+                session.notices.warn("that file's name is not UTF-8: rename it, or open it with --terrain")
+                inputs.release_all()  # other events were lost with it
             case pygame.DROPFILE:
                 session.open_in_background(event.file)
             case pygame.WINDOWFOCUSLOST:

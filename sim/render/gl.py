@@ -211,12 +211,11 @@ class Texture:
 
 
 @contextmanager
-def enabled(*capabilities: int) -> Iterator[None]:
-    for capability in capabilities:
+def enabled(capability: int, when: bool = True) -> Iterator[None]:
+    if when:
         GL.glEnable(capability)
     yield
-    for capability in capabilities:
-        GL.glDisable(capability)
+    GL.glDisable(capability)
 
 
 @contextmanager

@@ -78,7 +78,7 @@ class GroundPass:
         }
 
     def draw(self, part: str, palette: Palette, wireframe: bool) -> None:
-        """The "far" levels, or the 1 m cells: "shadowed" where the vehicle's shadow can reach, else "near"."""
+        """The "far" levels, or the 1 m cells: "shadowed" within the vehicle's shadow, else "near"."""
         near = part != "far"
         flags = {"SHADOWED": part == "shadowed", "WIREFRAME": near and wireframe}
         if not self._rich:
@@ -114,16 +114,18 @@ def _runs(wanted: Bools, indices_each: int) -> tuple[Ints, Ints]:
 def _blocks_inside(levels: list[Level], windows: Floats, view: View) -> Bools:
     """Which blocks' bounding boxes reach the inner side of all the view's planes: (levels, rows, columns)."""
     (x, y, z), side = view.origin.tolist(), levels[0].cells // BLOCK
-    half = windows[:, 2:3] * (BLOCK / 2)
+    half = windows[:, 2:3] * (BLOCK / 2)  # m, for each level
     along = np.arange(1, 2 * side, 2, dtype=np.float32) * half
+    middle_x, middle_y = windows[:, :1] - x % 1 + along, windows[:, 1:2] - y % 1 + along
+
+    # For each plane, ax + by + cz + d at the corner of each box that lies furthest in. The sum splits into
+    # a part for each column, one for each row, and one for the height.
     a, b, c, d = view.planes.T[..., None, None]
-    eastward = (a * (windows[:, :1] - x % 1 + along) + (abs(a) + abs(b)) * half + d - c * z).astype(
-        np.float32
-    )
-    northward = (b * (windows[:, 1:2] - y % 1 + along)).astype(np.float32)
-    heights = np.array([each.block_heights for each in levels]).swapaxes(0, 1)[(c.ravel() > 0).astype(int)]
-    reach = c[..., None].astype(np.float32) * heights + eastward[:, :, None] + northward[..., None]
-    return np.asarray(reach.min(axis=0) >= 0)
+    by_column = (a * middle_x + (abs(a) + abs(b)) * half + d - c * z).astype(np.float32)
+    by_row = (b * middle_y).astype(np.float32)
+    lowest_and_highest = np.array([each.block_heights for each in levels]).swapaxes(0, 1)
+    by_height = c[..., None].astype(np.float32) * lowest_and_highest[(c.ravel() > 0).astype(int)]
+    return np.asarray((by_height + by_column[:, :, None] + by_row[..., None]).min(axis=0) >= 0)
 
 
 def _cells_inside(level: Level, origin: Floats, planes: Floats) -> Bools:

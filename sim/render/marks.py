@@ -35,9 +35,8 @@ class MarksPass:
         if prints < 2 or time - trail.times[-1] > MARK_LIFE:
             return
         # Marks fade with age, and also before the record forgets them.
-        left = np.minimum(
-            1 - (time - trail.times) / MARK_LIFE, (np.arange(prints) + PRINTS - prints) / PRINTS
-        )
+        room_behind = np.arange(PRINTS - prints, PRINTS) / PRINTS
+        left = np.minimum(1 - (time - trail.times) / MARK_LIFE, room_behind)
         vertices = np.empty((prints, lanes, 2, 6), np.float32)
         vertices[..., :3] = edges[..., :3] - view.origin
         vertices[..., 3] = (-1, 1)

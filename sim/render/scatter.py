@@ -14,7 +14,7 @@ from sim.render.grain import cloudy_noise
 from sim.render.levels import STRIP, Levels
 from sim.render.palettes import Palette
 from sim.render.quality import Quality
-from sim.render.relief import FIELDS
+from sim.render.relief import FIELDS, HEIGHT
 from sim.render.shapes import grid_triangles
 from sim.render.view import View
 
@@ -22,6 +22,8 @@ Model = tuple[Floats, Ints]
 """Vertices (x, y, z, role, normal) and triangles. The roles are those in scatter.glsl."""
 BLADE, STONE, LEAVES, SHADOW = range(4)
 
+# Where an instance's columns start. Its x, y, size and a random number come first.
+_FIELDS, _CELL_SIZE, _COLUMNS = 4, 4 + 2 * FIELDS, 5 + 2 * FIELDS
 _MARGINS = np.array([3, 3, 3, 3, -1])  # in sizes, for each of a view's planes
 _TABLE = 128  # plots a side before the arrangement repeats
 
@@ -102,7 +104,7 @@ class _Layer:
         self.kind, self.reach = kind, kind.reach * quality.scatter_reach
         self.mesh = Mesh((4, 3), (4, 4, 4, 4, 1))
         self.mesh.fill(*kind.model())
-        self.instances = np.zeros((0, 17), np.float32)
+        self.instances = np.zeros((0, _COLUMNS), np.float32)
         self.centre = np.full(3, np.inf)
         self.version = -1
 
@@ -110,7 +112,7 @@ class _Layer:
         return math.dist(origin[:2].tolist(), self.centre[:2].tolist()) > 0.1 * self.reach
 
     def plant(self, levels: Levels, palette: Palette, origin: Floats) -> None:
-        """Rows of x and y from `centre`, size, a random number, the ground's fields, and their cell size."""
+        """Fill the plots around this place, which becomes the centre that x and y are measured from."""
         kind, (random, thresholds) = self.kind, _tables()
         self.centre, self.version = origin, levels.version
         span = np.arange(-(count := int(1.05 * self.reach / kind.plot) + 1), count + 1)
@@ -122,21 +124,22 @@ class _Layer:
         chance = random[plots[rows, columns]]
         x, y = (i[columns] + chance[:, 0]) * kind.plot, (j[rows] + chance[:, 1]) * kind.plot
 
-        self.instances = np.zeros((len(x), 17), np.float32)
+        self.instances = np.zeros((len(x), _COLUMNS), np.float32)
         smallest, largest = kind.sizes
         size = smallest + (largest - smallest) * chance[:, 2] ** 2
-        self.instances[:, :4] = np.column_stack([x - origin[0], y - origin[1], size, chance[:, 3]])
+        self.instances[:, :_FIELDS] = np.column_stack([x - origin[0], y - origin[1], size, chance[:, 3]])
         distance = np.maximum(np.abs(x - origin[0]), np.abs(y - origin[1]))
         waiting = np.ones(len(x), bool)
         for level in levels.levels:
             here = waiting & (distance < (levels.reach + STRIP // 2) * level.step) & level.holds(x, y)
-            self.instances[here, 4:16] = level.sample(x[here], y[here]).reshape(-1, 2 * FIELDS)
-            self.instances[here, 16] = level.step
+            self.instances[here, _FIELDS:_CELL_SIZE] = level.sample(x[here], y[here]).reshape(-1, 2 * FIELDS)
+            self.instances[here, _CELL_SIZE] = level.step
             waiting &= ~here
             if not waiting.any():
                 break
         self.instances = self.instances[~waiting]
-        self._places = (self.instances[:, [0, 1, 4]] - np.array([0, 0, origin[2]], np.float32)).T.copy()
+        self._places = self.instances[:, [0, 1, _FIELDS + HEIGHT]].T.copy()
+        self._places[2] -= origin[2]
 
     def in_view(self, view: View) -> Floats:
         shift = self.centre - view.origin
@@ -171,5 +174,5 @@ class ScatterPass:
             zoom_fade = min(2.0 - 3.6 * view.half_height / layer.reach, 1.0) if view.orthographic else 1.0
             if zoom_fade > 0:
                 self._program.use(layer=(layer.reach, zoom_fade, 0, 0))
-                with enabled(*[GL.GL_CULL_FACE] * layer.kind.solid):
+                with enabled(GL.GL_CULL_FACE, when=layer.kind.solid):
                     layer.mesh.draw(layer.in_view(view))

@@ -1,0 +1,29 @@
+"""The whole process's memory as the tank drives 50 km over new ground, on Linux.
+
+Usage: python -m benchmarks.memory
+It draws a 1280x720 `fast` frame, with the HUD, for each half second of driving.
+"""
+
+from pathlib import Path
+
+import sim
+from sim.app.places import Destination
+from sim.app.screen import Screen
+from sim.app.session import Session
+
+
+def main() -> None:
+    session = Session(Destination(sim.PerlinTerrain()), sim.load_vehicle("tank"), "sprung", 0)
+    with Screen((1280, 720), "fast", headless=True) as screen:
+        for kilometres in (5, 25, 50):
+            while session.world.state.track_travel[0] < 1000 * kilometres:
+                stalled = session.world.time > 5 and session.world.speed < 1
+                for _ in range(30):
+                    session.beat(sim.Controls(throttle=1.0, steer=float(stalled)), rewinding=False)
+                screen.show(session, 1.0, 0.5)
+            pages = int(Path("/proc/self/statm").read_text().split()[1])
+            print(f"After {kilometres} km: {pages * 4096 / 1e6:.0f} MB", flush=True)
+
+
+if __name__ == "__main__":
+    main()
