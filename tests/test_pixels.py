@@ -8,6 +8,7 @@ from support import BUILT_IN, Shifted, flat, play, session_on, shaped
 
 import sim
 from sim.app.commands import choose_camera
+from sim.render.quality import QUALITIES
 from sim.render.view import View, orthographic
 
 pytestmark = pytest.mark.graphics
@@ -57,11 +58,15 @@ def drawn_points(screen, view):
     return (points[..., :3] / points[..., 3:] + view.origin)[::-1]
 
 
-def draw(screen, session, view):
+def render(screen, session, view):
     """The scene from any view, with the wireframe on so that no scatter stands on the ground."""
     from sim.render.scene import Scene
 
     screen.painter.renderer.draw(Scene(session.world.terrain, session.stance(1), session.trail, view, True))
+
+
+def draw(screen, session, view):
+    render(screen, session, view)
     return drawn_points(screen, view)
 
 
@@ -228,3 +233,13 @@ def test_the_explain_overlay_marks_each_contact_point(screen, contact, monkeypat
         assert (
             np.abs(pixels[row - 4 : row + 5, column - 4 : column + 5] - (255, 77, 191)).sum(axis=2).min() < 20
         )
+
+
+def test_the_light_has_no_seam_where_two_levels_meet(screen):
+    session = session_on(sim.PerlinTerrain(7, "dunes"), start=(0, 0, 0))
+    origin, reach = session.world.pose.position, QUALITIES[screen.quality].reach
+    # A close look at the south border of the 4 m level, which crosses the middle of the picture.
+    view = View(origin, np.array([0, -4.0 * reach, 200]), np.eye(3), orthographic(2, 60, 400), (900, 60))
+    render(screen, session, view)
+    pixels = screen.painter.renderer.target.pixels().astype(int)
+    assert np.abs(pixels[29] - pixels[30]).max() <= np.abs(np.diff(pixels[:28], axis=0)).max() + 1

@@ -2,10 +2,7 @@
 layout(location = 0) in vec4 fieldsA;
 layout(location = 1) in vec4 fieldsB;
 layout(location = 2) in vec4 fieldsC;
-layout(location = 3) in float coarseHeightEast;  // of the next corner in the row
-layout(location = 4) in float coarseHeightNorth;
 uniform vec4 windows[12];  // each level's first corner in whole metres, the size of a cell, and cells a side
-uniform vec4 borders[12];  // the first and last corner drawn
 
 invariant gl_Position;  // several programs draw the ground, and must agree on their shared edges
 
@@ -23,16 +20,9 @@ Vertex placeVertex() {
     float number = float(gl_VertexID) - slot * side * side;
     float row = floor((number + 0.5) / side);
     vec2 place = vec2(number - row * side, row) + (slot == 0.0 ? 0.5 : 0.0);
-    int level = max(int(slot) - 1, 0);
-    vec4 window = windows[level], border = borders[level];
-
-    // On the border, every second corner folds onto its neighbour, which leaves exactly the coarser
-    // level's edges and so no pinholes.
-    vec2 onBorder = vec2(equal(place, border.xy)) + vec2(equal(place, border.zw));
-    vec2 fold = onBorder.yx * mod(place, 2.0);
-    vec2 across = (window.xy + (place + fold) * window.z) - originInCell;
+    vec4 window = windows[max(int(slot) - 1, 0)];
+    vec2 across = (window.xy + place * window.z) - originInCell;
     Land land = blendLevels(fieldsA, fieldsB, fieldsC, coarseness(across, window.z));
-    land.height = fold.x > 0.0 ? coarseHeightEast : fold.y > 0.0 ? coarseHeightNorth : land.height;
 
     vec3 position = vec3(across, land.height - origin.z);
     gl_Position = project(position);

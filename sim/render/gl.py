@@ -125,13 +125,6 @@ class Mesh:
                 GL.glVertexAttribDivisor(location, divisor)
                 location += 1
 
-    def add_attribute(self, location: int, first: int, stride: int) -> None:
-        """One more float for each vertex, from anywhere in the vertex buffer. Both are counted in floats."""
-        GL.glBindVertexArray(self._array)
-        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self.vertices.id)
-        GL.glEnableVertexAttribArray(location)
-        GL.glVertexAttribPointer(location, 1, GL.GL_FLOAT, False, 4 * stride, ctypes.c_void_p(4 * first))
-
     def fill(self, vertices: ArrayLike, triangles: ArrayLike | None = None) -> None:
         rows = np.asarray(vertices, np.float32)
         self.vertices.fill(rows)

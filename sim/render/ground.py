@@ -7,6 +7,7 @@ corners of each level. So all the far levels take one draw call.
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sim.arrays import Bools, Floats, Ints
 from sim.render.gl import Mesh, Program
@@ -23,12 +24,10 @@ class GroundPass:
     def __init__(self, quality: Quality) -> None:
         self._cells = cells = 2 * (quality.reach + STRIP)
         self._slot = (cells + 1) ** 2  # vertices
-        self._cell_order = (
-            np.arange(cells**2).reshape(-1, BLOCK, cells // BLOCK, BLOCK).swapaxes(1, 2).ravel()
-        )
         self._mesh = Mesh((4, 4, 4))
-        for location, neighbour in ((3, 1), (4, cells + 1)):
-            self._mesh.add_attribute(location, neighbour * _STRIDE + FIELDS + HEIGHT, _STRIDE)
+        self._folded_at: dict[
+            int, tuple[int, int]
+        ] = {}  # the corner that each level's triangles are made for
         self._room = 0  # levels that the buffers can hold
         self._rich = quality.rich
         shader = ("ground", "RICH") if quality.rich else ("ground_lean",)
@@ -52,10 +51,11 @@ class GroundPass:
         """Choose this frame's blocks: those in view that no finer level draws."""
         x, y, _ = view.origin.tolist()
         wanted = np.zeros((len(levels.levels), self._cells // BLOCK, self._cells // BLOCK), bool)
-        windows, borders, finer = [], [], None
-        for level, chosen in zip(levels.levels, wanted, strict=True):
+        windows, finer = [], None
+        for number, (level, chosen) in enumerate(zip(levels.levels, wanted, strict=True)):
             box = level.drawn(x, y)
-            west, south, east, north = border = _in_window(level, box)
+            west, south, east, north = _in_window(level, box)
+            self._fold_border(number, west, south)
             chosen[south // BLOCK : north // BLOCK, west // BLOCK : east // BLOCK] = True
             if finer:
                 west, south, east, north = _in_window(level, [side // 2 for side in finer])
@@ -63,16 +63,17 @@ class GroundPass:
             # Whole metres, so that a vertex shared by two levels gets the same position in both.
             corner = level.west * level.step - int(x // 1), level.south * level.step - int(y // 1)
             windows.append((*corner, level.step, self._cells))
-            borders.append(border)
             finer = box
-        self._place = {"windows": np.array(windows, np.float32), "borders": np.array(borders, np.float32)}
-        wanted &= _blocks_inside(levels.levels, self._place["windows"], view)
+        self._windows = np.array(windows, np.float32)
+        wanted &= _blocks_inside(levels.levels, self._windows, view)
 
         near = wanted[0].repeat(BLOCK * BLOCK)
-        shadowed = near & _cells_inside(levels.levels[0], view.origin, shadow_planes).take(self._cell_order)
+        shadowed = near & _cells_inside(levels.levels[0], view.origin, shadow_planes).take(
+            _cell_order(self._cells)
+        )
         firsts, counts = _runs(wanted[1:], 6 * BLOCK * BLOCK)
         self._parts = {
-            "far": (firsts + 12 * self._cells**2, counts),
+            "far": (firsts + self._first_index(1), counts),
             "near": _runs(near ^ shadowed, 12),
             "shadowed": _runs(shadowed, 12),
         }
@@ -83,19 +84,49 @@ class GroundPass:
         flags = {"SHADOWED": part == "shadowed", "WIREFRAME": near and wireframe}
         if not self._rich:
             flags |= {"CRAGGY": palette.craggy, "NEAR": near, "SAND": near and palette.sand > 0}
-        self._program(*(flag for flag, wanted in flags.items() if wanted)).use(**self._place)
+        self._program(*(flag for flag, wanted in flags.items() if wanted)).use(windows=self._windows)
         self._mesh.draw_runs(*self._parts[part])
 
     def _make_room(self, levels: int) -> None:
-        """Triangles go block by block: four a cell for the first level, and two for the others."""
-        self._room, row = levels, self._cells + 1
-        centre = self._cell_order + self._cell_order // self._cells
-        sw, se, nw, ne = (self._slot + centre + offset for offset in (0, 1, row, row + 1))
-        near = np.stack([sw, se, centre, se, ne, centre, ne, nw, centre, nw, sw, centre], axis=1)
-        far = np.stack([sw, se, ne, sw, ne, nw], axis=1).ravel() + self._slot * np.arange(1, levels)[:, None]
-        self._mesh.fill(
-            np.zeros(((levels + 1) * self._slot + row, _STRIDE), np.float32), np.append(near, far)
-        )
+        self._room, self._folded_at = levels, {}
+        self._mesh.vertices.fill(np.zeros(((levels + 1) * self._slot, _STRIDE), np.float32))
+        self._mesh.indices.fill(np.zeros(self._first_index(levels), np.uint32))
+
+    def _first_index(self, level: int) -> int:
+        """A cell has 12 indices in the first level, and 6 in the others."""
+        return 6 * (level + 1) * self._cells**2 if level else 0
+
+    def _fold_border(self, level: int, west: int, south: int) -> None:
+        if self._folded_at.get(level) != (west, south):
+            self._folded_at[level] = west, south
+            triangles = _triangles(self._cells, west, south, centred=level == 0) + np.uint32(
+                level * self._slot
+            )
+            self._mesh.indices.patch(4 * self._first_index(level), triangles)
+
+
+@cache
+def _cell_order(cells: int) -> Ints:
+    """A window's cells, numbered row by row, in the order of their blocks."""
+    return np.arange(cells**2).reshape(-1, BLOCK, cells // BLOCK, BLOCK).swapaxes(1, 2).ravel()
+
+
+@cache
+def _triangles(cells: int, west: int, south: int, centred: bool) -> NDArray[np.uint32]:
+    """Block by block, for a window whose drawn part starts at this corner: four a cell, or else two.
+
+    On that part's border every second corner gives way to its neighbour. That leaves exactly the coarser
+    level's edges, and so no pinholes.
+    """
+    row, drawn = cells + 1, cells - STRIP
+    corners = np.arange(row**2, 2 * row**2, dtype=np.uint32).reshape(row, row)
+    corners[[south, south + drawn], 1::2] += 1
+    corners[1::2, [west, west + drawn]] += row
+    centre = (_cell_order(cells) + _cell_order(cells) // cells).astype(np.uint32)
+    sw, se, nw, ne = (corners.take(centre + offset) for offset in (0, 1, row, row + 1))
+    if centred:
+        return np.stack([sw, se, centre, se, ne, centre, ne, nw, centre, nw, sw, centre], axis=1)
+    return np.stack([sw, se, ne, sw, ne, nw], axis=1)
 
 
 def _in_window(level: Level, box: list[int] | tuple[int, ...]) -> tuple[int, int, int, int]:

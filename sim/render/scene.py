@@ -106,7 +106,7 @@ class Renderer:
 
     def _draw_ground(self, scene: Scene, *parts: str) -> None:
         for part in parts:
-            # The 1 m cells' folded border has slivers, which would leave pinholes if they were culled.
+            # The 1 m cells' border has slivers, which would leave pinholes if they were culled.
             with enabled(GL.GL_CLIP_DISTANCE0), enabled(GL.GL_CULL_FACE, when=part == "far"):
                 self._ground.draw(part, self._palette, scene.wireframe)
             flush()
