@@ -237,7 +237,7 @@ def test_the_explain_overlay_marks_each_contact_point(screen, contact, monkeypat
 
 def test_the_light_has_no_seam_where_two_levels_meet(screen):
     session = session_on(sim.PerlinTerrain(7, "dunes"), start=(0, 0, 0))
-    origin, reach = session.world.pose.position, QUALITIES[screen.quality].reach
+    origin, reach = session.world.pose.position, QUALITIES[screen.quality].far_reach
     # A close look at the south border of the 4 m level, which crosses the middle of the picture.
     view = View(origin, np.array([0, -4.0 * reach, 200]), np.eye(3), orthographic(2, 60, 400), (900, 60))
     render(screen, session, view)

@@ -6,9 +6,9 @@ layout(std140, row_major) uniform Frame {
     vec4 cut;             // ground is drawn on the positive side of this plane
     vec4 footprint;       // the vehicle's heading, then its half width and half length
     vec4 mapBounds;       // west, south, east, north
+    vec4 blending;        // cells out at which the first level's blend starts and ends; then the others'
     vec3 origin;          // in the world, with x and y wrapped to 4096 m so that they keep their digits
     vec3 sun;
-    float levelReach;     // cells
     vec2 originInCell;
     float hazeDensity;    // per metre
     float viewDistance;
@@ -20,7 +20,6 @@ layout(std140, row_major) uniform Frame {
     float sand;
     vec3 shrub;
     vec3 zenith;
-    float exactReach;     // cells within which a level is not blended with the next
     vec3 horizon;
     vec2 dryHeights;
 };

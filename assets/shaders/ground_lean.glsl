@@ -51,7 +51,7 @@ void main() {
 #ifdef CRAGGY
     bare = vec4(mix(toScreen(stone * light), veil.rgb, veil.a), 22.0 * max(rocky, 0.5 * snowy) + 0.5);
 #ifndef NEAR
-    crags = vec3(world / 256.0, (1.0 - veil.a) * smoothstep(levelReach + 8.0, 3.0 * levelReach, length(position.xy)));
+    crags = vec3(world / 256.0, (1.0 - veil.a) * smoothstep(40.0, 100.0, length(position.xy)));
 #endif
 #else
     vertex.cover = mix(vertex.cover, stone, smoothstep(-0.08, 0.12, rocky));

@@ -14,7 +14,8 @@ struct Land {
 // 0 in the inner part of a level, rising to 1 just inside its edge.
 float coarseness(vec2 position, float cellSize) {
     float cells = max(abs(position.x), abs(position.y)) / cellSize;
-    return clamp((cells - exactReach) / (levelReach - 0.5 - exactReach), 0.0, 1.0);
+    vec2 band = cellSize == 1.0 ? blending.xy : blending.zw;
+    return clamp((cells - band.x) / (band.y - band.x), 0.0, 1.0);
 }
 
 Land blendLevels(vec4 a, vec4 b, vec4 c, float coarse) {

@@ -46,8 +46,8 @@ void main() {
         vec3 petals = random > 0.965 ? vec3(1.6, 1.6, 1.5) : vec3(1.6, 1.15, 0.12);
         if (random > 0.93 && model.z > 0.0 && sand == 0.0) albedo = petals;
     } else if (role == SHADOW) {
-        fromSky *= 1.05;
-        facing *= 0.22;
+        fromSky *= 0.85;
+        facing *= 0.18;
     } else {
         vec3 own = role == STONE ? mix(rock, vec3(0.72), 0.5 * random) : mix(shrub, dry, 0.42 * random * random);
         albedo = own * own * (0.75 + 0.5 * model.z);

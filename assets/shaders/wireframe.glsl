@@ -14,7 +14,7 @@ float lines(float value, float halfWidth) {
 
 vec3 withWireframe(vec3 ground, vec2 position) {
     vec2 grid = position + originInCell;
-    float near = 1.0 - smoothstep(exactReach - 5.0, exactReach, length(position));
+    float near = 1.0 - smoothstep(blending.x - 5.0, blending.x, length(position));
     float borders = max(lines(grid.x, 0.017), lines(grid.y, 0.017));
     float diagonals = max(lines(grid.x + grid.y, 0.012), lines(grid.x - grid.y, 0.012));
     float metresPerPixel = max(length(fwidth(grid)), 1e-6);

@@ -10,7 +10,7 @@ from sim.app.pen import FAINT, GOLD, PANEL, WHITE, Pen
 from sim.app.route import Route
 from sim.arrays import Floats, smoothstep
 from sim.render.canvas import Point
-from sim.render.levels import Levels
+from sim.render.levels import STRIP, Levels
 from sim.render.palettes import palette_for
 from sim.render.relief import HEIGHT
 from sim.render.view import View
@@ -64,7 +64,7 @@ class Minimap:
 
     def _refresh(self, levels: Levels, busy: bool) -> None:
         terrain = levels.terrain
-        level = next(each for each in levels.levels if each.step * levels.reach >= _REACH)
+        level = next(each for each in levels.levels if each.step * (each.cells / 2 - STRIP) >= _REACH)
         if not busy:
             self._revision = terrain.edits.revision
         shows = terrain, self._revision, None if terrain.extent else (level.west, level.south)

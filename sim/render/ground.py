@@ -16,6 +16,7 @@ from sim.render.palettes import Palette
 from sim.render.quality import Quality
 from sim.render.relief import FIELDS, HEIGHT
 from sim.render.view import View
+from sim.terrain.edits import Box
 
 _STRIDE = 2 * FIELDS  # floats a vertex
 
@@ -25,9 +26,7 @@ class GroundPass:
         self._cells = cells = 2 * (quality.reach + STRIP)
         self._slot = (cells + 1) ** 2  # vertices
         self._mesh = Mesh((4, 4, 4))
-        self._folded_at: dict[
-            int, tuple[int, int]
-        ] = {}  # the corner that each level's triangles are made for
+        self._folded_at: dict[int, Box] = {}  # the border that each level's triangles are made for
         self._room = 0  # levels that the buffers can hold
         self._rich = quality.rich
         shader = ("ground", "RICH") if quality.rich else ("ground_lean",)
@@ -55,7 +54,7 @@ class GroundPass:
         for number, (level, chosen) in enumerate(zip(levels.levels, wanted, strict=True)):
             box = level.drawn(x, y)
             west, south, east, north = _in_window(level, box)
-            self._fold_border(number, west, south)
+            self._fold_border(number, (west, south, east, north))
             chosen[south // BLOCK : north // BLOCK, west // BLOCK : east // BLOCK] = True
             if finer:
                 west, south, east, north = _in_window(level, [side // 2 for side in finer])
@@ -96,12 +95,10 @@ class GroundPass:
         """A cell has 12 indices in the first level, and 6 in the others."""
         return 6 * (level + 1) * self._cells**2 if level else 0
 
-    def _fold_border(self, level: int, west: int, south: int) -> None:
-        if self._folded_at.get(level) != (west, south):
-            self._folded_at[level] = west, south
-            triangles = _triangles(self._cells, west, south, centred=level == 0) + np.uint32(
-                level * self._slot
-            )
+    def _fold_border(self, level: int, border: Box) -> None:
+        if self._folded_at.get(level) != border:
+            self._folded_at[level] = border
+            triangles = _triangles(self._cells, border, centred=level == 0) + np.uint32(level * self._slot)
             self._mesh.indices.patch(4 * self._first_index(level), triangles)
 
 
@@ -112,16 +109,16 @@ def _cell_order(cells: int) -> Ints:
 
 
 @cache
-def _triangles(cells: int, west: int, south: int, centred: bool) -> NDArray[np.uint32]:
-    """Block by block, for a window whose drawn part starts at this corner: four a cell, or else two.
+def _triangles(cells: int, border: Box, centred: bool) -> NDArray[np.uint32]:
+    """Block by block, for a window that is drawn within this border: four a cell, or else two.
 
-    On that part's border every second corner gives way to its neighbour. That leaves exactly the coarser
+    On the border every second corner gives way to its neighbour. That leaves exactly the coarser
     level's edges, and so no pinholes.
     """
-    row, drawn = cells + 1, cells - STRIP
+    row, (west, south, east, north) = cells + 1, border
     corners = np.arange(row**2, 2 * row**2, dtype=np.uint32).reshape(row, row)
-    corners[[south, south + drawn], 1::2] += 1
-    corners[1::2, [west, west + drawn]] += row
+    corners[[south, north], 1::2] += 1
+    corners[1::2, [west, east]] += row
     centre = (_cell_order(cells) + _cell_order(cells) // cells).astype(np.uint32)
     sw, se, nw, ne = (corners.take(centre + offset) for offset in (0, 1, row, row + 1))
     if centred:
@@ -129,7 +126,7 @@ def _triangles(cells: int, west: int, south: int, centred: bool) -> NDArray[np.u
     return np.stack([sw, se, ne, sw, ne, nw], axis=1)
 
 
-def _in_window(level: Level, box: list[int] | tuple[int, ...]) -> tuple[int, int, int, int]:
+def _in_window(level: Level, box: list[int] | tuple[int, ...]) -> Box:
     west, south, east, north = box
     return west - level.west, south - level.south, east - level.west, north - level.south
 

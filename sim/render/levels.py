@@ -11,6 +11,7 @@ import time
 import numpy as np
 
 from sim.arrays import Bools, Floats
+from sim.render.quality import Quality
 from sim.render.relief import FIELDS, HALO, HEIGHT, SUNLIGHT, natural_heights, shade, shadow_ceilings
 from sim.terrain.edits import Box
 from sim.terrain.ground import Terrain
@@ -22,27 +23,29 @@ FURTHEST_VIEW = 48_000.0  # m
 
 
 class Level:
-    def __init__(self, terrain: Terrain, step: int, reach: int, coarser: "Level | None") -> None:
+    def __init__(self, terrain: Terrain, step: int, quality: Quality, coarser: "Level | None") -> None:
         self.step = step  # m a cell
-        self.cells = 2 * (reach + STRIP)  # a side of the window
+        self.reach = quality.reach if step == 1 else quality.far_reach  # cells drawn each way
+        self.cells = 2 * (quality.reach + STRIP)  # a side of the window
         self.west = self.south = 2**62  # the window's first corner, in cells; nowhere yet
         self.vertices = np.zeros((self.cells + 1, self.cells + 1, 2, FIELDS), np.float32)
         """[row, column, own or coarser, field]"""
         self.block_heights = np.zeros((2, self.cells // BLOCK, self.cells // BLOCK), np.float32)
         """The lowest and highest point of each block."""
         self.fresh_rows: slice | None = None  # shaded since they were last uploaded
-        self._terrain, self._reach, self._coarser = terrain, reach, coarser
+        self._terrain, self._coarser = terrain, coarser
         self._natural = np.zeros((self.cells + 1 + 2 * HALO,) * 2, np.float32)
         self._ceilings = np.zeros((2, self.cells + 1, self.cells + 1), np.float32)
 
     def drawn(self, x: float, y: float) -> Box:
         """The cells to draw with the vehicle at x, y: all within its reach, in whole strips."""
-        west, south = (math.floor(each / self.step / STRIP) * STRIP - self._reach for each in (x, y))
-        return west, south, west + self.cells - STRIP, south + self.cells - STRIP
+        west, south = (math.floor(each / self.step / STRIP) * STRIP - self.reach for each in (x, y))
+        return west, south, west + 2 * self.reach + STRIP, south + 2 * self.reach + STRIP
 
     def covers(self, x: float, y: float) -> bool:
-        west, south, _, _ = self.drawn(x, y)
-        return 0 <= west - self.west <= STRIP and 0 <= south - self.south <= STRIP
+        """Whether the window is within half a strip of where it would be centred."""
+        west, south = (math.floor(each / self.step / STRIP) * STRIP - self.cells // 2 for each in (x, y))
+        return 0 <= self.west - west <= STRIP and 0 <= self.south - south <= STRIP
 
     def centre_on(self, x: float, y: float) -> bool:
         """Move the window, surveying only the ground that is new to it. False if it was there already."""
@@ -139,18 +142,18 @@ def _per_block(pick: np.ufunc, values: Floats) -> Floats:
 class Levels:
     """All the levels of one terrain, finest first, kept around a moving point."""
 
-    def __init__(self, terrain: Terrain, reach: int, view_distance: float) -> None:
-        self.terrain, self.reach = terrain, reach
+    def __init__(self, terrain: Terrain, quality: Quality) -> None:
+        self.terrain = terrain
         self.version = 0  # grows whenever any vertex changes
         self._revision = terrain.edits.revision
-        distance = min(max(view_distance, *(terrain.extent or (0.0, 0.0))), FURTHEST_VIEW)
+        distance = min(max(quality.view_distance, *(terrain.extent or (0.0, 0.0))), FURTHEST_VIEW)
         self.levels: list[Level] = []
-        for power in range(math.ceil(math.log2(distance / reach)), -1, -1):
-            self.levels.insert(0, Level(terrain, 2**power, reach, self.levels[0] if self.levels else None))
+        for power in range(math.ceil(math.log2(distance / quality.far_reach)), -1, -1):
+            self.levels.insert(0, Level(terrain, 2**power, quality, self.levels[0] if self.levels else None))
 
     @property
     def view_distance(self) -> float:
-        return self.reach * self.levels[-1].step
+        return self.levels[-1].reach * self.levels[-1].step
 
     def follow(self, x: float, y: float) -> None:
         """Stream in new ground and edits. A window has half a strip of slack before it must move."""

@@ -131,7 +131,7 @@ class _Layer:
         distance = np.maximum(np.abs(x - origin[0]), np.abs(y - origin[1]))
         waiting = np.ones(len(x), bool)
         for level in levels.levels:
-            here = waiting & (distance < (levels.reach + STRIP // 2) * level.step) & level.holds(x, y)
+            here = waiting & (distance < (level.reach + STRIP // 2) * level.step) & level.holds(x, y)
             self.instances[here, _FIELDS:_CELL_SIZE] = level.sample(x[here], y[here]).reshape(-1, 2 * FIELDS)
             self.instances[here, _CELL_SIZE] = level.step
             waiting &= ~here

@@ -127,12 +127,8 @@ class Renderer:
     def _stream(self, terrain: Terrain, origin: Floats) -> tuple[Levels, bool]:
         """The levels around this place, and whether any of them changed."""
         if self.levels is None or self.levels.terrain is not terrain:
-            quality = self._quality
-            self.levels, self._palette = (
-                Levels(terrain, quality.reach, quality.view_distance),
-                palette_for(terrain),
-            )
-            self._frame.set(sun=SUN, levelReach=quality.reach, exactReach=quality.exact_reach)
+            self.levels, self._palette = Levels(terrain, self._quality), palette_for(terrain)
+            self._frame.set(sun=SUN, blending=self._quality.blending)
             self._frame.set(viewDistance=self.levels.view_distance, **self._palette.uniforms())
         version = self.levels.version
         self.levels.follow(*origin[:2].tolist())
