@@ -25,6 +25,8 @@ OURS = [sys.executable, str(ROOT / "main.py"), "--benchmark", "--quality", "fast
 DRIVE = ["--drive", f"H W:{SECONDS}"]
 # Six sizes up from the first is 32 m. The brush runs ahead of the tank, so it meets new ground all the time.
 SCULPT = ["--drive", "E Q Q ] ] ] ] ] ] W+Enter:8"]
+# Mesa takes the calls and draws nothing. That driver crashes if it has a thread of its own.
+NO_DRAWING = {"GALLIUM_NOOP": "1", "GALLIUM_THREAD": "0"}
 
 
 def run(command: list[str], **environment: str) -> dict[str, float]:
@@ -65,7 +67,8 @@ def main(rounds: int) -> None:
                 "panda": run(peer),
                 "ours": run(OURS + DRIVE),
                 "brush": run(OURS + SCULPT),
-                "no drawing": run(OURS + DRIVE, GALLIUM_NOOP="1"),  # Mesa takes the calls and draws nothing
+                "fast alone": run(OURS + DRIVE, **NO_DRAWING),
+                "high alone": run([*OURS, *DRIVE, "--quality", "high"], **NO_DRAWING),
             }
             for _ in range(rounds)
         ]
@@ -87,9 +90,11 @@ def main(rounds: int) -> None:
             "s",
         ),
         ("Frame with a 32 m brush held", figure("brush", "frame_ms_median"), ours, "our median", "ms"),
-        ("Python's share of a frame", figure("no drawing", "frame_ms_median"), ours, "our median", "ms"),
     ):
         print(f"| {name} | {value:.3g} {unit} | {against}, {other:.3g} {unit} | {value / other:.2f} |")
+    for quality in ("fast", "high"):
+        median, p99 = (figure(f"{quality} alone", key) for key in ("frame_ms_median", "frame_ms_p99"))
+        print(f"| Python's share in `{quality}` | {median:.1f} ms; 99th percentile {p99:.1f} ms | | |")
 
 
 if __name__ == "__main__":

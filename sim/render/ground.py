@@ -1,4 +1,4 @@
-"""The ground pass: uploads the levels, culls their blocks, and draws what is left.
+"""The ground pass: uploads the levels, and draws the blocks that are in view.
 
 All the vertices lie in one buffer, in slots of equal length: the 1 m cells' centre points, and then the
 corners of each level. So all the far levels take one draw call.
@@ -9,12 +9,13 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.arrays import Bools, Floats, Ints
+from sim.arrays import Floats, Ints
+from sim.render.culling import spans_in_shadow, spans_in_view
 from sim.render.gl import Mesh, Program
 from sim.render.levels import BLOCK, STRIP, Level, Levels
 from sim.render.palettes import Palette
 from sim.render.quality import Quality
-from sim.render.relief import FIELDS, HEIGHT
+from sim.render.relief import FIELDS
 from sim.render.view import View
 from sim.terrain.edits import Box
 
@@ -49,32 +50,31 @@ class GroundPass:
     def cull(self, levels: Levels, view: View, shadow_planes: Floats) -> None:
         """Choose this frame's blocks: those in view that no finer level draws."""
         x, y, _ = view.origin.tolist()
-        wanted = np.zeros((len(levels.levels), self._cells // BLOCK, self._cells // BLOCK), bool)
+        # For each row of blocks, the span to draw and a span within it to leave out.
+        spans = spans_in_view(levels.levels, view)
+        limits, gaps = np.zeros_like(spans), np.zeros_like(spans)
         windows, finer = [], None
-        for number, (level, chosen) in enumerate(zip(levels.levels, wanted, strict=True)):
+        for number, level in enumerate(levels.levels):
             box = level.drawn(x, y)
-            west, south, east, north = _in_window(level, box)
-            self._fold_border(number, (west, south, east, north))
-            chosen[south // BLOCK : north // BLOCK, west // BLOCK : east // BLOCK] = True
+            self._fold_border(number, _in_window(level, box))
+            _mark(limits[:, number], _in_window(level, box))
             if finer:
-                west, south, east, north = _in_window(level, [side // 2 for side in finer])
-                chosen[south // BLOCK : north // BLOCK, west // BLOCK : east // BLOCK] = False
+                _mark(gaps[:, number], _in_window(level, [side // 2 for side in finer]))
             # Whole metres, so that a vertex shared by two levels gets the same position in both.
             corner = level.west * level.step - int(x // 1), level.south * level.step - int(y // 1)
             windows.append((*corner, level.step, self._cells))
             finer = box
         self._windows = np.array(windows, np.float32)
-        wanted &= _blocks_inside(levels.levels, self._windows, view)
+        gaps[:, 0] = spans_in_shadow(levels.levels[0], view.origin, shadow_planes)
 
-        near = wanted[0].repeat(BLOCK * BLOCK)
-        shadowed = near & _cells_inside(levels.levels[0], view.origin, shadow_planes).take(
-            _cell_order(self._cells)
-        )
-        firsts, counts = _runs(wanted[1:], 6 * BLOCK * BLOCK)
+        first, end = np.minimum(np.maximum(spans, limits[0]), limits[1])
+        gap = np.minimum(np.maximum(gaps, first), end)
+        west, gap_west, gap_east, east = self._row_starts[: len(first)] + np.array([first, *gap, end])
+        starts, ends = np.array([west, gap_east]), np.array([gap_west, east])
         self._parts = {
-            "far": (firsts + self._first_index(1), counts),
-            "near": _runs(near ^ shadowed, 12),
-            "shadowed": _runs(shadowed, 12),
+            "far": _runs(starts[:, 1:], ends[:, 1:], 6),
+            "near": _runs(starts[:, 0], ends[:, 0], 12),
+            "shadowed": _runs(gap_west[0], gap_east[0], 12),
         }
 
     def draw(self, part: str, palette: Palette, wireframe: bool) -> None:
@@ -88,6 +88,9 @@ class GroundPass:
 
     def _make_room(self, levels: int) -> None:
         self._room, self._folded_at = levels, {}
+        # In blocks of each level's own size. The first level's take the room of two of the others'.
+        rows = self._cells // BLOCK
+        self._row_starts = (np.append(0, np.arange(2, levels + 1))[:, None] * rows + np.arange(rows)) * rows
         self._mesh.vertices.fill(np.zeros(((levels + 1) * self._slot, _STRIDE), np.float32))
         self._mesh.indices.fill(np.zeros(self._first_index(levels), np.uint32))
 
@@ -131,37 +134,13 @@ def _in_window(level: Level, box: list[int] | tuple[int, ...]) -> Box:
     return west - level.west, south - level.south, east - level.west, north - level.south
 
 
-def _runs(wanted: Bools, indices_each: int) -> tuple[Ints, Ints]:
-    """The first index and the length of each stretch that is wanted."""
-    padded = np.zeros(wanted.size + 2, bool)
-    padded[1:-1] = wanted.ravel()
-    edges = (padded[1:] != padded[:-1]).nonzero()[0] * indices_each
-    return edges[::2], edges[1::2] - edges[::2]
+def _mark(spans: Ints, box: Box) -> None:
+    """Set the spans (2, rows) of the rows of blocks that a box covers."""
+    west, south, east, north = (side // BLOCK for side in box)
+    spans[0, south:north], spans[1, south:north] = west, east
 
 
-def _blocks_inside(levels: list[Level], windows: Floats, view: View) -> Bools:
-    """Which blocks' bounding boxes reach the inner side of all the view's planes: (levels, rows, columns)."""
-    (x, y, z), side = view.origin.tolist(), levels[0].cells // BLOCK
-    half = windows[:, 2:3] * (BLOCK / 2)  # m, for each level
-    along = np.arange(1, 2 * side, 2, dtype=np.float32) * half
-    middle_x, middle_y = windows[:, :1] - x % 1 + along, windows[:, 1:2] - y % 1 + along
-
-    # For each plane, ax + by + cz + d at the corner of each box that lies furthest in. The sum splits into
-    # a part for each column, one for each row, and one for the height.
-    a, b, c, d = view.planes.T[..., None, None]
-    by_column = (a * middle_x + (abs(a) + abs(b)) * half + d - c * z).astype(np.float32)
-    by_row = (b * middle_y).astype(np.float32)
-    lowest_and_highest = np.array([each.block_heights for each in levels]).swapaxes(0, 1)
-    by_height = c[..., None].astype(np.float32) * lowest_and_highest[(c.ravel() > 0).astype(int)]
-    return np.asarray((by_height + by_column[:, :, None] + by_row[..., None]).min(axis=0) >= 0)
-
-
-def _cells_inside(level: Level, origin: Floats, planes: Floats) -> Bools:
-    """The 1 m cells that have some corner on the inner side of each plane, as rows and columns."""
-    steps = np.arange(level.cells + 1, dtype=np.float32)
-    x, y, z = origin.tolist()
-    a, b, c, d = planes.T.astype(np.float32)[..., None, None]
-    heights = level.vertices[:, :, 0, HEIGHT] - z
-    inner = c * heights + (a * (steps + (level.west - x)) + d) >= -b * (steps + (level.south - y))[:, None]
-    inner = inner[:, 1:] | inner[:, :-1]
-    return np.asarray((inner[:, :, 1:] | inner[:, :, :-1]).all(axis=0))
+def _runs(starts: Ints, ends: Ints, indices_a_cell: int) -> tuple[Ints, Ints]:
+    """The first index and the length of each span that is not empty."""
+    kept, scale = ends > starts, indices_a_cell * BLOCK * BLOCK
+    return starts[kept] * scale, (ends - starts)[kept] * scale

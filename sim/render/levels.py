@@ -30,8 +30,8 @@ class Level:
         self.west = self.south = 2**62  # the window's first corner, in cells; nowhere yet
         self.vertices = np.zeros((self.cells + 1, self.cells + 1, 2, FIELDS), np.float32)
         """[row, column, own or coarser, field]"""
-        self.block_heights = np.zeros((2, self.cells // BLOCK, self.cells // BLOCK), np.float32)
-        """The lowest and highest point of each block."""
+        self.row_heights = np.zeros((2, self.cells // BLOCK))
+        """The lowest and highest point of each row of blocks."""
         self.fresh_rows: slice | None = None  # shaded since they were last uploaded
         self._terrain, self._coarser = terrain, coarser
         self._natural = np.zeros((self.cells + 1 + 2 * HALO,) * 2, np.float32)
@@ -95,9 +95,11 @@ class Level:
         self.vertices[rows, :, 0] = own
         self.vertices[rows, :, 1] = own if coarse is None else coarse
 
-        for bounds, pick in zip(self.block_heights, (np.minimum, np.maximum), strict=True):
-            either = pick(self.vertices[rows, :, 0, HEIGHT], self.vertices[rows, :, 1, HEIGHT])
-            bounds[first // BLOCK : last // BLOCK] = _per_block(pick, _per_block(pick, either).T).T
+        either = np.hstack([own[..., HEIGHT], self.vertices[rows, :, 1, HEIGHT]])
+        for bounds, pick in zip(self.row_heights, (np.minimum, np.maximum), strict=True):
+            each_row = pick.reduce(either, axis=1)
+            within = pick.reduce(each_row[:-1].reshape(-1, BLOCK), axis=1)
+            bounds[first // BLOCK : last // BLOCK] = pick(within, each_row[BLOCK::BLOCK])
         waiting = self.fresh_rows or rows
         self.fresh_rows = slice(min(first, waiting.start), max(last + 1, waiting.stop))
 
@@ -132,11 +134,6 @@ def _doubled(coarse: Floats) -> Floats:
     fine[1::2, ::2] = (coarse[:-1] + coarse[1:]) / 2
     fine[1::2, 1::2] = (coarse[:-1, :-1] + coarse[1:, 1:]) / 2
     return fine
-
-
-def _per_block(pick: np.ufunc, values: Floats) -> Floats:
-    """The least or greatest over each block of rows, its far edge included."""
-    return pick(pick.reduce(values[:-1].reshape(-1, BLOCK, values.shape[1]), axis=1), values[BLOCK::BLOCK])
 
 
 class Levels:

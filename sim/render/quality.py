@@ -24,5 +24,5 @@ class Quality:
 
 QUALITIES = {
     "fast": Quality(32, 24, view_distance=3000.0, samples=1, shadow_size=256, scatter_reach=0.7, rich=False),
-    "high": Quality(96, 96, view_distance=6000.0, samples=4, shadow_size=1024, scatter_reach=1.8, rich=True),
+    "high": Quality(64, 64, view_distance=6000.0, samples=4, shadow_size=1024, scatter_reach=1.8, rich=True),
 }
