@@ -243,3 +243,13 @@ def test_the_light_has_no_seam_where_two_levels_meet(screen):
     render(screen, session, view)
     pixels = screen.painter.renderer.target.pixels().astype(int)
     assert np.abs(pixels[29] - pixels[30]).max() <= np.abs(np.diff(pixels[:28], axis=0)).max() + 1
+
+
+def test_the_context_is_one_that_macos_gives_and_no_audio_was_started_for_it(screen):
+    from OpenGL import GL
+
+    from sim.app.sdl import pygame
+
+    assert GL.glGetIntegerv(GL.GL_CONTEXT_PROFILE_MASK) == GL.GL_CONTEXT_CORE_PROFILE_BIT
+    assert GL.glGetIntegerv(GL.GL_CONTEXT_FLAGS) & GL.GL_CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT
+    assert pygame.mixer.get_init() is None
