@@ -36,19 +36,16 @@ class Window:
 
     def listen(self, session: Session, inputs: Inputs) -> bool:
         """Pass on all that has happened. Returns whether anything has."""
-        self._fetch(pygame.event.get)
-        events, self._waiting = self._waiting, []
+        events = self._take_events()
         for event in events:
             self._handle_event(event, session, inputs)
         return bool(events)
 
     def asked_to_close(self) -> bool:
         """For before there is a session. Other events are dropped."""
-        self._fetch(pygame.event.get)
-        events, self._waiting = self._waiting, []
         return any(
             event.type == pygame.QUIT or (event.type == pygame.KEYDOWN and _key_name(event) == "Esc")
-            for event in events
+            for event in self._take_events()
         )
 
     def toggle_full_screen(self) -> None:
@@ -58,6 +55,11 @@ class Window:
             sdl_window().set_fullscreen(desktop=True)
         else:
             sdl_window().set_windowed()
+
+    def _take_events(self) -> list[pygame.event.Event]:
+        self._fetch(pygame.event.get)
+        events, self._waiting = self._waiting, []
+        return events
 
     def _fetch(self, source: Callable[[], list[pygame.event.Event]]) -> None:
         try:

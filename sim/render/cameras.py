@@ -27,10 +27,6 @@ def _ease(seconds: float, lag: float) -> float:
     return 1 - math.exp(-seconds / lag)
 
 
-def _wrapped(angle: float) -> float:
-    return (angle + math.pi) % math.tau - math.pi
-
-
 class Camera(ABC):
     name: str
     zoom_range: tuple[float, float]
@@ -88,12 +84,12 @@ class ChaseCamera(Camera):
         self._since_orbit = 0.0
 
     def orbit(self, yaw: float, pitch: float) -> None:
-        self._orbit_yaw = _wrapped(self._orbit_yaw + yaw)
+        self._orbit_yaw = math.remainder(self._orbit_yaw + yaw, math.tau)
         self._orbit_pitch = min(max(self._orbit_pitch + pitch, 0.0), math.radians(85))
         self._since_orbit = 0.0
 
     def _track(self, terrain: Terrain, pose: Pose, speed: float, seconds: float) -> None:
-        self._heading += _wrapped(float(pose.yaw) - self._heading) * _ease(seconds, 0.3)
+        self._heading += math.remainder(float(pose.yaw) - self._heading, math.tau) * _ease(seconds, 0.3)
         self._stretch += (abs(speed) * 0.008 - self._stretch) * _ease(seconds, 0.9)
         self._incline += (float(pose.pitch) - self._incline) * _ease(seconds, 0.9)
         self._since_orbit += min(seconds, 1.0)

@@ -56,8 +56,9 @@ class GroundPass:
         windows, finer = [], None
         for number, level in enumerate(levels.levels):
             box = level.drawn(x, y)
-            self._fold_border(number, _in_window(level, box))
-            _mark(limits[:, number], _in_window(level, box))
+            border = _in_window(level, box)
+            self._fold_border(number, border)
+            _mark(limits[:, number], border)
             if finer:
                 _mark(gaps[:, number], _in_window(level, [side // 2 for side in finer]))
             # Whole metres, so that a vertex shared by two levels gets the same position in both.
@@ -106,12 +107,6 @@ class GroundPass:
 
 
 @cache
-def _cell_order(cells: int) -> Ints:
-    """A window's cells, numbered row by row, in the order of their blocks."""
-    return np.arange(cells**2).reshape(-1, BLOCK, cells // BLOCK, BLOCK).swapaxes(1, 2).ravel()
-
-
-@cache
 def _triangles(cells: int, border: Box, centred: bool) -> NDArray[np.uint32]:
     """Block by block, for a window that is drawn within this border: four a cell, or else two.
 
@@ -122,7 +117,8 @@ def _triangles(cells: int, border: Box, centred: bool) -> NDArray[np.uint32]:
     corners = np.arange(row**2, 2 * row**2, dtype=np.uint32).reshape(row, row)
     corners[[south, north], 1::2] += 1
     corners[1::2, [west, east]] += row
-    centre = (_cell_order(cells) + _cell_order(cells) // cells).astype(np.uint32)
+    by_block = np.arange(cells**2).reshape(-1, BLOCK, cells // BLOCK, BLOCK).swapaxes(1, 2).ravel()
+    centre = (by_block + by_block // cells).astype(np.uint32)
     sw, se, nw, ne = (corners.take(centre + offset) for offset in (0, 1, row, row + 1))
     if centred:
         return np.stack([sw, se, centre, se, ne, centre, ne, nw, centre, nw, sw, centre], axis=1)

@@ -9,9 +9,8 @@ from numpy.typing import ArrayLike
 from sim.arrays import Floats, Ints
 from sim.render import shapes
 from sim.render.joints import BODY, STEERING, Joints, spring_seats
-from sim.render.palettes import Colour, rgb
 from sim.render.shapes import Shape, box, lathe, rod, slab
-from sim.vehicles.bodywork import Part
+from sim.vehicles.bodywork import Colour, Part, rgb
 from sim.vehicles.definition import Tracks, Vehicle, Wheel
 from sim.vehicles.tracks import LINKS
 

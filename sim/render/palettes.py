@@ -1,15 +1,9 @@
 """The colours and weather of each landscape."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 
 from sim.terrain.ground import Terrain
-
-Colour = tuple[float, float, float]
-
-
-def rgb(code: str) -> Colour:
-    red, green, blue = bytes.fromhex(code.removeprefix("#"))
-    return red / 255, green / 255, blue / 255
+from sim.vehicles.bodywork import Colour, rgb
 
 
 @dataclass(frozen=True)
@@ -85,8 +79,7 @@ def palette_for(terrain: Terrain) -> Palette:
         return Palette(dry_heights=(-0.5, 1.6), rock_slope=0.8, tufts=0.5, stones=0.1, shrubs=0.0)
     low, high = terrain.height_range
     relief = max(high - low, 10.0)
-    return replace(
-        Palette(),
+    return Palette(
         rock=rgb("#a5836a"),
         dry_heights=(low - 0.3 * relief, low + 1.2 * relief),
         rock_slope=0.6,

@@ -14,7 +14,7 @@ from sim.render.grain import GRAIN_SIZE, grain_texels
 from sim.render.ground import GroundPass
 from sim.render.levels import Levels
 from sim.render.marks import DustPass, MarksPass
-from sim.render.palettes import Colour, palette_for
+from sim.render.palettes import palette_for
 from sim.render.quality import Quality
 from sim.render.relief import SUN
 from sim.render.scatter import ScatterPass
@@ -25,6 +25,7 @@ from sim.render.trail import Trail
 from sim.render.vehicle import VehiclePass
 from sim.render.view import View
 from sim.terrain.ground import Terrain
+from sim.vehicles.bodywork import Colour
 
 _DUSK = (0.2, 0.29, 0.38)
 _NO_CUT = (0.0, 0.0, 0.0, 1.0)

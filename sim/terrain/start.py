@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sim.arrays import Bools, Floats
 from sim.terrain.ground import Terrain
@@ -17,6 +18,12 @@ _SUNWARD = np.array([15.0, 50.0, 130.0, 280.0, 480.0, 750.0])  # m west, where t
 _SUN_RISE = 0.3  # a metre; a little under the sun's own
 
 
+def sunflower(count: int) -> NDArray[np.complex128]:
+    """Points of the unit disc as east + i north, from the middle outwards and denser near it."""
+    order = np.arange(count)
+    return order / count * np.exp(1j * order * np.pi * (3 - np.sqrt(5)))
+
+
 def find_start(
     terrain: Terrain,
     centre: tuple[float, float],
@@ -24,11 +31,8 @@ def find_start(
     valid: Callable[[Floats, Floats], Bools] | None = None,
 ) -> tuple[float, float, float]:
     """x, y and yaw within `radius` of `centre`, where `valid` allows if it allows anywhere."""
-    # A sunflower spiral, denser near the middle.
-    share = np.arange(_CANDIDATES) / _CANDIDATES
-    angle = np.arange(_CANDIDATES) * np.pi * (3 - np.sqrt(5))
-    x = np.round(centre[0] + radius * share * np.cos(angle))
-    y = np.round(centre[1] + radius * share * np.sin(angle))
+    spiral = sunflower(_CANDIDATES)
+    x, y = np.round(centre[0] + radius * spiral.real), np.round(centre[1] + radius * spiral.imag)
 
     around = np.array([-3.0, 0.0, 3.0])
     patch = terrain.survey(x[:, None, None] + around, y[:, None, None] + around[:, None], 1.0)
@@ -37,7 +41,12 @@ def find_start(
     shaded = ((sunward - here) / _SUNWARD).max(axis=1) > _SUN_RISE
     ring = terrain.survey(x[:, None] + 300 * np.sin(_YAWS[::4]), y[:, None] + 300 * np.cos(_YAWS[::4]), 16.0)
     dullness = np.exp(-np.ptp(ring, axis=1) / 60)  # 1 in the middle of a plain
-    cost = np.maximum(np.ptp(patch, axis=(1, 2)) / 6, _GENTLE) + 0.03 * share + 0.1 * shaded + 0.08 * dullness
+    cost = (
+        np.maximum(np.ptp(patch, axis=(1, 2)) / 6, _GENTLE)
+        + 0.03 * abs(spiral)
+        + 0.1 * shaded
+        + 0.08 * dullness
+    )
     if valid:
         cost += 1e6 * ~valid(x, y)
     best = np.argsort(cost, kind="stable")[:_FINALISTS]

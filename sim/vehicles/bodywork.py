@@ -61,12 +61,16 @@ def read_bodywork(top: Table) -> Bodywork:
     )
 
 
+def rgb(code: str) -> Colour:
+    red, green, blue = bytes.fromhex(code.removeprefix("#"))
+    return red / 255, green / 255, blue / 255
+
+
 def read_colour(table: Table, default: str) -> Colour:
     text = table.values.get("colour", default)
     if not isinstance(text, str) or not re.fullmatch("#[0-9a-fA-F]{6}", text):
         table.refuse("colour", 'a colour written "#rrggbb"')
-    red, green, blue = bytes.fromhex(text[1:])
-    return red / 255, green / 255, blue / 255
+    return rgb(text)
 
 
 def _part(body: Table, row: dict[str, Any], number: int) -> Part:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from sim.terrain.ground import Terrain
+from sim.terrain.start import sunflower
 from sim.vehicles.definition import Vehicle
 
 _SEARCH_RADII = (30.0, 150.0, 800.0)  # m, tried in turn
@@ -14,9 +15,7 @@ _STEPS = 6  # along each spoke
 
 def safe_place(terrain: Terrain, vehicle: Vehicle, x: float, y: float) -> tuple[float, float]:
     """The nearest place with gentle ground all round; failing that, the gentlest one seen."""
-    # A sunflower spiral from the vehicle outwards, as east + i north.
-    order = np.arange(_CANDIDATES)
-    spiral = order / _CANDIDATES * np.exp(1j * order * np.pi * (3 - np.sqrt(5)))
+    spiral = sunflower(_CANDIDATES)
     step = (vehicle.reach + _ELBOW_ROOM) / _STEPS
     gentle = np.tan(vehicle.handling.climb / 2)
 
