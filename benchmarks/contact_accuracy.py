@@ -13,7 +13,7 @@ import numpy as np
 
 import sim
 from sim.arrays import Floats
-from sim.vehicles.tracks import belt
+from sim.meshes.belt import belt
 
 RIM_ANGLES = np.radians(np.arange(-90, 90.1, 0.5))  # a sample every 3.5 mm on the built-in wheels
 HULL_SPACING = 0.05  # m

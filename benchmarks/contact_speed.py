@@ -18,7 +18,7 @@ from panda3d.core import PNMImage, TransformState, Vec3
 
 import sim
 from sim.arrays import Floats
-from sim.vehicles.tracks import belt
+from sim.meshes.belt import belt
 
 SIDE = 513  # samples; Bullet's height field in Panda3D wants a power of two, plus one
 COUNT = 10_000

@@ -7,9 +7,9 @@ It draws a 1280x720 `fast` frame, with the HUD, for each half second of driving.
 from pathlib import Path
 
 import sim
-from sim.app.places import Destination
-from sim.app.screen import Screen
-from sim.app.session import Session
+from sim.app.platform.screen import Screen
+from sim.app.session.destinations import Destination
+from sim.app.session.session import Session
 
 
 def main() -> None:

@@ -11,11 +11,11 @@ from PIL import Image
 
 import sim
 from examples import hazards
-from sim.app.loop import Drive
-from sim.app.places import Destination
-from sim.app.screen import Screen
-from sim.app.script import parse_script
-from sim.app.session import Session
+from sim.app.input.script import parse_script
+from sim.app.loop import MainLoop
+from sim.app.platform.screen import Screen
+from sim.app.session.destinations import Destination
+from sim.app.session.session import Session
 from sim.terrain.course import lane_x
 
 FOLDER = Path(__file__).resolve().parent.parent / "docs" / "pictures"
@@ -26,12 +26,12 @@ def shot(terrain, vehicle, script, size, start=None, orbit=(0, 0), zoom=0, hud=F
     """The last frame of a script, with the chase camera swung by `orbit` degrees."""
     session = Session(Destination(terrain, start=start), sim.load_vehicle(vehicle), "sprung", 0)
     with Screen(size, "high", headless=True) as screen:
-        Drive(session, screen, parse_script(f"H {script}")).run_headless()
+        MainLoop(session, screen, parse_script(f"H {script}")).run_headless()
         session.notices.showing.clear()
         session.camera.orbit(*map(math.radians, orbit))
         session.camera.zoom(zoom)
         session.camera.snap()
-        screen.painter.overlays = hud
+        screen.frame_renderer.overlays = hud
         return screen.picture(session)
 
 

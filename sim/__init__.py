@@ -6,10 +6,10 @@ from sim.terrain.formats import export_terrain, load_terrain, save_terrain
 from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
 from sim.terrain.perlin import PerlinTerrain
-from sim.vehicles.contact import settle
-from sim.vehicles.definition import Vehicle
-from sim.vehicles.files import load_vehicle
-from sim.vehicles.pose import Pose
+from sim.vehicles.contact.pose import Pose
+from sim.vehicles.contact.settle import settle
+from sim.vehicles.spec.definition import Vehicle
+from sim.vehicles.spec.files import load_vehicle
 from sim.world import TICK, Controls, State, World
 
 __version__ = "1.0.0"

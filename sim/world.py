@@ -8,16 +8,16 @@ import numpy as np
 from sim.arrays import finite_number
 from sim.errors import InputError
 from sim.terrain.ground import Terrain
-from sim.vehicles.barriers import WALL_DEPTH, advance_to_walls, within_border
-from sim.vehicles.contact import FURTHEST, check_setup, settle
-from sim.vehicles.controls import TICK, Controls
-from sim.vehicles.definition import Vehicle
-from sim.vehicles.driving import Footing, Motion, drive, land, slowed
-from sim.vehicles.patch import Patches
-from sim.vehicles.pose import Pose
-from sim.vehicles.recovery import safe_place
-from sim.vehicles.ride import Ride, suspension_of
-from sim.vehicles.steering import steering_of
+from sim.vehicles.contact.local_ground import LocalGround
+from sim.vehicles.contact.pose import Pose
+from sim.vehicles.contact.settle import FURTHEST, check_setup, settle
+from sim.vehicles.dynamics.barriers import WALL_DEPTH, advance_to_walls, within_border
+from sim.vehicles.dynamics.controls import TICK, Controls
+from sim.vehicles.dynamics.driving import Footing, Motion, drive, land, slowed
+from sim.vehicles.dynamics.recovery import safe_place
+from sim.vehicles.dynamics.steering import steering_of
+from sim.vehicles.dynamics.suspension import Ride, suspension_of
+from sim.vehicles.spec.definition import Vehicle
 
 __all__ = ["TICK", "Controls", "State", "World"]
 
@@ -32,7 +32,7 @@ class _Body:
     motion: Motion
     ride: Ride
     footing: Footing | None  # None in the air
-    ground: Patches  # that the pose was made on, to tell whether it has been sculpted since
+    ground: LocalGround  # that the pose was made on, to tell whether it has been sculpted since
     rocking: int = 0  # ticks left before a parked hull is put at rest; 0 once it is
 
 
@@ -217,13 +217,16 @@ class _Surroundings:
 
     def __init__(self, terrain: Terrain) -> None:
         self.terrain = terrain
-        self._held: tuple[object, Patches] | None = None
+        self._held: tuple[object, LocalGround] | None = None
 
-    def around(self, vehicle: Vehicle, motion: Motion) -> Patches:
+    def around(self, vehicle: Vehicle, motion: Motion) -> LocalGround:
         x, y = round(motion.x), round(motion.y)
         key = x, y, vehicle.reach, self.terrain.edits.revision
         if self._held is None or self._held[0] != key:
-            self._held = key, Patches.around(self.terrain, np.array([x]), np.array([y]), key[2] + WALL_DEPTH)
+            self._held = (
+                key,
+                LocalGround.around(self.terrain, np.array([x]), np.array([y]), key[2] + WALL_DEPTH),
+            )
         return self._held[1]
 
 

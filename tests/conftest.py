@@ -38,3 +38,21 @@ def x_display():
         assert number, "Xvfb did not start"
         yield {"DISPLAY": f":{number}", "SDL_VIDEODRIVER": "x11"}
         server.terminate()
+
+
+@pytest.fixture(scope="module", params=["fast", "high"])
+def hidden_screen(request):
+    from sim.app.platform.screen import Screen
+
+    with Screen((480, 300), request.param, headless=True) as screen:
+        yield screen
+
+
+@pytest.fixture
+def screen(hidden_screen):
+    """Real OpenGL with no display, in each quality. It draws the bare scene, and must raise no error."""
+    from OpenGL import GL
+
+    hidden_screen.frame_renderer.overlays = False
+    yield hidden_screen
+    assert GL.glGetError() == GL.GL_NO_ERROR

@@ -19,11 +19,11 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from support import session_on
 
 import sim
-from sim.app import keys
-from sim.app.loop import Drive, ending_safely
-from sim.app.screen import Screen
-from sim.app.sdl import pygame
-from sim.app.window import sdl_window
+from sim.app.input import keys
+from sim.app.loop import MainLoop, ending_safely
+from sim.app.platform.screen import Screen
+from sim.app.platform.sdl import pygame
+from sim.app.platform.window import sdl_window
 
 EVENTS_A_FRAME = 8
 SIZES = [(1, 1), (1, 400), (500, 1), (2, 2), (37, 23), (320, 200), (320, 200), (200, 360), (640, 400)]
@@ -106,7 +106,7 @@ def run(events, seed):
     with Screen((320, 200), "fast", headless=False, vsync=False) as screen, ending_safely(session):
         from OpenGL import GL
 
-        drive = Drive(session, screen)
+        drive = MainLoop(session, screen)
         screen.start_devices()
         for number in range(1, events + 1):
             kind, attributes = random_event(chance, files)
@@ -121,7 +121,9 @@ def run(events, seed):
                 sizes.add(screen.size)
                 assert session.running, f"stopped after {number} events"
                 assert GL.glGetError() == GL.GL_NO_ERROR, f"OpenGL error after {number} events"
-                assert np.isfinite(screen.painter.view.matrix).all(), f"NaN in the view after {number} events"
+                assert np.isfinite(screen.frame_renderer.view.matrix).all(), (
+                    f"NaN in the view after {number} events"
+                )
     assert all(ticks), "NaN in a pose"
     return f"{events} events, {len(ticks)} ticks and {len(sizes)} window sizes, with no fault"
 

@@ -16,7 +16,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from support import BUILT_IN, LANDSCAPES, session_on
 
 import sim
-from sim.app.places import Destination
+from sim.app.session.destinations import Destination
 
 SECOND = 60  # ticks
 ALLOWED_GROWTH = 1.1
@@ -71,7 +71,7 @@ def main(kilometres, screen):
 if __name__ == "__main__":
     distance = next((float(word) for word in sys.argv[1:] if word != "--draw"), 100.0)
     if "--draw" in sys.argv:
-        from sim.app.screen import Screen
+        from sim.app.platform.screen import Screen
 
         with Screen((1280, 720), "fast", headless=True) as hidden:
             main(distance, hidden)

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 import sim
-from sim.app.loop import Drive
-from sim.app.places import Destination
-from sim.app.script import parse_script
-from sim.app.session import Session
+from sim.app.input.script import parse_script
+from sim.app.loop import MainLoop
+from sim.app.session.destinations import Destination
+from sim.app.session.session import Session
 
 ROOT = Path(__file__).resolve().parent.parent
 TRUCK = str(ROOT / "examples" / "truck.toml")
@@ -76,7 +76,7 @@ def session_on(terrain, vehicle="car", start=None):
 
 def play(session, script, screen=None):
     session.running = True
-    Drive(session, screen, parse_script(script)).run_headless()
+    MainLoop(session, screen, parse_script(script)).run_headless()
     return session
 
 

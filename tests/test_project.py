@@ -17,9 +17,9 @@ from support import ROOT, rising_north, run_program
 
 import sim
 from examples import hazards
-from sim.vehicles.files import parse_vehicle
+from sim.vehicles.spec.files import parse_vehicle
 
-LAYERS = ["terrain", "vehicles", "world", "render", "app"]
+LAYERS = ["terrain", "vehicles", "world", "navigation", "meshes", "render", "app", "viewer"]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -39,7 +39,10 @@ def blocks(page, language):
 
 def test_imports_run_one_way():
     rank = {name: number for number, name in enumerate(LAYERS)}
-    needs = {f"sim.{name}": number for name, number in rank.items()} | {"OpenGL": 3, "pygame": 4}
+    needs = {f"sim.{name}": number for name, number in rank.items()} | {
+        "OpenGL": rank["render"],
+        "pygame": rank["app"],
+    }
     for path in set((ROOT / "sim").rglob("*.py")) - {ROOT / "sim" / "__init__.py"}:
         own = rank.get(path.relative_to(ROOT / "sim").parts[0].removesuffix(".py"), -1)
         for name in imports(path):

@@ -10,7 +10,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from sim.app import main
-from sim.app.screen import Screen
+from sim.app.platform.screen import Screen
 
 STATE = Path(sys.argv[1])
 show = Screen.show
@@ -18,7 +18,7 @@ show = Screen.show
 
 def show_and_report(screen, session, share, seconds):
     show(screen, session, share, seconds)
-    world, sculptor, view = session.world, session.sculptor, screen.painter.view
+    world, sculptor, view = session.world, session.sculptor, screen.frame_renderer.view
     state = {
         **{
             flag: getattr(session, flag)

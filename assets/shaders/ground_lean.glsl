@@ -13,7 +13,7 @@ PASSED vec4 bare;  // the colour of rock or snow, which shows where w is above 0
 PASSED vec3 crags;  // a place in the grain, and how much of it shows through the haze
 #endif
 #ifdef NEAR
-PASSED vec3 weave;  // a place in the grain's pattern, and its strength
+PASSED vec3 grainCoordinates;  // a place in the grain's pattern, and its strength
 #endif
 #ifdef SHADOWED
 PASSED vec3 shadowPlace;
@@ -37,10 +37,10 @@ void main() {
     vec4 nudge = textureLod(grain, world / 32.0, 0.0) - 0.5;
     float near = 1.0 - coarseness(position.xy, 1.0);
     vec2 place = position.xy + mod(origin.xy, 64.0);
-    weave.xy = sand > 0.0 ? mat2(2.75, 0.125, 1.125, -0.5) * place : mat2(3.25, 1.5, -1.5, 3.25) * place;
-    weave.xy += (2.6 - 1.2 * sand) * nudge.gr;
+    grainCoordinates.xy = sand > 0.0 ? mat2(2.75, 0.125, 1.125, -0.5) * place : mat2(3.25, 1.5, -1.5, 3.25) * place;
+    grainCoordinates.xy += (2.6 - 1.2 * sand) * nudge.gr;
     float pixel = eye.w > 0.0 ? distance(position, eye.xyz) / 34.0 : 0.02 / length(viewProjection[0].xy + 1e-9);
-    weave.z = (0.3 - 0.1 * sand) * near * near * clamp(1.15 - pixel, 0.0, 1.0);
+    grainCoordinates.z = (0.3 - 0.1 * sand) * near * near * clamp(1.15 - pixel, 0.0, 1.0);
     vertex.cover *= 1.0 + near * (0.5 - 0.35 * sand) * (nudge.r + 0.6 * nudge.g);
     fromSky *= openSky(position);
 #endif
@@ -84,11 +84,11 @@ void main() {
     vec3 lit = tint;
     float speckle = 0.0;
 #ifdef NEAR
-    float first = zigzag(weave.y), second = zigzag(weave.x + first);
+    float first = zigzag(grainCoordinates.y), second = zigzag(grainCoordinates.x + first);
 #ifdef SAND
-    speckle = (second - 0.25) * weave.z;
+    speckle = (second - 0.25) * grainCoordinates.z;
 #else
-    speckle = (zigzag(1.625 * weave.y + 1.3 * second) + second - 0.5) * weave.z * 0.5;
+    speckle = (zigzag(1.625 * grainCoordinates.y + 1.3 * second) + second - 0.5) * grainCoordinates.z * 0.5;
 #endif
 #endif
 #if defined(CRAGGY) && defined(NEAR)

@@ -8,12 +8,12 @@ from typing import Any, NoReturn
 
 from sim import __version__
 from sim.errors import InputError
-from sim.render.cameras import CAMERAS
+from sim.render.camera.cameras import CAMERAS
 from sim.render.quality import QUALITIES
 from sim.terrain.formats import options
 from sim.terrain.perlin import DEFAULT_SEED
-from sim.vehicles.contact import CONTACTS
-from sim.vehicles.files import BUILT_IN
+from sim.vehicles.contact.settle import CONTACTS
+from sim.vehicles.spec.files import BUILT_IN
 
 LARGEST_SIZE = 8192  # pixels a side
 _FURTHEST = 1e9  # m; well inside the reach of sculpting and saves

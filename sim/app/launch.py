@@ -14,18 +14,18 @@ from typing import TYPE_CHECKING
 
 from sim.app import loop
 from sim.app.cli import map_options, parse_arguments
-from sim.app.notices import complain, say
-from sim.app.places import NAMED_TERRAINS, Destination, Loading, named_terrain
-from sim.app.script import Step, parse_script
-from sim.app.session import Session
-from sim.app.trace import Trace
+from sim.app.input.script import Step, parse_script
+from sim.app.session.destinations import NAMED_TERRAINS, Destination, Loading, named_terrain
+from sim.app.session.notices import complain, say
+from sim.app.session.session import Session
+from sim.app.session.trace import Trace
 from sim.errors import InputError
 from sim.files import as_path
 from sim.terrain.formats import describe, export_terrain, saves
-from sim.vehicles.files import BUILT_IN, load_vehicle
+from sim.vehicles.spec.files import BUILT_IN, load_vehicle
 
 if TYPE_CHECKING:
-    from sim.app.screen import Screen
+    from sim.app.platform.screen import Screen
 
 _QUICK_LOAD = 0.25  # s; a file that takes longer gets a window with a progress bar
 _BENCHMARK_DRIVE = "W:10"
@@ -88,7 +88,7 @@ def _drive(arguments: Namespace, started: float) -> None:
         if arguments.trace:
             session.on_tick = cleanup.enter_context(Trace(as_path(arguments.trace))).write
 
-        drive = loop.Drive(session, screen, script)
+        drive = loop.MainLoop(session, screen, script)
         timings = None
         with loop.ending_safely(session):
             if arguments.benchmark:
@@ -129,7 +129,7 @@ def _open_screen(arguments: Namespace, script: list[Step] | None, cleanup: ExitS
     takes_pictures = arguments.screenshot or any("F12" in step.keys for step in script or ())
     if arguments.headless and not (takes_pictures or arguments.benchmark):
         return None
-    from sim.app.screen import Screen  # loads pygame and OpenGL, which other runs do without
+    from sim.app.platform.screen import Screen  # loads pygame and OpenGL, which other runs do without
 
     return cleanup.enter_context(
         Screen(arguments.size, arguments.quality, arguments.headless, vsync=not arguments.benchmark)

@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sim.app.commands import command_table
-from sim.app.inputs import Inputs
-from sim.app.keeper import write_new
-from sim.app.notices import say
-from sim.app.script import Step, play
-from sim.app.session import Session
+from sim.app.input.commands import command_table
+from sim.app.input.inputs import Inputs
+from sim.app.input.script import Step, play
+from sim.app.session.edit_saver import write_new
+from sim.app.session.notices import say
+from sim.app.session.session import Session
 from sim.errors import InputError
 from sim.files import atomic_write
 from sim.world import TICK
 
 if TYPE_CHECKING:
-    from sim.app.screen import Screen
+    from sim.app.platform.screen import Screen
 
 LONGEST_FRAME = 0.25  # s; of a longer stall only this much is caught up
 _ONLOOKERS_COMMANDS = ("quit", "full screen", "screenshot", "mute", "help")
@@ -29,7 +29,7 @@ _ENDED = object()
 _WARM_UP = 30  # frames that the benchmark leaves out, in which drivers still compile shaders
 
 
-class Drive:
+class MainLoop:
     def __init__(self, session: Session, screen: "Screen | None", script: list[Step] | None = None) -> None:
         self._session, self._screen = session, screen
         commands = command_table(session)
@@ -71,7 +71,7 @@ class Drive:
         while self._script and self._session.running:
             self._beat()
             if self._screen:  # so that a picture has the camera where a driver would see it
-                self._session.move_camera(self._session.stance(1.0), TICK)
+                self._session.move_camera(self._session.snapshot(1.0), TICK)
 
     def run_timed(self, started: float) -> dict[str, Any]:
         """One beat a frame, with no waiting. `started` is the process's start on the performance counter."""

@@ -1,1 +1,1 @@
-"""Pictures: cameras and meshes in NumPy, thin OpenGL wrappers, and one module for each pass."""
+"""Drawing the scene with OpenGL, one module for each pass."""

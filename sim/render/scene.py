@@ -7,25 +7,25 @@ import numpy as np
 from OpenGL import GL
 
 from sim.arrays import Floats
-from sim.render.border import BorderPass
-from sim.render.cut import CutPass
-from sim.render.gl import Texture, UniformBlock, enabled, flush, translucent
-from sim.render.grain import GRAIN_SIZE, grain_texels
-from sim.render.ground import GroundPass
-from sim.render.levels import Levels
-from sim.render.marks import DustPass, MarksPass
-from sim.render.palettes import palette_for
+from sim.render.camera.view import View
+from sim.render.gpu.gl import Texture, UniformBlock, enabled, flush, translucent
+from sim.render.gpu.target import Target
+from sim.render.ground.border import BorderPass
+from sim.render.ground.clipmap import Clipmap
+from sim.render.ground.cross_section import CrossSectionPass
+from sim.render.ground.draw import GroundPass
+from sim.render.ground.grain import GRAIN_SIZE, grain_texels
+from sim.render.ground.palettes import palette_for
+from sim.render.ground.relief import SUN
+from sim.render.ground.scatter import ScatterPass
 from sim.render.quality import Quality
-from sim.render.relief import SUN
-from sim.render.scatter import ScatterPass
 from sim.render.sky import SkyPass
-from sim.render.stance import Stance
-from sim.render.target import Target
-from sim.render.trail import Trail
-from sim.render.vehicle import VehiclePass
-from sim.render.view import View
+from sim.render.vehicle.draw import VehiclePass
+from sim.render.vehicle.interpolation import Snapshot
+from sim.render.vehicle.marks import DustPass, MarksPass
+from sim.render.vehicle.trail import Trail
 from sim.terrain.ground import Terrain
-from sim.vehicles.bodywork import Colour
+from sim.vehicles.spec.bodywork import Colour
 
 _DUSK = (0.2, 0.29, 0.38)
 _NO_CUT = (0.0, 0.0, 0.0, 1.0)
@@ -36,7 +36,7 @@ _WRAP = 4096.0  # m; the ground's patterns all repeat within this
 @dataclass(frozen=True)
 class Scene:
     terrain: Terrain
-    stance: Stance
+    snapshot: Snapshot
     trail: Trail
     view: View
     wireframe: bool = False
@@ -49,7 +49,7 @@ class Renderer:
     def __init__(self, quality: Quality, offscreen: bool) -> None:
         self._quality = quality
         self.target = Target(quality.samples, offscreen)
-        self.levels: Levels | None = None
+        self.clipmap: Clipmap | None = None
         self._frame = UniformBlock("frame")
         self._ground, self._scatter = GroundPass(quality), ScatterPass(quality)
         self._vehicle, self._marks, self._sky = VehiclePass(quality), MarksPass(), SkyPass(quality)
@@ -62,25 +62,25 @@ class Renderer:
         )
 
     # Passes that many drives never need are compiled on first use.
-    _cut = cached_property(lambda _: CutPass())
+    _cut = cached_property(lambda _: CrossSectionPass())
     _dust = cached_property(lambda _: DustPass())
     _border = cached_property(lambda _: BorderPass())
 
     def draw(self, scene: Scene) -> None:
         """Each flush sets a software rasteriser's threads to work while Python prepares the next pass."""
         view = scene.view
-        levels, streamed = self._stream(scene.terrain, view.origin)
-        sunlight = levels.levels[0].sunlight_at(*view.origin[:2].tolist())
-        to_shadow, shadow_planes = self._vehicle.choose(scene.stance)
+        clipmap, streamed = self._stream(scene.terrain, view.origin)
+        sunlight = clipmap.levels[0].sunlight_at(*view.origin[:2].tolist())
+        to_shadow, shadow_planes = self._vehicle.choose(scene.snapshot)
         self._set_uniforms(scene, to_shadow)
 
         self._begin(view.size, self._palette.horizon)
         self._sky.draw_gradient(view)
         flush()
-        self._ground.cull(levels, view, shadow_planes)
+        self._ground.cull(clipmap, view, shadow_planes)
         with enabled(GL.GL_DEPTH_TEST):
             self._draw_ground(scene, "far", "near")
-            self._vehicle.pose(scene.stance, scene.terrain)
+            self._vehicle.pose(scene.snapshot, scene.terrain)
             with enabled(GL.GL_CULL_FACE):
                 self._vehicle.cast_shadow()
                 self.target.begin(view.size)
@@ -90,7 +90,7 @@ class Renderer:
                 self._cut.draw(scene.terrain, view, view.cut)
             self._draw_ground(scene, "shadowed")  # late, since it must wait for the shadow map
             if not (scene.wireframe or scene.ghost):  # nothing may hide the cells
-                self._scatter.draw(levels, self._palette, view, busy=streamed)
+                self._scatter.draw(clipmap, self._palette, view, busy=streamed)
             self._draw_translucent(scene, sunlight)
         self.target.resolve()
         flush()
@@ -113,7 +113,7 @@ class Renderer:
             flush()
 
     def _draw_translucent(self, scene: Scene, sunlight: float) -> None:
-        terrain, view, time = scene.terrain, scene.view, scene.stance.time
+        terrain, view, time = scene.terrain, scene.view, scene.snapshot.time
         self._sky.draw_clouds(view, self._palette)
         with translucent(), enabled(GL.GL_CLIP_DISTANCE0):
             self._marks.draw(scene.trail, terrain, view, time)
@@ -125,16 +125,16 @@ class Renderer:
             with translucent():
                 self._dust.draw(scene.trail, terrain, view, time, sunlight)
 
-    def _stream(self, terrain: Terrain, origin: Floats) -> tuple[Levels, bool]:
+    def _stream(self, terrain: Terrain, origin: Floats) -> tuple[Clipmap, bool]:
         """The levels around this place, and whether any of them changed."""
-        if self.levels is None or self.levels.terrain is not terrain:
-            self.levels, self._palette = Levels(terrain, self._quality), palette_for(terrain)
+        if self.clipmap is None or self.clipmap.terrain is not terrain:
+            self.clipmap, self._palette = Clipmap(terrain, self._quality), palette_for(terrain)
             self._frame.set(sun=SUN, blending=self._quality.blending)
-            self._frame.set(viewDistance=self.levels.view_distance, **self._palette.uniforms())
-        version = self.levels.version
-        self.levels.follow(*origin[:2].tolist())
-        self._ground.upload(self.levels)
-        return self.levels, self.levels.version != version
+            self._frame.set(viewDistance=self.clipmap.view_distance, **self._palette.uniforms())
+        version = self.clipmap.version
+        self.clipmap.follow(*origin[:2].tolist())
+        self._ground.upload(self.clipmap)
+        return self.clipmap, self.clipmap.version != version
 
     def _set_uniforms(self, scene: Scene, to_shadow: Floats) -> None:
         view, extent = scene.view, scene.terrain.extent

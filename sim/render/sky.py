@@ -3,13 +3,13 @@
 import numpy as np
 
 from sim.arrays import Floats, Ints, smoothstep
-from sim.render.gl import Mesh, Program, translucent
-from sim.render.grain import cloudy_noise
-from sim.render.palettes import Palette
+from sim.meshes.shapes import grid_triangles
+from sim.render.camera.view import View
+from sim.render.gpu.gl import Mesh, Program, translucent
+from sim.render.ground.grain import cloudy_noise
+from sim.render.ground.palettes import Palette
+from sim.render.ground.relief import SUN
 from sim.render.quality import Quality
-from sim.render.relief import SUN
-from sim.render.shapes import grid_triangles
-from sim.render.view import View
 
 _COLUMNS, _ROWS = 9, 15
 _LOWEST_SKY = 0.18  # the sine of the angle below the horizon at which only haze can show

@@ -1,0 +1,1 @@
+"""Keys, gamepad and scripts, and the actions that they are bound to."""

@@ -1,0 +1,73 @@
+"""Gamepads, which may come and go at any time. SDL maps each one to the buttons of an Xbox pad."""
+
+import math
+from contextlib import suppress
+from typing import Any
+
+from sim.app.input.inputs import Inputs
+from sim.app.platform.sdl import pygame
+from sim.app.session.notices import Notices
+
+_DEAD_ZONE = 0.12  # of a stick's travel, within which a worn one wanders
+_BUTTONS = {
+    pygame.CONTROLLER_BUTTON_A: "PadA",
+    pygame.CONTROLLER_BUTTON_B: "PadB",
+    pygame.CONTROLLER_BUTTON_X: "PadX",
+    pygame.CONTROLLER_BUTTON_Y: "PadY",
+    pygame.CONTROLLER_BUTTON_BACK: "PadBack",
+    pygame.CONTROLLER_BUTTON_START: "PadStart",
+    pygame.CONTROLLER_BUTTON_LEFTSHOULDER: "PadLeftShoulder",
+    pygame.CONTROLLER_BUTTON_RIGHTSHOULDER: "PadRightShoulder",
+}
+
+
+class Gamepads:
+    def __init__(self) -> None:
+        self.connected: dict[int, Any] = {}  # by instance; SDL reports only those that are held open
+        self._axes: dict[int, float] = {}
+
+    def start(self) -> None:
+        """Searching for devices can be slow, so this waits until the first frame is up."""
+        from pygame._sdl2 import controller
+
+        with suppress(pygame.error):
+            controller.init()
+
+    def handle(self, event: pygame.event.Event, inputs: Inputs, notices: Notices) -> None:
+        match event.type:
+            case pygame.CONTROLLERDEVICEADDED:
+                self._connect(event.device_index, notices)
+            case pygame.CONTROLLERDEVICEREMOVED:
+                self.connected.pop(event.instance_id, None)
+                self._axes.clear()
+                self._apply_axes(inputs)
+                for button in _BUTTONS.values():
+                    inputs.release(button)
+                notices.flash("Gamepad disconnected")
+            case pygame.CONTROLLERAXISMOTION:
+                self._axes[event.axis] = _beyond_dead_zone(event.value / 32767)
+                self._apply_axes(inputs)
+            case pygame.CONTROLLERBUTTONDOWN if event.button in _BUTTONS:
+                inputs.press(_BUTTONS[event.button])
+            case pygame.CONTROLLERBUTTONUP if event.button in _BUTTONS:
+                inputs.release(_BUTTONS[event.button])
+
+    def _connect(self, index: int, notices: Notices) -> None:
+        from pygame._sdl2 import controller
+
+        with suppress(RuntimeError, IndexError):  # it was pulled out again at once
+            pad = controller.Controller(index)
+            self.connected[pad.as_joystick().get_instance_id()] = pad
+            notices.flash("Gamepad connected: the triggers drive, and the left stick steers")
+
+    def _apply_axes(self, inputs: Inputs) -> None:
+        def axis(name: str) -> float:
+            return self._axes.get(getattr(pygame, f"CONTROLLER_AXIS_{name}"), 0.0)
+
+        inputs.pedals = max(axis("TRIGGERRIGHT"), 0.0) - max(axis("TRIGGERLEFT"), 0.0)
+        inputs.wheel = -axis("LEFTX")
+        inputs.look = axis("RIGHTX"), axis("RIGHTY")
+
+
+def _beyond_dead_zone(share: float) -> float:
+    return math.copysign(min(max(abs(share) - _DEAD_ZONE, 0.0) / (1 - _DEAD_ZONE), 1.0), share)

@@ -1,0 +1,1 @@
+"""SDL: the window, its OpenGL context and sound."""

@@ -1,0 +1,79 @@
+"""Getting an OpenGL 3.3 context from SDL, in a window or with no display at all."""
+
+import os
+import sys
+import warnings
+from typing import Any
+
+from sim.app.platform.sdl import pygame
+from sim.errors import InputError
+
+_INVISIBLE_DRIVERS = ("offscreen", "dummy")
+_X11_OR_WAYLAND = sys.platform not in ("win32", "darwin")
+_NO_DISPLAY = "there is no display to open a window on. Run this on a desktop, or add --headless"
+_NO_OPENGL = (
+    "OpenGL 3.3 is not available ({}). Update the graphics driver; on Linux, Mesa draws without a GPU "
+    "(apt install libgl1 libegl1 libgl1-mesa-dri)"
+)
+
+
+def open_context(size: tuple[int, int], headless: bool, vsync: bool) -> None:
+    """Call before importing OpenGL, which must be told how SDL made the context."""
+    _start_video(headless)
+    settings = {
+        pygame.GL_CONTEXT_MAJOR_VERSION: 3,
+        pygame.GL_CONTEXT_MINOR_VERSION: 3,
+        pygame.GL_CONTEXT_PROFILE_MASK: pygame.GL_CONTEXT_PROFILE_CORE,
+        pygame.GL_CONTEXT_FLAGS: pygame.GL_CONTEXT_FORWARD_COMPATIBLE_FLAG,  # macOS insists
+        pygame.GL_DEPTH_SIZE: 24,
+    }
+    for setting, value in settings.items():
+        pygame.display.gl_set_attribute(setting, value)
+    pygame.display.set_caption("Hilldrive")
+    flags = pygame.OPENGL | pygame.DOUBLEBUF | (pygame.HIDDEN if headless else pygame.RESIZABLE)
+    try:
+        _set_mode((16, 16) if headless else size, flags, vsync and not headless)
+        _import_opengl()
+    except (pygame.error, ImportError, AttributeError, OSError) as error:  # PyOpenGL's, for a missing library
+        raise InputError(_NO_OPENGL.format(error)) from None
+
+
+def _start_video(headless: bool) -> None:
+    if headless and _X11_OR_WAYLAND:
+        os.environ["SDL_VIDEODRIVER"] = "offscreen"
+    asked_for = os.environ.get("SDL_VIDEODRIVER")
+    if _X11_OR_WAYLAND and not (asked_for or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        raise InputError(_NO_DISPLAY)
+    try:
+        pygame.display.init()
+    except pygame.error as error:
+        raise InputError(f"{_NO_DISPLAY} ({error})") from None
+    if pygame.display.get_driver() in _INVISIBLE_DRIVERS and not asked_for:
+        raise InputError(_NO_DISPLAY)
+
+
+def _set_mode(size: tuple[int, int], flags: int, vsync: bool) -> None:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of no vsync; the main loop then sleeps instead
+            pygame.display.set_mode(size, flags, vsync=int(vsync))
+    except pygame.error:
+        if not vsync:
+            raise
+        pygame.display.set_mode(size, flags)
+
+
+def _import_opengl() -> None:
+    if _X11_OR_WAYLAND:
+        on_glx = (
+            pygame.display.get_driver() == "x11" and os.environ.get("SDL_VIDEO_X11_FORCE_EGL", "0") == "0"
+        )
+        os.environ["PYOPENGL_PLATFORM"] = "glx" if on_glx else "egl"
+    import OpenGL
+
+    settings: Any = OpenGL
+    settings.ERROR_CHECKING = settings.ERROR_LOGGING = False  # they double the cost of every call
+    from OpenGL import GL
+
+    version = GL.glGetString(GL.GL_VERSION) or b"no version"
+    if version[:3] < b"3.3" or not version[:1].isdigit():
+        raise pygame.error(f"the driver gives {version.decode(errors='replace')}")

@@ -1,0 +1,119 @@
+"""What the main loop sees of pygame and OpenGL: a window, or a hidden picture when headless."""
+
+import time
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.app.input.inputs import Inputs
+from sim.app.platform.context import open_context
+from sim.app.platform.sdl import pygame
+from sim.app.platform.sound import EngineSound
+from sim.app.platform.window import Window
+from sim.app.session.destinations import Destination, Loading
+from sim.app.session.session import Session
+from sim.errors import InputError
+from sim.render.quality import QUALITIES
+
+_SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
+_SOFTWARE_RATE, _GPU_RATE = 60, 250  # frames a second at most, for when nothing waits for vsync
+_SETTLING = 1.5  # s after the last input in which a paused picture may still move
+_DOZE = 0.2  # s between looks at a still or minimised window
+
+
+class Screen:
+    def __init__(
+        self, size: tuple[int, int], quality: str | None, headless: bool, vsync: bool = True
+    ) -> None:
+        open_context(size, headless, vsync)
+        from sim.app.ui.frame import FrameRenderer
+        from sim.render.gpu import gl
+
+        self._gl, self._size = gl, size
+        self.window = None if headless else Window()
+        self.renderer, largest = gl.renderer_name(), gl.largest_picture()
+        if max(size) > largest:
+            raise InputError(f"--size: this graphics driver draws at most {largest} pixels a side")
+        self._software = any(name in self.renderer.lower() for name in _SOFTWARE_RENDERERS)
+        self.quality = quality or ("fast" if self._software and self.window else "high")
+        # A new context's viewport is the whole drawable, which on a HiDPI screen exceeds the window.
+        self.pixel_ratio = max(gl.viewport_width() / self.window.size[0], 1.0) if self.window else 1.0
+        self.frame_renderer = FrameRenderer(QUALITIES[self.quality], offscreen=headless)
+        self._sound: EngineSound | None = None
+        self._last_input = time.perf_counter()
+        self._dozing = False
+
+    def __enter__(self) -> "Screen":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        pygame.quit()
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """In pixels."""
+        width, height = self.window.size if self.window else self._size
+        return round(width * self.pixel_ratio), round(height * self.pixel_ratio)
+
+    def facts(self) -> dict[str, Any]:
+        return {"renderer": self.renderer, "quality": self.quality, "size": list(self.size)}
+
+    def start_devices(self) -> None:
+        self._sound = EngineSound()
+        if self.window:
+            self.window.gamepads.start()
+
+    def listen(self, session: Session, inputs: Inputs) -> None:
+        if self.window and self.window.listen(session, inputs):
+            self._last_input, self._dozing = time.perf_counter(), False
+
+    def show(self, session: Session, share: float, seconds: float) -> None:
+        if self._sound:
+            self._sound.play(session, shown=not (self.window and self.window.minimised))
+        if self._dozing or (self.window and self.window.minimised):
+            return
+        self._paint(session, share, seconds)
+        if self.window:
+            pygame.display.flip()
+        else:
+            self.finish()
+
+    def finish(self) -> None:
+        """Wait until the frame is really drawn."""
+        self._gl.finish()
+
+    def picture(self, session: Session) -> NDArray[np.uint8]:
+        """The present moment, as RGB rows from the top."""
+        self._paint(session, 1.0, 0.0)
+        return self.frame_renderer.renderer.target.pixels()
+
+    def rest(self, frame_began: float, still: bool) -> bool:
+        """Sleep until the next frame is due. If it would show nothing new, doze, and return True."""
+        assert self.window
+        now = time.perf_counter()
+        if not still:
+            self._last_input = now
+        self._dozing = now - self._last_input > _SETTLING
+        if self._dozing or self.window.minimised:
+            self.window.wait_for_event(_DOZE)
+        else:
+            time.sleep(max(frame_began + 1 / (_SOFTWARE_RATE if self._software else _GPU_RATE) - now, 0.0))
+        return self._dozing
+
+    def show_loading(self, loading: Loading) -> Destination | None:
+        """Keep a progress bar up until the file is open. None if the user closes the window first."""
+        assert self.window
+        while not self.window.asked_to_close():
+            if destination := loading.result():
+                return destination
+            self.frame_renderer.draw_loading(loading, self.size)
+            pygame.display.flip()
+            loading.result(wait=0.08)
+        return None
+
+    def _paint(self, session: Session, share: float, seconds: float) -> None:
+        hud = self.frame_renderer.hud
+        if self.window:
+            hud.labels, hud.gamepad = self.window.labels, bool(self.window.gamepads.connected)
+        self.frame_renderer.draw(session, share, seconds, self.size)

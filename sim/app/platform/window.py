@@ -1,0 +1,131 @@
+"""The window's events, turned into calls on `Inputs`."""
+
+import warnings
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from sim.app.input import keys
+from sim.app.input.gamepad import Gamepads
+from sim.app.input.inputs import Inputs
+from sim.app.platform.sdl import pygame
+from sim.app.session.session import Session
+
+_BUTTONS = {pygame.BUTTON_LEFT: "LeftButton", pygame.BUTTON_RIGHT: "RightButton"}
+_LAYOUT_SCRIPTS = (range(0x21, 0x17F), range(0x370, 0x700))  # Latin; Greek, Cyrillic, Hebrew and Arabic
+
+
+class Window:
+    def __init__(self) -> None:
+        pygame.key.stop_text_input()  # or an input method would swallow the letters
+        self.minimised = False
+        self.gamepads = Gamepads()
+        self.labels = key_labels()
+        self._full_screen = False
+        sdl_window.cache_clear()
+        self._waiting: list[pygame.event.Event] = []
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """In the units of the mouse, which on a HiDPI screen are larger than pixels."""
+        width, height = pygame.display.get_window_size()
+        return max(width, 1), max(height, 1)
+
+    def wait_for_event(self, seconds: float) -> None:
+        self._fetch(lambda: [pygame.event.wait(round(seconds * 1000))])
+
+    def listen(self, session: Session, inputs: Inputs) -> bool:
+        """Pass on all that has happened. Returns whether anything has."""
+        events = self._take_events()
+        for event in events:
+            self._handle_event(event, session, inputs)
+        return bool(events)
+
+    def asked_to_close(self) -> bool:
+        """For before there is a session. Other events are dropped."""
+        return any(
+            event.type == pygame.QUIT or (event.type == pygame.KEYDOWN and _key_name(event) == "Esc")
+            for event in self._take_events()
+        )
+
+    def toggle_full_screen(self) -> None:
+        """At the desktop's own resolution, which keeps the OpenGL context."""
+        self._full_screen = not self._full_screen
+        if self._full_screen:
+            sdl_window().set_fullscreen(desktop=True)
+        else:
+            sdl_window().set_windowed()
+
+    def _take_events(self) -> list[pygame.event.Event]:
+        self._fetch(pygame.event.get)
+        events, self._waiting = self._waiting, []
+        return events
+
+    def _fetch(self, source: Callable[[], list[pygame.event.Event]]) -> None:
+        try:
+            self._waiting += [event for event in source() if event.type != pygame.NOEVENT]
+        except (SystemError, UnicodeDecodeError):  # pygame's answer to a dropped name that is not UTF-8
+            self._waiting.append(pygame.event.Event(pygame.DROPFILE, file=None))
+
+    def _handle_event(self, event: pygame.event.Event, session: Session, inputs: Inputs) -> None:
+        match event.type:
+            case pygame.QUIT:
+                session.quit()
+            case pygame.KEYDOWN:
+                inputs.press(_key_name(event), chr(event.key).upper() if 32 < event.key < 127 else None)
+            case pygame.KEYUP:
+                inputs.release(_key_name(event))
+            case pygame.MOUSEMOTION:
+                inputs.point(self._in_shares(event.pos), self._in_shares(event.rel))
+            case pygame.MOUSEBUTTONDOWN if event.button in _BUTTONS:
+                inputs.point(self._in_shares(event.pos), (0.0, 0.0))
+                inputs.press(_BUTTONS[event.button])
+            case pygame.MOUSEBUTTONUP if event.button in _BUTTONS:
+                inputs.release(_BUTTONS[event.button])
+            case pygame.MOUSEWHEEL:
+                inputs.scroll(event.y, sideways=event.x)
+            case pygame.DROPFILE if event.file is None:
+                session.notices.warn("that file's name is not UTF-8: rename it, or open it with --terrain")
+                inputs.release_all()  # other events were lost with it
+            case pygame.DROPFILE:
+                session.open_in_background(event.file)
+            case pygame.WINDOWFOCUSLOST:
+                inputs.release_all()
+            case pygame.WINDOWFOCUSGAINED | pygame.KEYMAPCHANGED:
+                self.labels = key_labels()
+            case pygame.WINDOWMINIMIZED | pygame.WINDOWHIDDEN:
+                self.minimised = True
+            case pygame.WINDOWRESTORED | pygame.WINDOWSHOWN | pygame.WINDOWMAXIMIZED:
+                self.minimised = False
+            case _:
+                self.gamepads.handle(event, inputs, session.notices)
+
+    def _in_shares(self, point: tuple[int, int]) -> tuple[float, float]:
+        width, height = self.size
+        return point[0] / width, point[1] / height
+
+
+def key_labels() -> dict[str, str]:
+    """What the user's layout prints on the letter and punctuation keys, by their US names."""
+    positions: Any = range(512)
+    scancode_of = pygame.key.ScancodeWrapper(positions)  # it looks a character up by its key's position
+    labels = {}
+    for code in (code for script in _LAYOUT_SCRIPTS for code in script):
+        name = keys.KEY_NAMES.get(scancode_of[code], "")
+        if len(name) == 1:
+            capital = chr(code).upper()
+            labels[name] = capital if len(capital) == 1 else chr(code)
+    return labels
+
+
+def _key_name(event: pygame.event.Event) -> str:
+    return keys.KEY_NAMES.get(event.scancode, f"Key{event.scancode}")
+
+
+@cache
+def sdl_window() -> Any:
+    """Events refer to this object, so it is kept for as long as the window."""
+    from pygame._sdl2.video import Window as Handle
+
+    with warnings.catch_warnings(action="ignore"):  # pygame-ce deprecates it; pygame has no other way
+        return Handle.from_display_module()

@@ -1,0 +1,1 @@
+"""A drive in progress, with no window: playback, view options and the open document."""

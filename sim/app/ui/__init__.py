@@ -1,0 +1,1 @@
+"""What is drawn over the scene: the HUD, the minimap and the overlays."""

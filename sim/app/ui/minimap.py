@@ -1,0 +1,151 @@
+"""A small relief map with north up: all of a height map, or the surroundings on endless ground."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.app.session.breadcrumbs import Breadcrumbs
+from sim.app.ui.text_canvas import FAINT, GOLD, PANEL, WHITE, TextCanvas
+from sim.arrays import Floats, smoothstep
+from sim.render.camera.view import View
+from sim.render.gpu.canvas import Point
+from sim.render.ground.clipmap import STRIP, Clipmap
+from sim.render.ground.palettes import palette_for
+from sim.render.ground.relief import HEIGHT
+from sim.terrain.ground import Terrain
+from sim.vehicles.contact.pose import Pose
+
+SIDE = 148  # units
+_ARROW = 9  # units in radius
+_REACH = 256.0  # m each way on endless ground, taken from a level of detail that is streamed anyway
+_WHOLE_MAP = 192  # samples along a map's longer side
+_CORNER = 4  # texels from the atlas's corner to the picture's, within the rows that it reserves
+_SNOW = (0.92, 0.94, 0.97)
+
+
+class _Survey(NamedTuple):
+    heights: Floats  # row 0 is south
+    first: Floats  # x and y of the south-west sample
+    step: float  # m
+
+
+class Minimap:
+    def __init__(self, canvas: TextCanvas) -> None:
+        self._canvas = canvas
+        self._survey = _Survey(np.zeros((2, 2)), np.zeros(2), 1.0)
+        self._shows: object = None
+        self._revision = -1
+
+    def draw(
+        self, clipmap: Clipmap, pose: Pose, breadcrumbs: Breadcrumbs, right: float, bottom: float, busy: bool
+    ) -> None:
+        """While `busy` with a stroke, the picture waits for its end."""
+        canvas, extent, here = self._canvas, clipmap.terrain.extent, pose.position[:2]
+        self._refresh(clipmap, busy)
+        reach = np.divide(extent, 2) if extent else np.full(2, _REACH)
+        middle = reach if extent else here
+        scale = SIDE / 2 * canvas.unit / reach.max()  # pixels a metre
+        half = np.maximum(reach * scale, 1.0)
+        centre = np.array([right, bottom]) - half
+
+        heights, first, step = self._survey
+        texel = (middle - first) / step * (1, -1) + (_CORNER + 0.5, _CORNER + len(heights) - 0.5)
+        rounding = min(10 * canvas.unit, *half)
+        canvas.picture(_pair(centre), _pair(half), rounding, _pair(texel), 1 / (step * scale))
+        canvas.box(_pair(centre), _pair(half), rounding, FAINT, outline=1.5 * canvas.unit)
+
+        offsets = (_path(breadcrumbs, pose)[:, :2] - middle) * (scale, -scale)
+        room = np.maximum(half - _ARROW * canvas.unit, 0.0)
+        arrow = centre + np.minimum(np.maximum(offsets[-1], -room), room)
+        offsets[(np.abs(offsets) > half - 2 * canvas.unit).any(axis=1)] = np.nan
+        canvas.path(centre + offsets, 1.8 * canvas.unit, WHITE)
+        _draw_arrow(canvas, _pair(arrow), float(pose.yaw))
+        _draw_distance(
+            canvas, 2 * float(reach[0]), right - 7 * canvas.unit, bottom - 10 * canvas.unit, align=1
+        )
+
+    def _refresh(self, clipmap: Clipmap, busy: bool) -> None:
+        terrain = clipmap.terrain
+        level = next(each for each in clipmap.levels if each.step * (each.cells / 2 - STRIP) >= _REACH)
+        if not busy:
+            self._revision = terrain.edits.revision
+        shows = terrain, self._revision, None if terrain.extent else (level.west, level.south)
+        if shows == self._shows:
+            return
+        self._shows = shows
+        if terrain.extent:
+            self._survey = _whole_map(terrain, terrain.extent)
+        else:
+            first = np.array([level.west, level.south], float) * level.step
+            self._survey = _Survey(level.vertices[:, :, 0, HEIGHT], first, level.step)
+        picture = _relief_colours(terrain, self._survey)[::-1]
+        self._canvas.atlas.write(np.pad(picture, ((1, 1), (1, 1), (0, 0)), "edge"), _CORNER - 1, _CORNER - 1)
+
+
+def mark_overview(canvas: TextCanvas, view: View, pose: Pose, breadcrumbs: Breadcrumbs) -> None:
+    """From far above the vehicle is a speck, so show its path, an arrow and a scale as on the minimap."""
+    metres_a_unit = 2 * view.half_height / view.size[1] * canvas.unit
+    if not view.orthographic or metres_a_unit < 0.25:
+        return
+    path = view.to_pixels(_path(breadcrumbs, pose))
+    canvas.path(path, 2 * canvas.unit, WHITE)
+    _draw_arrow(canvas, _pair(path[-1]), float(pose.yaw))
+
+    decade = 10 ** math.floor(math.log10(160 * metres_a_unit))
+    metres = max(decade * each for each in (1, 2, 5) if decade * each <= 160 * metres_a_unit)
+    x, y, half = view.size[0] / 2, 110 * canvas.unit, metres / metres_a_unit * canvas.unit / 2
+    for width, ink in ((5, PANEL), (2, WHITE)):
+        canvas.line((x - half, y), (x + half, y), width * canvas.unit, ink)
+    _draw_distance(canvas, metres, x, y - 11 * canvas.unit, align=0.5)
+
+
+def _path(breadcrumbs: Breadcrumbs, pose: Pose) -> Floats:
+    """The points driven through, and the vehicle's own last, all at its height."""
+    x, y, z = pose.position.tolist()
+    return np.array([*((east, north, z) for east, north, _ in breadcrumbs.points), (x, y, z)])
+
+
+def _draw_arrow(canvas: TextCanvas, at: Point, yaw: float) -> None:
+    (x, y), unit = at, canvas.unit
+    east, south = -math.sin(yaw) * unit, -math.cos(yaw) * unit
+    canvas.dot(at, _ARROW * unit, PANEL)
+    for side in (-3.4, 3.4):
+        tail = x - 3.4 * east + side * south, y - 3.4 * south - side * east
+        canvas.line((x + 4.8 * east, y + 4.8 * south), tail, 2.8 * unit, GOLD)
+
+
+def _draw_distance(canvas: TextCanvas, metres: float, x: float, y: float, align: float) -> None:
+    label = f"{metres / 1000:.4g} km" if metres >= 1000 else f"{metres:.0f} m"
+    canvas.text(label, x + canvas.unit, y + canvas.unit, 11, PANEL, align)
+    canvas.text(label, x, y, 11, WHITE, align)
+
+
+def _whole_map(terrain: Terrain, extent: tuple[float, float]) -> _Survey:
+    step = max(extent) / _WHOLE_MAP
+    x, y = np.meshgrid(*(np.arange(math.ceil(side / step) + 1) * step for side in extent))
+    heights = terrain.survey(x, y, step) + terrain.edited_by(x.astype(int), y.astype(int))
+    return _Survey(heights, np.zeros(2), step)
+
+
+def _relief_colours(terrain: Terrain, survey: _Survey) -> NDArray[np.uint8]:
+    """RGBA, tinted by height and lit from the north-west as maps are."""
+    palette, heights = palette_for(terrain), survey.heights
+    north, east = np.gradient(heights, survey.step)
+    facing = east - north
+    light = 0.92 + 0.3 * np.tanh(facing / max(1.6 * float(facing.std()), 0.02))
+    colours = np.array(palette.lush) * np.ones_like(heights)[..., None]
+    for colour, share in (
+        (palette.dry, smoothstep(*palette.dry_heights, heights)),
+        (palette.rock, smoothstep(0.7 * palette.rock_slope, 1.2 * palette.rock_slope, np.hypot(east, north))),
+        (_SNOW, smoothstep(palette.snow_line - 20, palette.snow_line + 20, heights)),
+    ):
+        colours += (colour - colours) * share[..., None]
+    rgba = np.full((*heights.shape, 4), 240, np.uint8)
+    rgba[..., :3] = np.clip(colours * light[..., None] * 235, 0, 255)
+    return rgba
+
+
+def _pair(values: Floats) -> Point:
+    return float(values[0]), float(values[1])

@@ -1,0 +1,80 @@
+"""A canvas that also writes, and that knows how large things should be on this screen."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from sim.app.platform.sdl import pygame
+from sim.render.gpu.canvas import Canvas, Ink, Sprite
+
+WHITE: Ink = (1.0, 1.0, 1.0, 0.96)
+MUTED: Ink = (0.86, 0.89, 0.92, 0.85)
+FAINT: Ink = (1.0, 1.0, 1.0, 0.3)
+GOLD: Ink = (1.0, 0.8, 0.36, 1.0)
+ALARM: Ink = (1.0, 0.56, 0.48, 1.0)
+PANEL: Ink = (0.07, 0.09, 0.13, 0.62)
+
+MARGIN = 14  # units between the HUD and the window's edge
+_LEAST_ROOM = 880, 660  # units in which no two panels overlap
+ROW = 19  # units between lines of text
+
+
+def faded(ink: Ink, share: float) -> Ink:
+    return *ink[:3], ink[3] * min(max(share, 0.0), 1.0)
+
+
+class TextCanvas(Canvas):
+    """Text sizes are in units, each `unit` pixels: one at 1280x720. Places are in pixels."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        pygame.font.init()
+        self._font = lru_cache(maxsize=16)(lambda pixels: pygame.font.Font(None, pixels))
+
+    def begin(self, size: tuple[int, int]) -> None:
+        super().begin(size)
+        # The HUD grows with the height. In a low window it takes a larger share, to stay legible.
+        by_height = max(size[1] / 720, min(size[1] / _LEAST_ROOM[1], 0.9))
+        self.unit = max(min(size[0] / _LEAST_ROOM[0], by_height), 0.3)
+
+    def text(self, text: str, x: float, y: float, size: float, ink: Ink = WHITE, align: float = 0.0) -> float:
+        """Centred on y, with `align` of its width left of x. Returns the width."""
+        sprite = self._lettered(text, size)
+        self.sprite(sprite, x - align * sprite.width, y - sprite.height * 0.47, ink)
+        return sprite.width
+
+    def width_of(self, text: str, size: float) -> float:
+        return self._lettered(text, size).width
+
+    def panel(self, left: float, top: float, width: float, height: float, opacity: float = 1.0) -> None:
+        half = width / 2, height / 2
+        self.box((left + half[0], top + half[1]), half, min(10 * self.unit, *half), faded(PANEL, opacity))
+
+    def table(self, rows: Sequence[tuple[str, str]], left: float, top: float, opacity: float = 1.0) -> None:
+        """A panel of keys and what they do."""
+        unit = self.unit
+        first, second = (
+            max(self.width_of(cell, 13) for cell in column) for column in zip(*rows, strict=True)
+        )
+        height = (len(rows) * ROW + 16) * unit
+        self.panel(left, top, first + second + 38 * unit, height, opacity)
+        for number, (key, meaning) in enumerate(rows):
+            y = top + (8 + (number + 0.5) * ROW) * unit
+            self.text(key, left + 13 * unit, y, 13, faded(GOLD, opacity))
+            self.text(meaning, left + 25 * unit + first, y, 13, faded(WHITE, opacity))
+
+    def _lettered(self, text: str, size: float) -> Sprite:
+        pixels = max(round(size * self.unit * 1.45), 6)  # pygame draws its own font at 0.69 of the size asked
+        if (sprite := self.sprites.get((text, pixels))) is None:
+            printable = "".join(each if each.isprintable() and ord(each) <= 0xFFFF else "?" for each in text)
+            # Small letters are drawn large and averaged down, since SDL spaces them in whole pixels.
+            fine = 3 if pixels < 48 else 1
+            surface = self._font(pixels * fine).render(printable[:200] or " ", True, "white")
+            alpha = pygame.surfarray.array_alpha(surface).T
+            alpha = np.pad(alpha, [(0, -side % fine) for side in alpha.shape]).astype(np.uint16)
+            rows = sum(alpha[start::fine] for start in range(fine))
+            rgba = np.full((len(alpha) // fine, alpha.shape[1] // fine, 4), 255, np.uint8)
+            rgba[..., 3] = sum(np.asarray(rows)[:, start::fine] for start in range(fine)) // fine**2
+            sprite = self.add_sprite((text, pixels), rgba)
+        return sprite

@@ -1,0 +1,1 @@
+"""Meshes in NumPy alone, shared by drawing and export."""

@@ -1,0 +1,1 @@
+"""Cameras, as pure maths."""

@@ -1,0 +1,1 @@
+"""Thin wrappers around OpenGL: programs, buffers, framebuffers and a 2D canvas."""

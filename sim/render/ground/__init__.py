@@ -1,0 +1,1 @@
+"""Drawing the ground: a clipmap around the vehicle, and what lies on it."""

@@ -1,0 +1,1 @@
+"""Drawing vehicles, and the marks and dust that they leave."""

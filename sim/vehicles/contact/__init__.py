@@ -1,0 +1,1 @@
+"""How a vehicle stands on the ground: `settle`, by either contact method."""

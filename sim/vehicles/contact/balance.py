@@ -1,0 +1,102 @@
+"""The rest position of a rigid hull on supports that push and never pull.
+
+The hull makes a small move: it lifts, pitches and rolls. A support at (x, y) is then relieved by
+lift + y * pitch - x * roll, which is its `lever` times the move, and while it is still pressed it pushes
+back with stiffness * depth. The move that balances the weight minimises
+
+    weight · move  +  ½ inertia · move²  +  ½ Σ stiffness * max(depth - lever · move, 0)²
+
+This is convex, and quadratic as long as the same supports stay pressed. So one Newton step is exact
+unless it changes that set, and a few steps are enough when it does.
+"""
+
+import numpy as np
+
+from sim.arrays import Bools, Floats
+
+_MOST_STEPS = 40
+_SEARCH_STEPS = 3
+
+# A 3x3 matrix is held as nine rows. Its cofactors are m[a] * m[b] - m[c] * m[d] for these a, b, c and d.
+_COFACTORS = np.array(
+    [
+        [(row + down) % 3 * 3 + (column + right) % 3 for row in range(3) for column in range(3)]
+        for down, right in ((1, 1), (2, 2), (1, 2), (2, 1))
+    ]
+)
+
+
+class Supports:
+    """Springs at fixed places (supports, 2) under a hull, with stiffness in weights per metre."""
+
+    def __init__(self, places: Floats, stiffness: Floats) -> None:
+        x, y = places.T
+        self.levers = np.stack([np.ones_like(x), y, -x], axis=1)
+        self.stiffness = stiffness[:, None]
+        self._pushes = np.ascontiguousarray((self.levers * self.stiffness).T)
+        self._curvatures = (self._pushes[:, None] * self.levers.T).reshape(9, -1)
+
+    def balance(self, depths: Floats, weight: Floats, inertia: Floats) -> tuple[Floats, Floats]:
+        """The move (3, hulls), and the depths (supports, hulls) that are left after it.
+
+        `weight` (3, 1) is the force and the two moments to be borne. `inertia` (3, 1) resists the move,
+        and must be above zero, or a hull on fewer than three supports would have no single answer.
+        """
+        moves = np.zeros((3, depths.shape[1]))
+        move, depths, exact = self._step(depths, weight, inertia)
+        moves += move
+        open_hulls = np.flatnonzero(~exact)
+        for _ in range(_MOST_STEPS):
+            if not open_hulls.size:
+                break
+            load = weight + inertia * moves[:, open_hulls]
+            move, depths[:, open_hulls], exact = self._step(depths[:, open_hulls], load, inertia)
+            moves[:, open_hulls] += move
+            open_hulls = open_hulls[~exact]
+        return moves, depths
+
+    def _step(self, depths: Floats, load: Floats, inertia: Floats) -> tuple[Floats, Floats, Bools]:
+        """One Newton step: the move, the new depths, and whether it reached the minimum."""
+        pressed = depths > 0
+        surplus = self._pushes @ np.maximum(depths, 0.0) - load
+        curvature = self._curvatures @ pressed.astype(np.float64)
+        curvature[::4] += inertia
+        move = _solve(curvature, surplus)
+        relief = self.levers @ move
+        after = depths - relief
+        exact = ((after > 0) == pressed).all(axis=0)
+        if exact.all():
+            return move, after, exact
+
+        rough = np.flatnonzero(~exact)
+        share = self._search(
+            depths[:, rough],
+            relief[:, rough],
+            descent=(surplus * move).sum(axis=0)[rough],
+            work=(load * move).sum(axis=0)[rough],
+            drag=(inertia * move * move).sum(axis=0)[rough],
+        )
+        move[:, rough] *= share
+        after[:, rough] = depths[:, rough] - share * relief[:, rough]
+        return move, after, exact | (abs(move).max(axis=0) < 1e-10)
+
+    def _search(self, depths: Floats, relief: Floats, descent: Floats, work: Floats, drag: Floats) -> Floats:
+        """The share of a step at which the energy stops falling; a whole one may hit a stiff support."""
+        share = np.ones_like(work)
+        push = self.stiffness * relief
+        for _ in range(_SEARCH_STEPS):
+            left = depths - share * relief
+            pushing = push * (left > 0)
+            ascent = np.maximum(work + share * drag - (pushing * left).sum(axis=0), 0.0)
+            tangent = share - ascent / (drag + (pushing * relief).sum(axis=0) + 1e-30)
+            chord = share * descent / (descent + ascent + 1e-30)
+            share = np.maximum(tangent, chord).clip(0.0, 1.0)
+        return share
+
+
+def _solve(matrix: Floats, vector: Floats) -> Floats:
+    """Symmetric 3x3 systems, shapes (9, n) and (3, n), by Cramer's rule."""
+    a, b, c, d = matrix[_COFACTORS]
+    cofactors = a * b - c * d
+    determinant = (cofactors[:3] * matrix[:3]).sum(axis=0)
+    return (cofactors.reshape(3, 3, -1) * vector).sum(axis=1) / np.maximum(determinant, 1e-30)

@@ -1,0 +1,123 @@
+"""A vehicle's wheels and skids as arrays, and how deep they press into the ground."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from sim.arrays import Floats
+from sim.vehicles.contact.balance import Supports
+from sim.vehicles.contact.local_ground import LocalGround
+from sim.vehicles.contact.rims import deepest_points
+from sim.vehicles.spec.definition import Vehicle
+
+STOP_GIVE = 0.004  # m that a bump stop or skid yields under the whole weight; less is harder to solve
+MAX_TILT = math.radians(66)  # of the body's z from the vertical, so that a vehicle never overturns
+_SAMPLES_AT_ONCE = 24_000  # so that the temporaries stay in the processor's cache
+
+
+@dataclass(frozen=True, eq=False)
+class Touch:
+    """How the rims meet the ground. Each array has shape (wheels, vehicles)."""
+
+    travel: Floats  # m; the travel, within its limits or not, at which the rim would just touch
+    sines: Floats  # where on the rim, as in `rims`
+    depth: Floats  # m under the ground now, vertically
+
+
+class Chassis:
+    """Methods take a `frame` of shape (3, 4, vehicles): the body's axes, then its origin in the patch."""
+
+    def __init__(self, vehicle: Vehicle) -> None:
+        self.vehicle = vehicle
+        self.radii = vehicle.hubs[:, 2:].astype(np.float32)
+        self.droop = np.array([[wheel.droop] for wheel in vehicle.wheels])
+        self.bump = np.array([[wheel.bump] for wheel in vehicle.wheels])
+        self.hubs, self.skids = homogeneous(vehicle.hubs), homogeneous(vehicle.skids)
+        self.shares = _resting_shares(vehicle.hubs[:, :2])
+        self.on_wheels, self.on_skids = self.supports(1.0, STOP_GIVE)
+
+        # Times a height at each wheel, this gives the best plane's height, rise ahead and rise to the left.
+        levers = self.on_wheels.levers[: len(self.shares)]
+        weighted = levers.T * self.shares
+        self.plane_fit = np.linalg.solve(weighted @ levers, weighted)
+
+    def supports(self, firmness: Floats | float, stop_give: float) -> tuple[Supports, Supports]:
+        """The springs then the bump stops; and the same followed by the skids."""
+        wheels = len(self.shares)
+        places = np.vstack([self.vehicle.hubs, self.vehicle.hubs, self.vehicle.skids])[:, :2]
+        stiffness = np.full(len(places), 1 / stop_give)
+        stiffness[:wheels] = firmness * self.shares / self.droop[:, 0]  # each sags by its droop at rest
+        return Supports(places[: 2 * wheels], stiffness[: 2 * wheels]), Supports(places, stiffness)
+
+    def touch(self, ground: LocalGround, frame: Floats, travel: Floats) -> Touch:
+        """Measure the rims, with the wheels where `travel` puts them."""
+        centres = self.hubs @ frame + frame[:, 2, None] * travel.astype(np.float32)
+        depth, sines = np.empty((2, *travel.shape), np.float32)
+        for part in _parts(frame, 8 * len(travel)):
+            depth[:, part], sines[:, part] = deepest_points(
+                ground[part], centres[..., part], self.radii, frame[..., part]
+            )
+        # Ground that meets the rim at an angle gives way faster or slower than the wheel slides.
+        slide_per_depth = frame[2, 2] - frame[2, 1] * sines / np.sqrt(1 - sines * sines)
+        return Touch(travel + depth * slide_per_depth.clip(0.25, 1.5), sines, depth)
+
+    def skid_depths(self, ground: LocalGround, frame: Floats) -> Floats:
+        """How far each skid is under the ground, vertically; shape (skids, vehicles)."""
+        depths = np.empty((len(self.skids), frame.shape[-1]), np.float32)
+        for part in _parts(frame, len(self.skids)):
+            points = self.skids @ frame[..., part]
+            np.subtract(ground[part].height(points), points[2], out=depths[:, part])
+        return depths
+
+    def within_limits(self, travel: Floats) -> Floats:
+        return np.minimum(np.maximum(travel, -self.droop), self.bump)
+
+    def wheel_points(
+        self, position: Floats, axes: Floats, travel: Floats, sines: Floats
+    ) -> tuple[Floats, Floats]:
+        """The wheels' centres and contact points, each of shape (3, wheels, vehicles)."""
+        hubs, radii = self.vehicle.hubs, self.vehicle.hubs[:, 2:]
+        forward, up = axes[:, 1, None], axes[:, 2, None]
+        sines = sines.astype(np.float64)
+        centres = hubs @ axes + up * travel + position[:, None]
+        return centres, centres + forward * (radii * sines) - up * (radii * np.sqrt(1 - sines * sines))
+
+
+@lru_cache(maxsize=32)
+def chassis_of(vehicle: Vehicle) -> Chassis:
+    return Chassis(vehicle)
+
+
+def homogeneous(points: Floats) -> Floats:
+    """Body points with a fourth coordinate of 1, so that `points @ frame` places them."""
+    return np.column_stack([points, np.ones(len(points))]).astype(np.float32)
+
+
+def upright(pitch: Floats, roll: Floats) -> tuple[Floats, Floats]:
+    """The angles, scaled down where together they pass the greatest tilt."""
+    scale = MAX_TILT / np.maximum(np.sqrt(pitch * pitch + roll * roll), MAX_TILT)
+    return pitch * scale, roll * scale
+
+
+def _parts(frame: Floats, samples_each: int) -> list[slice]:
+    size = max(1, _SAMPLES_AT_ONCE // samples_each)
+    return [slice(first, first + size) for first in range(0, frame.shape[-1], size)]
+
+
+def _resting_shares(places: Floats) -> Floats:
+    """Each wheel's share of the weight on the flat: positive, balanced, and as even as that allows.
+
+    These are the shares of greatest entropy, exp(places · bias) normalised; Newton's method finds the bias.
+    """
+    bias = np.zeros(2)
+    for _ in range(200):
+        shares = np.exp(places @ bias)
+        shares /= shares.sum()
+        centre = shares @ places
+        step = np.linalg.solve((places - centre).T * shares @ (places - centre), centre)
+        if abs(centre).max() < 1e-13:
+            break
+        bias -= step / max(1.0, abs(places @ step).max())
+    return shares

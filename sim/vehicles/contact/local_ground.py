@@ -1,0 +1,93 @@
+"""The few cells around each vehicle, copied out once so that they can be sampled many times quickly.
+
+Each vehicle has its own coordinates here, with whole numbers on the grid's corners. They are small, so
+float32 holds them to a micrometre, and a pose is the same however far from the world's origin it is.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sim.arrays import Floats, Ints
+from sim.terrain.ground import WORLD_EDGE, Terrain
+
+
+@dataclass(frozen=True, eq=False)
+class LocalGround:
+    """A square of cells for each vehicle. Vehicles run along the last axis of every array."""
+
+    origin: Floats  # (3, vehicles): the world's point at each patch's (0, 0, 0)
+    side: int  # corners
+    cells: Floats  # (4, all cells): centre height, rise east, rise north and half the twist
+    first_cell: Ints  # (vehicles,)
+    limits: Floats  # (2, 1, vehicles): the greatest x and y; beyond them the ground is level
+
+    @staticmethod
+    def around(terrain: Terrain, x: Floats, y: Floats, reach: float) -> "LocalGround":
+        """LocalGround that cover at least `reach` metres each way from the points x, y."""
+        half = math.ceil(reach + 0.5)
+        side = 2 * half + 1
+        corner = np.rint([x, y]) - half
+        i, j = corner.clip(-WORLD_EDGE, WORLD_EDGE).astype(np.int64)[:, None] + np.arange(side)[:, None]
+        heights = terrain.corners(i, j[:, None])
+        level = heights[half, half]
+        flat = np.ascontiguousarray((heights - level).astype(np.float32).transpose(2, 0, 1)).ravel()
+
+        # One pass over all the patches end to end. The cells that straddle two rows are never read.
+        sw, se, nw, ne = flat[: -side - 1], flat[1:-side], flat[side:-1], flat[side + 1 :]
+        south, north, south_rise, north_rise = sw + se, nw + ne, se - sw, ne - nw
+        cells = np.array([south + north, north_rise + south_rise, north - south, north_rise - south_rise])
+        cells *= np.array([[0.25], [0.5], [0.5], [0.25]], np.float32)
+
+        edges = np.array(terrain.extent or (np.inf, np.inf))[:, None] - corner
+        limits = np.clip(edges, 0.0, side - 1.0001).astype(np.float32)[:, None]
+        return LocalGround(np.vstack([corner, level]), side, cells, np.arange(len(x)) * side * side, limits)
+
+    def __getitem__(self, chosen: Ints | slice) -> "LocalGround":
+        return LocalGround(
+            self.origin[:, chosen], self.side, self.cells, self.first_cell[chosen], self.limits[..., chosen]
+        )
+
+    def same_as(self, other: "LocalGround") -> bool:
+        return self is other or (
+            np.array_equal(self.origin, other.origin) and np.array_equal(self.cells, other.cells)
+        )
+
+    @cached_property
+    def steepest(self) -> float:
+        """No triangle rises by more than this a metre."""
+        in_a_row = np.arange(self.cells.shape[1]) % self.side < self.side - 1
+        _, east, north, twist = abs(self.cells)
+        return float((np.hypot(east, north) + 2 * twist).max(where=in_a_row, initial=0.0))
+
+    def height(self, points: Floats) -> Floats:
+        """Heights under points of shape (2 or 3, points, vehicles): `cell_height` without its branches."""
+        cell, (u, v) = self._locate(points)
+        height, east, north, twist = self.cells.take(cell, axis=1, mode="clip")
+        twist *= abs(u + v) - abs(u - v)
+        east *= u
+        north *= v
+        height += east
+        height += north
+        height += twist
+        return height
+
+    def slopes(self, points: Floats) -> tuple[Floats, Floats]:
+        """Rise per metre east and north under the points."""
+        cell, (u, v) = self._locate(points)
+        east, north, twist = self.cells[1:].take(cell, axis=1, mode="clip")
+        toward_ne, toward_se = np.copysign(1, u + v) * twist, np.copysign(1, u - v) * twist
+        return east + toward_ne - toward_se, north + toward_ne + toward_se
+
+    def _locate(self, points: Floats) -> tuple[Ints, Floats]:
+        """Each point's cell, and its offsets from that cell's centre."""
+        offsets = np.minimum(points[:2], self.limits)
+        np.maximum(offsets, 0, out=offsets)
+        corner = np.floor(offsets)
+        offsets -= corner
+        offsets -= 0.5
+        cell = (corner[1] * self.side + corner[0]).astype(np.intp)
+        cell += self.first_cell
+        return cell, offsets

@@ -1,0 +1,70 @@
+"""Where a wheel's rim meets the triangles.
+
+Along the rim, the depth below one triangle is a sine wave, and it has a kink wherever the rim passes over
+an edge. So the deepest point is either square to a triangle or over an edge. Both kinds have a closed
+form, which makes eight samples do the work of hundreds.
+
+A place on the rim is named by the sine of its angle from the bottom, positive towards the front.
+"""
+
+import math
+
+import numpy as np
+
+from sim.arrays import Floats
+from sim.vehicles.contact.local_ground import LocalGround
+
+# Every edge lies on a line where one of x, y, x + y and x - y is a whole number.
+_EDGE_FAMILIES = np.array([[1, 0], [0, 1], [1, 1], [1, -1]], np.float32)
+_EDGE_SPACING = math.sqrt(0.5)  # m between neighbouring diagonals
+_RIM_PROBES = np.sin(np.radians([-48, -15, 15, 48]), dtype=np.float32).reshape(4, 1, 1)  # find the triangles
+_HIGHEST = 0.98  # sine; the rim above this is left to the skids
+
+
+def deepest_points(
+    ground: LocalGround, centres: Floats, radii: Floats, axes: Floats
+) -> tuple[Floats, Floats]:
+    """How far each rim is under the ground, vertically, and where; each of shape (wheels, vehicles).
+
+    `centres` is (3, wheels, vehicles), `radii` (wheels, 1) and `axes` (3, 3, vehicles).
+    """
+    forward, up = axes[:, 1, None, None], axes[:, 2, None, None]
+    ahead, above = forward * radii, up * radii
+
+    def on_rim(sines: Floats, dimensions: int) -> Floats:
+        points = ahead[:dimensions] * sines
+        points -= above[:dimensions] * np.sqrt(1 - sines * sines)
+        points += centres[:dimensions, None]
+        return points.reshape(dimensions, -1, centres.shape[-1])
+
+    # A rim is square to a triangle where it points against the triangle's normal, (-east, -north, 1).
+    east, north = ground.slopes(on_rim(_RIM_PROBES, 2))
+    rise = east * axes[0, 1] + north * axes[1, 1] - axes[2, 1]
+    facing = axes[2, 2] - east * axes[0, 2] - north * axes[1, 2]
+    square = (rise / np.sqrt(rise * rise + facing * facing + 1e-12)).reshape(-1, *centres.shape[1:])
+
+    sines = np.concatenate([square, *_over_edges(centres, radii, axes)])
+    sines.clip(-_HIGHEST, _HIGHEST, out=sines)
+    points = on_rim(sines, 3)
+    depths = (ground.height(points) - points[2]).reshape(sines.shape)
+    depth = depths.max(axis=0)
+    return depth, ((depths == depth) * (sines + 2)).max(axis=0) - 2  # several times faster than argmax
+
+
+def _over_edges(centres: Floats, radii: Floats, axes: Floats) -> list[Floats]:
+    """Where each rim crosses the nearest lines of each family. If it crosses none, any place will do.
+
+    Measured across a family's lines, the rim is at centre + radius * (ahead * sin - above * cos).
+    """
+    centre = (_EDGE_FAMILIES @ centres[:2].reshape(2, -1)).reshape(4, *centres.shape[1:])
+    ahead, above = (_EDGE_FAMILIES @ axes[:2, 1])[:, None], (_EDGE_FAMILIES @ axes[:2, 2])[:, None]
+    swing = np.sqrt(ahead * ahead + above * above + 1e-12)
+    to_nearest = np.rint(centre - radii * above) - centre
+    along, against = ahead / swing, above / np.copysign(swing, ahead)
+
+    further = round(0.6 * float(radii.max()) / _EDGE_SPACING)  # a large wheel spans several lines
+    crossings = []
+    for line in range(-further, further + 1):
+        share = ((to_nearest + line) / (radii * swing)).clip(-1, 1)
+        crossings.append(along * share + against * np.sqrt(1 - share * share))
+    return crossings

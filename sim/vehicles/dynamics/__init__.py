@@ -1,0 +1,1 @@
+"""How a vehicle moves in time: controls, steering, suspension and barriers."""

@@ -1,0 +1,45 @@
+"""Ways to draw with real OpenGL, and to read back what was drawn."""
+
+import numpy as np
+
+from sim.app.input.commands import choose_camera
+
+
+def picture(screen, session, camera="chase"):
+    choose_camera(session, camera)
+    return screen.picture(session).astype(int)
+
+
+def drawn_points(screen, view):
+    """The world point that each pixel of the last frame shows, from the depth buffer; NaN for sky."""
+    from OpenGL import GL
+
+    from sim.render.gpu.target import Target
+
+    source, plain = screen.frame_renderer.renderer.target, Target(1, offscreen=True)
+    source.begin(view.size)
+    drawn_in = int(GL.glGetIntegerv(GL.GL_FRAMEBUFFER_BINDING))
+    plain.begin(view.size)
+    GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, drawn_in)
+    GL.glBlitFramebuffer(0, 0, *view.size, 0, 0, *view.size, GL.GL_DEPTH_BUFFER_BIT, GL.GL_NEAREST)
+    plain.begin(view.size)
+    depth = np.empty(view.size[::-1], np.float32)
+    GL.glReadPixels(0, 0, *view.size, GL.GL_DEPTH_COMPONENT, GL.GL_FLOAT, depth)
+    x, y = np.meshgrid(*((np.arange(side) + 0.5) / side * 2 - 1 for side in view.size))
+    clip = np.dstack([x, y, np.where(depth < 1, depth.astype(float) * 2 - 1, np.nan), np.ones_like(x)])
+    points = clip @ np.linalg.inv(view.matrix).T
+    return (points[..., :3] / points[..., 3:] + view.origin)[::-1]
+
+
+def render(screen, session, view):
+    """The scene from any view, with the wireframe on so that no scatter stands on the ground."""
+    from sim.render.scene import Scene
+
+    screen.frame_renderer.renderer.draw(
+        Scene(session.world.terrain, session.snapshot(1), session.trail, view, True)
+    )
+
+
+def draw(screen, session, view):
+    render(screen, session, view)
+    return drawn_points(screen, view)

@@ -1,0 +1,134 @@
+"""The ground, as real OpenGL draws it."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from pixels import draw, picture, render
+from support import Shifted, flat, play, session_on, shaped
+
+import sim
+from sim.render.camera.view import View, orthographic
+from sim.render.quality import QUALITIES
+
+pytestmark = pytest.mark.graphics
+
+
+@pytest.mark.parametrize("ground", ["checkerboard", "twisted", "dunes"])
+def test_the_drawn_ground_is_the_one_driven_on_for_24_m(screen, ground):
+    terrain, x, y = {
+        "checkerboard": (shaped(lambda x, y: (x + y) % 2 * 2 - 1), 100.3, 100.6),
+        "twisted": (sim.HeightMap(np.random.default_rng(0).uniform(-1, 1, (200, 200))), 103.9, 96.1),
+        "dunes": (sim.PerlinTerrain(7, "dunes"), -1234.5, -77.7),
+    }[ground]
+    session = session_on(terrain, "trike", (x, y, 0))
+    origin = session.world.pose.position
+    points = draw(
+        screen, session, View(origin, np.array([0, 0, 30.0]), np.eye(3), orthographic(24, 1, 60), (701, 701))
+    )
+    points = points[np.hypot(*(points[..., :2] - origin[:2]).T).T > 2.5]
+    # The rasteriser moves vertices by up to 1/512 of a pixel, and a multisampled depth lies off the centre.
+    limit = 1e-3 if screen.quality == "fast" else 0.1
+    assert np.abs(points[:, 2] - terrain.height(points[:, 0], points[:, 1])).max() < limit
+
+
+@pytest.mark.parametrize("landscape", ["dunes", "mountains"])
+def test_no_sky_shows_through_the_ground_also_after_sculpting(screen, landscape):
+    terrain = sim.PerlinTerrain(7, landscape)
+    session = session_on(terrain)
+    session.wireframe = True
+    x, y, _ = session.world.pose.position
+    for step in range(8):
+        terrain.sculpt("raise" if step % 2 else "lower", x + 30 * (step - 3), y + 40, 20 + 9 * step, 12)
+        session.world.place(x + 13.7 * step, y - 5.3 * step, 0.8 * step)
+        session.hold_still()
+        picture(screen, session)
+        view = replace(screen.frame_renderer.view, size=(900, 500))
+        sky = np.isnan(draw(screen, session, view)[..., 0])
+        # Under the skyline, a column of pixels is all ground. A cliff's edge may overhang in perspective.
+        enclosed = sky[1:] & np.logical_or.accumulate(~sky, axis=0)[:-1]
+        open_to_a_side = (
+            np.logical_and.accumulate(sky, axis=1) | np.logical_and.accumulate(sky[:, ::-1], axis=1)[:, ::-1]
+        )
+        assert not (enclosed & ~open_to_a_side[1:])[:, np.r_[:380, 520:900]].any()
+
+
+def test_ground_reaches_past_2_km_and_edits_show_at_every_level(screen):
+    terrain = sim.PerlinTerrain()
+    session = session_on(terrain, start=(0, 0, 0))
+    origin = session.world.pose.position
+    view = View(origin, np.array([0, 0, 900.0]), np.eye(3), orthographic(2100, 1, 1800), (421, 421))
+    before = draw(screen, session, view)[..., 2]
+    assert np.isfinite(before).all()
+    for distance in (20, 60, 110, 220, 450, 900, 1700):
+        terrain.sculpt("raise", distance, 0, 12 + 0.28 * distance, 20)
+        assert (
+            draw(screen, session, view)[210, 210 + distance // 10, 2] - before[210, 210 + distance // 10]
+        ) > 12
+        terrain.undo()
+    assert draw(screen, session, view)[..., 2] == pytest.approx(before, abs=1e-3)
+
+
+def test_streaming_does_not_pop(screen):
+    """A small move across the line where every level shifts changes no height by more than a sliver."""
+    session = session_on(sim.PerlinTerrain(7, "mountains"), start=(0, 0, 0))
+    heights = []
+    for x in (-0.01, 0.01):
+        origin = np.array([x, x, 0.0])
+        view = View(origin, np.array([-x, -x, 900.0]), np.eye(3), orthographic(700, 1, 1800), (400, 400))
+        heights.append(draw(screen, session, view)[..., 2])
+    assert np.abs(heights[1] - heights[0]).max() < 0.3  # in a picture of 3.5 m pixels
+
+
+def test_the_side_views_cut_is_filled_up_to_the_ground_under_the_wheels(screen):
+    session = session_on(shaped(lambda x, y: 0.3 * y + np.clip(x - 1, 0, 9)), start=(100, 100, 0))
+    pixels = picture(screen, session, "side")
+    x, y = screen.frame_renderer.view.to_pixels(np.array([101.0, 104, 1.2])).astype(int)
+    (red, green, _), (above_red, above_green, _) = pixels[y + 25, x], pixels[y - 12, x]
+    assert red > 1.15 * green  # earth
+    assert above_green > above_red  # grass
+
+
+@pytest.mark.parametrize("camera", ["chase", "side", "top"])
+def test_the_wireframe_shows_borders_diagonals_and_centres(screen, camera):
+    session = session_on(flat(), "trike", (100, 100, 0.3))
+    session.wireframe = True
+    session.cameras[camera].zoom(9 * (camera != "side"))
+    pixels = picture(screen, session, camera)
+
+    south = 102 if camera == "side" else 100  # a cell that the trike does not hide
+
+    def ink_at(x, y):
+        column, row = screen.frame_renderer.view.to_pixels(np.array([x, y, 0.0])).astype(int)
+        return pixels[row - 1 : row + 2, column - 1 : column + 2].reshape(-1, 3)
+
+    assert ink_at(98, south + 0.5).min(axis=1).max() > 170  # white
+    assert (ink_at(98.25, south + 0.25) @ (-1, 0, 1)).max() > 0  # blue
+    assert (ink_at(98.5, south + 0.5) @ (1, -1, 0)).max() > 40  # red
+
+
+def test_a_hill_shades_the_ground_east_of_it(screen):
+    def brightness(x):
+        ridge = shaped(lambda x, y: np.maximum(30 - abs(x), 0), 300)
+        return picture(screen, session_on(ridge, start=(x, 150, 0)), "top").mean()
+
+    assert brightness(195) < 0.8 * brightness(105)
+
+
+def test_the_picture_is_the_same_10_000_km_away(screen):
+    terrain, far = sim.PerlinTerrain(7), 610 * 16_384  # whole periods of the ground's patterns
+    pictures = []
+    for shift in (0, far):
+        session = play(session_on(Shifted(terrain, shift, -shift), start=(shift + 3, 3 - shift, 1)), "F W:1")
+        pictures.append(picture(screen, session))
+    assert np.mean(np.abs(pictures[0] - pictures[1]).max(axis=2) > 8) < 0.002
+
+
+def test_the_light_has_no_seam_where_two_levels_meet(screen):
+    session = session_on(sim.PerlinTerrain(7, "dunes"), start=(0, 0, 0))
+    origin, reach = session.world.pose.position, QUALITIES[screen.quality].far_reach
+    # A close look at the south border of the 4 m level, which crosses the middle of the picture.
+    view = View(origin, np.array([0, -4.0 * reach, 200]), np.eye(3), orthographic(2, 60, 400), (900, 60))
+    render(screen, session, view)
+    pixels = screen.frame_renderer.renderer.target.pixels().astype(int)
+    assert np.abs(pixels[29] - pixels[30]).max() <= np.abs(np.diff(pixels[:28], axis=0)).max() + 1

@@ -1,0 +1,182 @@
+"""The .hilldrive file: it gives back the same ground, in every release, and is never half written."""
+
+import json
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from mapfiles import hillside, refusal
+from numpy.testing import assert_allclose, assert_array_equal
+from support import ROOT
+
+import sim
+from sim.terrain.formats.saves import Place, load_save
+from sim.terrain.landscapes import LANDSCAPES
+
+OLD_SAVES = ROOT / "tests" / "released" / "saves"
+GROUNDS = {
+    "perlin": lambda: sim.PerlinTerrain(-(2**70), "mountains"),
+    "map": lambda: sim.HeightMap(hillside(), (2.5, 4), name="Höhe.tif", start=(3.0, 4.0, 1.0)),
+    "float32 map": lambda: sim.HeightMap(hillside().astype(np.float32), 0.5),
+}
+SAVE_A_LARGE_MAP = """
+import sys, numpy, sim
+try:
+    sim.save_terrain(sim.HeightMap(numpy.random.default_rng(0).random((500, 500))), sys.argv[1])
+except sim.InputError as error:
+    print(error)
+"""
+PAUSE_IN_MID_WRITE = """
+import time, zipfile
+write = zipfile._ZipWriteFile.write
+def write_then_pause(member, data):
+    write(member, data)
+    if len(data) > 100_000:
+        print("writing", flush=True)
+        time.sleep(60)
+zipfile._ZipWriteFile.write = write_then_pause
+"""
+FILL_THE_DISK = """
+import resource, sim
+resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
+"""
+
+
+@pytest.fixture
+def path(tmp_path):
+    """A save of a small, sculpted map."""
+    terrain = GROUNDS["map"]()
+    terrain.sculpt("raise", 9, 9)
+    sim.save_terrain(terrain, tmp_path / "mine.hilldrive")
+    return tmp_path / "mine.hilldrive"
+
+
+def saving_process(prelude, path):
+    command = [sys.executable, "-B", "-c", prelude + SAVE_A_LARGE_MAP, path]
+    return subprocess.Popen(command, cwd=Path(sim.__file__).parent.parent, stdout=subprocess.PIPE, text=True)
+
+
+def repack(path, members=None, terrain=None, **manifest):
+    """Rewrites a save with these members, and these fields of its terrain and its manifest."""
+    with zipfile.ZipFile(path) as archive:
+        contents = {name: archive.read(name) for name in archive.namelist()}
+    fields = json.loads(contents["manifest.json"]) | manifest
+    fields["terrain"] |= terrain or {}
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in (contents | {"manifest.json": json.dumps(fields)} | (members or {})).items():
+            archive.writestr(name, data)
+
+
+@pytest.mark.parametrize("kind", GROUNDS)
+@pytest.mark.parametrize("sculpted", [False, True])
+def test_a_save_gives_back_exactly_the_same_ground(tmp_path, kind, sculpted):
+    terrain = GROUNDS[kind]()
+    if sculpted:
+        terrain.sculpt("raise", 1, 2, radius=12, amount=3)
+        terrain.sculpt("lower", -50_000, 31, radius=5)
+    sim.save_terrain(terrain, tmp_path / "mine.HILLDRIVE")
+    again = sim.load_terrain(tmp_path / "mine.HILLDRIVE")
+    x, y = np.r_[-20:80:0.7, -50_010:-49_990], np.r_[-20:95:0.9][:, None]
+    assert_array_equal(again.height(x, y), terrain.height(x, y))
+    assert (again.name, again.extent, again.start()) == (terrain.name, terrain.extent, terrain.start())
+
+
+def test_an_opened_save_can_be_sculpted_and_undone(path):
+    terrain = sim.load_terrain(path)
+    before = terrain.height(9, 9)
+    terrain.sculpt("lower", 9, 9, amount=2)
+    assert terrain.height(9, 9) == pytest.approx(before - 2)
+    assert terrain.undo() and terrain.height(9, 9) == before
+
+
+def test_the_place_is_kept(path):
+    assert load_save(path)[1] is None
+    place = Place("büggy", -1e7 - 0.1, 5.25, -3.0, 'name = "büggy"\n')
+    sim.save_terrain(sim.PerlinTerrain(), path, place)
+    assert load_save(path)[1] == place
+
+
+@pytest.mark.parametrize("name", [*LANDSCAPES, "map"])
+def test_version_1_saves_open_to_the_same_ground(name):
+    """Users hold such files. If this fails, mend the program and leave the saves and heights alone."""
+    terrain, place = load_save(OLD_SAVES / f"v1-{name}.hilldrive")
+    x, y, z = np.loadtxt(OLD_SAVES / f"v1-{name}.csv", delimiter=",", skiprows=1).T
+    assert_allclose(terrain.height(x, y), z, rtol=0, atol=1e-3)
+    assert place == Place("tank", 12.5, 20.25, 0.75)
+
+
+def test_a_kill_in_mid_save_leaves_the_earlier_file_whole(path):
+    earlier = path.read_bytes()
+    with saving_process(PAUSE_IN_MID_WRITE, path) as process:
+        said = process.stdout.readline()
+        process.kill()
+    assert said == "writing\n"
+    assert sum(each.stat().st_size for each in path.parent.iterdir()) > 500_000
+    assert path.read_bytes() == earlier
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on the size of files to set")
+def test_a_full_disk_leaves_the_earlier_file_whole_and_no_litter(path):
+    earlier = path.read_bytes()
+    with saving_process(FILL_THE_DISK, path) as process:
+        assert process.stdout.read().startswith(f"cannot write {path}: ")
+    assert path.read_bytes() == earlier
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_save_cut_anywhere_is_refused(path):
+    whole = path.read_bytes()
+    for length in [*range(1, len(whole), 97), len(whole) - 1]:
+        path.write_bytes(whole[:length])
+        assert "truncated" in refusal(path)
+
+
+def test_a_changed_byte_never_gives_other_ground(path):
+    whole, original = path.read_bytes(), sim.load_terrain(path)
+    x, y = np.r_[0:75:2.5], np.r_[0:92:4][:, None]
+    for position in range(0, len(whole), 11):
+        path.write_bytes(whole[:position] + bytes([whole[position] ^ 4]) + whole[position + 1 :])
+        try:
+            terrain = sim.load_terrain(path)
+        except sim.InputError:
+            continue
+        assert_array_equal(terrain.height(x, y), original.height(x, y))
+
+
+@pytest.mark.parametrize(
+    "change, cause",
+    [
+        ({"version": 2, "edited_tiles": "laid out anew"}, "newer Hilldrive, in format version 2"),
+        ({"format": "other"}, "not a Hilldrive save"),
+        ({"edited_tiles": 2**18 + 1}, "the limit is 262,144"),
+        ({"terrain": {"rows": 16_386, "columns": 16_386}}, "too large"),
+        ({"terrain": {"rows": "24"}}, "'rows' is missing or of the wrong type"),
+        ({"terrain": {"kind": "perlin", "seed": 1, "landscape": "moon"}}, "unknown landscape 'moon'"),
+        ({"members": {"heights.bin": bytes(5_000_000)}}, "would unpack to 5,000,000 bytes"),
+        ({"members": {"manifest.json": " " * 5_000_000}}, "the limit is 4,194,304"),
+        ({"members": {"heights.bin": np.full((24, 31), np.nan).tobytes()}}, "finite"),
+        ({"members": {"edit_offsets.bin": np.full(1024, 3e38, "<f4").tobytes()}}, "edits are damaged"),
+        ({"place": {"vehicle": "car", "x": "here", "y": 0, "yaw": 0}}, "x must be a number"),
+    ],
+)
+def test_newer_oversized_and_senseless_saves_are_refused(path, change, cause):
+    repack(path, **change)
+    assert cause in refusal(path)
+
+
+def test_fields_and_members_from_a_later_release_of_this_version_are_ignored(path):
+    repack(
+        path,
+        {"thumbnail.png": b""},
+        weather="rain",
+        place={"vehicle": "car", "x": 1, "y": 2, "yaw": 3, "gear": 4},
+    )
+    assert load_save(path)[1] == Place("car", 1, 2, 3)
+
+
+def test_a_save_needs_its_extension(tmp_path):
+    with pytest.raises(sim.InputError, match=r"must end in \.hilldrive"):
+        sim.save_terrain(sim.PerlinTerrain(), tmp_path / "map.tif")
