@@ -12,6 +12,8 @@ from sim.errors import InputError
 from sim.terrain import brushes
 from sim.terrain.cell import cell_height, cell_slopes
 from sim.terrain.edits import EDIT_REACH, Edits
+from sim.terrain.georeference import Georeferenced
+from sim.terrain.source import Source
 
 WORLD_EDGE = 2.0**52  # m; further out, float64 cannot tell one corner from the next
 _BATCH = 16_384  # points at a time: the temporaries stay in the processor's cache
@@ -19,7 +21,7 @@ _EAST = np.array([0, 1]).reshape(1, 2, 1)
 _NORTH = np.array([0, 1]).reshape(2, 1, 1)
 
 
-class Terrain(ABC):
+class Terrain(Georeferenced, ABC):
     """Ground to stand on. x is east, y north and z up, in metres."""
 
     name: str
@@ -27,6 +29,8 @@ class Terrain(ABC):
     """A map's size east and north from (0, 0); None where the ground is endless."""
     height_range: tuple[float, float] | None = None
     """A map's lowest and highest sample."""
+    source = Source()
+    """The files that it was read from, if any."""
 
     def __init__(self) -> None:
         self.edits = Edits()

@@ -1,6 +1,6 @@
 """Terrain in files: height maps in and out, and saves. A format's library is imported on first use."""
 
-from sim.terrain.formats.export import export_terrain
+from sim.terrain.formats.export.writing import export_terrain
 from sim.terrain.formats.loading import describe, load_terrain
 from sim.terrain.formats.options import (
     BYTE_ORDERS,

@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from sim.arrays import Floats
 from sim.errors import InputError
+from sim.terrain.georeference import Affine
 
 MAX_SIDE = 16_385
 MAX_SAMPLES = MAX_SIDE**2
@@ -30,7 +31,14 @@ class Grid:
     unit: float | None = 1.0
     """Metres in one unit of the samples; None if only the shape is known."""
     eight_bit: bool = False
+    place: Affine | None = None
+    """From a sample's column and row to the map coordinates of its centre."""
+    crs: str | None = None
     notes: list[str] = field(default_factory=list)
+
+    def centre(self, place: Affine) -> tuple[float, float]:
+        rows, columns = self.samples.shape
+        return place.apply((columns - 1) / 2, (rows - 1) / 2)
 
 
 def check_size(rows: int, columns: int) -> None:

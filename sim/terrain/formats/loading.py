@@ -9,12 +9,15 @@ import numpy as np
 
 from sim.errors import InputError
 from sim.files import PathLike, as_path
-from sim.terrain.formats import esri, geotiff, npy, pictures, raw, saves, srtm, tables
+from sim.terrain.formats import saves
 from sim.terrain.formats.grid import Grid, reading
 from sim.terrain.formats.options import Options, Progress
-from sim.terrain.formats.scale import to_metres
-from sim.terrain.formats.smoothing import fill_voids, remove_terraces
-from sim.terrain.formats.voids import find_voids, start_on_real_ground
+from sim.terrain.formats.prepare.scale import to_metres
+from sim.terrain.formats.prepare.smoothing import fill_voids, remove_terraces
+from sim.terrain.formats.prepare.voids import find_voids, start_on_real_ground
+from sim.terrain.formats.readers import geotiff, npy, pictures, raw, srtm
+from sim.terrain.formats.text import esri, tables
+from sim.terrain.georeference import Georeference
 from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
 from sim.terrain.perlin import PerlinTerrain
@@ -116,6 +119,10 @@ def _as_map(grid: Grid, name: str, options: Options) -> HeightMap:
     grid.samples.flags.writeable = False  # so that the map need not copy them
     terrain = HeightMap(grid.samples, spacing, name=name)
     terrain.notes = tuple(grid.notes)
+    if grid.place:
+        terrain.georeference = Georeference(
+            grid.place.regridded(0, 0, 1 / spacing[0], 1 / spacing[1]), grid.crs
+        )
     if voids is not None:
         terrain.voids = int(np.count_nonzero(voids))
         start_on_real_ground(terrain, voids)

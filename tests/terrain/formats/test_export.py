@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
 import sim
-from sim.terrain.formats import export
+from sim.terrain.formats.export import writing as export
 
 
 def advised_keywords(lines):

@@ -8,10 +8,10 @@ import numpy as np
 
 from sim.arrays import Floats, Ints
 from sim.errors import InputError
-from sim.terrain.formats.earth import Placement
+from sim.terrain.formats.coordinates.projections import set_scale
 from sim.terrain.formats.grid import FOOT, Grid, blank_samples
 from sim.terrain.formats.options import Options
-from sim.terrain.formats.projections import set_scale
+from sim.terrain.georeference import Affine
 
 _NAMES = (
     re.compile(r"(x|east(ing)?|lon(g|gitude)?|lng)([\W_].*)?"),
@@ -69,7 +69,7 @@ def to_grid(
         raise InputError(_NOT_A_GRID.format(f"there are two heights at {x[k]:.10g}, {y[k]:.10g}"))
     x_in_feet, _, z_in_feet = (_IN_FEET.fullmatch(name) for name in names)
     grid = Grid(samples, spacing=(dx * FOOT, dy * FOOT) if x_in_feet else None)
-    place = Placement(float(x.min() + x.max()) / 2, float(y.min() + y.max()) / 2, dx, dy)
+    place = Affine(dx, 0, float(x.min()), 0, dy, float(y.min()))
     set_scale(
         grid,
         place,

@@ -6,16 +6,17 @@ from pathlib import Path
 import numpy as np
 
 from sim.errors import InputError
-from sim.terrain.formats.earth import degrees_to_metres
+from sim.terrain.formats.coordinates.earth import degrees_to_metres
 from sim.terrain.formats.grid import Grid, decoding, south_first
 from sim.terrain.formats.options import Options
-from sim.terrain.formats.voids import mark_voids
+from sim.terrain.formats.prepare.voids import mark_voids
+from sim.terrain.georeference import LONLAT, Affine
 
 _SHAPES = {
     2 * rows * columns: (rows, columns) for rows, columns in [(1201, 1201), (3601, 1801), (3601, 3601)]
 }
 _TOO_LONG = max(_SHAPES) + 1  # bytes; no more than this is ever unpacked
-_CORNER = re.compile(r"([NS])([0-8]\d|90)_?[EW][01]\d\d", re.IGNORECASE)
+_CORNER = re.compile(r"([NS])([0-8]\d|90)_?([EW])([01]\d\d)", re.IGNORECASE)
 _VOID = -32_768
 
 
@@ -28,16 +29,18 @@ def read(path: Path, options: Options) -> Grid:
     options.report_reading(0.5)
     samples = south_first(np.frombuffer(data, ">i2").reshape(rows, columns), options.first_row or "north")
     mark_voids(samples, _VOID)
-    if options.spacing is not None:
-        return Grid(samples)
 
     corner = _CORNER.search(name) or _CORNER.search(path.name)
     if not corner:
+        if options.spacing is not None:
+            return Grid(samples)
         raise InputError(
             "an SRTM tile's scale comes from its name, such as N44W072.hgt: rename it or give --spacing"
         )
     south = int(corner[2]) * (1 if corner[1].upper() == "N" else -1)
-    return Grid(samples, degrees_to_metres(1 / (columns - 1), 1 / (rows - 1), south + 0.5))
+    west = int(corner[4]) * (1 if corner[3].upper() == "E" else -1)
+    place = Affine(1 / (columns - 1), 0, west, 0, 1 / (rows - 1), south)
+    return Grid(samples, degrees_to_metres(*place.steps, south + 0.5), place=place, crs=LONLAT)
 
 
 def _unpacked(path: Path) -> tuple[str, bytes]:

@@ -9,10 +9,11 @@ import numpy as np
 
 from sim.arrays import Floats
 from sim.errors import InputError
-from sim.terrain.formats import points, text
 from sim.terrain.formats.grid import MAX_SAMPLES, MAX_SIDE, Grid, south_first
 from sim.terrain.formats.options import Options
-from sim.terrain.formats.text import Row
+from sim.terrain.formats.text import cells as text
+from sim.terrain.formats.text import points
+from sim.terrain.formats.text.cells import Row
 
 _INDEX_NAMES = {"", "id", "index", "row", "unnamed: 0", "y", "y/x", "y\\x"}
 _LONGEST_STRIP = 30  # rows; a longer table of three columns is surely meant as points

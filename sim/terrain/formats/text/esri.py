@@ -10,13 +10,14 @@ import numpy as np
 
 from sim.arrays import Floats
 from sim.errors import InputError
-from sim.terrain.formats import tables, text
-from sim.terrain.formats.earth import Placement
+from sim.terrain.formats.coordinates.projections import set_scale
 from sim.terrain.formats.grid import Grid, blank_samples, in_file_order
 from sim.terrain.formats.options import Options
-from sim.terrain.formats.projections import set_scale
-from sim.terrain.formats.text import Row
-from sim.terrain.formats.voids import mark_voids
+from sim.terrain.formats.prepare.voids import mark_voids
+from sim.terrain.formats.text import cells as text
+from sim.terrain.formats.text import tables
+from sim.terrain.formats.text.cells import Row
+from sim.terrain.georeference import Affine
 
 _ENTRY = re.compile(
     r'[\s"]*(ncols|nrows|[xy]ll(?:corner|center|centre)|cellsize|d[xy]|nodata(?:_value)?)\b[\s:=;,"]*(.*?)[\s;,"]*',
@@ -53,7 +54,7 @@ def read(path: Path, options: Options) -> Grid:
 
     if "nodata" in header and options.nodata is None:
         mark_voids(samples, _number(header, "nodata"))
-    set_scale(grid, _placement(header, samples), path, options)
+    set_scale(grid, _placement(header), path, options)
     return grid
 
 
@@ -82,18 +83,18 @@ def _count(header: _Header, keyword: str) -> int:
     return int(value)
 
 
-def _placement(header: _Header, samples: Floats) -> Placement:
-    middle, steps = [], []
-    for axis, count in zip("xy", samples.shape[::-1], strict=True):
+def _placement(header: _Header) -> Affine:
+    first, steps = [], []
+    for axis in "xy":
         step = _number(header, f"d{axis}" if f"d{axis}" in header else "cellsize")
         if f"{axis}llcenter" in header:
-            middle.append(_number(header, f"{axis}llcenter") + step * (count - 1) / 2)
+            first.append(_number(header, f"{axis}llcenter"))
         else:
-            middle.append(_number(header, f"{axis}llcorner") + step * count / 2)
-        if not (step > 0 and math.isfinite(middle[-1])):
+            first.append(_number(header, f"{axis}llcorner") + step / 2)
+        if not (step > 0 and math.isfinite(first[-1] + step)):
             raise InputError("its header needs a positive cellsize and a finite corner")
         steps.append(step)
-    return Placement(*middle, *steps)
+    return Affine().regridded(*first, *steps)
 
 
 def _read_samples(rows: Iterator[Row], mark: str, target: Floats) -> None:

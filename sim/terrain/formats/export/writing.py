@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from sim.arrays import Floats, finite_arrays, finite_number
 from sim.errors import InputError
 from sim.files import PathLike, as_path, atomic_write
-from sim.terrain.formats import obj, raw
+from sim.terrain.formats.export import obj
 from sim.terrain.formats.grid import MAX_SIDE, bands, blank_samples, in_file_order
-from sim.terrain.formats.pictures import SCALE_KEY
+from sim.terrain.formats.readers import raw
+from sim.terrain.formats.readers.pictures import SCALE_KEY
 from sim.terrain.ground import WORLD_EDGE, Terrain
 from sim.terrain.heightmap import HeightMap
 

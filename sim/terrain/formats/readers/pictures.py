@@ -10,12 +10,12 @@ import numpy as np
 
 from sim.arrays import Bools
 from sim.errors import InputError
-from sim.terrain.formats import colours
-from sim.terrain.formats.colours import Pixels
-from sim.terrain.formats.earth import degrees_to_metres
+from sim.terrain.formats.coordinates.earth import degrees_to_metres
 from sim.terrain.formats.grid import Grid, bands, blank_samples, check_size, decoding, in_file_order
 from sim.terrain.formats.options import Options
-from sim.terrain.formats.voids import mark_voids
+from sim.terrain.formats.prepare.voids import mark_voids
+from sim.terrain.formats.readers import colours
+from sim.terrain.formats.readers.colours import Pixels
 from sim.terrain.heightmap import checked_spacing
 
 SCALE_KEY = "hilldrive-scale"

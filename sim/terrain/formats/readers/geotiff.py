@@ -9,12 +9,13 @@ import numpy as np
 
 from sim.arrays import Floats
 from sim.errors import InputError
-from sim.terrain.formats import colours
-from sim.terrain.formats.earth import Placement
+from sim.terrain.formats.coordinates.projections import beside, set_scale
 from sim.terrain.formats.grid import Grid, bands, blank_samples, check_size, decoding
 from sim.terrain.formats.options import Options
-from sim.terrain.formats.projections import beside, import_rasterio, set_scale
-from sim.terrain.formats.voids import mark_voids
+from sim.terrain.formats.prepare.voids import mark_voids
+from sim.terrain.formats.readers import colours
+from sim.terrain.georeference import Affine as Placement
+from sim.terrain.georeference import import_rasterio
 
 Affine = tuple[float, ...]
 """a, b, c, d, e, f, where x = a * column + b * row + c and y = d * column + e * row + f."""
@@ -115,5 +116,5 @@ def _placement(affine: Affine, grid: Grid) -> Placement:
         grid.notes.append(
             f"Warning: the grid is turned {turn:.1f} degrees from north, and is driven as it lies."
         )
-    x, y = c + (a * columns + b * rows) / 2, f + (d * columns + e * rows) / 2
-    return Placement(x, y, math.hypot(a, d), math.hypot(b, e))
+    i, j = (0.5, 1) if a > 0 else (columns - 0.5, -1), (0.5, 1) if e > 0 else (rows - 0.5, -1)
+    return Placement(a, b, c, d, e, f).regridded(i[0], j[0], i[1], j[1])

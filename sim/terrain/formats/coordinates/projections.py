@@ -3,12 +3,13 @@
 import math
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from sim.errors import InputError
-from sim.terrain.formats.earth import EQUATOR_RADIUS, Placement, degrees_to_metres, guess_ground_spacing
+from sim.terrain.formats.coordinates.earth import degrees_to_metres, guess_ground_spacing
 from sim.terrain.formats.grid import FOOT, Grid, decoding
 from sim.terrain.formats.options import Options
+from sim.terrain.georeference import EQUATOR_RADIUS, Affine, crs_text, import_rasterio
 
 _SURVEY_FOOT = 1200 / 3937  # m
 _TOLERANCE = 0.01  # a projection that stretches less is taken at its word, so a 1 m map stays 1 m
@@ -23,15 +24,11 @@ _HEIGHT_UNITS = {
 }
 
 
-def import_rasterio(purpose: str) -> Any:
-    try:
-        import rasterio
-        import rasterio.warp
-    except ImportError:
-        raise InputError(
-            f'{purpose} needs rasterio, the "geo" extra. Install it with: python -m pip install rasterio'
-        ) from None
-    return rasterio
+class _P(NamedTuple):
+    x: float
+    y: float
+    dx: float
+    dy: float
 
 
 def beside(path: Path, *suffixes: str) -> Path | None:
@@ -42,7 +39,7 @@ def beside(path: Path, *suffixes: str) -> Path | None:
 
 def set_scale(
     grid: Grid,
-    place: Placement,
+    place: Affine,
     path: Path,
     options: Options,
     crs: Any = None,
@@ -53,6 +50,7 @@ def set_scale(
 
     The two units are what the file says outside its `crs`: a name for heights, and metres for a step.
     """
+    grid.place = place
     if not crs and (prj := beside(path, ".prj")):
         text = prj.read_text(encoding="utf-8-sig", errors="replace")
         if "[" in text:
@@ -62,10 +60,14 @@ def set_scale(
             if _unit_named(stated.get("zunits")):
                 height_unit = stated["zunits"]
             if step_unit := _unit_named(stated.get("units")):
-                grid.spacing, length_unit = (place.dx * step_unit, place.dy * step_unit), step_unit
+                grid.spacing, length_unit = (
+                    (place.steps[0] * step_unit, place.steps[1] * step_unit),
+                    step_unit,
+                )
     if crs:
         with decoding("in a known coordinate system"):
-            grid.spacing, length_unit = _ground_spacing(crs, place)
+            grid.spacing, length_unit = _ground_spacing(crs, _P(*grid.centre(place), *place.steps))
+            grid.crs = crs_text(crs)
             height_unit = height_unit or crs.to_dict().get("vunits")
     if grid.spacing is None and options.spacing is None:
         grid.spacing = guess_ground_spacing(grid, place)
@@ -95,7 +97,7 @@ def _parse_wkt(text: str, prj: Path) -> Any:
         raise InputError(f"{prj.name} does not describe a coordinate system: mend or remove it") from None
 
 
-def _ground_spacing(crs: Any, place: Placement) -> tuple[tuple[float, float], float]:
+def _ground_spacing(crs: Any, place: _P) -> tuple[tuple[float, float], float]:
     """Metres between samples at the centre, and metres in the coordinates' unit (1 for angles)."""
     factor = float(crs.units_factor[1])  # to radians or to metres
     spheroid = re.search(r'(?:SPHEROID|ELLIPSOID)\["[^"]*",([\d.]+)', crs.to_wkt())
@@ -111,7 +113,7 @@ def _ground_spacing(crs: Any, place: Placement) -> tuple[tuple[float, float], fl
     return (place.dx * stretch[0], place.dy * stretch[1]), factor
 
 
-def _metres_per_unit(crs: Any, place: Placement) -> tuple[float, float] | None:
+def _metres_per_unit(crs: Any, place: _P) -> tuple[float, float] | None:
     """Measured along each axis, so that Mercator's stretch, or any other, is undone."""
     rasterio = import_rasterio("a projected map")
     x, y = [place.x, place.x + 1, place.x], [place.y, place.y, place.y + 1]

@@ -1,0 +1,1 @@
+"""From a file's coordinates and units to metres on the ground."""

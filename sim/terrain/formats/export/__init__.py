@@ -1,0 +1,1 @@
+"""Ground for other programs: height maps, GeoTIFF, arrays and meshes."""

@@ -1,0 +1,1 @@
+"""A reader for each binary format. Each gives a Grid."""
