@@ -1,6 +1,7 @@
 """The proving ground: a small map with obstacles side by side, a few seconds' drive from the start."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -90,8 +91,38 @@ def lane_x(name: str) -> float:
     return START[0] + LANE * (lanes + (name not in OBSTACLES))
 
 
-def proving_ground() -> HeightMap:
+@dataclass(frozen=True)
+class Lane:
+    """The marked way north over one obstacle."""
+
+    label: str  # what its sign says
+    x: float  # of its centre line
+    length: float  # m from the first row to the obstacle's end
+
+
+def _lanes() -> tuple[Lane, ...]:
+    lengths = {"side slope": 38, "washboard": 24, "humps": 24, "crest": 10, "ditch": 16, "jump": 42}
+    ramps = [Lane(f"ramp {degrees}°", lane_x(f"ramp {degrees}"), 50) for degrees in RAMP_GRADES]
+    return *(Lane(name, lane_x(name), lengths[name]) for name in OBSTACLES), *ramps
+
+
+class Course(HeightMap):
+    """The proving ground. This class, and not a map's name, is what brings the lanes and signs."""
+
+    LANES = _lanes()
+    GREEN = (LANES[0].x - 16, 150.0, LANES[-1].x + 20, 340.0)
+    """West, south, east and north of the obstacles with their run-up and run-out. Nothing grows tall here."""
+
+    def __init__(self) -> None:
+        super().__init__(_heights(), name="course", start=START)
+
+
+def proving_ground() -> Course:
     """A level green in a ring of hills, with the obstacles in a row across it."""
+    return Course()
+
+
+def _heights() -> Floats:
     x, y = np.meshgrid(np.arange(SIZE + 1.0), np.arange(SIZE + 1.0))
     heights = _surroundings(x, y)
     along = y[:, :1] - FIRST_ROW
@@ -106,7 +137,7 @@ def proving_ground() -> HeightMap:
         ramps = np.maximum(
             ramps, _ramp(degrees)(across, along) - flank * (1 + 2 * (across < 0) * (degrees > 20))
         )
-    return HeightMap(heights + ramps, name="course", start=START)
+    return heights + ramps
 
 
 def _surroundings(x: Floats, y: Floats) -> Floats:

@@ -11,7 +11,7 @@ from sim.vehicles.contact.pose import Pose
 from sim.vehicles.spec.definition import Vehicle
 from sim.world import State
 
-LEAP = 3.0  # m in one tick that can only be a change of place
+LEAP = 3.0  # m; a vehicle that moves further in one tick was put somewhere else, and did not drive there
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,8 @@ def interpolate(before: State, after: State, share: float) -> Snapshot:
         first = np.asarray(first)
         return np.asarray(first + (np.asarray(second) - first) * share)
 
-    # A tick turns the body so little that the mix of two rotations is one too, to a part in a thousand.
+    # A weighted mean of two rotation matrices is not exactly a rotation: it shrinks the body a little.
+    # The body turns so little in one tick that the error is under 0.1%, which cannot be seen.
     old, new = before.pose, after.pose
     pose = replace(
         new,
