@@ -17,6 +17,8 @@ def finite_arrays(**named: ArrayLike) -> list[Floats]:
     """The values as float64 arrays of one shape. The keywords name them in error messages."""
     arrays: list[Floats] = []
     for name, value in named.items():
+        if hasattr(value, "mask") and np.ma.is_masked(value):  # asked first, as np.ma is slow to import
+            raise InputError(f"{name} has masked values: fill them or leave them out first")
         try:
             if np.iscomplexobj(value):
                 raise TypeError

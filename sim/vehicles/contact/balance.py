@@ -39,18 +39,20 @@ class Supports:
     def balance(self, depths: Floats, weight: Floats, inertia: Floats) -> tuple[Floats, Floats]:
         """The move (3, hulls), and the depths (supports, hulls) that are left after it.
 
-        `weight` (3, 1) is the force and the two moments to be borne. `inertia` (3, 1) resists the move,
-        and must be above zero, or a hull on fewer than three supports would have no single answer.
+        `weight` is the force and the two moments to be borne. `inertia` resists the move, and must be above
+        zero, or a hull on fewer than three supports would have no single answer. Each is (3, 1 or hulls).
         """
-        moves = np.zeros((3, depths.shape[1]))
-        move, depths, exact = self._step(depths, weight, inertia)
-        moves += move
+        moves, depths, exact = self._step(depths, weight, inertia)
+        if exact.all():
+            return moves, depths
+        weight, inertia = np.broadcast_to(weight, moves.shape), np.broadcast_to(inertia, moves.shape)
         open_hulls = np.flatnonzero(~exact)
         for _ in range(_MOST_STEPS):
             if not open_hulls.size:
                 break
-            load = weight + inertia * moves[:, open_hulls]
-            move, depths[:, open_hulls], exact = self._step(depths[:, open_hulls], load, inertia)
+            resisting = inertia[:, open_hulls]
+            load = weight[:, open_hulls] + resisting * moves[:, open_hulls]
+            move, depths[:, open_hulls], exact = self._step(depths[:, open_hulls], load, resisting)
             moves[:, open_hulls] += move
             open_hulls = open_hulls[~exact]
         return moves, depths

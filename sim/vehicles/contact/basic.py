@@ -10,15 +10,15 @@ The wheels are rigid, so on rough ground some hang in the air and others sink.
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sim.arrays import Bools, Floats, finite_arrays
 from sim.terrain.ground import Terrain
+from sim.vehicles.contact.chassis import underside_gap
 from sim.vehicles.contact.pose import Pose, SparseLoads
-from sim.vehicles.spec.definition import SKID_DEPTH, Vehicle
+from sim.vehicles.spec.definition import Vehicle, per_vehicle
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,12 +81,13 @@ def settle_basic(terrain: Terrain, vehicle: Vehicle, x: Floats, y: Floats, yaw: 
         contact_points=points.samples,
         travel=np.zeros(each_wheel),
         loads=np.full(each_wheel, 1 / len(vehicle.wheels)),
-        clearance=gap * up[:, 2] + SKID_DEPTH,
+        clearance=underside_gap(gap * up[:, 2]),
         _skid_loads=SparseLoads.none(len(vehicle.skids)),
+        _vehicle=vehicle,
     )
 
 
-@lru_cache(maxsize=32)
+@per_vehicle
 def _wheel_groups(vehicle: Vehicle) -> list[list[int]]:
     """The numbers of the wheels whose midpoints are front, back, left and right."""
     x, y, _ = vehicle.hubs.T

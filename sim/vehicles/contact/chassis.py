@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
@@ -10,10 +9,11 @@ from sim.arrays import Floats
 from sim.vehicles.contact.balance import Supports
 from sim.vehicles.contact.local_ground import LocalGround
 from sim.vehicles.contact.rims import deepest_points
-from sim.vehicles.spec.definition import Vehicle
+from sim.vehicles.spec.definition import SKID_DEPTH, Vehicle, per_vehicle
 
 STOP_GIVE = 0.004  # m that a bump stop or skid yields under the whole weight; less is harder to solve
 MAX_TILT = math.radians(66)  # of the body's z from the vertical, so that a vehicle never overturns
+STEADYING = np.full((3, 1), 1e-3)  # the `inertia` of a hull at rest: just enough for a single answer
 _SAMPLES_AT_ONCE = 24_000  # so that the temporaries stay in the processor's cache
 
 
@@ -71,6 +71,21 @@ class Chassis:
             np.subtract(ground[part].height(points), points[2], out=depths[:, part])
         return depths
 
+    def clearance(self, skid_depths: Floats) -> Floats:
+        """Under the belly, from the skids' depths along the body's z. It is 0 once a belly skid touches."""
+        gap = np.maximum(-skid_depths[: len(self.vehicle.belly)].max(axis=0), 0.0, dtype=np.float64)
+        return underside_gap(gap)
+
+    def mass_above_supports(self, travel: Floats, loads: Floats, skid_loads: Floats | None = None) -> Floats:
+        """The centre of mass's height over whatever bears the load, along the body's z; shape (vehicles,).
+
+        The loads, (wheels, vehicles) and (skids, vehicles), may be in any unit, and all zero.
+        """
+        moment, total = (loads * travel).sum(axis=0), loads.sum(axis=0)
+        if skid_loads is not None:
+            moment, total = moment + self.skids[:, 2] @ skid_loads, total + skid_loads.sum(axis=0)
+        return np.maximum(self.vehicle.mass_height - moment / (total + 1e-30), 1e-3)
+
     def within_limits(self, travel: Floats) -> Floats:
         return np.minimum(np.maximum(travel, -self.droop), self.bump)
 
@@ -85,9 +100,12 @@ class Chassis:
         return centres, centres + forward * (radii * sines) - up * (radii * np.sqrt(1 - sines * sines))
 
 
-@lru_cache(maxsize=32)
-def chassis_of(vehicle: Vehicle) -> Chassis:
-    return Chassis(vehicle)
+chassis_of = per_vehicle(Chassis)
+
+
+def underside_gap(skid_gap: Floats) -> Floats:
+    """The underside is above its skids, but the gap closes with theirs, so that a scrape reads as 0."""
+    return skid_gap + np.clip(skid_gap, 0.0, SKID_DEPTH)
 
 
 def homogeneous(points: Floats) -> Floats:

@@ -1,10 +1,16 @@
 """Where a vehicle is and how it bears on the ground."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from sim.arrays import Floats, Ints
+from sim.arrays import Bools, Floats, Ints
+from sim.vehicles.contact.tipping import tipping_of
+from sim.vehicles.spec.definition import Vehicle
+
+ARRAYS = ("position", "rotation", "wheel_centers", "contact_points", "travel", "loads", "clearance")
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -24,6 +30,16 @@ class SparseLoads:
         places = np.flatnonzero(loads)
         return SparseLoads(loads.shape[-1], places, loads.ravel()[places])
 
+    def of_poses(self, chosen: Ints) -> "SparseLoads":
+        """The loads of the poses with these numbers, in that order."""
+        order = np.argsort(self.places, kind="stable")
+        first, last = np.searchsorted(self.places[order], [chosen * self.count, (chosen + 1) * self.count])
+        rows = np.repeat(np.arange(len(chosen)), last - first)
+        taken = order[np.arange(len(rows)) - np.searchsorted(rows, rows) + first[rows]]
+        return SparseLoads(
+            self.count, rows * self.count + self.places[taken] % self.count, self.values[taken]
+        )
+
 
 _NO_PLACES, _NO_VALUES = np.zeros(0, np.int64), np.zeros(0)
 
@@ -38,21 +54,40 @@ class Pose:
     contact_points: Floats  # (..., wheels, 3); off the ground, the point of the rim nearest to it
     travel: Floats  # (..., wheels) up from the rest position
     loads: Floats  # (..., wheels) as shares of the weight; 0 off the ground
-    clearance: Floats  # (...) between the underside and the ground, along the body's z
+    clearance: Floats  # (...) between the underside and the ground, along the body's z; 0 on the belly
     _skid_loads: SparseLoads = field(repr=False)
+    _vehicle: Vehicle = field(repr=False, default=None)  # type: ignore[assignment]
+
+    def __getitem__(self, index: Any) -> "Pose":
+        """Some of an array of poses, chosen as in NumPy."""
+        shape = self._array_shape()
+        chosen = np.arange(self.clearance.size).reshape(shape)[index]
+        arrays = {name: getattr(self, name) for name in ARRAYS}
+        return Pose(
+            **{name: each.reshape(-1, *each.shape[len(shape) :])[chosen] for name, each in arrays.items()},
+            _skid_loads=self._skid_loads.of_poses(np.ravel(chosen)),
+            _vehicle=self._vehicle,
+        )
+
+    def __len__(self) -> int:
+        return self._array_shape()[0]
+
+    def __iter__(self) -> Iterator["Pose"]:
+        return (self[number] for number in range(len(self)))
+
+    def __bool__(self) -> bool:
+        return True
+
+    def _array_shape(self) -> tuple[int, ...]:
+        if self.position.ndim == 1:
+            raise TypeError("this is one pose, not an array of poses")
+        return self.position.shape[:-1]
 
     def read_only(self) -> "Pose":
         """This pose, with its arrays locked so that it can be shared."""
-        arrays = (
-            self.position,
-            self.rotation,
-            self.wheel_centers,
-            self.contact_points,
-            self.travel,
-            self.loads,
-        )
-        for array in arrays:
-            array.flags.writeable = False
+        for name in ARRAYS:
+            if isinstance(array := getattr(self, name), np.ndarray):
+                array.flags.writeable = False
         return self
 
     @property
@@ -61,6 +96,32 @@ class Pose:
         loads = np.zeros((*self.position.shape[:-1], self._skid_loads.count))
         loads.put(self._skid_loads.places, self._skid_loads.values)
         return loads
+
+    @property
+    def scraping(self) -> Bools:
+        """Whether the hull itself touches the ground."""
+        touching = np.array(self.clearance <= 0)
+        touching.put(self._skid_loads.places // self._skid_loads.count, True)
+        return touching[()]
+
+    @property
+    def tip_margin(self) -> Floats:
+        """Radians that the ground could tilt further; negative once the vehicle would tip."""
+        vertical = self.rotation[..., 2, :].reshape(-1, 3).T
+        travel = self.travel.reshape(-1, self.travel.shape[-1]).T
+        return tipping_of(self._vehicle).margin(vertical, travel).reshape(self.position.shape[:-1])[()]
+
+    @property
+    def matrix(self) -> Floats:
+        """Shape (..., 4, 4). Times a column (x, y, z, 1) in the body, it gives that point in the world."""
+        matrix = np.zeros((*self.position.shape[:-1], 4, 4))
+        matrix[..., :3, :3], matrix[..., :3, 3], matrix[..., 3, 3] = self.rotation, self.position, 1.0
+        return matrix
+
+    @property
+    def quaternion(self) -> Floats:
+        """The rotation as x, y, z and w, shape (..., 4)."""
+        return quaternions(self.rotation)
 
     @property
     def yaw(self) -> Floats:
@@ -76,6 +137,22 @@ class Pose:
     def roll(self) -> Floats:
         """Radians; right side down is positive."""
         return np.arctan2(-self.rotation[..., 2, 0], self.rotation[..., 2, 2])
+
+
+def quaternions(rotations: Floats) -> Floats:
+    """Matrices (..., 3, 3) as unit quaternions x, y, z and w, with w not negative."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(rotations, (-2, -1), (0, 1))
+    # Each row is the quaternion times four of one of its own parts. The longest row has the most digits.
+    rows = np.array(
+        [
+            [1 + xx - yy - zz, xy + yx, xz + zx, zy - yz],
+            [xy + yx, 1 - xx + yy - zz, yz + zy, xz - zx],
+            [xz + zx, yz + zy, 1 - xx - yy + zz, yx - xy],
+            [zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz],
+        ]
+    )
+    longest = np.take_along_axis(rows, (rows * rows).sum(axis=1, keepdims=True).argmax(axis=0)[None], 0)[0]
+    return np.moveaxis(longest / np.copysign(np.linalg.norm(longest, axis=0), longest[3]), 0, -1)
 
 
 def body_axes(yaw: Floats | float, pitch: Floats | float, roll: Floats | float) -> Floats:

@@ -1,6 +1,6 @@
 """`settle`: from a place on the ground to a pose, by either contact method, for one vehicle or a million."""
 
-from dataclasses import fields
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,21 +9,27 @@ from sim.arrays import Floats, finite_arrays
 from sim.errors import InputError
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.basic import settle_basic
-from sim.vehicles.contact.pose import Pose, SparseLoads
+from sim.vehicles.contact.gravity import GRAVITIES
+from sim.vehicles.contact.pose import ARRAYS, Pose, SparseLoads
 from sim.vehicles.contact.sprung import settle_sprung
 from sim.vehicles.spec.definition import Vehicle
 
 CONTACTS = ("sprung", "basic")
 FURTHEST = 1e12  # m from the origin, where a coordinate still has tenths of a millimetre
 _POINTS_AT_ONCE = 1_500_000  # skids, rim samples and corners in a batch; this bounds the working memory
-_ARRAYS = [field.name for field in fields(Pose) if not field.name.startswith("_")]
 
 
 def settle(
-    terrain: Terrain, vehicle: Vehicle, x: ArrayLike, y: ArrayLike, yaw: ArrayLike, contact: str = "sprung"
+    terrain: Terrain,
+    vehicle: Vehicle,
+    x: ArrayLike,
+    y: ArrayLike,
+    yaw: ArrayLike,
+    contact: str = "sprung",
+    gravity: str = "body",
 ) -> Pose:
     """The vehicle at rest at x, y, facing `yaw` radians left of north. The three broadcast."""
-    check_setup(terrain, vehicle, contact)
+    check_setup(terrain, vehicle, contact, gravity)
     x, y, yaw = finite_arrays(x=x, y=y, yaw=yaw)
     shape, x, y, yaw = x.shape, x.ravel(), y.ravel(), yaw.ravel()
     if x.size and max(x.max(), -x.min(), y.max(), -y.min()) > FURTHEST:
@@ -32,12 +38,12 @@ def settle(
     wheels, skids = len(vehicle.wheels), len(vehicle.skids)
     sizes = [(3,), (3, 3), (wheels, 3), (wheels, 3), (wheels,), (wheels,), ()]
     arrays: dict[str, Floats] = {
-        name: np.empty((x.size, *size)) for name, size in zip(_ARRAYS, sizes, strict=True)
+        name: np.empty((x.size, *size)) for name, size in zip(ARRAYS, sizes, strict=True)
     }
     nothing = SparseLoads.none(skids)
     places, values = [nothing.places], [nothing.values]
 
-    method = settle_sprung if contact == "sprung" else settle_basic
+    method = partial(settle_sprung, gravity=gravity) if contact == "sprung" else settle_basic
     batch_size = int(_POINTS_AT_ONCE / (skids + 8 * wheels + (2 * vehicle.reach + 2) ** 2))
     for first in range(0, x.size, batch_size):
         batch = slice(first, first + batch_size)
@@ -49,13 +55,16 @@ def settle(
     return Pose(
         **{name: array.reshape(shape + array.shape[1:])[()] for name, array in arrays.items()},
         _skid_loads=SparseLoads(skids, np.concatenate(places), np.concatenate(values)),
+        _vehicle=vehicle,
     )
 
 
-def check_setup(terrain: object, vehicle: object, contact: object) -> None:
+def check_setup(terrain: object, vehicle: object, contact: object, gravity: object = "body") -> None:
     if not isinstance(terrain, Terrain):
         raise InputError(f"terrain must be a PerlinTerrain or a HeightMap, not {terrain!r:.60}")
     if not isinstance(vehicle, Vehicle):
         raise InputError(f"vehicle must come from load_vehicle, not be {vehicle!r:.60}")
     if not isinstance(contact, str) or contact not in CONTACTS:
         raise InputError(f"unknown contact method {contact!r:.60}: choose from {', '.join(CONTACTS)}")
+    if not isinstance(gravity, str) or gravity not in GRAVITIES:
+        raise InputError(f"unknown gravity {gravity!r:.60}: choose from {', '.join(GRAVITIES)}")

@@ -9,21 +9,23 @@ import numpy as np
 
 from sim.arrays import Floats, Ints
 from sim.terrain.ground import Terrain
-from sim.vehicles.contact.chassis import Chassis, chassis_of, upright
+from sim.vehicles.contact.chassis import STEADYING, Chassis, chassis_of, upright
+from sim.vehicles.contact.gravity import BODY_WEIGHT, vertical_weight
 from sim.vehicles.contact.local_ground import LocalGround
 from sim.vehicles.contact.pose import Pose, SparseLoads, body_axes
-from sim.vehicles.spec.definition import SKID_DEPTH, Vehicle
+from sim.vehicles.spec.definition import Vehicle
 
 TOLERANCE = 0.002  # m; a move smaller than this ends the passes, and what is left is smaller again
 _WHEEL_PASSES, _SKID_PASSES = 4, 24
 _GREATEST_TURN = 0.3  # rad a pass; the measured depths say little about ground further round
-_WEIGHT = np.array([[1.0], [0.0], [0.0]])  # through the origin, so with no moment
-_STEADYING = np.full((3, 1), 1e-3)
 
 
-def settle_sprung(terrain: Terrain, vehicle: Vehicle, x: Floats, y: Floats, yaw: Floats) -> Pose:
+def settle_sprung(
+    terrain: Terrain, vehicle: Vehicle, x: Floats, y: Floats, yaw: Floats, gravity: str
+) -> Pose:
     """Poses for x, y and yaw of shape (poses,)."""
     hulls = _Hulls(chassis_of(vehicle), LocalGround.around(terrain, x, y, vehicle.reach), x, y, yaw)
+    hulls.vertical = gravity == "vertical"
     everyone = np.arange(len(x))
     restless = hulls.relax(everyone, _WHEEL_PASSES, with_skids=False)
     scraping = everyone[hulls.measure_skids(slice(None)).max(axis=0) > 0]
@@ -41,6 +43,7 @@ class _Hulls:
         self.travel, self.sines, self.loads = np.zeros((3, len(chassis.hubs), len(x)))
         self.clearance = np.zeros_like(x)
         self.skid_loads: dict[int, Floats] = {}  # only for those that scrape
+        self.vertical, self.mass_height = False, np.full(len(x), chassis.vehicle.mass_height)
         self._guess()
 
     def frame(self, chosen: Ints | slice) -> Floats:
@@ -76,7 +79,10 @@ class _Hulls:
         if with_skids:
             depths.append(self.measure_skids(chosen) * frame[2, 2])
         supports = chassis.on_skids if with_skids else chassis.on_wheels
-        move, left = supports.balance(np.concatenate(depths), _WEIGHT, _STEADYING)
+        weight = BODY_WEIGHT
+        if self.vertical:
+            weight = vertical_weight(chassis.vehicle, frame[2, :3], self.mass_height[chosen])
+        move, left = supports.balance(np.concatenate(depths), weight, STEADYING)
 
         relief = supports.levers[:wheels] @ move
         slide = chassis.within_limits(touch.travel - relief) - travel
@@ -94,7 +100,11 @@ class _Hulls:
         forces = supports.stiffness * np.maximum(left, 0.0)
         forces /= np.maximum(forces.sum(axis=0), 1e-30)
         self.loads[:, chosen] = forces[:wheels] + forces[wheels : 2 * wheels]
+        self.mass_height[chosen] = chassis.mass_above_supports(
+            travel + slide, self.loads[:, chosen], forces[2 * wheels :] if with_skids else None
+        )
         if with_skids:
+            self.clearance[chosen] = chassis.clearance(left[2 * wheels :])
             self.skid_loads.update(zip(chosen.tolist(), forces[2 * wheels :].T, strict=True))
         return size
 
@@ -102,8 +112,7 @@ class _Hulls:
         """The skids' vertical depths. Notes the clearance on the way."""
         frame = self.frame(chosen)
         depths = self.chassis.skid_depths(self.ground[chosen], frame)
-        belly = depths[: len(self.chassis.vehicle.belly)]
-        self.clearance[chosen] = SKID_DEPTH - belly.max(axis=0) * frame[2, 2]
+        self.clearance[chosen] = self.chassis.clearance(depths * frame[2, 2])
         return depths
 
     def lift_clear(self, chosen: Ints) -> None:
@@ -142,4 +151,5 @@ class _Hulls:
             loads=self.loads.T,
             clearance=self.clearance,
             _skid_loads=SparseLoads(skids, places, rows.values),
+            _vehicle=self.chassis.vehicle,
         )

@@ -5,9 +5,11 @@ mass, on the plane that the wheels touch at rest.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -17,6 +19,8 @@ from sim.vehicles.spec.bodywork import Bodywork
 SKID_SPACING = 0.3  # m; wider is faster, but lets a sharp crest further into the hull between skids
 SKID_DEPTH = 0.02  # m that skids stand proud of the underside, which halves that error
 _MOST_SKIDS_A_SIDE = 40  # a giant hull gets wider spacing instead of more
+
+_Constants = TypeVar("_Constants")
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,7 @@ class Vehicle:
 
     name: str
     wheels: tuple[Wheel, ...] = field(repr=False)  # those that bear weight
+    mass_height: float = field(repr=False)  # m from the origin up to the centre of mass
     hull: Hull = field(repr=False)
     tracks: Tracks | None = field(repr=False)
     handling: Handling = field(repr=False)
@@ -92,6 +97,7 @@ class Vehicle:
     colour: tuple[float, float, float] = field(repr=False)  # red, green and blue from 0 to 1
     body: Bodywork = field(repr=False)
     source: str = field(repr=False)  # the file's text
+    _derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)  # see `per_vehicle`
 
     @property
     def top_speed(self) -> float:
@@ -134,6 +140,18 @@ class Vehicle:
             for wheel in self.wheels
         )
         return max(rims, float(np.linalg.norm(self.skids, axis=1).max()))
+
+
+def per_vehicle(derive: Callable[[Vehicle], _Constants]) -> Callable[[Vehicle], _Constants]:
+    """Run `derive` once for each vehicle. The result lives as long as the vehicle, and is never pickled."""
+
+    def cached(vehicle: Vehicle) -> _Constants:
+        if derive not in vehicle._derived:
+            vehicle._derived[derive] = derive(vehicle)
+        constants: _Constants = vehicle._derived[derive]
+        return constants
+
+    return cached
 
 
 def _spaced(start: Floats, end: Floats, spacing: float) -> Floats:

@@ -1,12 +1,17 @@
 """Reading vehicles from TOML files. The format is described in docs/vehicles.md."""
 
 import codecs
+import copyreg
 import math
 import os
 import re
 import tomllib
+import zlib
+from dataclasses import fields
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -24,7 +29,8 @@ MAX_BYTES = 1_000_000
 MAX_OFFSET = 20.0  # m from the origin, for any part
 MIN_MARGIN = 0.05  # m that the centre of mass must lie inside the wheels
 
-_KEYS = ("format", "name", "colour", "engine", "drive", "suspension", "hull", "tracks", "wheel", "body")
+_TABLES = ("drive", "suspension", "hull", "tracks", "wheel", "body")
+_KEYS = ("format", "name", "colour", "engine", "mass_height", *_TABLES)
 _WHEEL_KEYS = ("x", "y", "radius", "width", "steers", "mirror")
 
 # Lowest, highest, unit and default. Files rely on the defaults, so they never change within a format.
@@ -47,6 +53,9 @@ _SUSPENSION = {
     "damping": (0.1, 2.0, "", 0.45),
     "sway": (0.0, 2.0, "m", 0.25),
 }
+
+# By name and text. A file that is loaded many times gives one vehicle, whose constants are derived once.
+_IN_USE: WeakValueDictionary[tuple[str, str], Vehicle] = WeakValueDictionary()
 
 
 def load_vehicle(name_or_path: str | os.PathLike[str]) -> Vehicle:
@@ -86,9 +95,10 @@ def parse_vehicle(text: str, label: str = "vehicle") -> Vehicle:
         top.refuse("name", "1 to 40 printable characters in quotes")
     settings = _settings(top, "drive", _DRIVE) | _settings(top, "suspension", _SUSPENSION)
     wheels = _wheels(top, droop=settings.pop("droop"), bump=settings.pop("bump"))
-    return Vehicle(
+    vehicle = Vehicle(
         name=name,
         wheels=wheels,
+        mass_height=top.number("mass_height", 0.01, 10.0, "m", 2 * max(wheel.radius for wheel in wheels)),
         hull=_hull(top, wheels),
         tracks=_tracks(top, wheels) if "tracks" in values else None,
         handling=Handling(**settings),
@@ -97,6 +107,22 @@ def parse_vehicle(text: str, label: str = "vehicle") -> Vehicle:
         body=read_bodywork(top),
         source=text,
     )
+    return _IN_USE.setdefault((name, text), vehicle)
+
+
+def _pickled(vehicle: Vehicle) -> tuple[Any, ...]:
+    """A vehicle is pickled as its file's text, unless a program has made it from parts."""
+    if _IN_USE.get((vehicle.name, vehicle.source)) is vehicle:
+        return _unpickled, (vehicle.name, zlib.compress(vehicle.source.encode()))
+    return Vehicle, tuple(getattr(vehicle, field.name) for field in fields(Vehicle) if field.init)
+
+
+def _unpickled(name: str, packed: bytes) -> Vehicle:
+    text = zlib.decompress(packed).decode()
+    return _IN_USE.get((name, text)) or parse_vehicle(text, f"{name}.toml")
+
+
+copyreg.pickle(Vehicle, _pickled)
 
 
 def _decode(data: bytes) -> str:
