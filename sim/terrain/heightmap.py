@@ -1,6 +1,8 @@
 """Finite ground from an array of heights."""
 
+import zlib
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -50,6 +52,16 @@ class HeightMap(Terrain):
         self._samples = np.ascontiguousarray(average_to_metres(samples.T, dy).T if dy < 1 else samples)
         self._sample_spacing = max(dx, 1.0), max(dy, 1.0)
         self._tiles = TileCache() if max(dx, dy) > 1 else None
+
+    @property
+    def fixed_start(self) -> tuple[float, float, float] | None:
+        """None where `start` looks for a place by itself."""
+        return self._start
+
+    @cached_property
+    def checksum(self) -> int:
+        """The CRC-32 of the samples, little-endian. It tells whether a file still holds the same map."""
+        return zlib.crc32(self.heights.astype(self.heights.dtype.newbyteorder("<"), copy=False).data)
 
     def survey(self, x: Floats, y: Floats, step: float = 1.0) -> Floats:
         return self._interpolated(np.minimum(x, self.extent[0]), np.minimum(y, self.extent[1]))

@@ -1,5 +1,6 @@
 """The .hilldrive file: it gives back the same ground, in every release, and is never half written."""
 
+import io
 import json
 import subprocess
 import sys
@@ -13,7 +14,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from support import ROOT
 
 import sim
-from sim.terrain.formats.saves import Place, load_save
+from sim.terrain.formats.saves import Place, load_save, take_snapshot, write_save
+from sim.terrain.georeference import Affine, Georeference
 from sim.terrain.landscapes import LANDSCAPES
 
 OLD_SAVES = ROOT / "tests" / "released" / "saves"
@@ -108,6 +110,58 @@ def test_version_1_saves_open_to_the_same_ground(name):
     assert place == Place("tank", 12.5, 20.25, 0.75)
 
 
+def test_a_map_s_place_on_earth_is_kept(path):
+    terrain = GROUNDS["map"]()
+    terrain.georeference = Georeference(Affine(1e-5, 0, 7.25, 0, 2e-5, 46.5), "EPSG:4326")
+    sim.save_terrain(terrain, path)
+    again = sim.load_terrain(path)
+    assert again.crs == "EPSG:4326"
+    assert_allclose(again.to_lonlat(10, 20), (7.2501, 46.5004), rtol=1e-14)
+    assert again.source.includes(path) and not again.source.includes(path.parent)
+
+
+def test_a_snapshot_is_untouched_by_later_edits_and_goes_to_a_file_object():
+    terrain, file = GROUNDS["map"](), io.BytesIO()
+    terrain.sculpt("raise", 9, 9, amount=2)
+    snapshot, then = take_snapshot(terrain, Place("car", 1, 2, 3)), terrain.height(9, 9)
+    terrain.sculpt("raise", 9, 9, amount=5)
+    write_save(snapshot, file)
+    again, place = load_save(file)
+    assert (again.height(9, 9), place) == (then, Place("car", 1, 2, 3))
+
+
+def test_edits_alone_are_written_and_find_their_samples(path):
+    terrain, edits = sim.load_terrain(path), path.with_name("edits.hilldrive")
+    terrain.sculpt("lower", 30, 40, amount=2)
+    write_save(take_snapshot(terrain), edits, samples_in=path.name)
+    assert "heights.bin" not in zipfile.ZipFile(edits).namelist()
+    x, y = np.r_[0:75], np.r_[0:92][:, None]
+    assert_array_equal(sim.load_terrain(edits).height(x, y), terrain.height(x, y))
+    path.unlink()
+    assert "needs the map that they were made on: 'mine.hilldrive'" in refusal(edits)
+    assert_array_equal(load_save(edits, base=GROUNDS["map"]())[0].height(x, y), terrain.height(x, y))
+    with pytest.raises(sim.InputError, match="has changed"):
+        load_save(edits, base=sim.HeightMap(hillside() + 0.01))
+
+
+@pytest.mark.parametrize("name", ["../mine.hilldrive", "{path}", "edits.hilldrive"])
+def test_samples_come_only_from_a_whole_save_in_the_same_folder(path, name):
+    (path.parent / "below").mkdir()
+    edits = path.parent / "below" / "edits.hilldrive"
+    write_save(take_snapshot(sim.load_terrain(path)), edits, samples_in=name.format(path=path))
+    assert "holds only edits" in refusal(edits)
+
+
+def test_only_the_proving_ground_itself_comes_back_as_the_course(path):
+    course = sim.proving_ground()
+    course.sculpt("raise", 9, 9)
+    sim.save_terrain(course, path)
+    again = sim.load_terrain(path)
+    assert type(again) is type(course) and again.height(9, 9) == course.height(9, 9)
+    sim.save_terrain(sim.HeightMap(hillside(), name="course"), path)
+    assert_array_equal(sim.load_terrain(path).heights, hillside())
+
+
 def test_a_kill_in_mid_save_leaves_the_earlier_file_whole(path):
     earlier = path.read_bytes()
     with saving_process(PAUSE_IN_MID_WRITE, path) as process:
@@ -149,7 +203,8 @@ def test_a_changed_byte_never_gives_other_ground(path):
 @pytest.mark.parametrize(
     "change, cause",
     [
-        ({"version": 2, "edited_tiles": "laid out anew"}, "newer Hilldrive, in format version 2"),
+        ({"version": 3, "edited_tiles": "laid out anew"}, "newer Hilldrive, in format version 3"),
+        ({"terrain": {"to_map": [1, 0, 0, 2, 0, 0]}}, "'to_map' does not place the map"),
         ({"format": "other"}, "not a Hilldrive save"),
         ({"edited_tiles": 2**18 + 1}, "the limit is 262,144"),
         ({"terrain": {"rows": 16_386, "columns": 16_386}}, "too large"),

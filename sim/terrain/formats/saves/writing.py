@@ -1,0 +1,143 @@
+"""Writing a save. Taking the snapshot is quick; the slow part may then run on another thread."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.arrays import Floats
+from sim.errors import InputError
+from sim.files import PathLike, as_path, atomic_write
+from sim.terrain.edits import EDIT_TILE, TileKey
+from sim.terrain.formats.grid import bands, check_size
+from sim.terrain.formats.saves import contents
+from sim.terrain.formats.saves.contents import SUFFIX, Place
+from sim.terrain.ground import Terrain
+from sim.terrain.heightmap import HeightMap
+from sim.terrain.perlin import PerlinTerrain
+
+_WORTH_PACKING = 16 << 20  # bytes; deflating more would hold up the drive, and heights hardly shrink
+_TILE_BYTES = 4 * EDIT_TILE**2
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A terrain at one moment. Later edits do not change it."""
+
+    fields: dict[str, Any]
+    """The manifest's `terrain`."""
+    height_map: HeightMap | None
+    """Only its samples are used, and those never change."""
+    tiles: dict[TileKey, Floats]
+    place: Place | None
+
+    @property
+    def sample_bytes(self) -> int:
+        """The size of a map's samples, which `samples_in` leaves out of the file."""
+        return self.height_map.heights.nbytes if self.height_map else 0
+
+
+def save_terrain(terrain: Terrain, path: PathLike | BinaryIO, place: Place | None = None) -> None:
+    """Write the ground and its edits to a .hilldrive file. An earlier file survives any failure."""
+    write_save(take_snapshot(terrain, place), path)
+
+
+def take_snapshot(terrain: Terrain, place: Place | None = None) -> Snapshot:
+    """Call this on the thread that uses the terrain. It copies no heights."""
+    fields: dict[str, Any]
+    if isinstance(terrain, PerlinTerrain):
+        fields = {"kind": "perlin", "landscape": terrain.landscape, "seed": terrain.seed}
+    elif isinstance(terrain, HeightMap):
+        fields = {
+            "kind": "map",
+            "name": str(terrain.name),
+            "rows": terrain.heights.shape[0],
+            "columns": terrain.heights.shape[1],
+            "type": terrain.heights.dtype.name,
+            "spacing": terrain.spacing,
+            "start": None if terrain.fixed_start is None else contents.checked_start(terrain.fixed_start),
+            "voids": terrain.voids,
+            "to_map": [float(each) for each in terrain.georeference.affine],
+            "crs": terrain.crs,
+        }
+    else:
+        raise InputError(f"only a PerlinTerrain or a HeightMap can be saved, not {type(terrain).__name__}")
+    fields |= {
+        "scenery": getattr(terrain, "scenery", "plain"),
+        "water_level": getattr(terrain, "water_level", None),
+    }
+    return Snapshot(
+        fields, terrain if isinstance(terrain, HeightMap) else None, dict(terrain.edits.tiles), place
+    )
+
+
+def write_save(snapshot: Snapshot, target: PathLike | BinaryIO, *, samples_in: str | None = None) -> None:
+    """Write to a path, all or nothing, or to an open binary file. Any thread may call this.
+
+    With `samples_in`, a map's samples are left out, and the file gives that name and their checksum.
+    If it is the name of a whole save in the same folder, `load_save` finds them there by itself.
+    """
+    if not isinstance(target, str) and hasattr(target, "write"):
+        _write_members(target, snapshot, samples_in)  # type: ignore[arg-type]
+        return
+    path = as_path(target)
+    if path.suffix.lower() != SUFFIX:
+        raise InputError(f"cannot write {path}: the name of a save must end in {SUFFIX}")
+    with atomic_write(path) as file:
+        try:
+            _write_members(file, snapshot, samples_in)
+        except ValueError as error:
+            raise InputError(f"cannot write {path}: {error}") from None
+
+
+def _write_members(file: BinaryIO, snapshot: Snapshot, samples_in: str | None) -> None:
+    import zipfile
+
+    count = len(snapshot.tiles)
+    contents.check_tile_count(count)
+    manifest = _manifest(snapshot, samples_in)
+    with zipfile.ZipFile(file, "w", compresslevel=1) as archive:
+
+        def write(name: str, size: int, parts: Iterable[NDArray[Any]]) -> None:
+            archive.compression = zipfile.ZIP_DEFLATED if size < _WORTH_PACKING else zipfile.ZIP_STORED
+            with archive.open(name, "w", force_zip64=size > 1 << 30) as member:
+                for part in parts:
+                    member.write(part.reshape(-1).view(np.uint8).data)
+
+        write(contents.MANIFEST, len(manifest), [np.frombuffer(manifest, np.uint8)])
+        write(contents.KEYS, 16 * count, _batches(list(snapshot.tiles), "<i8"))
+        write(contents.OFFSETS, _TILE_BYTES * count, _batches(list(snapshot.tiles.values()), "<f4"))
+        if snapshot.height_map and samples_in is None:
+            heights, stored = snapshot.height_map.heights, contents.HEIGHT_TYPES[snapshot.fields["type"]]
+            rows = (heights[band].astype(stored, copy=False) for band in bands(heights.shape))
+            write(contents.HEIGHTS, heights.nbytes, rows)
+
+
+def _manifest(snapshot: Snapshot, samples_in: str | None) -> bytes:
+    ground = snapshot.fields
+    if snapshot.height_map:
+        check_size(*snapshot.height_map.heights.shape)
+        if samples_in is not None:
+            ground = ground | {"samples_in": samples_in, "samples_crc32": snapshot.height_map.checksum}
+    manifest = {
+        "format": "hilldrive",
+        "version": contents.VERSION,
+        "terrain": ground,
+        "edited_tiles": len(snapshot.tiles),
+        "place": asdict(snapshot.place) if snapshot.place else None,
+    }
+    text = json.dumps(manifest, indent=1).encode()
+    contents.check_manifest_size(len(text))
+    return text
+
+
+def _batches(keys_or_tiles: list[Any], dtype: str) -> Iterator[NDArray[Any]]:
+    """A few at a time, since stacking them all would stop the other threads for a moment."""
+    step = contents.CHUNK // _TILE_BYTES
+    for first in range(0, len(keys_or_tiles), step):
+        batch = np.array(keys_or_tiles[first : first + step], dtype)
+        contents.check_edits(batch)
+        yield batch
