@@ -112,14 +112,15 @@ class Course(HeightMap):
     LANES = _lanes()
     GREEN = (LANES[0].x - 16, 150.0, LANES[-1].x + 20, 340.0)
     """West, south, east and north of the obstacles with their run-up and run-out. Nothing grows tall here."""
+    kind, clearing = "course", GREEN
 
-    def __init__(self) -> None:
-        super().__init__(_heights(), name="course", start=START)
+    def __init__(self, scenery: str = "plain") -> None:
+        super().__init__(_heights(), name="course", start=START, scenery=scenery)
 
 
-def proving_ground() -> Course:
+def proving_ground(*, scenery: str = "plain") -> Course:
     """A level green in a ring of hills, with the obstacles in a row across it."""
-    return Course()
+    return Course(scenery)
 
 
 def _heights() -> Floats:

@@ -13,6 +13,7 @@ from sim.terrain import brushes
 from sim.terrain.cell import cell_height, cell_slopes
 from sim.terrain.edits import EDIT_REACH, Edits
 from sim.terrain.georeference import Georeferenced
+from sim.terrain.scenery.scenic import Scenic
 from sim.terrain.source import Source
 
 WORLD_EDGE = 2.0**52  # m; further out, float64 cannot tell one corner from the next
@@ -21,7 +22,7 @@ _EAST = np.array([0, 1]).reshape(1, 2, 1)
 _NORTH = np.array([0, 1]).reshape(2, 1, 1)
 
 
-class Terrain(Georeferenced, ABC):
+class Terrain(Georeferenced, Scenic, ABC):
     """Ground to stand on. x is east, y north and z up, in metres."""
 
     name: str

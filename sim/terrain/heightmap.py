@@ -39,15 +39,24 @@ class HeightMap(Terrain):
         *,
         name: str = "map",
         start: tuple[float, float, float] | None = None,
+        scenery: str = "plain",
     ) -> None:
         super().__init__()
-        self.name = name
-        self.heights, self.height_range = _checked_heights(heights)
-        self.spacing = dx, dy = checked_spacing(spacing)
-        rows, columns = self.heights.shape
-        self.extent = span(columns, dx), span(rows, dy)
+        self.name, self.scenery = name, scenery
+        checked = _checked_heights(heights)
+        self.spacing = checked_spacing(spacing)
         self._start = start
+        self._use(*checked)
 
+    def reshape(self, heights: Floats) -> None:
+        """Replace the samples by as many others. Only for a map that nothing stands on yet."""
+        heights.flags.writeable = False
+        self._use(*_checked_heights(heights))
+
+    def _use(self, heights: Floats, height_range: tuple[float, float]) -> None:
+        self.heights, self.height_range = heights, height_range
+        (rows, columns), (dx, dy) = heights.shape, self.spacing
+        self.extent = span(columns, dx), span(rows, dy)
         samples = average_to_metres(self.heights, dx) if dx < 1 else self.heights
         self._samples = np.ascontiguousarray(average_to_metres(samples.T, dy).T if dy < 1 else samples)
         self._sample_spacing = max(dx, 1.0), max(dy, 1.0)

@@ -98,4 +98,18 @@ def mountains(noise: Layers) -> Floats:
     return floor + flank * ranges + crags * spurs
 
 
-LANDSCAPES: dict[str, Callable[[Layers], Floats]] = {"hills": hills, "dunes": dunes, "mountains": mountains}
+def lakeland(noise: Layers) -> Floats:
+    """Wooded hills and crags around lakes, whose water stands at 0 m."""
+    upland, knolls = noise(2300), noise(173)
+    base = 14 + 95 * upland + 85 * noise(690) + 22 * knolls
+    fells = smoothstep(15, 90, base)
+    height = base + fells * (110 + 150 * noise.ridges(430))
+    return height + 5 * noise(59) + 1.5 * noise(19) + 0.4 * noise(7.3) + 0.12 * noise(3.1)
+
+
+LANDSCAPES: dict[str, Callable[[Layers], Floats]] = {
+    "hills": hills,
+    "dunes": dunes,
+    "mountains": mountains,
+    "lakeland": lakeland,
+}

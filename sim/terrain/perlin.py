@@ -15,9 +15,14 @@ DEFAULT_SEED = 2
 
 
 class PerlinTerrain(Terrain):
-    """A landscape ("hills", "dunes" or "mountains") that any integer seed makes anew."""
+    """A landscape ("hills", "dunes", "mountains" or "lakeland") that any integer seed makes anew.
 
-    def __init__(self, seed: int = DEFAULT_SEED, landscape: str = "hills") -> None:
+    "lakeland" comes with "forest" scenery and water at 0 m. The others are "plain" and dry.
+    """
+
+    def __init__(
+        self, seed: int = DEFAULT_SEED, landscape: str = "hills", *, scenery: str | None = None
+    ) -> None:
         super().__init__()
         try:
             self.seed = operator.index(seed)
@@ -25,7 +30,11 @@ class PerlinTerrain(Terrain):
             raise InputError(f"the seed must be an integer, not {seed!r}") from None
         if not isinstance(landscape, str) or landscape not in LANDSCAPES:
             raise InputError(f"unknown landscape {landscape!r}: choose from {', '.join(LANDSCAPES)}")
-        self.landscape = self.name = landscape
+        self.landscape = self.name = self.kind = landscape
+        if landscape == "lakeland":
+            self.scenery, self.water_level = "forest", 0.0
+        if scenery is not None:
+            self.scenery = scenery
         self._tiles = TileCache()
 
     def survey(self, x: Floats, y: Floats, step: float = 1.0) -> Floats:

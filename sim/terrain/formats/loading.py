@@ -21,6 +21,8 @@ from sim.terrain.georeference import Georeference
 from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
 from sim.terrain.perlin import PerlinTerrain
+from sim.terrain.scenery.biomes import checked_scenery
+from sim.terrain.scenery.sea import add_sea
 
 _READERS: dict[str, Callable[[Path, Options], Grid]] = {
     **dict.fromkeys((".png", ".jpg", ".jpeg", ".bmp"), pictures.read),
@@ -48,6 +50,7 @@ def load_terrain(
     layout: str | None = None,
     decimal: str | None = None,
     progress: Progress | None = None,
+    scenery: str | None = None,
 ) -> Terrain:
     """Open a height map or a save. A map's `notes` tell what was guessed; these keywords override it.
 
@@ -64,17 +67,25 @@ def load_terrain(
     decimal      a text file's decimal mark: "point" or "comma"
 
     `progress(fraction, label)` is called as the work goes on. A save needs no keywords and ignores them.
+    `scenery` replaces a save's own. Any but "plain" also fills a map's sea, if it seems to have one.
     """
     path = as_path(path)
     options = Options(
         spacing, relief, raw_size, raw_type, byte_order, first_row,
         encoding, height_unit, nodata, layout, decimal, progress,
     )  # fmt: skip
+    if scenery is not None:
+        checked_scenery(scenery)
     if path.suffix.lower() == saves.SUFFIX:
-        return saves.load_save(path)[0]
-    with reading(path):
-        options.report_reading(0.0)
-        return _as_map(_reader(path)(path, options), path.name, options)
+        terrain = saves.load_save(path)[0]
+    else:
+        with reading(path):
+            options.report_reading(0.0)
+            terrain = _as_map(_reader(path)(path, options), path.name, options)
+        if scenery not in (None, "plain"):
+            add_sea(terrain)
+    terrain.scenery = scenery or terrain.scenery
+    return terrain
 
 
 def describe(terrain: Terrain) -> dict[str, Any]:

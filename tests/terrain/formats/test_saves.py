@@ -16,7 +16,6 @@ from support import ROOT
 import sim
 from sim.terrain.formats.saves import Place, load_save, take_snapshot, write_save
 from sim.terrain.georeference import Affine, Georeference
-from sim.terrain.landscapes import LANDSCAPES
 
 OLD_SAVES = ROOT / "tests" / "released" / "saves"
 GROUNDS = {
@@ -101,7 +100,7 @@ def test_the_place_is_kept(path):
     assert load_save(path)[1] == place
 
 
-@pytest.mark.parametrize("name", [*LANDSCAPES, "map"])
+@pytest.mark.parametrize("name", ["hills", "dunes", "mountains", "map"])
 def test_version_1_saves_open_to_the_same_ground(name):
     """Users hold such files. If this fails, mend the program and leave the saves and heights alone."""
     terrain, place = load_save(OLD_SAVES / f"v1-{name}.hilldrive")

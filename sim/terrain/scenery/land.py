@@ -1,0 +1,136 @@
+"""A terrain's scenery as arrays: the questions that wheels, routes and drawing ask of it."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.arrays import Floats, Ints
+from sim.terrain.cell import cell_height
+from sim.terrain.scenery.biomes import biome_for
+from sim.terrain.scenery.cover import CoverRule
+from sim.terrain.scenery.memo import TileMemo
+from sim.terrain.scenery.sites import LARGEST_RADIUS, TILE, sites_in
+from sim.terrain.scenery.solids import Solids, populate
+from sim.terrain.scenery.surfaces import DRAG, GRIP, SURFACES, WATER
+
+if TYPE_CHECKING:
+    from sim.terrain.ground import Terrain
+
+_MOST_IN_A_TILE = 7  # sites
+_BATCH = 2048  # tiles at a time, which bounds the temporaries
+_ONLY_WATER = np.arange(len(SURFACES)) == WATER
+_EVEN_GRIP, _EVEN_DRAG = np.where(_ONLY_WATER, GRIP, 1.0), DRAG * _ONLY_WATER
+_NOTHING = np.zeros(0, np.int64), Solids(*np.zeros((len(Solids._fields), 0)))
+
+
+class LandMemory:
+    """What is kept between questions, until the scenery or the water level changes. At most 14 MB."""
+
+    def __init__(self, terrain: "Terrain") -> None:
+        biome = biome_for(terrain.scenery, terrain.kind, terrain.height_range)
+        self.rule = CoverRule(biome, getattr(terrain, "seed", 0), terrain.water_level, terrain.clearing)
+        self.surfaces = TileMemo(TILE, (TILE, TILE), np.uint8, capacity=12_000)
+        self.solids = TileMemo(TILE, (len(Solids._fields), _MOST_IN_A_TILE), np.float64, capacity=28_000)
+        self.edits, self.revision = terrain.edits, terrain.edits.revision
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(None), ()  # a copy or a pickle of the terrain works it all out again
+
+
+class Land:
+    """Arguments are not checked here: they are finite float arrays of one shape."""
+
+    def __init__(self, terrain: "Terrain", memory: LandMemory) -> None:
+        self._terrain, self._memory = terrain, memory
+        self.cover = memory.rule
+        """Called with x, y, height, slope and the grid's step, it gives a `Cover`."""
+        self.biome = memory.rule.biome
+        self.has_solids = terrain.scenery != "plain"
+        self.plain = not self.has_solids and terrain.water_level is None
+        """Nothing is solid or wet and all surfaces feel the same, so a vehicle need not ask."""
+        self.grip: Floats = GRIP if self.has_solids else _EVEN_GRIP
+        self.drag: Floats = DRAG if self.has_solids else _EVEN_DRAG
+        """By surface. In the plain scenery only water differs from grass."""
+
+    def surfaces(self, x: Floats, y: Floats, height: Floats | None = None) -> Ints:
+        """Indices in `SURFACES`. Give the ground's `height` if you know it: it tells where water is."""
+        self._follow_edits()
+        i, j = np.floor(x + 0.5).astype(np.int64), np.floor(y + 0.5).astype(np.int64)
+        memo = self._memory.surfaces
+        rows = memo.rows(np.atleast_1d(i // TILE), np.atleast_1d(j // TILE), self._surface_tiles)
+        found = memo.values[rows.reshape(i.shape), j % TILE, i % TILE]
+        if (level := self._terrain.water_level) is None:
+            return np.asarray(found)
+        return np.where((self._terrain.height(x, y) if height is None else height) <= level, WATER, found)
+
+    def solids_near(self, x: Floats, y: Floats, reach: float) -> tuple[Ints, Solids]:
+        """Each pair of a point and a solid thing whose edge is within `reach` metres of it.
+
+        The first array has the points' indices, in order; x and y have one dimension.
+        """
+        if not self.has_solids or not len(x):
+            return _NOTHING
+        self._follow_edits()
+        span = reach + LARGEST_RADIUS
+        steps = np.arange(math.ceil(2 * span / TILE) + 1)
+        a = ((x - span) // TILE).astype(np.int64)[:, None, None] + steps
+        b = ((y - span) // TILE).astype(np.int64)[:, None, None] + steps[:, None]
+        memo = self._memory.solids
+        rows = memo.rows(a, b, self._solid_tiles).ravel()
+        east, north, radius = memo.values[rows.reshape(len(x), -1), :3].transpose(2, 0, 1, 3)
+        east, north = east - x[:, None, None], north - y[:, None, None]
+        near = np.flatnonzero((east * east + north * north <= (radius + reach) ** 2) & (radius > 0))
+        if not len(near):
+            return _NOTHING
+        tiles, slots = np.divmod(near, _MOST_IN_A_TILE)
+        return tiles // len(steps) ** 2, Solids(*memo.values[rows[tiles], :, slots].T)
+
+    def solids_in(self, west: float, south: float, east: float, north: float) -> Solids:
+        """All whose middles lie in a box, which includes its west and south edges but not the others."""
+        if not self.has_solids:
+            return _NOTHING[1]
+        columns = np.arange(math.floor(west / TILE), math.ceil(east / TILE))
+        rows = np.arange(math.floor(south / TILE), math.ceil(north / TILE))
+        a, b = np.tile(columns, len(rows)), rows.repeat(len(columns))
+        batches = (slice(first, first + _BATCH) for first in range(0, len(a), _BATCH))
+        found = np.hstack([_NOTHING[1], *(self.solids_of_tiles(a[each], b[each])[1] for each in batches)])
+        x, y = found[:2]
+        return Solids(*found[:, (x >= west) & (x < east) & (y >= south) & (y < north)])
+
+    def solids_of_tiles(self, a: Ints, b: Ints) -> tuple[Ints, Solids]:
+        """All in the tiles whose corners are at TILE * (a, b), and which of the tiles each is in."""
+        tiles, x, y, room = sites_in(a, b)
+        if extent := self._terrain.extent:  # a lane is left along a map's edge
+            inside = np.minimum(np.minimum(x, extent[0] - x), np.minimum(y, extent[1] - y)) > room + 4
+            tiles, x, y, room = tiles[inside], x[inside], y[inside], room[inside]
+        taken, solids, _ = populate(self.cover, x, y, room, *self.footing(x, y))
+        return tiles[taken], Solids(*(each[taken] for each in solids))
+
+    def footing(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """The height at each point, and the steepest rise per metre between the corners of its cell."""
+        i, j = np.floor(x).astype(np.int64), np.floor(y).astype(np.int64)
+        sw, se, nw, ne = self._terrain.corners(np.array([i, i + 1, i, i + 1]), np.array([j, j, j + 1, j + 1]))
+        east, north = np.maximum(abs(se - sw), abs(ne - nw)), np.maximum(abs(nw - sw), abs(ne - se))
+        return cell_height(sw, se, nw, ne, x - i - 0.5, y - j - 0.5), np.hypot(east, north)
+
+    def _follow_edits(self) -> None:
+        memory = self._memory
+        if box := memory.edits.changed_since(memory.revision):
+            memory.surfaces.forget(box)
+            memory.solids.forget(box)
+            memory.revision = memory.edits.revision
+
+    def _surface_tiles(self, a: Ints, b: Ints) -> NDArray[Any]:
+        steps = np.arange(-1, TILE + 1)
+        i, j = a[:, None, None] * TILE + steps, b[:, None, None] * TILE + steps[:, None]
+        z = self._terrain.corners(*np.broadcast_arrays(i, j))
+        slope = np.hypot(z[:, 1:-1, 2:] - z[:, 1:-1, :-2], z[:, 2:, 1:-1] - z[:, :-2, 1:-1]) / 2
+        return self.cover(i[..., 1:-1] * 1.0, j[:, 1:-1] * 1.0, z[:, 1:-1, 1:-1], slope).surface()
+
+    def _solid_tiles(self, a: Ints, b: Ints) -> NDArray[Any]:
+        tiles, solids = self.solids_of_tiles(a, b)
+        values = np.zeros((len(a), len(solids), _MOST_IN_A_TILE))
+        values[tiles, :, np.arange(len(tiles)) - tiles.searchsorted(tiles)] = np.transpose(solids)
+        return values
