@@ -1,5 +1,5 @@
 // What every program knows of the frame. Positions are metres from the vehicle's origin.
-layout(std140, row_major) uniform Frame {
+layout(std140) uniform Frame {
     mat4 viewProjection;
     mat4 toShadow;        // to the vehicle's shadow map
     vec4 eye;             // w is 0 where the view is orthographic and xyz is the way to the eye
@@ -8,7 +8,12 @@ layout(std140, row_major) uniform Frame {
     vec4 mapBounds;       // west, south, east, north
     vec4 blending;        // cells out at which the first level's blend starts and ends; then the others'
     vec3 origin;          // in the world, with x and y wrapped to 4096 m so that they keep their digits
-    vec3 sun;
+    float time;           // s of the drive
+    vec3 sun;             // the unit vector towards it
+    float waterLevel;     // from the origin, like all positions; far below where there is no water
+    vec3 SUNLIGHT;        // the light of the time of day, in linear units
+    vec3 SKYLIGHT;
+    vec3 SUN_GLOW;        // on the screen
     vec2 originInCell;
     float hazeDensity;    // per metre
     float viewDistance;
@@ -28,6 +33,11 @@ vec4 project(vec3 position) {
     return viewProjection * vec4(position, 1.0);
 }
 
+// Like normalize, which GLSL leaves undefined for a vector of no length.
+vec3 unit(vec3 vector) {
+    return vector * inversesqrt(max(dot(vector, vector), 1e-30));
+}
+
 vec3 towardsEye(vec3 position) {
-    return normalize(eye.xyz - position * eye.w);
+    return unit(eye.xyz - position * eye.w);
 }

@@ -2,7 +2,7 @@
 layout(location = 0) in vec4 fieldsA;
 layout(location = 1) in vec4 fieldsB;
 layout(location = 2) in vec4 fieldsC;
-uniform vec4 windows[12];  // each level's first corner in whole metres, the size of a cell, and cells a side
+uniform vec4 windows[MOST_LEVELS];  // each level's first corner in whole metres, the size of a cell, and cells a side
 
 invariant gl_Position;  // several programs draw the ground, and must agree on their shared edges
 

@@ -1,10 +1,7 @@
 // Sun, sky and haze. Light adds up in linear units, which are the squares of screen colours.
 #include "frame.glsl"
 
-const vec3 SUNLIGHT = vec3(1.36, 1.04, 0.62);
-const vec3 SKYLIGHT = vec3(0.37, 0.44, 0.64);
 const vec3 BOUNCE = vec3(0.24, 0.21, 0.17);
-const vec3 SUN_GLOW = vec3(1.0, 0.89, 0.70);
 
 vec3 skyColour(vec3 direction) {
     float low = 1.0 - max(direction.z, 0.0);
@@ -35,6 +32,14 @@ vec3 direct(float facing) {
     return SUNLIGHT * (facing / (0.42 + 0.62 * facing));
 }
 
+// With multisampling, values are extrapolated past a triangle's edge, and so can be negative.
 vec3 toScreen(vec3 radiance) {
+    radiance = max(radiance, 0.0);
     return radiance * inversesqrt(radiance * (0.92 + 0.22 * radiance) + 1e-6);
+}
+
+// The screen colour of a matt surface, seen through the haze. `sunlight` is 0 in shadow.
+vec3 shaded(vec3 albedo, vec3 normal, float sunlight, vec3 position) {
+    vec4 veil = haze(position);
+    return mix(toScreen(albedo * (ambient(normal) + direct(dot(normal, sun)) * sunlight)), veil.rgb, veil.a);
 }

@@ -30,7 +30,7 @@ void main() {
     size *= smoothstep(0.02, 0.12, -max(rockiness(land), 0.3 * snowiness(land)));
     size *= ducking(instance.xy, instance.z);
 
-    float angle = role == SHADOW ? 0.0 : random * 80.0;
+    float angle = role == SHADOW ? atan(-sun.y, -sun.x) : random * 80.0;
     mat2 turn = mat2(cos(angle), sin(angle), -sin(angle), cos(angle));
     vec2 offset = turn * model.xy * size;
     float lift = role == SHADOW ? min(0.07 * size + 0.002 * length(instance.xy), 0.4 * size) : model.z * size;

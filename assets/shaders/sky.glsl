@@ -3,6 +3,9 @@
 #include "light.glsl"
 
 PASSED vec4 tint;
+uniform vec4 right, up, ahead;  // unit vectors; w is the tangent of the angle to the edge of the picture
+
+const float FURTHEST = 0.9999999;  // the depth behind all ground
 
 #if defined(VERTEX) && defined(DOME)
 layout(location = 0) in vec3 direction;
@@ -10,16 +13,15 @@ layout(location = 1) in vec4 paint;
 
 void main() {
     tint = paint;
-    gl_Position = (viewProjection * vec4(direction, 0.0)).xyww;
-    gl_Position.z *= 0.9999999;
+    vec2 across = vec2(dot(direction, right.xyz) / right.w, dot(direction, up.xyz) / up.w);
+    gl_Position = vec4(across, vec2(FURTHEST, 1.0) * dot(direction, ahead.xyz));
 }
 #elif defined(VERTEX)
 layout(location = 0) in vec2 screen;
-uniform vec4 right, up, ahead;  // to the edges and the middle of the picture
 
 void main() {
-    tint = vec4(skyColour(normalize(ahead.xyz + right.xyz * screen.x + up.xyz * screen.y)), 1.0);
-    gl_Position = vec4(screen, 0.0, 1.0);
+    tint = vec4(skyColour(normalize(ahead.xyz + right.xyz * right.w * screen.x + up.xyz * up.w * screen.y)), 1.0);
+    gl_Position = vec4(screen, FURTHEST, 1.0);
 }
 #endif
 

@@ -1,5 +1,6 @@
 """One frame, pass by pass."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +9,7 @@ from OpenGL import GL
 
 from sim.arrays import Floats
 from sim.render.camera.view import View
+from sim.render.daylight import DEFAULT_TIME, Daylight, daylight_at
 from sim.render.gpu.gl import Texture, UniformBlock, enabled, flush, translucent
 from sim.render.gpu.target import Target
 from sim.render.ground.border import BorderPass
@@ -16,9 +18,9 @@ from sim.render.ground.cross_section import CrossSectionPass
 from sim.render.ground.draw import GroundPass
 from sim.render.ground.grain import GRAIN_SIZE, grain_texels
 from sim.render.ground.palettes import palette_for
-from sim.render.ground.relief import SUN
 from sim.render.ground.scatter import ScatterPass
 from sim.render.quality import Quality
+from sim.render.shadows import ShadowMap, shadow_box
 from sim.render.sky import SkyPass
 from sim.render.vehicle.draw import VehiclePass
 from sim.render.vehicle.interpolation import Snapshot
@@ -30,6 +32,7 @@ from sim.vehicles.spec.bodywork import Colour
 _DUSK = (0.2, 0.29, 0.38)
 _NO_CUT = (0.0, 0.0, 0.0, 1.0)
 _NO_BOUNDS = (-1e9, -1e9, 1e9, 1e9)
+_NO_WATER = -1e7  # m
 _WRAP = 4096.0  # m; the ground's patterns all repeat within this
 
 
@@ -41,6 +44,7 @@ class Scene:
     view: View
     wireframe: bool = False
     ghost: bool = False  # see through the vehicle
+    time_of_day: str = DEFAULT_TIME
 
 
 class Renderer:
@@ -53,6 +57,7 @@ class Renderer:
         self._frame = UniformBlock("frame")
         self._ground, self._scatter = GroundPass(quality), ScatterPass(quality)
         self._vehicle, self._marks, self._sky = VehiclePass(quality), MarksPass(), SkyPass(quality)
+        self._shadow = ShadowMap("shadowMap", quality.shadow_size)
         grain = Texture("grain", "colour", (GRAIN_SIZE, GRAIN_SIZE))
         grain.write(grain_texels())
         grain.repeat_with_mipmaps(blend_levels=quality.rich)
@@ -66,31 +71,29 @@ class Renderer:
     _dust = cached_property(lambda _: DustPass())
     _border = cached_property(lambda _: BorderPass())
 
-    def draw(self, scene: Scene) -> None:
-        """Each flush sets a software rasteriser's threads to work while Python prepares the next pass."""
-        view = scene.view
-        clipmap, streamed = self._stream(scene.terrain, view.origin)
-        sunlight = clipmap.levels[0].sunlight_at(*view.origin[:2].tolist())
-        to_shadow, shadow_planes = self._vehicle.choose(scene.snapshot)
-        self._set_uniforms(scene, to_shadow)
+    def draw(self, scene: Scene, when_prepared: Callable[[], None] = lambda: None) -> None:
+        """`when_prepared` is called before anything is drawn, so it can still show the last frame.
 
-        self._begin(view.size, self._palette.horizon)
-        self._sky.draw_gradient(view)
-        flush()
+        On a software rasteriser, other threads fill in that frame while this one is prepared.
+        Each flush then gives them more to do while Python goes on to the next pass.
+        """
+        view = scene.view
+        clipmap, streamed = self._stream(scene.terrain, daylight_at(scene.time_of_day), view.origin)
+        sunlight = clipmap.levels[0].sunlight_at(*view.origin[:2].tolist())
+        self._vehicle.pose(scene.snapshot, scene.terrain)
+        margin = 0.8 if self._quality.rich else 0.1  # m; the rich ground also shades under the vehicle there
+        to_shadow, shadow_planes = shadow_box(self._vehicle.box, clipmap.daylight.sun_axes, margin)
         self._ground.cull(clipmap, view, shadow_planes)
+        self._set_uniforms(scene, to_shadow)
+        when_prepared()
+
         with enabled(GL.GL_DEPTH_TEST):
-            self._draw_ground(scene, "far", "near")
-            self._vehicle.pose(scene.snapshot, scene.terrain)
-            with enabled(GL.GL_CULL_FACE):
-                self._vehicle.cast_shadow()
-                self.target.begin(view.size)
-                if not scene.ghost:
-                    self._vehicle.draw(sunlight)
-            if view.cut is not None:
-                self._cut.draw(scene.terrain, view, view.cut)
-            self._draw_ground(scene, "shadowed")  # late, since it must wait for the shadow map
-            if not (scene.wireframe or scene.ghost):  # nothing may hide the cells
-                self._scatter.draw(clipmap, self._palette, view, busy=streamed)
+            # The shadow map is made and read first. Reading it waits for all that was drawn before.
+            with self._shadow.recording(), enabled(GL.GL_CULL_FACE):
+                self._vehicle.draw_silhouette()
+            self._begin(view.size, self._palette.horizon)
+            self._draw_solid(scene, clipmap, sunlight, streamed)
+            self._sky.draw(view, self._palette, clipmap.daylight)
             self._draw_translucent(scene, sunlight)
         self.target.resolve()
         flush()
@@ -105,6 +108,19 @@ class Renderer:
         GL.glClearColor(*colour, 1.0)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
 
+    def _draw_solid(self, scene: Scene, clipmap: Clipmap, sunlight: float, streamed: bool) -> None:
+        """From front to back, so that hidden pixels fail the depth test before they are shaded."""
+        view = scene.view
+        if not scene.ghost:
+            with enabled(GL.GL_CULL_FACE):
+                self._vehicle.draw(sunlight)
+        if view.cut is not None:
+            self._cut.draw(scene.terrain, view, view.cut)
+        self._draw_ground(scene, "shadowed", "near")
+        if not (scene.wireframe or scene.ghost):  # nothing may hide the cells
+            self._scatter.draw(clipmap, self._palette, view, busy=streamed)
+        self._draw_ground(scene, "far")
+
     def _draw_ground(self, scene: Scene, *parts: str) -> None:
         for part in parts:
             # The 1 m cells' border has slivers, which would leave pinholes if they were culled.
@@ -114,7 +130,6 @@ class Renderer:
 
     def _draw_translucent(self, scene: Scene, sunlight: float) -> None:
         terrain, view, time = scene.terrain, scene.view, scene.snapshot.time
-        self._sky.draw_clouds(view, self._palette)
         with translucent(), enabled(GL.GL_CLIP_DISTANCE0):
             self._marks.draw(scene.trail, terrain, view, time)
             if terrain.extent:
@@ -125,11 +140,13 @@ class Renderer:
             with translucent():
                 self._dust.draw(scene.trail, terrain, view, time, sunlight)
 
-    def _stream(self, terrain: Terrain, origin: Floats) -> tuple[Clipmap, bool]:
+    def _stream(self, terrain: Terrain, daylight: Daylight, origin: Floats) -> tuple[Clipmap, bool]:
         """The levels around this place, and whether any of them changed."""
-        if self.clipmap is None or self.clipmap.terrain is not terrain:
-            self.clipmap, self._palette = Clipmap(terrain, self._quality), palette_for(terrain)
-            self._frame.set(sun=SUN, blending=self._quality.blending)
+        if self.clipmap is None or (self.clipmap.terrain, self.clipmap.daylight) != (terrain, daylight):
+            self.clipmap = Clipmap(terrain, self._quality, daylight)
+            self._palette = palette_for(terrain).lit_by(daylight)
+            self._frame.set(sun=daylight.sun, SUN_GLOW=daylight.glow, blending=self._quality.blending)
+            self._frame.set(SUNLIGHT=daylight.sunlight, SKYLIGHT=daylight.skylight)
             self._frame.set(viewDistance=self.clipmap.view_distance, **self._palette.uniforms())
         version = self.clipmap.version
         self.clipmap.follow(*origin[:2].tolist())
@@ -140,13 +157,15 @@ class Renderer:
         view, extent = scene.view, scene.terrain.extent
         x, y, z = view.origin
         self._frame.set(
-            viewProjection=view.matrix.ravel(),
-            toShadow=to_shadow.ravel(),
+            viewProjection=view.matrix,
+            toShadow=to_shadow,
             eye=np.append(view.axes[2], 0) if view.orthographic else np.append(view.eye, 1),
             cut=_NO_CUT if view.cut is None else view.cut,
             footprint=self._vehicle.footprint(),
             mapBounds=(-x, -y, extent[0] - x, extent[1] - y) if extent else _NO_BOUNDS,
             origin=(x % _WRAP, y % _WRAP, z),
+            time=scene.snapshot.time,
+            waterLevel=_NO_WATER,
             originInCell=(x % 1, y % 1),
             hazeDensity=0.0 if view.orthographic else 1 / self._palette.visibility,
         )

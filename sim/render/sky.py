@@ -1,18 +1,21 @@
 """The sky pass. Its colours are all worked out at vertices, which is far cheaper than at pixels."""
 
+import math
+
 import numpy as np
 
 from sim.arrays import Floats, Ints, smoothstep
 from sim.meshes.shapes import grid_triangles
-from sim.render.camera.view import View
-from sim.render.gpu.gl import Mesh, Program, translucent
+from sim.render.camera.view import View, looking
+from sim.render.daylight import Daylight
+from sim.render.gpu.gl import Mesh, Program, depth_kept, translucent
 from sim.render.ground.grain import cloudy_noise
 from sim.render.ground.palettes import Palette
-from sim.render.ground.relief import SUN
 from sim.render.quality import Quality
 
 _COLUMNS, _ROWS = 9, 15
 _LOWEST_SKY = 0.18  # the sine of the angle below the horizon at which only haze can show
+_BACKDROP_PITCH, _BACKDROP_HEIGHT = -0.2, 0.36  # rad down; the tangent of half the field of view
 _SECTORS = 24  # of the dome, culled as one
 _HIGHEST_CLOUD = np.radians(50)
 _CLOUD_WHITE = np.array([1.0, 0.96, 0.91])
@@ -25,51 +28,53 @@ class SkyPass:
         grid = np.stack(np.meshgrid(np.linspace(-1, 1, _COLUMNS), np.linspace(-1, 1, _ROWS)), axis=-1)
         self._screen.fill(grid.reshape(-1, 2), grid_triangles(_ROWS, _COLUMNS))
         self._steps = 30 if quality.rich else 11  # across a sector
-        self._palette: Palette | None = None
+        self._weather: tuple[Palette, Daylight] | None = None
         bearings = (np.arange(_SECTORS) + 0.5) * 2 * np.pi / _SECTORS
         self._sector_middles = np.column_stack([np.cos(bearings), np.sin(bearings)])
 
-    def draw_gradient(self, view: View) -> None:
-        """First, with no depth test. Rows that look well below the horizon keep the clearing colour."""
-        if view.orthographic:
+    def draw(self, view: View, palette: Palette, daylight: Daylight) -> None:
+        """After all that is solid, and only where nothing is."""
+        if view.orthographic and view.cut is None:
             return
         (right, up, back), (across, high) = view.axes, 1 / view.projection.diagonal()[:2]
-        lowest = (back[2] - _LOWEST_SKY) / max(up[2] * high, 1e-6)  # on the screen, from -1 to 1
-        hidden_rows = int(min(max((lowest + 1) / 2, 0.0), 1.0) * (_ROWS - 1))
-        self._gradient.use(right=(*right * across, 0), up=(*up * high, 0), ahead=(*-back, 0))
-        self._screen.draw_runs(*np.array([[hidden_rows], [_ROWS - 1 - hidden_rows]]) * 6 * (_COLUMNS - 1))
+        lowest_row = 0
+        if view.orthographic:  # a backdrop, as a wide lens would see it
+            right, up, back = looking(math.atan2(right[1], right[0]), _BACKDROP_PITCH)
+            across, high = _BACKDROP_HEIGHT * across / high, _BACKDROP_HEIGHT
+        else:  # rows that look well below the horizon keep the clearing colour
+            lowest = (back[2] - _LOWEST_SKY) / max(up[2] * high, 1e-6)  # on the screen, from -1 to 1
+            lowest_row = int(min(max((lowest + 1) / 2, 0.0), 1.0) * (_ROWS - 1))
+        lens = {"right": (*right, across), "up": (*up, high), "ahead": (*-back, 0)}
+        if (palette, daylight) != self._weather:
+            self._build_dome(palette, daylight)
 
-    def draw_clouds(self, view: View, palette: Palette) -> None:
-        """And the sun, behind all that is solid."""
-        if view.orthographic:
-            return
-        right, across = view.axes[0], 1 / view.projection[0, 0]
-        if palette is not self._palette:
-            self._build_dome(palette)
+        with depth_kept():
+            self._gradient.use(**lens)
+            self._screen.draw_runs(*np.array([[lowest_row], [_ROWS - 1 - lowest_row]]) * 6 * (_COLUMNS - 1))
         in_view = self._sector_middles @ (right[1], -right[0]) < -np.cos(min(np.arctan(across) + 0.3, np.pi))
-        self._paint.use()
+        self._paint.use(**lens)
         with translucent():
             self._dome.draw_runs(*self._runs[:, np.append(True, in_view)])
 
-    def _build_dome(self, palette: Palette) -> None:
+    def _build_dome(self, palette: Palette, daylight: Daylight) -> None:
         """The sun's triangles come first, and then each sector's."""
-        self._palette = palette
-        (sun, sun_triangles), (clouds, cloud_triangles) = _sun(), _clouds(palette, self._steps)
+        self._weather = palette, daylight
+        (sun, sun_triangles), (clouds, cloud_triangles) = _sun(daylight), _clouds(palette, self._steps)
         self._dome.fill(np.vstack([sun, clouds]), np.vstack([sun_triangles, cloud_triangles + len(sun)]))
         sectors = cloud_triangles.min(axis=1) // (len(clouds) // (_SECTORS * self._steps + 1)) // self._steps
         counts = 3 * np.append(len(sun_triangles), np.bincount(sectors, minlength=_SECTORS))
         self._runs = np.array([counts.cumsum() - counts, counts])
 
 
-def _sun() -> tuple[Floats, Ints]:
+def _sun(daylight: Daylight) -> tuple[Floats, Ints]:
     """Rows of direction and RGBA: rings that fade outwards."""
     radii, around = (
         np.radians([0, 1.3, 1.6, 2.4, 4, 7, 12])[:, None, None],
         np.linspace(0, 2 * np.pi, 25)[:, None],
     )
-    north = np.array([0.0, 1.0, 0.0])
+    right, up, sun = daylight.sun_axes
     vertices = np.ones((len(radii), len(around), 7))
-    vertices[..., :3] = SUN + np.tan(radii) * (np.cos(around) * north + np.sin(around) * np.cross(SUN, north))
+    vertices[..., :3] = sun + np.tan(radii) * (np.cos(around) * right + np.sin(around) * up)
     vertices[..., 3:6] = 1.0, 0.98, 0.9
     vertices[..., 6] = np.array([1, 1, 0.8, 0.58, 0.36, 0.15, 0])[:, None]
     return vertices.reshape(-1, 7), grid_triangles(len(radii), len(around))

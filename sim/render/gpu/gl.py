@@ -15,22 +15,29 @@ from sim.arrays import Floats, Ints
 from sim.paths import ASSETS
 
 # Each sampler in the shaders has a texture unit to itself, so nothing is rebound between passes.
-TEXTURE_UNITS = {"grain": 0, "shadowMap": 1, "joints": 2, "atlas": 3}
+_SAMPLERS = ("grain", "shadowMap", "joints", "atlas", "sceneryShadowMap", "mirror", "overview", "skyline")
+TEXTURE_UNITS = {sampler: unit for unit, sampler in enumerate(_SAMPLERS)}
 
 
 def shader_source(name: str) -> str:
+    """A file's text with its includes. Each is guarded, so including one twice does no harm."""
     text = (ASSETS / "shaders" / f"{name}.glsl").read_text(encoding="utf-8")
-    return re.sub(r'#include "(\w+)\.glsl"', lambda match: shader_source(match[1]), text)
+    text = re.sub(r'#include "(\w+)\.glsl"', lambda match: shader_source(match[1]), text)
+    return f"#ifndef INCLUDED_{name}\n#define INCLUDED_{name}\n{text}\n#endif"
 
 
 class Program:
-    """Both stages from one file, told apart by VERTEX and FRAGMENT; `flags` are further defines."""
+    """Both stages from one file, told apart by VERTEX and FRAGMENT; `flags` are further defines.
 
-    def __init__(self, name: str, *flags: str) -> None:
+    `constants` are numbers that Python and GLSL share. They are defined once, in Python.
+    """
+
+    def __init__(self, name: str, *flags: str, **constants: float) -> None:
         self._id = GL.glCreateProgram()
         source = shader_source(name)
         for stage, kind in (("VERTEX", GL.GL_VERTEX_SHADER), ("FRAGMENT", GL.GL_FRAGMENT_SHADER)):
             header = [f"#define {flag}" for flag in (stage, *flags)]
+            header += [f"#define {constant} {value}" for constant, value in constants.items()]
             header.append(f"#define PASSED {'out' if stage == 'VERTEX' else 'in'}")
             shader = GL.glCreateShader(kind)
             GL.glShaderSource(shader, "\n".join(["#version 330 core", *header, source]))
@@ -80,9 +87,9 @@ class UniformBlock:
         GL.glBindBufferBase(GL.GL_UNIFORM_BUFFER, 0, self._buffer.id)
 
     def set(self, **members: ArrayLike) -> None:
-        """Matrices are given flat, row by row."""
         for member, value in members.items():
-            self._values[self._places[member]] = value
+            is_matrix = isinstance(value, np.ndarray) and value.ndim == 2  # GLSL stores those by columns
+            self._values[self._places[member]] = np.ravel(value, "F") if is_matrix else value
 
     def upload(self) -> None:
         self._buffer.fill(self._values)
@@ -212,12 +219,17 @@ def enabled(capability: int, when: bool = True) -> Iterator[None]:
 
 
 @contextmanager
+def depth_kept() -> Iterator[None]:
+    GL.glDepthMask(False)
+    yield
+    GL.glDepthMask(True)
+
+
+@contextmanager
 def translucent() -> Iterator[None]:
     """Blend what is drawn, and leave the depth as it is."""
-    GL.glDepthMask(False)
-    with enabled(GL.GL_BLEND):
+    with depth_kept(), enabled(GL.GL_BLEND):
         yield
-    GL.glDepthMask(True)
 
 
 def _pointer(data: NDArray[Any]) -> ctypes.c_void_p:

@@ -11,8 +11,18 @@ import time
 import numpy as np
 
 from sim.arrays import Bools, Floats
-from sim.render.ground.relief import FIELDS, HALO, HEIGHT, SUNLIGHT, natural_heights, shade, shadow_ceilings
-from sim.render.quality import Quality
+from sim.render.daylight import Daylight
+from sim.render.ground.relief import (
+    FIELDS,
+    HALO,
+    HEIGHT,
+    SUNLIGHT,
+    from_the_sun,
+    natural_heights,
+    shade,
+    shadow_ceilings,
+)
+from sim.render.quality import QUALITIES, Quality
 from sim.terrain.edits import Box
 from sim.terrain.ground import Terrain
 
@@ -20,10 +30,13 @@ STRIP = 4  # cells by which a window moves
 BLOCK = 2  # cells a side of the squares that are culled as one
 STREAMING_BUDGET = 0.001  # s a frame, after which no further window moves unless it must
 FURTHEST_VIEW = 48_000.0  # m
+MOST_LEVELS = math.ceil(math.log2(FURTHEST_VIEW / min(each.far_reach for each in QUALITIES.values()))) + 1
 
 
 class Level:
-    def __init__(self, terrain: Terrain, step: int, quality: Quality, coarser: "Level | None") -> None:
+    def __init__(
+        self, terrain: Terrain, step: int, quality: Quality, daylight: Daylight, coarser: "Level | None"
+    ) -> None:
         self.step = step  # m a cell
         self.reach = quality.reach if step == 1 else quality.far_reach  # cells drawn each way
         self.cells = 2 * (quality.reach + STRIP)  # a side of the window
@@ -33,7 +46,7 @@ class Level:
         self.row_heights = np.zeros((2, self.cells // BLOCK))
         """The lowest and highest point of each row of blocks."""
         self.fresh_rows: slice | None = None  # shaded since they were last uploaded
-        self._terrain, self._coarser = terrain, coarser
+        self._terrain, self._daylight, self._coarser = terrain, daylight, coarser
         self._natural = np.zeros((self.cells + 1 + 2 * HALO,) * 2, np.float32)
         self._ceilings = np.zeros((2, self.cells + 1, self.cells + 1), np.float32)
 
@@ -69,7 +82,9 @@ class Level:
     def rows_touched_by(self, box: Box) -> tuple[int, int]:
         """The rows whose heights, slopes, shadows or coarser values an edit in this box may change."""
         margin = 2 * HALO + 2
-        return box[1] // self.step - self.south - margin, box[3] // self.step - self.south + margin
+        first, last = box[1] // self.step - self.south - margin, box[3] // self.step - self.south + margin
+        across_the_rows = self._daylight.bearing[1] != 0  # shadows then reach any row
+        return (0, self.cells) if across_the_rows else (first, last)
 
     def shade(self, first: int, last: int) -> None:
         """Bring rows up to date with the heights, the edits and the coarser level."""
@@ -87,10 +102,13 @@ class Level:
         if coarser := self._coarser:
             top, left = (self.south + first) // 2 - coarser.south, self.west // 2 - coarser.west
             under = slice(top, top + (last - first) // 2 + 1)
-            coarse = _doubled(coarser.vertices[under, left : left + self.cells // 2 + 1, 0])
-            edge = coarser._ceilings[:, under, left].repeat(2, axis=1)
+            beside = slice(left, left + self.cells // 2 + 1)
+            coarse = _doubled(coarser.vertices[under, beside, 0])
+            edge = from_the_sun(coarser._ceilings[:, under, beside], self._daylight)[..., 0].repeat(2, axis=1)
             inherited = (edge[:, :-1] + edge[:, 1:]) / 2
-        self._ceilings[:, rows] = shadow_ceilings(heights[HALO:-HALO, HALO:-HALO], self.step, inherited)
+        self._ceilings[:, rows] = shadow_ceilings(
+            heights[HALO:-HALO, HALO:-HALO], self.step, self._daylight, inherited
+        )
         own = shade(heights, self._ceilings[:, rows], x[HALO:-HALO], y[HALO:-HALO], self.step)
         self.vertices[rows, :, 0] = own
         self.vertices[rows, :, 1] = own if coarse is None else coarse
@@ -139,14 +157,16 @@ def _doubled(coarse: Floats) -> Floats:
 class Clipmap:
     """All the levels of one terrain, finest first, kept around a moving point."""
 
-    def __init__(self, terrain: Terrain, quality: Quality) -> None:
-        self.terrain = terrain
+    def __init__(self, terrain: Terrain, quality: Quality, daylight: Daylight) -> None:
+        self.terrain, self.daylight = terrain, daylight
         self.version = 0  # grows whenever any vertex changes
         self._revision = terrain.edits.revision
         distance = min(max(quality.view_distance, *(terrain.extent or (0.0, 0.0))), FURTHEST_VIEW)
         self.levels: list[Level] = []
         for power in range(math.ceil(math.log2(distance / quality.far_reach)), -1, -1):
-            self.levels.insert(0, Level(terrain, 2**power, quality, self.levels[0] if self.levels else None))
+            self.levels.insert(
+                0, Level(terrain, 2**power, quality, daylight, self.levels[0] if self.levels else None)
+            )
 
     @property
     def view_distance(self) -> float:

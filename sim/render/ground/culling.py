@@ -7,6 +7,8 @@ from sim.render.camera.view import View
 from sim.render.ground.clipmap import BLOCK, Level
 from sim.render.ground.relief import HEIGHT
 
+_SHADOW_REACH = 12  # blocks each way from the vehicle
+
 
 def spans_in_view(levels: list[Level], view: View) -> Ints:
     """The first block and the one past the last that may be in view, shape (2, levels, rows)."""
@@ -27,20 +29,21 @@ def spans_in_view(levels: list[Level], view: View) -> Ints:
 
 
 def spans_in_shadow(level: Level, origin: Floats, planes: Floats) -> Ints:
-    """Likewise for the 1 m level within the planes around the vehicle's shadow, shape (2, rows).
-
-    The sun stands due west, so the first and fourth planes say which few rows need a look.
-    """
+    """Likewise for the 1 m level within the planes around the vehicle's shadow, shape (2, rows)."""
     x, y, z = origin.tolist()
     spans = np.zeros((2, level.cells // BLOCK), np.int64)
-    south, north = (y + metres - level.south for metres in (-planes[3, 3], planes[0, 3]))
-    first, end = max(int(south // BLOCK), 0), min(int(north // BLOCK) + 1, spans.shape[1])
-    heights = level.vertices[first * BLOCK : end * BLOCK + 1, :, 0, HEIGHT] - z
-    a, _, c, d = planes[[1, 2, 4, 5]].T[..., None, None]
-    inner = c * heights + (a * (np.arange(level.cells + 1) + (level.west - x)) + d) >= 0
-    inner = inner[:, 1:] | inner[:, :-1]  # a cell is kept if each plane has one of its corners
-    cells = (inner[:, :, 1:] | inner[:, :, :-1]).all(axis=0)
-    blocks = cells.reshape(end - first, BLOCK, -1, BLOCK).any(axis=(1, 3))
-    spans[:, first:end] = blocks.argmax(axis=1), blocks.shape[1] - blocks[:, ::-1].argmax(axis=1)
-    spans[:, first:end] *= blocks.any(axis=1)
+    # Only the blocks near the vehicle need a look.
+    first, west = (int(each // BLOCK) - _SHADOW_REACH for each in (y - level.south, x - level.west))
+    blocks = 2 * _SHADOW_REACH + 1
+    rows, columns = (np.arange(blocks * BLOCK + 1, dtype=np.float32) + each * BLOCK for each in (first, west))
+    heights = level.vertices[first * BLOCK :, west * BLOCK :, 0, HEIGHT][: len(rows), : len(columns)] - z
+    a, b, c, d = planes.astype(np.float32).T[..., None, None]
+    inner = (
+        c * heights + a * (columns + (level.west - x)) + (b * (rows[:, None] + (level.south - y)) + d) >= 0
+    )
+    # A block is kept if each plane has one of its corners.
+    inner = inner[:, :-1:2] | inner[:, 1::2] | inner[:, 2::2]
+    kept = (inner[..., :-1:2] | inner[..., 1::2] | inner[..., 2::2]).all(axis=0)
+    ends = np.array([kept.argmax(axis=1), blocks - kept[:, ::-1].argmax(axis=1)])
+    spans[:, first : first + blocks] = (ends + west) * kept.any(axis=1)
     return spans

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from sim.arrays import Floats, Ints
 from sim.render.camera.view import View
 from sim.render.gpu.gl import Mesh, Program
-from sim.render.ground.clipmap import BLOCK, STRIP, Clipmap, Level
+from sim.render.ground.clipmap import BLOCK, MOST_LEVELS, STRIP, Clipmap, Level
 from sim.render.ground.culling import spans_in_shadow, spans_in_view
 from sim.render.ground.palettes import Palette
 from sim.render.ground.relief import FIELDS
@@ -31,7 +31,7 @@ class GroundPass:
         self._room = 0  # levels that the buffers can hold
         self._rich = quality.rich
         shader = ("ground", "RICH") if quality.rich else ("ground_lean",)
-        self._program = cache(lambda *flags: Program(*shader, *flags))
+        self._program = cache(lambda *flags: Program(*shader, *flags, MOST_LEVELS=MOST_LEVELS))
 
     def upload(self, clipmap: Clipmap) -> None:
         """Send the rows that have changed, and no others."""

@@ -1,7 +1,8 @@
 """The colours and weather of each landscape."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
+from sim.render.daylight import Daylight
 from sim.terrain.ground import Terrain
 from sim.vehicles.spec.bodywork import Colour, rgb
 
@@ -25,6 +26,14 @@ class Palette:
     stones: float = 0.3
     shrubs: float = 0.8
 
+    def lit_by(self, daylight: Daylight) -> "Palette":
+        """With the sky and the haze of that time of day."""
+        zenith, horizon = (
+            _tinted(self.zenith, daylight.zenith_tint),
+            _tinted(self.horizon, daylight.horizon_tint),
+        )
+        return replace(self, zenith=zenith, horizon=horizon, visibility=self.visibility / daylight.mist)
+
     def uniforms(self) -> dict[str, float | tuple[float, ...]]:
         """The members of the shaders' uniform block, which are named in camel case."""
         values = {}
@@ -33,6 +42,11 @@ class Palette:
                 first, *rest = field.name.split("_")
                 values[first + "".join(map(str.title, rest))] = getattr(self, field.name)
         return values
+
+
+def _tinted(colour: Colour, tint: Colour) -> Colour:
+    red, green, blue = (min(each * factor, 1.0) for each, factor in zip(colour, tint, strict=True))
+    return red, green, blue
 
 
 PALETTES = {

@@ -1,17 +1,13 @@
 """What the shaders need to know of the ground besides its height: slope, sunlight, hollows and dryness."""
 
-import math
-
 import numpy as np
 
 from sim.arrays import Floats, Ints, smoothstep
+from sim.render.daylight import Daylight
 from sim.render.ground.grain import cloudy_noise
 from sim.terrain.ground import Terrain
 
-# The sun stands due west, so shadows run along the rows of a grid and one sweep finds them all.
-SUN_ELEVATION = math.radians(23)
-SUN = np.array([-math.cos(SUN_ELEVATION), 0.0, math.sin(SUN_ELEVATION)])
-_PENUMBRA = np.tan(SUN_ELEVATION + np.radians([-2.5, 2.5])).astype(np.float32)[:, None, None]
+_PENUMBRA = np.radians([-2.5, 2.5])  # from the sun's middle to its lower and upper limb
 
 HEIGHT, SLOPE_EAST, SLOPE_NORTH, SUNLIGHT, HOLLOW, DRYNESS = range(6)
 FIELDS = 6
@@ -30,13 +26,24 @@ def natural_heights(terrain: Terrain, x: Floats, y: Floats, step: float) -> Floa
     return heights + (low - heights) * smoothstep(30.0, 60.0 + 2.5 * (high - low), outside)
 
 
-def shadow_ceilings(heights: Floats, step: int, at_west_edge: Floats | None) -> Floats:
+def from_the_sun(grid: Floats, daylight: Daylight) -> Floats:
+    """A view of a grid (..., rows, columns) in which sunlight runs along the last axis."""
+    east, north = daylight.bearing
+    turned = grid if east else grid.swapaxes(-1, -2)
+    return turned[..., :: -(east + north)]
+
+
+def shadow_ceilings(heights: Floats, step: int, daylight: Daylight, at_sunny_edge: Floats | None) -> Floats:
     """Heights below which the sun's lower and upper limb are hidden, shape (2, rows, columns)."""
-    fall = _PENUMBRA * (np.arange(heights.shape[1], dtype=np.float32) * step)
+    ceilings = np.empty((2, *heights.shape), np.float32)
+    heights = from_the_sun(heights, daylight)
+    slopes = np.tan(daylight.elevation + _PENUMBRA).astype(np.float32)[:, None, None]
+    fall = slopes * (np.arange(heights.shape[1], dtype=np.float32) * step)
     casters = np.empty((2, *heights.shape), np.float32)
     casters[..., 1:] = heights[:, :-1] + fall[..., :-1]
-    casters[..., 0] = heights[:, 0] - step if at_west_edge is None else at_west_edge
-    return np.maximum.accumulate(casters, axis=-1) - fall
+    casters[..., 0] = heights[:, 0] - step if at_sunny_edge is None else at_sunny_edge
+    from_the_sun(ceilings, daylight)[:] = np.maximum.accumulate(casters, axis=-1) - fall
+    return ceilings
 
 
 def shade(heights: Floats, ceilings: Floats, x: Ints, y: Ints, step: int) -> Floats:

@@ -69,15 +69,24 @@ def test_ground_reaches_past_2_km_and_edits_show_at_every_level(screen):
     assert draw(screen, session, view)[..., 2] == pytest.approx(before, abs=1e-3)
 
 
-def test_streaming_does_not_pop(screen):
-    """A small move across the line where every level shifts changes no height by more than a sliver."""
+@pytest.mark.parametrize("way", [(1, 0), (-1, -1)])
+def test_streaming_does_not_pop(screen, way, monkeypatch):
+    """A window moves when the vehicle is halfway between two strips. That must show nothing."""
+    monkeypatch.setattr("sim.render.ground.clipmap.STREAMING_BUDGET", np.inf)
     session = session_on(sim.PerlinTerrain(7, "mountains"), start=(0, 0, 0))
-    heights = []
-    for x in (-0.01, 0.01):
-        origin = np.array([x, x, 0.0])
-        view = View(origin, np.array([-x, -x, 900.0]), np.eye(3), orthographic(700, 1, 1800), (400, 400))
-        heights.append(draw(screen, session, view)[..., 2])
-    assert np.abs(heights[1] - heights[0]).max() < 0.3  # in a picture of 3.5 m pixels
+    # The first three lines move the windows with cells of 1, 4 and 8 m. At 0 all the drawn borders move.
+    for line, step in ((2, 1), (8, 4), (16, 8), (0, 8)):
+        heights, windows = [], []
+        for distance in (line - 0.002, line + 0.002):
+            origin = np.append(np.multiply(way, distance), 0.0)
+            view = View(
+                origin, (0, 0, 900.0) - origin, np.eye(3), orthographic(44 * step, 1, 1800), (320, 320)
+            )
+            heights.append(draw(screen, session, view)[..., 2])
+            level = screen.frame_renderer.renderer.clipmap.levels[step.bit_length() - 1]
+            windows.append((level.west, level.south))
+        assert (windows[0] != windows[1]) == (line != 0)
+        assert np.percentile(np.abs(heights[1] - heights[0]), 99.9) < 0.05
 
 
 def test_the_side_views_cut_is_filled_up_to_the_ground_under_the_wheels(screen):

@@ -1,0 +1,47 @@
+"""Shadow maps: the depth of things as the sun sees them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from OpenGL import GL
+
+from sim.arrays import Floats
+from sim.render.gpu.gl import Texture
+
+_SIDES = np.array([2.0, 2.0, 7.0])  # of the vehicle's map, in its radii; the last is down the sunbeam
+
+
+class ShadowMap:
+    def __init__(self, sampler: str, texels: int) -> None:
+        self.texels = texels  # a side
+        depth = Texture(sampler, "depth", (texels, texels))
+        depth.configure(COMPARE_MODE=GL.GL_COMPARE_REF_TO_TEXTURE, COMPARE_FUNC=GL.GL_LEQUAL)
+        self._framebuffer = GL.glGenFramebuffers(1)
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffer)
+        GL.glFramebufferTexture2D(GL.GL_FRAMEBUFFER, GL.GL_DEPTH_ATTACHMENT, GL.GL_TEXTURE_2D, depth.id, 0)
+        GL.glDrawBuffer(GL.GL_NONE)
+        GL.glReadBuffer(GL.GL_NONE)
+
+    @contextmanager
+    def recording(self) -> Iterator[None]:
+        """Empty the map, and direct drawing to it."""
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffer)
+        GL.glViewport(0, 0, self.texels, self.texels)
+        GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
+        yield
+
+
+def shadow_box(corners: Floats, sun_axes: Floats, margin: float) -> tuple[Floats, Floats]:
+    """For a box's eight corners: the matrix into a map's unit cube, and six planes around the shadow."""
+    axes = sun_axes * [[1], [1], [-1]]  # right, up and away from the sun
+    lit = corners @ axes.T
+    low, high = lit.min(axis=0) - margin, lit.max(axis=0) + margin
+    # The map keeps its size as the vehicle turns, or the shadow's edge would crawl.
+    radius = float(np.linalg.norm(corners[-1] - corners[0])) / 2 + 0.2
+    sides, corner = radius * _SIDES, (low + high) / 2 - radius
+    high[2] = corner[2] + sides[2]
+    matrix, planes = np.eye(4), np.empty((6, 4))
+    matrix[:3, :3], matrix[:3, 3] = axes / sides[:, None], -corner / sides
+    planes[:3, :3], planes[:3, 3], planes[3:, :3], planes[3:, 3] = axes, -low, -axes, high
+    return matrix, planes
