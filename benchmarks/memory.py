@@ -12,14 +12,20 @@ from sim.app.session.destinations import Destination
 from sim.app.session.session import Session
 
 
+class FlatOut:
+    """Drives straight on, and turns when it stalls."""
+
+    def controls(self, world: sim.World) -> sim.Controls:
+        return sim.Controls(throttle=1.0, steer=float(world.time > 5 and world.speed < 1))
+
+
 def main() -> None:
     session = Session(Destination(sim.PerlinTerrain()), sim.load_vehicle("tank"), "sprung", 0)
     with Screen((1280, 720), "fast", headless=True) as screen:
         for kilometres in (5, 25, 50):
             while session.world.state.track_travel[0] < 1000 * kilometres:
-                stalled = session.world.time > 5 and session.world.speed < 1
                 for _ in range(30):
-                    session.beat(sim.Controls(throttle=1.0, steer=float(stalled)), rewinding=False)
+                    session.beat(FlatOut())
                 screen.show(session, 1.0, 0.5)
             pages = int(Path("/proc/self/statm").read_text().split()[1])
             print(f"After {kilometres} km: {pages * 4096 / 1e6:.0f} MB", flush=True)

@@ -28,9 +28,9 @@ def shot(terrain, vehicle, script, size, start=None, orbit=(0, 0), zoom=0, hud=F
     with Screen(size, "high", headless=True) as screen:
         MainLoop(session, screen, parse_script(f"H {script}")).run_headless()
         session.notices.showing.clear()
-        session.camera.orbit(*map(math.radians, orbit))
-        session.camera.zoom(zoom)
-        session.camera.snap()
+        session.view.camera.orbit(*map(math.radians, orbit))
+        session.view.camera.zoom(zoom)
+        session.view.camera.snap()
         screen.frame_renderer.overlays = hud
         return screen.picture(session)
 

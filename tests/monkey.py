@@ -102,7 +102,7 @@ def random_event(chance, files):
 def run(events, seed):
     chance, files, session = random.Random(seed), files_to_drop(), session_on(sim.PerlinTerrain())
     ticks, sizes = [], set()
-    session.on_tick = lambda state: ticks.append(np.isfinite(state.pose.wheel_centers).all())
+    session.playback.listeners.append(lambda state: ticks.append(np.isfinite(state.pose.wheel_centers).all()))
     with Screen((320, 200), "fast", headless=False, vsync=False) as screen, ending_safely(session):
         from OpenGL import GL
 
@@ -116,8 +116,8 @@ def run(events, seed):
                 pygame.event.post(pygame.event.Event(kind, attributes))
             if number % EVENTS_A_FRAME == 0:
                 drive.frame(chance.choice([0, 1 / 144, 1 / 60, 1 / 30, 0.1]))
-                if session.loading:  # waiting keeps the run the same every time
-                    session.loading.join()
+                if session.document.loading:  # waiting keeps the run the same every time
+                    session.document.loading.join()
                 sizes.add(screen.size)
                 assert session.running, f"stopped after {number} events"
                 assert GL.glGetError() == GL.GL_NO_ERROR, f"OpenGL error after {number} events"

@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from sim.app.input.commands import choose_camera
-
 
 def picture(screen, session, camera="chase"):
-    choose_camera(session, camera)
+    session.view.choose_camera(camera)
     return screen.picture(session).astype(int)
 
 
@@ -36,7 +34,7 @@ def render(screen, session, view):
     from sim.render.scene import Scene
 
     screen.frame_renderer.renderer.draw(
-        Scene(session.world.terrain, session.snapshot(1), session.trail, view, True)
+        Scene(session.world.terrain, session.playback.snapshot(1), session.playback.trail, view, True)
     )
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from support import BUILT_IN, LANDSCAPES, session_on
+from support import BUILT_IN, LANDSCAPES, Steady, session_on
 
 import sim
 from sim.app.session.destinations import Destination
@@ -32,7 +32,7 @@ def drive_a_second(session, course, screen):
     start = session.world.pose.position
     for tick in range(SECOND):
         off_course = math.remainder(course - float(session.world.pose.yaw), math.tau)
-        session.beat(sim.Controls(1.0, min(max(off_course, -1.0), 1.0)), rewinding=False)
+        session.beat(Steady(1.0, min(max(off_course, -1.0), 1.0)))
         pose = session.world.pose
         assert np.isfinite(pose.wheel_centers).all(), f"NaN after {start}"
         assert pose.rotation[2, 2] > 0, f"overturned after {start}"

@@ -70,8 +70,18 @@ def drive(world, seconds, throttle=0.0, steer=0.0, brake=0.0):
     return states
 
 
-def session_on(terrain, vehicle="car", start=None):
-    return Session(Destination(terrain, start=start), sim.load_vehicle(vehicle), "sprung", seed=5)
+class Steady:
+    """A driver that holds the same controls."""
+
+    def __init__(self, *controls):
+        self._controls = sim.Controls(*controls)
+
+    def controls(self, world):
+        return self._controls
+
+
+def session_on(terrain, vehicle="car", start=None, **options):
+    return Session(Destination(terrain, start=start), sim.load_vehicle(vehicle), "sprung", seed=5, **options)
 
 
 def play(session, script, screen=None):

@@ -20,18 +20,21 @@ def show_and_report(screen, session, share, seconds):
     show(screen, session, share, seconds)
     world, sculptor, view = session.world, session.sculptor, screen.frame_renderer.view
     state = {
-        **{
-            flag: getattr(session, flag)
-            for flag in ("paused", "slow", "wireframe", "explain", "muted", "seed")
-        },
+        **{flag: getattr(session.playback, flag) for flag in ("paused", "slow")},
+        **{flag: getattr(session.view, flag) for flag in ("wireframe", "explain", "muted")},
+        "seed": session.document.seed,
         "vehicle": world.vehicle.name,
         "terrain": world.terrain.name,
         "contact": world.contact,
-        "camera": session.camera.name,
+        "camera": session.view.camera.name,
         "speed": world.speed,
         "ticks": world.state.ticks,
-        "controls": [session.controls.throttle, session.controls.steer, session.controls.brake],
-        "help": session.help_seconds > 0,
+        "controls": [
+            session.playback.controls.throttle,
+            session.playback.controls.steer,
+            session.playback.controls.brake,
+        ],
+        "help": session.view.help_seconds > 0,
         "notice": "".join(notice.text for notice in session.notices.showing[-1:]),
         "sculpting": sculptor.active,
         "painting": sculptor.painting,

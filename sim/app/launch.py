@@ -83,10 +83,10 @@ def _drive(arguments: Namespace, started: float) -> None:
             arguments.contact,
             arguments.seed,
         )
-        session.camera = session.cameras[arguments.camera]
-        session.wireframe, session.explain = arguments.wireframe, arguments.explain
+        session.view.camera = session.view.cameras[arguments.camera]
+        session.view.wireframe, session.view.explain = arguments.wireframe, arguments.explain
         if arguments.trace:
-            session.on_tick = cleanup.enter_context(Trace(as_path(arguments.trace))).write
+            session.playback.listeners.append(cleanup.enter_context(Trace(as_path(arguments.trace))).write)
 
         drive = loop.MainLoop(session, screen, script)
         timings = None

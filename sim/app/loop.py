@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sim.app.input.commands import command_table
 from sim.app.input.inputs import Inputs
 from sim.app.input.script import Step, play
 from sim.app.session.edit_saver import write_new
@@ -24,23 +23,18 @@ if TYPE_CHECKING:
     from sim.app.platform.screen import Screen
 
 LONGEST_FRAME = 0.25  # s; of a longer stall only this much is caught up
-_ONLOOKERS_COMMANDS = ("quit", "full screen", "screenshot", "mute", "help")
 _ENDED = object()
 _WARM_UP = 30  # frames that the benchmark leaves out, in which drivers still compile shaders
 
 
 class MainLoop:
     def __init__(self, session: Session, screen: "Screen | None", script: list[Step] | None = None) -> None:
-        self._session, self._screen = session, screen
-        commands = command_table(session)
-        commands |= {"screenshot": self._take_screenshot, "full screen": self._toggle_full_screen}
-        self._driver = self._user = Inputs(session, commands)
-        self._script = None
-        if script is not None:  # the user may look around and quit, but not change the drive
-            self._script = play(script, self._driver, lambda: session.running)
-            self._user = Inputs(
-                session, {name: commands[name] for name in _ONLOOKERS_COMMANDS}, onlooker=True
-            )
+        self.session: Session = session
+        self._screen = screen
+        # While a script drives, the user may look around and quit, but not change the drive.
+        self.user = Inputs(self, onlooker=script is not None)
+        self._driver = self.user if script is None else Inputs(self)
+        self._script = None if script is None else play(script, self._driver, lambda: session.running)
         self._owed = 0.0  # beats that have come due and not been run
 
     def run_in_real_time(self) -> None:
@@ -48,8 +42,8 @@ class MainLoop:
         self.frame(0.0)
         self._screen.start_devices()
         last = time.perf_counter()
-        while self._session.running:
-            still = self._session.is_still and not self._script and not any(self._user.look)
+        while self.session.running:
+            still = self.session.is_still and not self._script and not any(self.user.look)
             dozed = self._screen.rest(last, still)
             now = time.perf_counter()
             self.frame(TICK if dozed else now - last)
@@ -59,19 +53,19 @@ class MainLoop:
         """Take input, run the beats that these seconds hold, and draw."""
         assert self._screen
         seconds = min(seconds, LONGEST_FRAME)
-        self._screen.listen(self._session, self._user)
-        self._session.check_loading()
+        self._screen.listen(self.user)
+        self.session.travel(self.session.document.take_loaded())
         self._owed += seconds / TICK
-        while self._owed >= 1 and self._session.running:
+        while self._owed >= 1 and self.session.running:
             self._owed -= 1
             self._beat()
-        self._screen.show(self._session, min(self._owed, 1.0), seconds)
+        self._screen.show(self.session, min(self._owed, 1.0), seconds)
 
     def run_headless(self) -> None:
-        while self._script and self._session.running:
+        while self._script and self.session.running:
             self._beat()
             if self._screen:  # so that a picture has the camera where a driver would see it
-                self._session.move_camera(self._session.snapshot(1.0), TICK)
+                self.session.move_camera(1.0, TICK)
 
     def run_timed(self, started: float) -> dict[str, Any]:
         """One beat a frame, with no waiting. `started` is the process's start on the performance counter."""
@@ -80,7 +74,7 @@ class MainLoop:
         self._screen.finish()
         ends = [time.perf_counter()]
         say("First frame drawn")
-        while self._session.running:
+        while self.session.running:
             self.frame(TICK)
             ends.append(time.perf_counter())
         frames = np.diff(ends[:-1]) * 1000  # the last found the script at its end, and ran no beat
@@ -99,25 +93,26 @@ class MainLoop:
 
         assert self._screen
         with atomic_write(path) as file:
-            Image.fromarray(self._screen.picture(self._session)).save(file, "PNG", compress_level=3)
+            Image.fromarray(self._screen.picture(self.session)).save(file, "PNG", compress_level=3)
 
-    def _beat(self) -> None:
-        if self._script and next(self._script, _ENDED) is _ENDED:
-            self._session.running = False
-        if self._session.running:
-            self._driver.beat()
-
-    def _take_screenshot(self) -> None:
+    def take_screenshot(self) -> None:
         try:
             path = write_new(time.strftime("hilldrive-%Y%m%d-%H%M%S"), ".png", self.save_picture)
         except InputError as error:
-            self._session.notices.warn(str(error))
+            self.session.notices.warn(str(error))
         else:
-            self._session.notices.tell(f"Saved {path}")
+            self.session.notices.tell(f"Saved {path}")
 
-    def _toggle_full_screen(self) -> None:
+    def toggle_full_screen(self) -> None:
         if self._screen and self._screen.window:
             self._screen.window.toggle_full_screen()
+
+    def _beat(self) -> None:
+        if self._script and next(self._script, _ENDED) is _ENDED:
+            self.session.running = False
+        if self.session.running:
+            self.user.beat()
+            self.session.beat(self._driver, rewinding=self._driver.holds("rewind"))
 
 
 @contextmanager
@@ -132,7 +127,7 @@ def ending_safely(session: Session) -> Iterator[None]:
     try:
         yield
     finally:
-        kept = session.rescue_edits()
+        kept = session.document.rescue(session.place)
         for number, handler in earlier.items():
             signal.signal(number, handler)
     if not kept:

@@ -16,8 +16,8 @@ _BUTTONS = {
     pygame.CONTROLLER_BUTTON_Y: "PadY",
     pygame.CONTROLLER_BUTTON_BACK: "PadBack",
     pygame.CONTROLLER_BUTTON_START: "PadStart",
-    pygame.CONTROLLER_BUTTON_LEFTSHOULDER: "PadLeftShoulder",
-    pygame.CONTROLLER_BUTTON_RIGHTSHOULDER: "PadRightShoulder",
+    pygame.CONTROLLER_BUTTON_LEFTSHOULDER: "PadLB",
+    pygame.CONTROLLER_BUTTON_RIGHTSHOULDER: "PadRB",
 }
 
 
@@ -33,17 +33,17 @@ class Gamepads:
         with suppress(pygame.error):
             controller.init()
 
-    def handle(self, event: pygame.event.Event, inputs: Inputs, notices: Notices) -> None:
+    def handle(self, event: pygame.event.Event, inputs: Inputs) -> None:
         match event.type:
             case pygame.CONTROLLERDEVICEADDED:
-                self._connect(event.device_index, notices)
+                self._connect(event.device_index, inputs.notices)
             case pygame.CONTROLLERDEVICEREMOVED:
                 self.connected.pop(event.instance_id, None)
                 self._axes.clear()
                 self._apply_axes(inputs)
                 for button in _BUTTONS.values():
                     inputs.release(button)
-                notices.flash("Gamepad disconnected")
+                inputs.notices.flash("Gamepad disconnected")
             case pygame.CONTROLLERAXISMOTION:
                 self._axes[event.axis] = _beyond_dead_zone(event.value / 32767)
                 self._apply_axes(inputs)

@@ -1,40 +1,46 @@
-"""Keys, mouse and gamepad, whether real or scripted, on their way to the session."""
+"""Keys, mouse and gamepad, whether real or scripted: they run actions, and they are a driver."""
 
-from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
 
 from sim.app.input import keys
-from sim.app.session.session import Session
-from sim.world import TICK, Controls
+from sim.app.input.actions import Action
+from sim.world import TICK, Controls, World
+
+if TYPE_CHECKING:
+    from sim.app.loop import MainLoop
 
 _DRAG_ORBIT = 7.7, 4.3  # rad for a drag across the whole window, and down it
 _STICK_ORBIT = 2.4  # rad/s
 
 
 class Inputs:
-    """A key whose command is not in `commands` does nothing. An `onlooker` may not sculpt."""
+    """An `onlooker` watches a script: they may look around and quit, but not change the drive."""
 
-    def __init__(
-        self, session: Session, commands: Mapping[str, Callable[[], object]], onlooker: bool = False
-    ) -> None:
-        self._session, self._commands, self._onlooker = session, commands, onlooker
+    def __init__(self, app: "MainLoop", onlooker: bool = False) -> None:
+        self._app, self._session, self._onlooker = app, app.session, onlooker
+        self.bindings, self.notices = app.session.bindings, app.session.notices
         self._down: set[str] = set()
         self.pedals = self.wheel = 0.0  # the gamepad's throttle and steering, as in `Controls`
         self.look = (0.0, 0.0)  # its right stick
+
+    def controls(self, world: World) -> Controls:
+        throttle, steer = self._axis("forward", "back", self.pedals), self._axis("left", "right", self.wheel)
+        return Controls(throttle, steer, float(self.holds("brake")))
+
+    def holds(self, action: str) -> bool:
+        return not self._down.isdisjoint(self.bindings.keys[action])
 
     def press(self, key: str, letter: str | None = None) -> None:
         """`letter` is the key's Latin label, where the layout gives it one."""
         if key in self._down:
             return
-        with_ctrl = bool(self._down & keys.CTRL)
-        shortcut = keys.SHORTCUTS.get(letter or key) if with_ctrl else None
-        if shortcut == "undo" and self._down & keys.SHIFT:
-            shortcut = "redo"
-        if not shortcut:  # or Ctrl+S would reverse
+        actions = self._bound_to(key, letter)
+        if not (actions and self._down & keys.CTRL):  # or Ctrl+S would reverse
             self._down.add(key)
             self._hold_brush()
-        command = shortcut if with_ctrl else keys.COMMANDS.get(key)
-        if command and command in self._commands:
-            self._commands[command]()
+        for action in actions:
+            if action.run and (action.harmless or not self._onlooker):
+                action.run(self._app)
 
     def release(self, key: str) -> None:
         self._down.discard(key)
@@ -49,8 +55,8 @@ class Inputs:
         """The mouse, in shares of the window's width and height from its top left."""
         if not self._onlooker:
             self._session.sculptor.point(at)
-        if self._holds("orbit"):
-            self._session.camera.orbit(-moved[0] * _DRAG_ORBIT[0], moved[1] * _DRAG_ORBIT[1])
+        if self.holds("orbit"):
+            self._session.view.camera.orbit(-moved[0] * _DRAG_ORBIT[0], moved[1] * _DRAG_ORBIT[1])
 
     def scroll(self, notches: float, sideways: float = 0.0) -> None:
         sculptor = self._session.sculptor
@@ -60,23 +66,31 @@ class Inputs:
         elif sculpting and self._down & keys.CTRL:
             sculptor.strengthen(notches)
         else:
-            self._session.camera.zoom(notches)
+            self._session.view.camera.zoom(notches)
+
+    def drop(self, name: str) -> None:
+        """A file was dropped on the window."""
+        self._session.document.load_in_background(name)
+
+    def close_window(self) -> None:
+        self._session.quit()
 
     def beat(self) -> None:
         """Act on whatever is held, for a sixtieth of a second."""
         if any(self.look):
             across, down = (each * _STICK_ORBIT * TICK for each in self.look)
-            self._session.camera.orbit(-across, down)
-        throttle, steer = self._axis("forward", "back", self.pedals), self._axis("left", "right", self.wheel)
-        self._session.beat(Controls(throttle, steer, float(self._holds("brake"))), self._holds("rewind"))
+            self._session.view.camera.orbit(-across, down)
+
+    def _bound_to(self, key: str, letter: str | None) -> list[Action]:
+        """Shift counts only in a chord that names it, so that it never blocks a key."""
+        ctrl, key = ("Ctrl+", letter or key) if self._down & keys.CTRL else ("", key)
+        shifted = self.bindings.actions_of(f"{ctrl}Shift+{key}") if self._down & keys.SHIFT else []
+        return shifted or self.bindings.actions_of(ctrl + key)
 
     def _axis(self, positive: str, negative: str, gamepad: float) -> float:
         """Keys win over the gamepad."""
-        return float(self._holds(positive) - self._holds(negative)) or gamepad
+        return float(self.holds(positive) - self.holds(negative)) or gamepad
 
     def _hold_brush(self) -> None:
         if not self._onlooker:
-            self._session.sculptor.hold(self._holds("paint"))
-
-    def _holds(self, action: str) -> bool:
-        return not self._down.isdisjoint(keys.HELD[action])
+            self._session.sculptor.hold(self.holds("paint"))

@@ -12,7 +12,7 @@ from sim.app.platform.sdl import pygame
 from sim.app.platform.sound import EngineSound
 from sim.app.platform.window import Window
 from sim.app.session.destinations import Destination, Loading
-from sim.app.session.session import Session
+from sim.app.session.session import Session, Shot
 from sim.errors import InputError
 from sim.render.quality import QUALITIES
 
@@ -64,16 +64,19 @@ class Screen:
         if self.window:
             self.window.gamepads.start()
 
-    def listen(self, session: Session, inputs: Inputs) -> None:
-        if self.window and self.window.listen(session, inputs):
+    def listen(self, inputs: Inputs) -> None:
+        if self.window and self.window.listen(inputs):
             self._last_input, self._dozing = time.perf_counter(), False
 
     def show(self, session: Session, share: float, seconds: float) -> None:
+        minimised = self.window and self.window.minimised
         if self._sound:
-            self._sound.play(session, shown=not (self.window and self.window.minimised))
-        if self._dozing or (self.window and self.window.minimised):
+            self._sound.play(
+                session.world.state, not (minimised or session.view.muted or session.playback.paused)
+            )
+        if self._dozing or minimised:
             return
-        self._paint(session, share, seconds)
+        self._draw(session, session.look(share, seconds, self.size))
         if self.window:
             pygame.display.flip()
         else:
@@ -85,7 +88,7 @@ class Screen:
 
     def picture(self, session: Session) -> NDArray[np.uint8]:
         """The present moment, as RGB rows from the top."""
-        self._paint(session, 1.0, 0.0)
+        self._draw(session, session.look(1.0, 0.0, self.size))
         return self.frame_renderer.renderer.target.pixels()
 
     def rest(self, frame_began: float, still: bool) -> bool:
@@ -112,8 +115,6 @@ class Screen:
             loading.result(wait=0.08)
         return None
 
-    def _paint(self, session: Session, share: float, seconds: float) -> None:
-        hud = self.frame_renderer.hud
-        if self.window:
-            hud.labels, hud.gamepad = self.window.labels, bool(self.window.gamepads.connected)
-        self.frame_renderer.draw(session, share, seconds, self.size)
+    def _draw(self, session: Session, shot: Shot) -> None:
+        self.frame_renderer.hud.gamepad = bool(self.window and self.window.gamepads.connected)
+        self.frame_renderer.draw(session, shot)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.app.platform.sdl import pygame
-from sim.app.session.session import Session
+from sim.world import State
 
 RATE = 22_050  # samples a second
 _CHUNK = 1536  # samples: 70 ms, so that one playing and one queued outlast a slow frame
@@ -71,12 +71,10 @@ class EngineSound:
         except (pygame.error, NotImplementedError):  # no device, or a pygame built without a mixer
             pass
 
-    def play(self, session: Session, shown: bool) -> None:
+    def play(self, state: State, audible: bool) -> None:
         """Call every frame."""
-        audible = shown and not (session.muted or session.paused)
         if not self._channel or self._channel.get_queue() or (not audible and self._synthesiser.silent):
             return
-        state = session.world.state
         pace = abs(state.speed) / state.vehicle.top_speed
         samples = self._synthesiser.chunk(VOICES[state.vehicle.engine], pace, state.effort, audible)
         self._channel.queue(pygame.mixer.Sound(buffer=samples.tobytes()))

@@ -9,7 +9,6 @@ from sim.app.input import keys
 from sim.app.input.gamepad import Gamepads
 from sim.app.input.inputs import Inputs
 from sim.app.platform.sdl import pygame
-from sim.app.session.session import Session
 
 _BUTTONS = {pygame.BUTTON_LEFT: "LeftButton", pygame.BUTTON_RIGHT: "RightButton"}
 _LAYOUT_SCRIPTS = (range(0x21, 0x17F), range(0x370, 0x700))  # Latin; Greek, Cyrillic, Hebrew and Arabic
@@ -34,11 +33,12 @@ class Window:
     def wait_for_event(self, seconds: float) -> None:
         self._fetch(lambda: [pygame.event.wait(round(seconds * 1000))])
 
-    def listen(self, session: Session, inputs: Inputs) -> bool:
+    def listen(self, inputs: Inputs) -> bool:
         """Pass on all that has happened. Returns whether anything has."""
         events = self._take_events()
         for event in events:
-            self._handle_event(event, session, inputs)
+            self._handle_event(event, inputs)
+        inputs.bindings.layout = self.labels
         return bool(events)
 
     def asked_to_close(self) -> bool:
@@ -67,10 +67,10 @@ class Window:
         except (SystemError, UnicodeDecodeError):  # pygame's answer to a dropped name that is not UTF-8
             self._waiting.append(pygame.event.Event(pygame.DROPFILE, file=None))
 
-    def _handle_event(self, event: pygame.event.Event, session: Session, inputs: Inputs) -> None:
+    def _handle_event(self, event: pygame.event.Event, inputs: Inputs) -> None:
         match event.type:
             case pygame.QUIT:
-                session.quit()
+                inputs.close_window()
             case pygame.KEYDOWN:
                 inputs.press(_key_name(event), chr(event.key).upper() if 32 < event.key < 127 else None)
             case pygame.KEYUP:
@@ -85,10 +85,10 @@ class Window:
             case pygame.MOUSEWHEEL:
                 inputs.scroll(event.y, sideways=event.x)
             case pygame.DROPFILE if event.file is None:
-                session.notices.warn("that file's name is not UTF-8: rename it, or open it with --terrain")
+                inputs.notices.warn("that file's name is not UTF-8: rename it, or open it with --terrain")
                 inputs.release_all()  # other events were lost with it
             case pygame.DROPFILE:
-                session.open_in_background(event.file)
+                inputs.drop(event.file)
             case pygame.WINDOWFOCUSLOST:
                 inputs.release_all()
             case pygame.WINDOWFOCUSGAINED | pygame.KEYMAPCHANGED:
@@ -98,7 +98,7 @@ class Window:
             case pygame.WINDOWRESTORED | pygame.WINDOWSHOWN | pygame.WINDOWMAXIMIZED:
                 self.minimised = False
             case _:
-                self.gamepads.handle(event, inputs, session.notices)
+                self.gamepads.handle(event, inputs)
 
     def _in_shares(self, point: tuple[int, int]) -> tuple[float, float]:
         width, height = self.size

@@ -1,183 +1,140 @@
-"""Everything about a drive in progress, with no window: the world, its history and the toggles.
+"""A drive in progress. Its parts each have one job, and what takes several of them is done here."""
 
-A beat is a sixtieth of a second of the user's time. It is usually one tick forward, but it is one back
-while rewinding, a part of one in slow motion, and none in a pause.
-"""
+from typing import NamedTuple
 
-import os
-import shlex
-from collections.abc import Callable
-
-from sim.app.session.breadcrumbs import Breadcrumbs
-from sim.app.session.destinations import Destination, Loading
-from sim.app.session.edit_saver import EditSaver
+from sim.app.input.bindings import Bindings
+from sim.app.session.cycle import next_in
+from sim.app.session.destinations import Destination
+from sim.app.session.document import Document
+from sim.app.session.garage import Garage
 from sim.app.session.notices import Notices
+from sim.app.session.playback import Driver, Playback
 from sim.app.session.sculptor import Sculptor
-from sim.app.session.timeline import Timeline
-from sim.errors import InputError
-from sim.render.camera.cameras import CAMERAS
-from sim.render.vehicle.interpolation import Snapshot, interpolate
-from sim.render.vehicle.trail import Trail
+from sim.app.session.view_options import ViewOptions
+from sim.render.camera.view import View
+from sim.render.vehicle.interpolation import Snapshot
 from sim.terrain.formats.saves import Place
-from sim.terrain.heightmap import HeightMap
+from sim.terrain.perlin import PerlinTerrain
+from sim.vehicles.contact.settle import CONTACTS
 from sim.vehicles.spec.definition import Vehicle
-from sim.vehicles.spec.files import BUILT_IN, load_vehicle
-from sim.world import TICK, Controls, State, World
+from sim.world import TICK, World
 
-SLOW_MOTION = 5  # beats a tick
-_FIRST_HELP = 12.0  # s that the keys show at the start, or
-_HELP_WHILE_DRIVING = 2.5  # s once the driver has set off
+
+class Shot(NamedTuple):
+    """The moment that a frame shows, and where it is seen from."""
+
+    snapshot: Snapshot
+    view: View
 
 
 class Session:
-    def __init__(self, destination: Destination, vehicle: Vehicle, contact: str, seed: int) -> None:
+    def __init__(
+        self,
+        destination: Destination,
+        vehicle: Vehicle,
+        contact: str,
+        seed: int,
+        bindings: Bindings | None = None,
+    ) -> None:
         self.running = True
-        self.paused = self.slow = self.rewinding = self.wireframe = self.explain = self.muted = False
-        self.help_seconds = _FIRST_HELP  # infinite when asked for
-        self.seed = seed
-        self._warned_of_loss = False
-        self.controls = Controls()
-        self.notices = Notices()
-        self.loading: Loading | None = None
-        self.on_tick: Callable[[State], None] = lambda state: None
-        self.cameras = {camera.name: camera() for camera in CAMERAS}
-        self.camera = self.cameras["chase"]
-        self.sculptor = Sculptor(destination.terrain)
-        self.garage = [load_vehicle(name) for name in BUILT_IN]
-        self._arrive(destination, vehicle, contact)
+        self.bindings = bindings or Bindings()
+        self.notices, self.garage = Notices(), Garage()
+        self.document: Document = Document(destination, seed, self.notices)
+        self.playback: Playback = Playback(self._world_at(destination, vehicle, contact), self.notices)
+        self.view: ViewOptions = ViewOptions(self.notices)
+        self.sculptor: Sculptor = Sculptor(destination.terrain)
 
-    def beat(self, controls: Controls, rewinding: bool) -> None:
-        self.controls, self.rewinding = controls, rewinding
-        self.notices.age(TICK)
-        if controls.throttle and self.help_seconds <= _FIRST_HELP:
-            self.help_seconds = min(self.help_seconds, _HELP_WHILE_DRIVING)
-        self.help_seconds -= TICK
-        self.sculptor.lead(self.world.vehicle, self.world.pose)
-        self.sculptor.paint()
+    @property
+    def world(self) -> World:
+        return self.playback.world
 
-        if self.paused and not rewinding:
-            self.world.follow_ground()
-            self.hold_still()
-        elif self.slow and self._beats_into_tick < SLOW_MOTION - 1:
-            self._beats_into_tick += 1
-        elif rewinding:
-            self.tick_back()
-        else:
-            self.tick_forward()
-
-    def tick_forward(self, replay: bool = False) -> None:
-        self._before = self.world.state
-        if not (replay and self.timeline.replay()):
-            self.timeline.forward(self.controls)
-        self._ticked()
-
-    def tick_back(self) -> None:
-        self._before = self.world.state
-        if self.timeline.back():
-            self._ticked()
-
-    def hold_still(self) -> None:
-        """Draw the present state, with nothing left of the last one."""
-        self._before = self.world.state
-        self._match_trail()
-
-    def snapshot(self, share: float) -> Snapshot:
-        """The vehicle as it is this far, from 0 to 1, into the present beat."""
-        if self.slow:
-            share = (self._beats_into_tick + share) / SLOW_MOTION
-        return interpolate(self._before, self.world.state, share)
-
-    def move_camera(self, snapshot: Snapshot, seconds: float) -> None:
-        self.camera.follow(self.world.terrain, snapshot.vehicle, snapshot.pose, snapshot.speed, seconds)
+    @property
+    def place(self) -> Place:
+        return self.garage.place_of(self.world.state)
 
     @property
     def is_still(self) -> bool:
         """Whether, without input, the picture stays as it is."""
-        fading = self.notices.showing or 0 < self.help_seconds < 1
-        return self.paused and not (self.rewinding or self.sculptor.painting or self.loading or fading)
+        fading = self.notices.showing or 0 < self.view.help_seconds < 1
+        busy = self.playback.rewinding or self.sculptor.painting or self.document.loading
+        return self.playback.paused and not (busy or fading)
 
-    def travel(self, destination: Destination) -> bool:
-        """Change terrain, unless that would lose edits."""
+    def beat(self, driver: Driver, rewinding: bool = False) -> None:
+        self.notices.age(TICK)
+        self.sculptor.lead(self.world.vehicle, self.world.pose)
+        self.sculptor.paint()
+        self.playback.beat(driver, rewinding)
+        self.view.beat(driving=bool(self.playback.controls.throttle))
+
+    def move_camera(self, share: float, seconds: float) -> Snapshot:
+        """Time has run `share` of the way into the present beat, and `seconds` since the last call."""
+        snapshot = self.playback.snapshot(share)
+        self.view.camera.follow(self.world.terrain, snapshot.vehicle, snapshot.pose, snapshot.speed, seconds)
+        return snapshot
+
+    def look(self, share: float, seconds: float, size: tuple[int, int]) -> Shot:
+        """Move the camera and aim the brush, so that drawing the frame has nothing left to change."""
+        snapshot = self.move_camera(share, seconds)
+        view = self.view.camera.view(self.world.terrain, snapshot.vehicle, snapshot.pose, size)
+        self.sculptor.aim(view)
+        return Shot(snapshot, view)
+
+    def choose_vehicle(self, vehicle: Vehicle) -> None:
+        self.world.vehicle = vehicle
+        self.playback.branch()
+        self.notices.flash(vehicle.name[:1].upper() + vehicle.name[1:])
+
+    def next_vehicle(self) -> None:
+        self.choose_vehicle(self.garage.after(self.world.vehicle))
+
+    def next_contact(self) -> None:
+        self.world.contact = next_in(CONTACTS, self.world.contact)
+        self.playback.branch()
+        self.notices.flash(f"{self.world.contact.title()} contact")
+
+    def recover(self) -> None:
+        self.world.recover()
+        self.playback.branch()
+        self.view.camera.snap()
+        self.notices.flash("Back on safe ground")
+
+    def toggle_sculpting(self) -> None:
+        self.sculptor.toggle()
+        self.sculptor.lead(self.world.vehicle, self.world.pose)
+        self.view.hide_help()
+        self.notices.flash("Sculpting" if self.sculptor.active else "Sculpting off")
+
+    def undo(self) -> None:
         self.sculptor.end_stroke()
-        if not self.rescue_edits():
-            return False
-        self.sculptor.move_to(destination.terrain)
-        self._arrive(destination, destination.vehicle or self.world.vehicle, self.world.contact)
-        return True
+        self.notices.flash("Undone" if self.world.terrain.undo() else "Nothing to undo")
+        self.playback.follow_ground()
 
-    def open_in_background(self, name: str) -> None:
-        if self.loading:
-            self.notices.warn(f"{self.loading.name} is still loading; drop {name} again when it is done")
-        else:
-            self.loading = Loading(name)
+    def redo(self) -> None:
+        self.sculptor.end_stroke()
+        self.notices.flash("Redone" if self.world.terrain.redo() else "Nothing to redo")
+        self.playback.follow_ground()
 
-    def check_loading(self) -> None:
-        try:
-            destination = self.loading.result() if self.loading else None
-        except InputError as error:
-            self.loading = None
-            self.notices.warn(str(error))
+    def travel(self, destination: Destination | None) -> None:
+        """Change terrain, unless there is nowhere to go or that would lose edits."""
+        if destination is None:
             return
-        if destination:
-            self.loading = None
-            if self.travel(destination):
-                self.notices.flash(destination.terrain.name)
+        self.sculptor.end_stroke()
+        if not self.document.rescue(self.place):
+            return
+        terrain, vehicle = destination.terrain, destination.vehicle or self.world.vehicle
+        self.document.open(destination)
+        self.sculptor.move_to(terrain)
+        self.playback.start(self._world_at(destination, vehicle, self.world.contact))
+        self.view.camera.snap()
+        if isinstance(terrain, PerlinTerrain):
+            self.notices.flash(f"{terrain.name.title()}, seed {terrain.seed}")
+        else:
+            self.notices.flash("Proving ground" if terrain.name == "course" else terrain.name)
 
     def quit(self) -> None:
-        """Stop, unless that would lose edits and the user has not been warned."""
-        if self._warned_of_loss or self.rescue_edits():
+        if self.document.may_close(self.place):
             self.running = False
-        else:
-            self._warned_of_loss = True
-            self.notices.warn("Make room on the disk and press Ctrl+S, or quit again to lose them")
 
-    def rescue_edits(self) -> bool:
-        """Whether the edits are now safe on the disk."""
-        try:
-            path = self.edit_saver.rescue(self.place)
-        except InputError as error:
-            self.notices.warn(f"your edits are not saved: {error}")
-            return False
-        if path:
-            self.notices.tell(f"Your unsaved edits were kept. Open them with --terrain {quoted(str(path))}")
-        return True
-
-    @property
-    def place(self) -> Place:
-        vehicle, pose = self.world.vehicle, self.world.pose
-        built_in = vehicle in self.garage[: len(BUILT_IN)]
-        x, y, _ = pose.position.tolist()
-        return Place(vehicle.name, x, y, float(pose.yaw), None if built_in else vehicle.source)
-
-    def _arrive(self, destination: Destination, vehicle: Vehicle, contact: str) -> None:
+    def _world_at(self, destination: Destination, vehicle: Vehicle, contact: str) -> World:
         terrain = destination.terrain
-        vehicle = next((known for known in self.garage if known.source == vehicle.source), vehicle)
-        if vehicle not in self.garage:
-            self.garage.append(vehicle)
-        self.world = World(terrain, vehicle, *(destination.start or terrain.start()), contact)
-        self.seed = getattr(terrain, "seed", self.seed)
-        self.edit_saver, self.timeline = EditSaver(terrain, destination.save), Timeline(self.world)
-        self.trail, self.breadcrumbs = Trail(vehicle), Breadcrumbs()
-        self._before, self._beats_into_tick = self.world.state, 0
-        self.camera.snap()
-        for note in terrain.notes if isinstance(terrain, HeightMap) else ():
-            self.notices.tell(note)
-
-    def _ticked(self) -> None:
-        state = self.world.state
-        self._beats_into_tick = 0
-        self._match_trail()
-        self.trail.record(state)
-        self.breadcrumbs.record(state)
-        self.on_tick(state)
-
-    def _match_trail(self) -> None:
-        if self.trail.vehicle is not self.world.vehicle:
-            self.trail = Trail(self.world.vehicle)
-
-
-def quoted(path: str) -> str:
-    """A path as it can be pasted into this system's shell."""
-    if os.name == "nt":
-        return f'"{path}"'
-    return shlex.quote(path)
+        return World(terrain, self.garage.admit(vehicle), *(destination.start or terrain.start()), contact)

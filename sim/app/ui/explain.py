@@ -1,10 +1,8 @@
 """The explain overlay: the contact method's own points and lines, drawn over the scene."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
-from sim.app.ui.hud import labelled
+from sim.app.input.bindings import Bindings
 from sim.app.ui.text_canvas import GOLD, MARGIN, MUTED, PANEL, ROW, WHITE, TextCanvas, faded
 from sim.arrays import Floats
 from sim.meshes.joints import spring_seats
@@ -103,7 +101,7 @@ def draw_explanation(
     terrain: Terrain,
     snapshot: Snapshot,
     contact: str,
-    labels: Mapping[str, str],
+    bindings: Bindings,
 ) -> None:
     sketch = _Sketch(canvas, view)
     (_draw_basic if contact == "basic" else _draw_sprung)(sketch, terrain, snapshot)
@@ -112,7 +110,7 @@ def draw_explanation(
         sketch.lines(origin, origin + axis * length, 3, ink)
         sketch.label(name, origin + axis * length, ink)
     sketch.write_labels()
-    _draw_legend(canvas, contact, snapshot.vehicle.tracks is not None, labels)
+    _draw_legend(canvas, contact, snapshot.vehicle.tracks is not None, bindings)
 
 
 def _hit_cells(terrain: Terrain, points: Floats) -> tuple[Floats, Floats]:
@@ -172,7 +170,7 @@ def _draw_sprung(sketch: _Sketch, terrain: Terrain, snapshot: Snapshot) -> None:
         sketch.label(f"{load:.0%}" if load > 0 else "air", tops[wheel], _ORANGE if load > 0 else MUTED)
 
 
-def _draw_legend(canvas: TextCanvas, contact: str, tracked: bool, labels: Mapping[str, str]) -> None:
+def _draw_legend(canvas: TextCanvas, contact: str, tracked: bool, bindings: Bindings) -> None:
     unit, rows = canvas.unit, [row for row in _LEGENDS[contact] if tracked or row != _BELLY]
     other = next(name for name in _LEGENDS if name != contact)
     width = max(canvas.width_of(text, 12) for _, text in rows) + 44 * unit
@@ -185,5 +183,5 @@ def _draw_legend(canvas: TextCanvas, contact: str, tracked: bool, labels: Mappin
         canvas.dot((left + 18 * unit, y), 4.5 * unit, ink)
         canvas.text(text, left + 31 * unit, y, 12)
     canvas.text(
-        labelled(f"{{M}}  switches to {other}", labels), left + 13 * unit, y + (ROW + 2) * unit, 12, GOLD
+        f"{bindings.label('contact')}  switches to {other}", left + 13 * unit, y + (ROW + 2) * unit, 12, GOLD
     )

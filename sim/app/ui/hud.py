@@ -1,15 +1,15 @@
-"""The instruments, the key list and the notices."""
+"""The instruments and the notices."""
 
 import math
-import re
 import textwrap
-from collections.abc import Mapping, Sequence
 
-from sim.app.input import keys
 from sim.app.session.destinations import Loading
-from sim.app.session.session import SLOW_MOTION, Session
+from sim.app.session.notices import Notices
+from sim.app.session.playback import SLOW_MOTION, Playback
+from sim.app.session.session import Session
+from sim.app.ui.key_help import draw_key_help
 from sim.app.ui.minimap import SIDE, Minimap
-from sim.app.ui.text_canvas import ALARM, FAINT, GOLD, MARGIN, MUTED, ROW, WHITE, TextCanvas, faded
+from sim.app.ui.text_canvas import ALARM, FADE, FAINT, GOLD, MARGIN, MUTED, ROW, WHITE, TextCanvas, faded
 from sim.render.gpu.canvas import Ink
 from sim.render.ground.clipmap import Clipmap
 from sim.render.vehicle.interpolation import Snapshot
@@ -17,22 +17,11 @@ from sim.render.vehicle.interpolation import Snapshot
 _POINTS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 _COMPASS_REACH = 62  # degrees each way
 _DASHBOARD, _NOTICE = 272, 640  # units wide
-_FADE = 0.4  # s
-
-
-def labelled(text: str, labels: Mapping[str, str]) -> str:
-    """Replace each {key} by its label on the user's layout."""
-    return re.sub(r"\{(.)\}", lambda match: _spelled(labels.get(match[1], match[1])), text)
-
-
-def _spelled(label: str) -> str:
-    return {",": "Comma", ".": "Dot"}.get(label, label)
 
 
 class Hud:
     def __init__(self, canvas: TextCanvas) -> None:
         self._canvas, self._minimap = canvas, Minimap(canvas)
-        self.labels: Mapping[str, str] = {}
         self.gamepad = False
 
     def draw(self, session: Session, snapshot: Snapshot, clipmap: Clipmap | None) -> None:
@@ -43,13 +32,13 @@ class Hud:
         if clipmap:
             busy = session.sculptor.painting
             self._minimap.draw(
-                clipmap, snapshot.pose, session.breadcrumbs, width - margin, height - margin, busy
+                clipmap, snapshot.pose, session.playback.breadcrumbs, width - margin, height - margin, busy
             )
-        self._draw_keys(session, margin, margin)
-        self._draw_time_state(session, width / 2, margin + 48 * canvas.unit)
-        self._draw_notices(session, height - margin)
-        if session.loading:
-            self.draw_progress(session.loading)
+        draw_key_help(canvas, session.bindings, session.view.help_seconds, session.sculptor, self.gamepad)
+        self._draw_time_state(session.playback, width / 2, margin + 48 * canvas.unit)
+        self._draw_notices(session.notices, height - margin)
+        if session.document.loading:
+            self.draw_progress(session.document.loading)
 
     def draw_progress(self, loading: Loading) -> None:
         canvas, unit = self._canvas, self._canvas.unit
@@ -76,7 +65,7 @@ class Hud:
 
         x, y = left + 14 * unit, top + 76 * unit
         x += canvas.text(_shortened(snapshot.vehicle.name, 12).upper(), x, y, 12, GOLD) + 9 * unit
-        canvas.text(f"{session.camera.name} · {session.world.contact}", x, y, 12, MUTED)
+        canvas.text(f"{session.view.camera.name} · {session.world.contact}", x, y, 12, MUTED)
         self._draw_tilt(
             float(snapshot.pose.pitch), float(snapshot.pose.roll), left + 158 * unit, top + 36 * unit
         )
@@ -112,32 +101,18 @@ class Hud:
                 canvas.text(point, at, top + 13 * unit, 14 if len(point) == 1 else 11, ink, 0.5)
         canvas.line((x, top + 23 * unit), (x, top + 29 * unit), 2.5 * unit, GOLD)
 
-    def _draw_keys(self, session: Session, left: float, top: float) -> None:
-        sculptor, opacity = session.sculptor, 1.0
-        rows: Sequence[tuple[str, str]]
-        if session.help_seconds > 0:
-            rows, opacity = keys.HELP + keys.GAMEPAD_HELP * self.gamepad, session.help_seconds / _FADE
-        elif sculptor.active:
-            brush = f"{sculptor.radius:g} m radius, {sculptor.strength:.0%} strength"
-            rows = ((sculptor.tool.upper(), brush), *keys.SCULPT_HELP)
-        else:
-            rows, opacity = (("{H}", "keys"),), 0.7
-        self._canvas.table(
-            [(labelled(key, self.labels), meaning) for key, meaning in rows], left, top, opacity
-        )
-
-    def _draw_time_state(self, session: Session, x: float, y: float) -> None:
+    def _draw_time_state(self, playback: Playback, x: float, y: float) -> None:
         states = []
-        if session.rewinding:
-            states.append(f"Rewinding: {session.timeline.seconds_left:.0f} s")
-        elif session.paused:
+        if playback.rewinding:
+            states.append(f"Rewinding: {playback.timeline.seconds_left:.0f} s")
+        elif playback.paused:
             states.append("Paused")
-        if session.slow:
+        if playback.slow:
             states.append(f"1/{SLOW_MOTION} speed")
         if states:
             self._draw_banner([" · ".join(states)], x, y - 13 * self._canvas.unit, GOLD)
 
-    def _draw_notices(self, session: Session, bottom: float) -> None:
+    def _draw_notices(self, notices: Notices, bottom: float) -> None:
         """Between the dashboard and the minimap, and in the middle of the window if there is room."""
         canvas = self._canvas
         left, right = (
@@ -146,11 +121,11 @@ class Hud:
         )
         x = max(canvas.size[0] / 2, min(left + _NOTICE / 2 * canvas.unit, (left + right) / 2))
         letters = int(max(min(2 * (x - left) / canvas.unit, _NOTICE) / 7.8, 20))
-        for notice in reversed(session.notices.showing):
+        for notice in reversed(notices.showing):
             lines = textwrap.wrap(notice.text, letters, max_lines=6) or [""]
             bottom -= (len(lines) * ROW + 14) * canvas.unit
             ink = ALARM if notice.kind == "problem" else WHITE
-            self._draw_banner(lines, x, bottom + 6 * canvas.unit, ink, notice.seconds_left / _FADE)
+            self._draw_banner(lines, x, bottom + 6 * canvas.unit, ink, notice.seconds_left / FADE)
 
     def _draw_banner(self, lines: list[str], x: float, top: float, ink: Ink, opacity: float = 1.0) -> None:
         canvas, unit = self._canvas, self._canvas.unit

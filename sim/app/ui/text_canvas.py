@@ -18,6 +18,7 @@ PANEL: Ink = (0.07, 0.09, 0.13, 0.62)
 MARGIN = 14  # units between the HUD and the window's edge
 _LEAST_ROOM = 880, 660  # units in which no two panels overlap
 ROW = 19  # units between lines of text
+FADE = 0.4  # s in which a panel fades away
 
 
 def faded(ink: Ink, share: float) -> Ink:
@@ -51,18 +52,22 @@ class TextCanvas(Canvas):
         half = width / 2, height / 2
         self.box((left + half[0], top + half[1]), half, min(10 * self.unit, *half), faded(PANEL, opacity))
 
-    def table(self, rows: Sequence[tuple[str, str]], left: float, top: float, opacity: float = 1.0) -> None:
-        """A panel of keys and what they do."""
+    def table(self, rows: Sequence[tuple[str, str]], left: float, top: float, opacity: float = 1.0) -> float:
+        """A panel of keys and what they do; a row with no keys is a heading. Returns its width."""
         unit = self.unit
         first, second = (
             max(self.width_of(cell, 13) for cell in column) for column in zip(*rows, strict=True)
         )
-        height = (len(rows) * ROW + 16) * unit
-        self.panel(left, top, first + second + 38 * unit, height, opacity)
+        width = first + second + 38 * unit
+        self.panel(left, top, width, (len(rows) * ROW + 16) * unit, opacity)
         for number, (key, meaning) in enumerate(rows):
             y = top + (8 + (number + 0.5) * ROW) * unit
-            self.text(key, left + 13 * unit, y, 13, faded(GOLD, opacity))
-            self.text(meaning, left + 25 * unit + first, y, 13, faded(WHITE, opacity))
+            if key:
+                self.text(key, left + 13 * unit, y, 13, faded(GOLD, opacity))
+                self.text(meaning, left + 25 * unit + first, y, 13, faded(WHITE, opacity))
+            else:
+                self.text(meaning.upper(), left + 13 * unit, y + 2 * unit, 10, faded(MUTED, opacity))
+        return width
 
     def _lettered(self, text: str, size: float) -> Sprite:
         pixels = max(round(size * self.unit * 1.45), 6)  # pygame draws its own font at 0.69 of the size asked

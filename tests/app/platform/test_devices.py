@@ -56,11 +56,13 @@ def test_a_gamepad_is_analogue_and_may_be_plugged_in_and_pulled_out(running):
         sdl.SDL_JoystickSetVirtualAxis(pad, 5, 0)
         sdl.SDL_JoystickSetVirtualButton(pad, 3, 1)
         drive.frame(0.1)
-        assert (session.controls.throttle, session.controls.steer) == pytest.approx((0.43, 0.43), abs=0.02)
+        assert (session.playback.controls.throttle, session.playback.controls.steer) == pytest.approx(
+            (0.43, 0.43), abs=0.02
+        )
         assert session.world.vehicle is not vehicle
         sdl.SDL_JoystickDetachVirtual(index)
         drive.frame(0.1)
-        assert (session.controls.throttle, session.controls.steer) == (0, 0)
+        assert (session.playback.controls.throttle, session.playback.controls.steer) == (0, 0)
         assert not screen.window.gamepads.connected
 
 
@@ -69,7 +71,7 @@ def test_a_dropped_file_is_opened_and_closing_the_window_ends_the_drive(running)
     np.save("dropped.npy", np.zeros((50, 50)))
     post("DROPFILE", file="dropped.npy")
     drive.frame(0.02)
-    while session.loading:
+    while session.document.loading:
         drive.frame(0.02)
     assert session.world.terrain.name == "dropped.npy"
     post("QUIT")
@@ -105,7 +107,7 @@ def test_a_dropped_name_that_is_not_utf_8_never_ends_the_drive(running):
     drop_file = struct.pack("IIQI", 0x1000, 0, sdl.SDL_strdup(b"caf\xe9.npy"), 1)
     sdl.SDL_PushEvent(ctypes.create_string_buffer(drop_file, 56))
     drive.frame(0.02)
-    while session.loading:
+    while session.document.loading:
         drive.frame(0.02)
     assert session.notices.showing[-1].kind == "problem"
 

@@ -10,8 +10,6 @@ from support import TRUCK, flat, play, session_on
 
 import sim
 from sim.app.input import keys
-from sim.app.input.commands import command_table
-from sim.app.input.inputs import Inputs
 from sim.app.input.script import parse_script
 from sim.app.loop import MainLoop, ending_safely
 from sim.app.platform.sound import RATE, VOICES, Synthesiser
@@ -51,11 +49,6 @@ def test_any_script_gives_steps_or_an_input_error(text):
     assert all(step.beats >= 0 and set(step.keys) <= set(keys.SCANCODES) for step in steps)
 
 
-def test_every_bound_command_exists_and_every_command_is_bound(session):
-    bound = {*keys.COMMANDS.values(), *keys.SHORTCUTS.values()}
-    assert bound == {*command_table(session), "screenshot", "full screen"}
-
-
 def test_v_changes_vehicle_on_the_spot_and_comes_back_to_a_custom_one():
     session = session_on(flat(), TRUCK, (70, 80, 1))
     assert [play(session, "V").world.vehicle.name for _ in range(4)] == ["trike", "car", "tank", "truck"]
@@ -75,19 +68,19 @@ def test_t_goes_round_the_landscapes_and_n_changes_the_seed():
 
 
 def test_ctrl_shortcuts_follow_the_letter_and_do_not_drive(session):
-    inputs = Inputs(session, command_table(session))
+    inputs = MainLoop(session, None).user
     inputs.press("Ctrl")
     inputs.press("S", letter="O")  # as on a Dvorak keyboard
     inputs.release("S")
     inputs.press("W", letter="Z")  # and on a French one
     inputs.press("V")
-    inputs.beat()
+    session.beat(inputs)
     assert session.world.speed == 0
     assert [notice.text for notice in session.notices.showing] == ["Nothing to undo"]
     assert not list(Path().glob("*.hilldrive"))
     inputs.press("Up")  # just before Ctrl is let go
     inputs.release("Ctrl")
-    inputs.beat()
+    session.beat(inputs)
     assert session.world.speed > 0
 
 
@@ -115,7 +108,7 @@ def test_drawing_interpolates_evenly_in_slow_motion_too(session):
         play(session, script)
         north = []
         for _ in range(10):
-            north += [session.snapshot(share).pose.position[1] for share in (0, 0.5)]
+            north += [session.playback.snapshot(share).pose.position[1] for share in (0, 0.5)]
             play(session, f"W:{1 / 60:.6f}")
         assert np.diff(north).min() > 0.9 * np.diff(north).max() > 0
 
@@ -123,7 +116,7 @@ def test_drawing_interpolates_evenly_in_slow_motion_too(session):
 class Blind:
     """In place of a screen, to run the loop's clock alone."""
 
-    def listen(self, session, inputs):
+    def listen(self, inputs):
         pass
 
     def show(self, session, share, seconds):
@@ -133,7 +126,7 @@ class Blind:
 def test_the_drive_is_the_same_at_any_frame_rate_and_a_stall_is_not_caught_up():
     def path_at(rate):
         session, path = session_on(sim.PerlinTerrain()), []
-        session.on_tick = lambda state: path.append(state.pose.position.tolist())
+        session.playback.listeners.append(lambda state: path.append(state.pose.position.tolist()))
         drive, frames = MainLoop(session, Blind(), parse_script("W:1 W+A:1")), 0
         while session.running:
             drive.frame(1 / rate)
@@ -195,7 +188,7 @@ def test_a_crash_in_mid_stroke_keeps_the_edits(session):
     def crash(state):
         raise RuntimeError
 
-    session.on_tick = crash
+    session.playback.listeners.append(crash)
     with pytest.raises(RuntimeError), ending_safely(session):
         play(session, "E Enter:1")
     assert sim.load_terrain(*recovery_files()).edits
@@ -209,9 +202,9 @@ def test_edits_are_kept_elsewhere_if_the_data_folder_cannot_be_written(session):
 
 def test_a_dropped_map_is_driven_and_a_bad_one_only_shows_its_message(session):
     def drop(name):
-        session.open_in_background(name)
-        while session.loading:
-            session.check_loading()
+        session.document.load_in_background(name)
+        while session.document.loading:
+            session.travel(session.document.take_loaded())
 
     Path("bad.csv").write_text("1,2\n3\n")
     terrain = session.world.terrain
@@ -265,9 +258,9 @@ def test_a_script_stops_at_esc_and_a_map_has_no_new_seed(session):
 
 
 def test_a_click_that_jumps_paints_where_it_lands(session):
-    play(session, "E 7").move_camera(session.snapshot(1), 0)
-    world, inputs = session.world, Inputs(session, {})
-    view = session.camera.view(world.terrain, world.vehicle, world.pose, (400, 400))
+    play(session, "E 7").move_camera(1, 0)
+    world, inputs = session.world, MainLoop(session, None).user
+    view = session.view.camera.view(world.terrain, world.vehicle, world.pose, (400, 400))
     session.sculptor.aim(view)
     inputs.point(tuple(view.to_pixels(np.array([195.0, 45, 0])) / 400), (0, 0))
     inputs.press("LeftButton")

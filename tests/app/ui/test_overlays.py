@@ -1,9 +1,11 @@
 """The HUD and the overlays, as real OpenGL draws them."""
 
+import pickle
+
 import numpy as np
 import pytest
 from pixels import drawn_points, picture
-from support import play, session_on
+from support import flat, play, session_on
 
 import sim
 
@@ -15,10 +17,11 @@ pytestmark = pytest.mark.graphics
 def test_the_brush_lands_on_the_pixel_under_the_mouse_also_on_hidpi(screen, camera, pixel_ratio, monkeypatch):
     monkeypatch.setattr(screen, "pixel_ratio", pixel_ratio)
     session = play(session_on(sim.PerlinTerrain(7, "dunes"), "trike"), "E F")
-    session.sculptor.point((0.2, 0.55))
+    column, row = 96 * pixel_ratio, 165 * pixel_ratio
+    session.sculptor.point(((column + 0.5) / screen.size[0], (row + 0.5) / screen.size[1]))
     assert picture(screen, session, camera).shape == (300 * pixel_ratio, 480 * pixel_ratio, 3)
-    shown = drawn_points(screen, screen.frame_renderer.view)[165 * pixel_ratio, 96 * pixel_ratio]
-    assert session.sculptor.spot == pytest.approx(shown[:2], abs=0.6)
+    shown = drawn_points(screen, screen.frame_renderer.view)[row, column]
+    assert session.sculptor.spot == pytest.approx(shown[:2], abs=0.3)
 
 
 @pytest.mark.parametrize("contact", ["sprung", "basic"])
@@ -31,3 +34,30 @@ def test_the_explain_overlay_marks_each_contact_point(screen, contact, monkeypat
         assert (
             np.abs(pixels[row - 4 : row + 5, column - 4 : column + 5] - (255, 77, 191)).sum(axis=2).min() < 20
         )
+
+
+def test_each_part_of_the_hud_is_drawn_and_the_middle_stays_clear(screen):
+    session = play(session_on(flat()), "W:1")
+    session.notices.showing.clear()
+    bare = screen.picture(session).astype(int)
+    screen.frame_renderer.overlays = True
+    covered = np.abs(screen.picture(session) - bare).max(axis=2) > 8
+    parts = {
+        "keys": covered[10:40, 10:60],
+        "compass": covered[8:16, 200:280],
+        "dashboard": covered[-45:-10, 10:120],
+        "minimap": covered[-65:-10, -65:-10],
+    }
+    assert {name for name, part in parts.items() if part.mean() > 0.5} == set(parts)
+    assert not covered[100:200, 150:330].any()
+
+
+def test_drawing_changes_no_state(screen):
+    session = play(session_on(flat()), "E X W:1")
+    session.sculptor.point((0.3, 0.7))
+    shot = session.look(0.5, 0.1, screen.size)
+    parts = session.view, session.sculptor.spot, session.world.pose, session.playback.breadcrumbs
+    before = pickle.dumps(parts)
+    screen.frame_renderer.overlays = True
+    screen.frame_renderer.draw(session, shot)
+    assert pickle.dumps((session.view, session.sculptor.spot, *parts[2:])) == before

@@ -1,0 +1,51 @@
+"""How the drive is shown and heard. Nothing here changes the drive itself."""
+
+import math
+
+from sim.app.session.cycle import next_in
+from sim.app.session.notices import Notices
+from sim.render.camera.cameras import CAMERAS
+from sim.world import TICK
+
+_FIRST_HELP = 12.0  # s that the keys show at the start
+_HELP_WHILE_DRIVING = 2.5  # s that they stay once the driver has set off
+
+
+class ViewOptions:
+    def __init__(self, notices: Notices) -> None:
+        self._notices = notices
+        self.cameras = {camera.name: camera() for camera in CAMERAS}
+        self.camera = self.cameras["chase"]
+        self.wireframe = self.explain = self.muted = False
+        self.help_seconds = _FIRST_HELP  # left before the keys fade; infinite when they were asked for
+
+    def beat(self, driving: bool) -> None:
+        if driving and self.help_seconds <= _FIRST_HELP:
+            self.help_seconds = min(self.help_seconds, _HELP_WHILE_DRIVING)
+        self.help_seconds -= TICK
+
+    def choose_camera(self, name: str) -> None:
+        self.camera = self.cameras[name]
+        self.camera.snap()
+        self._notices.flash(f"{name.title()} camera")
+
+    def next_camera(self) -> None:
+        self.choose_camera(next_in(("chase", "side", "top"), self.camera.name))
+
+    def toggle_wireframe(self) -> None:
+        self.wireframe = not self.wireframe
+        self._notices.flash("Wireframe on" if self.wireframe else "Wireframe off")
+
+    def toggle_explain(self) -> None:
+        self.explain = not self.explain
+        self._notices.flash("Explaining the pose" if self.explain else "Explain off")
+
+    def toggle_sound(self) -> None:
+        self.muted = not self.muted
+        self._notices.flash("Sound off" if self.muted else "Sound on")
+
+    def toggle_help(self) -> None:
+        self.help_seconds = 0.0 if self.help_seconds > 0 else math.inf
+
+    def hide_help(self) -> None:
+        self.help_seconds = 0.0

@@ -1,0 +1,58 @@
+"""The lists of keys: a few at the start, all of them on request, and the brush's while sculpting."""
+
+import math
+from collections.abc import Iterable
+
+from sim.app.input.actions import ACTIONS, GROUPS, Action
+from sim.app.input.bindings import Bindings
+from sim.app.session.sculptor import Sculptor
+from sim.app.ui.text_canvas import FADE, MARGIN, ROW, TextCanvas
+
+_CLEAR_BELOW = 130  # units that the dashboard keeps
+
+Row = tuple[str, str]  # keys, and what they do; a heading has no keys
+
+
+def draw_key_help(
+    canvas: TextCanvas, bindings: Bindings, seconds_left: float, sculptor: Sculptor, gamepad: bool
+) -> None:
+    left = top = MARGIN * canvas.unit
+    if seconds_left == math.inf:
+        groups = [[("", title), *_rows(group, bindings, gamepad)] for title, group in GROUPS.items()]
+        for column in _in_columns(groups, int((canvas.size[1] / canvas.unit - _CLEAR_BELOW) / ROW) - 1):
+            left += canvas.table(column, left, top) + 6 * canvas.unit
+    elif seconds_left > 0:
+        canvas.table(_intro(bindings), left, top, seconds_left / FADE)
+    elif sculptor.active:
+        brush = sculptor.tool.upper(), f"{sculptor.radius:g} m radius, {sculptor.strength:.0%} strength"
+        canvas.table([brush, *_rows(GROUPS["Sculpting"], bindings, gamepad)], left, top)
+    else:
+        canvas.table([(bindings.label("help"), "keys")], left, top, 0.7)
+
+
+def _rows(actions: Iterable[Action], bindings: Bindings, gamepad: bool) -> list[Row]:
+    """Each action's first key, and its button if a gamepad is plugged in."""
+    rows = []
+    for action in actions:
+        buttons = [key for key in bindings.keys[action.name][1:] if gamepad and key.startswith("Pad")]
+        rows.append(
+            (" · ".join([bindings.label(action.name), *map(bindings.key_label, buttons)]), action.label)
+        )
+    return rows
+
+
+def _intro(bindings: Bindings) -> list[Row]:
+    lines: dict[str, list[str]] = {}
+    for action in ACTIONS.values():
+        if action.intro:
+            lines.setdefault(action.intro, []).append(bindings.label(action.name))
+    return [(" ".join(keys), text) for text, keys in lines.items()]
+
+
+def _in_columns(groups: list[list[Row]], most_rows: int) -> list[list[Row]]:
+    columns: list[list[Row]] = [[]]
+    for group in groups:
+        if columns[-1] and len(columns[-1]) + len(group) > most_rows:
+            columns.append([])
+        columns[-1] += group
+    return columns

@@ -1,0 +1,35 @@
+"""The table of actions, and bindings other than the standard ones."""
+
+from support import flat, play, session_on
+
+from scripts.key_table import PAGE, key_table
+from sim.app.input import keys
+from sim.app.input.actions import ACTIONS, GROUPS
+from sim.app.input.bindings import Bindings
+
+
+def test_every_action_has_its_own_name_and_real_keys_that_no_other_has():
+    assert len(ACTIONS) == sum(map(len, GROUPS.values()))
+    bound = [key for action in ACTIONS.values() for key in action.keys.split()]
+    assert len(set(bound)) == len(bound)
+    parts = {part for key in bound for part in key.split("+") if not part.startswith("Pad")}
+    assert parts <= {*keys.SCANCODES, "LeftButton", "RightButton"}
+
+
+def test_the_manual_lists_the_keys_as_they_are():
+    assert key_table() in PAGE.read_text(encoding="utf-8"), "run: python -m scripts.key_table"
+
+
+def test_the_bindings_that_are_passed_in_decide_what_keys_do():
+    session = session_on(flat(), bindings=Bindings({"forward": ["K"], "wireframe": ["Shift+W"]}))
+    assert play(session, "W:1 F").world.speed == 0
+    assert not session.view.wireframe
+    assert play(session, "K:1 Shift+W").world.speed > 2
+    assert session.view.wireframe
+
+
+def test_keys_are_labelled_as_the_layout_prints_them():
+    bindings = Bindings({"wireframe": ["Shift+W"], "mute": []})
+    bindings.layout = {"W": "Z", "M": ","}
+    labels = map(bindings.label, ("forward", "contact", "wireframe", "undo", "mute"))
+    assert list(labels) == ["Z", "Comma", "Shift+Z", "Ctrl+Z", "(no key)"]
