@@ -30,9 +30,9 @@ _WARM_UP = 30  # frames that the benchmark leaves out, in which drivers still co
 class MainLoop:
     def __init__(self, session: Session, screen: "Screen | None", script: list[Step] | None = None) -> None:
         self.session: Session = session
-        self._screen = screen
+        self._screen, self.scripted = screen, script is not None
         # While a script drives, the user may look around and quit, but not change the drive.
-        self.user = Inputs(self, onlooker=script is not None)
+        self.user = Inputs(self, onlooker=self.scripted)
         self._driver = self.user if script is None else Inputs(self)
         self._script = None if script is None else play(script, self._driver, lambda: session.running)
         self._owed = 0.0  # beats that have come due and not been run
@@ -95,6 +95,10 @@ class MainLoop:
         with atomic_write(path) as file:
             Image.fromarray(self._screen.picture(self.session)).save(file, "PNG", compress_level=3)
 
+    def escape(self) -> None:
+        if self.scripted or not self.session.close_something():
+            self.session.quit()
+
     def take_screenshot(self) -> None:
         try:
             path = write_new(time.strftime("hilldrive-%Y%m%d-%H%M%S"), ".png", self.save_picture)
@@ -111,7 +115,8 @@ class MainLoop:
         if self._script and next(self._script, _ENDED) is _ENDED:
             self.session.running = False
         if self.session.running:
-            self.user.beat()
+            for inputs in {self.user, self._driver}:
+                inputs.beat()
             self.session.beat(self._driver, rewinding=self._driver.holds("rewind"))
 
 

@@ -20,6 +20,7 @@ class Action:
     run: Callable[["MainLoop"], object] | None = None  # as a key goes down; None if it acts while held
     _: KW_ONLY
     intro: str = ""  # its line among the keys shown at the start; actions may share one
+    repeats: bool = False  # it runs again and again while its key is held
     harmless: bool = False  # it cannot change a drive, so it also works while a script plays
 
 
@@ -66,8 +67,10 @@ GROUPS = {
         Action("rewind", "Backspace PadLB", "hold to rewind"),
         Action("pause", "P PadStart", "pause", lambda app: app.session.playback.toggle_pause()),
         Action("slow motion", "O", "slow motion", lambda app: app.session.playback.toggle_slow_motion()),
-        Action("tick back", ",", "one tick back", lambda app: app.session.playback.step_back()),
-        Action("tick forward", ".", "one tick on", lambda app: app.session.playback.step_forward()),
+        Action("tick back", ",", "one tick back", lambda app: app.session.playback.step_back(),
+               repeats=True),
+        Action("tick forward", ".", "one tick on", lambda app: app.session.playback.step_forward(),
+               repeats=True),
     ),
     "Sculpting": (
         Action("sculpt", "E", "start or stop sculpting", lambda app: app.session.toggle_sculpting()),
@@ -87,7 +90,7 @@ GROUPS = {
         Action("mute", "U", "mute", lambda app: app.session.view.toggle_sound(), harmless=True),
         Action("full screen", "F11", "full screen", lambda app: app.toggle_full_screen(), harmless=True),
         Action("screenshot", "F12", "screenshot", lambda app: app.take_screenshot(), harmless=True),
-        Action("quit", "Esc", "quit", lambda app: app.session.quit(), harmless=True),
+        Action("quit", "Esc", "close what is open, or quit", lambda app: app.escape(), harmless=True),
     ),
 }
 # fmt: on

@@ -14,6 +14,10 @@ _BUTTONS = {
     pygame.CONTROLLER_BUTTON_B: "PadB",
     pygame.CONTROLLER_BUTTON_X: "PadX",
     pygame.CONTROLLER_BUTTON_Y: "PadY",
+    pygame.CONTROLLER_BUTTON_DPAD_UP: "PadUp",
+    pygame.CONTROLLER_BUTTON_DPAD_DOWN: "PadDown",
+    pygame.CONTROLLER_BUTTON_DPAD_LEFT: "PadLeft",
+    pygame.CONTROLLER_BUTTON_DPAD_RIGHT: "PadRight",
     pygame.CONTROLLER_BUTTON_BACK: "PadBack",
     pygame.CONTROLLER_BUTTON_START: "PadStart",
     pygame.CONTROLLER_BUTTON_LEFTSHOULDER: "PadLB",
@@ -67,6 +71,13 @@ class Gamepads:
         inputs.pedals = max(axis("TRIGGERRIGHT"), 0.0) - max(axis("TRIGGERLEFT"), 0.0)
         inputs.wheel = -axis("LEFTX")
         inputs.look = axis("RIGHTX"), axis("RIGHTY")
+        # Pushed far, the left stick also presses keys of its own, which move through a menu.
+        across, down = axis("LEFTX"), axis("LEFTY")
+        for name, push in (("Left", -across), ("Right", across), ("Up", -down), ("Down", down)):
+            if push > 0.6:
+                inputs.press(f"Stick{name}")
+            elif push < 0.3:
+                inputs.release(f"Stick{name}")
 
 
 def _beyond_dead_zone(share: float) -> float:

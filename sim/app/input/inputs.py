@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from sim.app.input import keys
 from sim.app.input.actions import Action
+from sim.app.session.panel import Panel
 from sim.world import TICK, Controls, World
 
 if TYPE_CHECKING:
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
 
 _DRAG_ORBIT = 7.7, 4.3  # rad for a drag across the whole window, and down it
 _STICK_ORBIT = 2.4  # rad/s
+_REPEAT_DELAY, _REPEAT_EVERY = 24, 4  # beats
 
 
 class Inputs:
@@ -20,6 +22,8 @@ class Inputs:
         self._app, self._session, self._onlooker = app, app.session, onlooker
         self.bindings, self.notices = app.session.bindings, app.session.notices
         self._down: set[str] = set()
+        self._panel_keys: set[str] = set()  # down too, but taken by a panel, so they hold no action
+        self._last_key, self._beats_held = "", 0
         self.pedals = self.wheel = 0.0  # the gamepad's throttle and steering, as in `Controls`
         self.look = (0.0, 0.0)  # its right stick
 
@@ -28,22 +32,29 @@ class Inputs:
         return Controls(throttle, steer, float(self.holds("brake")))
 
     def holds(self, action: str) -> bool:
-        return not self._down.isdisjoint(self.bindings.keys[action])
+        return any(key in self._down and key not in self._panel_keys for key in self.bindings.keys[action])
 
     def press(self, key: str, letter: str | None = None) -> None:
         """`letter` is the key's Latin label, where the layout gives it one."""
         if key in self._down:
             return
-        actions = self._bound_to(key, letter)
+        chord = self._chord(key, letter)
+        actions, panel = self.bindings.actions_of(chord), self._panel
+        self._last_key, self._beats_held = key, 0
+        if panel and self._offer(panel, key, chord, actions):
+            self._down.add(key)
+            self._panel_keys.add(key)
+            return
         if not (actions and self._down & keys.CTRL):  # or Ctrl+S would reverse
             self._down.add(key)
             self._hold_brush()
-        for action in actions:
-            if action.run and (action.harmless or not self._onlooker):
-                action.run(self._app)
+        self._run(actions)
 
     def release(self, key: str) -> None:
+        if panel := self._panel:
+            panel.release(key)
         self._down.discard(key)
+        self._panel_keys.discard(key)
         self._hold_brush()
 
     def release_all(self) -> None:
@@ -53,7 +64,9 @@ class Inputs:
 
     def point(self, at: tuple[float, float], moved: tuple[float, float]) -> None:
         """The mouse, in shares of the window's width and height from its top left."""
-        if not self._onlooker:
+        if panel := self._panel:
+            panel.point((at[0] * panel.size[0], at[1] * panel.size[1]))
+        elif not self._onlooker:
             self._session.sculptor.point(at)
         if self.holds("orbit"):
             self._session.view.camera.orbit(-moved[0] * _DRAG_ORBIT[0], moved[1] * _DRAG_ORBIT[1])
@@ -61,7 +74,9 @@ class Inputs:
     def scroll(self, notches: float, sideways: float = 0.0) -> None:
         sculptor = self._session.sculptor
         sculpting = sculptor.active and not self._onlooker
-        if sculpting and self._down & keys.SHIFT:
+        if panel := self._panel:
+            panel.scroll(notches)
+        elif sculpting and self._down & keys.SHIFT:
             sculptor.resize(notches or -sideways)  # macOS turns the wheel sideways under Shift
         elif sculpting and self._down & keys.CTRL:
             sculptor.strengthen(notches)
@@ -80,12 +95,38 @@ class Inputs:
         if any(self.look):
             across, down = (each * _STICK_ORBIT * TICK for each in self.look)
             self._session.view.camera.orbit(-across, down)
+        self._beats_held += 1
+        due = self._beats_held >= _REPEAT_DELAY and not self._beats_held % _REPEAT_EVERY
+        if due and self._last_key in self._down:
+            self._repeat(self._last_key)
 
-    def _bound_to(self, key: str, letter: str | None) -> list[Action]:
-        """Shift counts only in a chord that names it, so that it never blocks a key."""
+    @property
+    def _panel(self) -> Panel | None:
+        return None if self._onlooker else self._session.panel
+
+    def _repeat(self, key: str) -> None:
+        actions = self.bindings.actions_of(self._chord(key, None))
+        if key not in self._panel_keys:
+            self._run([action for action in actions if action.repeats])
+        elif panel := self._panel:
+            panel.repeat(key, [action.name for action in actions])
+
+    def _run(self, actions: list[Action]) -> None:
+        for action in actions:
+            if action.run and (action.harmless or not self._onlooker):
+                action.run(self._app)
+
+    def _offer(self, panel: Panel, key: str, chord: str, actions: list[Action]) -> bool:
+        """Whether the panel takes this key."""
+        if key == "Esc" and (self._app.scripted or not panel.wants_escape):
+            return False
+        return panel.press(chord if "Ctrl+" in chord else key, [action.name for action in actions])
+
+    def _chord(self, key: str, letter: str | None) -> str:
+        """The key with its modifiers. Shift counts only where that is bound, so it never blocks a key."""
         ctrl, key = ("Ctrl+", letter or key) if self._down & keys.CTRL else ("", key)
-        shifted = self.bindings.actions_of(f"{ctrl}Shift+{key}") if self._down & keys.SHIFT else []
-        return shifted or self.bindings.actions_of(ctrl + key)
+        shifted = f"{ctrl}Shift+{key}"
+        return shifted if self._down & keys.SHIFT and self.bindings.actions_of(shifted) else ctrl + key
 
     def _axis(self, positive: str, negative: str, gamepad: float) -> float:
         """Keys win over the gamepad."""

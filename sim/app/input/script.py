@@ -63,7 +63,7 @@ def _keys(names: str, word: str) -> tuple[str, ...]:
         if name.lower() not in _NAMES:
             raise InputError(
                 f"--drive: {name!r:.20} in {word!r:.40} is not a key. Use letters, digits, F1 to F12, "
-                "Up, Down, Left, Right, Space, Backspace, Enter, Esc, Ctrl, Shift or , . [ ] - ="
+                "Up, Down, Left, Right, Space, Backspace, Enter, Tab, Esc, Ctrl, Shift or , . [ ] - ="
             )
         found.append(_NAMES[name.lower()])
     return tuple(sorted(found, key=lambda key: key not in keys.CTRL | keys.SHIFT))  # modifiers go down first

@@ -1,5 +1,6 @@
 """A drive in progress. Its parts each have one job, and what takes several of them is done here."""
 
+import math
 from typing import NamedTuple
 
 from sim.app.input.bindings import Bindings
@@ -8,6 +9,7 @@ from sim.app.session.destinations import Destination
 from sim.app.session.document import Document
 from sim.app.session.garage import Garage
 from sim.app.session.notices import Notices
+from sim.app.session.panel import Panel
 from sim.app.session.playback import Driver, Playback
 from sim.app.session.sculptor import Sculptor
 from sim.app.session.view_options import ViewOptions
@@ -43,6 +45,7 @@ class Session:
         self.playback: Playback = Playback(self._world_at(destination, vehicle, contact), self.notices)
         self.view: ViewOptions = ViewOptions(self.notices)
         self.sculptor: Sculptor = Sculptor(destination.terrain)
+        self.panel: Panel | None = None
 
     @property
     def world(self) -> World:
@@ -53,14 +56,24 @@ class Session:
         return self.garage.place_of(self.world.state)
 
     @property
+    def halted(self) -> bool:
+        """Whether the drive stands still, in a pause or behind a panel."""
+        return self.playback.paused or bool(self.panel and self.panel.pauses)
+
+    @property
     def is_still(self) -> bool:
         """Whether, without input, the picture stays as it is."""
         fading = self.notices.showing or 0 < self.view.help_seconds < 1
         busy = self.playback.rewinding or self.sculptor.painting or self.document.loading
-        return self.playback.paused and not (busy or fading)
+        return self.halted and not (busy or fading)
 
     def beat(self, driver: Driver, rewinding: bool = False) -> None:
         self.notices.age(TICK)
+        if self.panel:
+            self.panel.beat()
+        if self.panel and self.panel.pauses:
+            self.playback.hold_still()
+            return
         self.sculptor.lead(self.world.vehicle, self.world.pose)
         self.sculptor.paint()
         self.playback.beat(driver, rewinding)
@@ -77,6 +90,8 @@ class Session:
         snapshot = self.move_camera(share, seconds)
         view = self.view.camera.view(self.world.terrain, snapshot.vehicle, snapshot.pose, size)
         self.sculptor.aim(view)
+        if self.panel:
+            self.panel.size = size
         return Shot(snapshot, view)
 
     def choose_vehicle(self, vehicle: Vehicle) -> None:
@@ -130,6 +145,23 @@ class Session:
             self.notices.flash(f"{terrain.name.title()}, seed {terrain.seed}")
         else:
             self.notices.flash("Proving ground" if terrain.name == "course" else terrain.name)
+
+    def open_panel(self, panel: Panel) -> None:
+        self.sculptor.end_stroke()
+        self.view.hide_help()
+        self.panel = panel
+
+    def close_something(self) -> bool:
+        """Close what lies on top. False if nothing is open."""
+        if self.panel:
+            self.panel = None
+        elif self.view.help_seconds == math.inf:
+            self.view.hide_help()
+        elif self.sculptor.active:
+            self.toggle_sculpting()
+        else:
+            return False
+        return True
 
     def quit(self) -> None:
         if self.document.may_close(self.place):

@@ -6,6 +6,7 @@ from scripts.key_table import PAGE, key_table
 from sim.app.input import keys
 from sim.app.input.actions import ACTIONS, GROUPS
 from sim.app.input.bindings import Bindings
+from sim.app.loop import MainLoop
 
 
 def test_every_action_has_its_own_name_and_real_keys_that_no_other_has():
@@ -33,3 +34,20 @@ def test_keys_are_labelled_as_the_layout_prints_them():
     bindings.layout = {"W": "Z", "M": ","}
     labels = map(bindings.label, ("forward", "contact", "wireframe", "undo", "mute"))
     assert list(labels) == ["Z", "Comma", "Shift+Z", "Ctrl+Z", "(no key)"]
+
+
+def test_held_comma_and_dot_repeat_after_a_moment():
+    session = play(session_on(flat()), "W:2")
+    assert play(session, ",:0.3").world.state.ticks == 119
+    assert play(session, ",:1").world.state.ticks == 119 - 11
+    assert play(session, ".:1").world.state.ticks == 119
+
+
+def test_escape_closes_what_is_open_before_it_quits_but_always_ends_a_script():
+    session = play(session_on(flat()), "E H")
+    session.running, user, seen = True, MainLoop(session, None).user, []
+    for _ in range(3):
+        user.press("Esc"), user.release("Esc")
+        seen.append((session.view.help_seconds > 0, session.sculptor.active, session.running))
+    assert seen == [(False, True, True), (False, False, True), (False, False, False)]
+    assert play(session, "E H Esc W:1").world.time == 0

@@ -56,7 +56,7 @@ class Player:
         raise AssertionError(f"never saw {expected or condition}; the last frame had {state}")
 
     def quits(self):
-        self.do("key", "Escape")
+        self.do("key", "Escape", "Escape", "Escape")  # the first ones close the keys and the brush
         assert self.process.wait(30) == 0
         assert self.process.stderr.read() == ""
 
