@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import product
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -42,6 +44,19 @@ class Model:
     shadow_triangles: Ints
     low: Floats  # the corners of the box around the body and wheels
     high: Floats
+    window: Floats | None  # the points of the largest glass part
+
+    @cached_property
+    def corners(self) -> Floats:
+        """All eight of the box around the body and wheels."""
+        return np.array(list(product(*zip(self.low, self.high, strict=True))))
+
+
+@lru_cache(maxsize=8)
+def rigged(vehicle: Vehicle) -> tuple[Joints, Model]:
+    """A vehicle's joints and model, which are built once and shared."""
+    joints = Joints(vehicle)
+    return joints, build_model(vehicle, joints)
 
 
 def build_model(vehicle: Vehicle, joints: Joints) -> Model:
@@ -65,8 +80,10 @@ def build_model(vehicle: Vehicle, joints: Joints) -> Model:
     outline = np.vstack(
         [vehicle.hubs - rims, vehicle.hubs + rims, vehicle.skids, *(p.shape.points for p in body)]
     )
+    glass = [piece.shape.points for piece in body if piece.finish[3] == _GLOSS["glass"]]
+    window = max(glass, key=lambda points: float(np.ptp(points, axis=0).prod()), default=None)
     return Model(
-        np.vstack(vertices), np.vstack(triangles), np.vstack(casting), outline.min(0), outline.max(0)
+        np.vstack(vertices), np.vstack(triangles), np.vstack(casting), outline.min(0), outline.max(0), window
     )
 
 

@@ -20,6 +20,7 @@ class View:
     projection: Floats
     size: tuple[int, int]  # pixels
     cut: Floats | None = None  # a plane (a, b, c, d); ground is drawn where ax + by + cz + d >= 0
+    back: Floats | None = None  # a second plane like it. It is the far plane, and only sky lies behind it
 
     @cached_property
     def matrix(self) -> Floats:

@@ -1,11 +1,14 @@
 """What each camera shows."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
-from pixels import picture
-from support import session_on, shaped
+from pixels import drawn_points, picture
+from support import BUILT_IN, TRUCK, flat, play, session_on, shaped
 
 import sim
+from sim.render.camera.driver import DriverCamera
 
 pytestmark = pytest.mark.graphics
 
@@ -25,3 +28,39 @@ def test_no_hill_hides_the_vehicle(screen, camera):
         assert np.sum((red > 1.9 * green) & (red > 1.6 * blue)) > 150  # the car's paint
         eye = screen.frame_renderer.view.origin + screen.frame_renderer.view.eye
         assert camera == "side" or eye[2] > terrain.height(*eye[:2])
+
+
+@pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+def test_the_side_camera_shows_a_jump_with_sky_under_the_wheels_and_ground_under_that(screen):
+    session = session_on(sim.proving_ground(), "car", (316, 160, 0))
+    session.camera = session.cameras["side"]
+    for script in ("W:7.2", "W:0.7"):
+        screen.picture(play(session, script, screen))
+        view, pose = screen.frame_renderer.view, session.world.pose
+        column, row = view.to_pixels(pose.wheel_centers[np.argmin(pose.wheel_centers[:, 2])]).astype(int)
+        below = drawn_points(screen, view)[row:, column, 2]
+        assert np.isfinite(below[[0, -1]]).all()  # the wheel, and the ground
+        assert np.isnan(below).sum() > 10
+
+
+@pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+@pytest.mark.parametrize("body", [*BUILT_IN, "truck", "bare", "blind", "walled"])
+def test_the_driver_sees_the_way_ahead_and_some_of_the_vehicle(screen, body, tmp_path):
+    truck = Path(TRUCK).read_text(encoding="utf-8")
+    texts = {
+        "truck": truck,
+        "bare": truck.split("[body]")[0],
+        "blind": truck.replace(', material = "glass"', ""),
+        "walled": truck.replace("parts = [", "parts = [{ box = [2, 0.1, 2], at = [0, 3.4, 2] },"),
+    }
+    if body in texts:
+        (tmp_path / "own.toml").write_text(texts[body], encoding="utf-8")
+    session = session_on(flat(), "own.toml" if body in texts else body, (100, 100, 0))
+    session.cameras["driver"] = DriverCamera()
+    picture(screen, session, "driver")
+    view = screen.frame_renderer.view
+    points = drawn_points(screen, view)
+    road = np.array([(100 + side, 100 + ahead, 0.0) for side in (-2, 0, 2) for ahead in (25, 35, 50)])
+    columns, rows = view.to_pixels(road).astype(int).T
+    assert (points[rows, columns, 1] > 115).all()
+    assert 0.03 < np.mean(np.hypot(*(points[..., :2] - 100).T) + 9 * (points[..., 2].T < 0.3) < 5) < 0.55
