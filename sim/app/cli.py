@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 from sim import __version__
 from sim.errors import InputError
 from sim.render.camera.cameras import CAMERAS
+from sim.render.camera.chase import ChaseCamera
 from sim.render.quality import QUALITIES
 from sim.terrain.formats import options
 from sim.terrain.perlin import DEFAULT_SEED
@@ -77,6 +78,7 @@ def _parser() -> _Parser:
 
     add = parser.add_argument_group("the picture").add_argument
     _add_choice(add, "--camera", [camera.name for camera in CAMERAS], default="chase")
+    add("--orbit", type=_orbit, metavar="YAW,PITCH[,ZOOM]", help="the chase camera's angle, in degrees")
     add("--wireframe", action="store_true", help="show the cells' triangles")
     add("--explain", action="store_true", help="show how the pose is found")
     add("--size", type=_size, default=(1280, 720), metavar="WxH", help="1280x720 unless given")
@@ -131,6 +133,14 @@ def _numbers(text: str, counts: tuple[int, ...], form: str) -> list[float]:
 def _place(text: str) -> tuple[float, float, float]:
     x, y, yaw = [*_numbers(text, (2, 3), "X,Y or X,Y,YAW, such as -5,3,90"), 0.0][:3]
     return x, y, math.radians(yaw)
+
+
+def _orbit(text: str) -> tuple[float, float, float]:
+    yaw, pitch, zoom = [*_numbers(text, (2, 3), "YAW,PITCH or YAW,PITCH,ZOOM, such as 40,20,1.5"), 1.0][:3]
+    most, least = (1 / distance for distance in ChaseCamera.zoom_range)
+    if not (0 <= pitch <= 90 and least <= zoom <= most):
+        raise argparse.ArgumentTypeError(f"PITCH must be from 0 to 90, and ZOOM from {least:g} to {most:g}")
+    return math.radians(yaw), math.radians(pitch), zoom
 
 
 def _spacing(text: str) -> tuple[float, float]:

@@ -84,6 +84,8 @@ def _drive(arguments: Namespace, started: float) -> None:
             arguments.seed,
         )
         session.view.camera = session.view.cameras[arguments.camera]
+        if arguments.orbit:
+            session.view.hold_orbit(*arguments.orbit)
         session.view.wireframe, session.view.explain = arguments.wireframe, arguments.explain
         if arguments.trace:
             session.playback.listeners.append(cleanup.enter_context(Trace(as_path(arguments.trace))).write)

@@ -6,14 +6,13 @@ glass does not.
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from sim.arrays import Floats
 from sim.meshes.joints import STEERING
 from sim.meshes.model import rigged
-from sim.vehicles.spec.definition import Vehicle
+from sim.vehicles.spec.definition import Vehicle, per_vehicle
 
 _CABIN_HEIGHT = 0.15  # of the whole vehicle's; a lower glass part is a visor or a periscope
 # The driver must see out along these lines: 14 degrees each way, from 7 degrees down to 9 up.
@@ -27,7 +26,7 @@ class Seat:
     cabin: Floats | None  # the points of the glass around the driver; None in the open air
 
 
-@lru_cache(maxsize=8)
+@per_vehicle
 def driver_seat(vehicle: Vehicle) -> Seat:
     """In the largest glass part. With none, or no view from it, the eye rises until it sees over the body."""
     model = rigged(vehicle)[1]

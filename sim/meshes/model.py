@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -14,7 +14,7 @@ from sim.meshes.belt import LINKS
 from sim.meshes.joints import BODY, STEERING, Joints, spring_seats
 from sim.meshes.shapes import Shape, box, lathe, rod, slab
 from sim.vehicles.spec.bodywork import Colour, Part, rgb
-from sim.vehicles.spec.definition import Tracks, Vehicle, Wheel
+from sim.vehicles.spec.definition import Tracks, Vehicle, Wheel, per_vehicle
 
 Finish = tuple[float, float, float, float]
 """A colour and its gloss, from 0 to 1, or 2 for a lamp."""
@@ -52,7 +52,7 @@ class Model:
         return np.array(list(product(*zip(self.low, self.high, strict=True))))
 
 
-@lru_cache(maxsize=8)
+@per_vehicle
 def rigged(vehicle: Vehicle) -> tuple[Joints, Model]:
     """A vehicle's joints and model, which are built once and shared."""
     joints = Joints(vehicle)

@@ -49,6 +49,7 @@ GROUPS = {
         _camera("chase", "1 KP1", _CAMERAS),
         _camera("side", "3 KP3", _CAMERAS),
         _camera("top", "7 KP7", _CAMERAS),
+        _camera("driver", "5 KP5"),
         Action("next camera", "C PadX", "next camera", lambda app: app.session.view.next_camera()),
         Action("orbit", "RightButton", "drag to orbit; the wheel zooms"),
     ),

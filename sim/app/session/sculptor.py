@@ -77,7 +77,7 @@ class Sculptor:
         self._aimed_from = aimed_from
         pixel = self._pointer[0] * view.size[0], self._pointer[1] * view.size[1]
         hit = pick(self._terrain, *view.ray(pixel))
-        self.spot = None if hit is None else (float(hit[0]), float(hit[1]))
+        self.spot = None if hit is None else tuple(view.before_back(hit)[:2].tolist())
 
     def lead(self, vehicle: Vehicle, pose: Pose) -> None:
         """Until the mouse is used, the brush goes just ahead of the vehicle."""

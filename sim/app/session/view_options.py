@@ -5,6 +5,7 @@ import math
 from sim.app.session.cycle import next_in
 from sim.app.session.notices import Notices
 from sim.render.camera.cameras import CAMERAS
+from sim.render.camera.chase import ChaseCamera
 from sim.world import TICK
 
 _FIRST_HELP = 12.0  # s that the keys show at the start
@@ -31,6 +32,11 @@ class ViewOptions:
 
     def next_camera(self) -> None:
         self.choose_camera(next_in(("chase", "side", "top"), self.camera.name))
+
+    def hold_orbit(self, yaw: float, pitch: float, zoom: float) -> None:
+        chase = self.cameras["chase"]
+        assert isinstance(chase, ChaseCamera)
+        chase.hold(yaw, pitch, zoom)
 
     def toggle_wireframe(self) -> None:
         self.wireframe = not self.wireframe

@@ -14,7 +14,7 @@ from sim.vehicles.spec.definition import Vehicle
 
 FIELD_OF_VIEW = math.radians(50)
 USUAL_PITCH = math.radians(15)
-PITCH_RANGE = (0.0, math.radians(85))
+PITCH_RANGE = (0.0, math.pi / 2)
 _SIGHT_LINE = np.linspace(0.0, 1.0, 41)[1:]  # shares of the way from the vehicle to the eye
 _STEEPEST_LEAN = 0.7  # rad; the camera treats steeper ground as if it had this slope
 _EDGE = math.radians(2.5)  # kept free between the vehicle and the top or bottom of the picture
@@ -28,7 +28,7 @@ class ChaseCamera(Camera):
     """
 
     name = "chase"
-    zoom_range = (0.55, 7.0)
+    zoom_range = (0.5, 10.0)
 
     def __init__(self) -> None:
         super().__init__()
@@ -98,7 +98,7 @@ class ChaseCamera(Camera):
         x, y, z = pose.position + eye
         eye[2] += max(float(floor_height(terrain, x, y)) + _HEADROOM - z, 0.0)
 
-        # Aiming over the vehicle puts the horizon in view. Where the ground has pushed the eye up, aim higher.
+        # Aiming over the vehicle puts the horizon in view. Aim higher where ground has pushed the eye up.
         usual = 0.15 * math.cos(self._orbit_pitch) * min(self._zoom, 1.0) ** 3
         over = usual + 0.6 * max(pitch - self._orbit_pitch, 0.0)
         corners = (rigged(vehicle)[1].corners @ pose.rotation.T - eye) @ axes.T

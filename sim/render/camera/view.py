@@ -51,6 +51,12 @@ class View:
         w = np.where(clip[..., 3:] > 0.05, clip[..., 3:], np.nan)
         return (clip[..., :2] / w * (0.5, -0.5) + 0.5) * self.size
 
+    def before_back(self, point: Floats) -> Floats:
+        """A world point, moved forward onto the `back` plane if it lies behind it, where nothing is drawn."""
+        if self.back is None:
+            return point
+        return point - self.back[:3] * min(float(self.back @ np.append(point - self.origin, 1)), 0.0)
+
     def ray(self, pixel: tuple[float, float]) -> tuple[Floats, Floats]:
         """The world start and unit direction of the line of sight through a pixel."""
         across = (2 * pixel[0] / self.size[0] - 1) / self.projection[0, 0]

@@ -87,6 +87,7 @@ def test_keys_drive_and_work_every_toggle(x_display, layout, label):
             ("H", {"help": False}), ("F1", {"help": True}), ("V", {"vehicle": "tank"}),
             ("V", {"vehicle": "trike"}),
             ("3", {"camera": "side"}), ("7", {"camera": "top"}), ("1", {"camera": "chase"}),
+            ("5", {"camera": "driver"}), ("C", {"camera": "chase"}),
             ("C", {"camera": "side"}), ("KP7", {"camera": "top"}), ("F", {"wireframe": True}),
             ("F", {"wireframe": False}), ("X", {"explain": True}), ("M", {"contact": "basic"}),
             ("U", {"muted": True}), ("O", {"slow": True}), ("O", {"slow": False}), ("E", {"sculpting": True}),

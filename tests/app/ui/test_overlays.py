@@ -17,7 +17,10 @@ pytestmark = pytest.mark.graphics
 def test_the_brush_lands_on_the_pixel_under_the_mouse_also_on_hidpi(screen, camera, pixel_ratio, monkeypatch):
     monkeypatch.setattr(screen, "pixel_ratio", pixel_ratio)
     session = play(session_on(sim.PerlinTerrain(7, "dunes"), "trike"), "E F")
-    column, row = 96 * pixel_ratio, 165 * pixel_ratio
+    picture(screen, session, camera)
+    column = 96 * pixel_ratio  # the side camera draws a narrow slice of ground, so take a row just inside it
+    top = int(np.isfinite(drawn_points(screen, screen.frame_renderer.view)[:, column, 0]).argmax())
+    row = top + 4 * pixel_ratio if camera == "side" else 165 * pixel_ratio
     session.sculptor.point(((column + 0.5) / screen.size[0], (row + 0.5) / screen.size[1]))
     assert picture(screen, session, camera).shape == (300 * pixel_ratio, 480 * pixel_ratio, 3)
     shown = drawn_points(screen, screen.frame_renderer.view)[row, column]

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 from pixels import drawn_points, picture
-from support import BUILT_IN, TRUCK, flat, play, session_on, shaped
+from support import BUILT_IN, TRUCK, flat, play, run_program, session_on, shaped
 
 import sim
-from sim.render.camera.driver import DriverCamera
 
 pytestmark = pytest.mark.graphics
 
@@ -33,7 +33,7 @@ def test_no_hill_hides_the_vehicle(screen, camera):
 @pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
 def test_the_side_camera_shows_a_jump_with_sky_under_the_wheels_and_ground_under_that(screen):
     session = session_on(sim.proving_ground(), "car", (316, 160, 0))
-    session.camera = session.cameras["side"]
+    session.view.choose_camera("side")
     for script in ("W:7.2", "W:0.7"):
         screen.picture(play(session, script, screen))
         view, pose = screen.frame_renderer.view, session.world.pose
@@ -56,11 +56,30 @@ def test_the_driver_sees_the_way_ahead_and_some_of_the_vehicle(screen, body, tmp
     if body in texts:
         (tmp_path / "own.toml").write_text(texts[body], encoding="utf-8")
     session = session_on(flat(), "own.toml" if body in texts else body, (100, 100, 0))
-    session.cameras["driver"] = DriverCamera()
     picture(screen, session, "driver")
     view = screen.frame_renderer.view
     points = drawn_points(screen, view)
-    road = np.array([(100 + side, 100 + ahead, 0.0) for side in (-2, 0, 2) for ahead in (25, 35, 50)])
+    road = np.array([(100 + side, 100 + ahead, 0.0) for side in (-2, 0, 2) for ahead in (35, 50, 80)])
     columns, rows = view.to_pixels(road).astype(int).T
     assert (points[rows, columns, 1] > 115).all()
     assert 0.03 < np.mean(np.hypot(*(points[..., :2] - 100).T) + 9 * (points[..., 2].T < 0.3) < 5) < 0.55
+
+
+def test_the_orbit_flag_looks_at_the_nose_even_after_driving():
+    flags = (
+        "--headless",
+        "--terrain",
+        "course",
+        "--size",
+        "640x360",
+        "--quality",
+        "fast",
+        "--drive",
+        "H S:0.1 W:3",
+    )
+    assert (
+        run_program(*flags, "--at", "200,200", "--orbit", "-180,5,1.5", "--screenshot", "a.png").returncode
+        == 0
+    )
+    pixels = np.asarray(Image.open("a.png"))[100:, 220:420, :3].astype(int)
+    assert np.sum(np.abs(pixels - (255, 217, 102)).max(axis=2) < 4) > 50  # the yellow lamps

@@ -12,7 +12,7 @@ pytestmark = [pytest.mark.graphics, pytest.mark.parametrize("hidden_screen", ["f
 
 def from_the_east(screen, session, centre, reach):
     """A level, close look at a world point: the view, each pixel's world point, and its brightness."""
-    session.hold_still()
+    session.playback.hold_still()
     origin = session.world.pose.position
     eye = centre - origin + (5, 0, 0)
     view = View(origin, eye, looking(np.pi / 2, 0), orthographic(reach, 1, 10), (240, 240))
