@@ -8,6 +8,7 @@ from sim.terrain.heightmap import HeightMap
 from sim.terrain.perlin import PerlinTerrain
 from sim.vehicles.contact.pose import Pose
 from sim.vehicles.contact.settle import settle
+from sim.vehicles.passable import passability
 from sim.vehicles.spec.definition import Vehicle
 from sim.vehicles.spec.files import load_vehicle
 from sim.world import TICK, Controls, State, World
@@ -28,6 +29,7 @@ __all__ = [
     "export_terrain",
     "load_terrain",
     "load_vehicle",
+    "passability",
     "proving_ground",
     "save_terrain",
     "settle",

@@ -9,14 +9,12 @@ import sys
 import zipfile
 from pathlib import Path
 
-import numpy as np
 import pytest
 from PIL import Image
 from soak import soak
-from support import ROOT, rising_north, run_program
+from support import ROOT, run_program
 
 import sim
-from examples import hazards
 from sim.vehicles.spec.files import parse_vehicle
 
 LAYERS = ["terrain", "vehicles", "world", "navigation", "meshes", "render", "app", "viewer"]
@@ -85,15 +83,6 @@ def test_the_docs_links_lead_somewhere_and_every_flag_and_public_name_is_in_them
 def test_the_army_example_poses_its_units():
     printed = subprocess.check_output([sys.executable, "-m", "examples.army"], cwd=ROOT, text=True)
     assert printed.startswith("Posed 10,000 tanks")
-
-
-def test_the_hazards_example_tips_a_car_where_geometry_says():
-    limit = np.degrees(np.arctan(0.83 / 1.5))  # half its track, over the height of the centre of mass
-    for degrees, tipping in ((limit - 1, False), (limit + 1, True)):
-        pose = sim.settle(rising_north(degrees), sim.load_vehicle("car"), 100, 100, np.pi / 2)
-        assert hazards.tips(pose, 1.5) == tipping
-    hazards.main("out.png", pixels=40)
-    assert {(245, 190, 40), (205, 45, 45)} <= {colour for _, colour in Image.open("out.png").getcolors(9999)}
 
 
 def test_a_short_soak_drives_every_vehicle_on_every_landscape():

@@ -18,6 +18,7 @@ from sim.render.vehicle.interpolation import Snapshot
 from sim.terrain.formats.saves import Place
 from sim.terrain.perlin import PerlinTerrain
 from sim.vehicles.contact.settle import CONTACTS
+from sim.vehicles.places import start_for
 from sim.vehicles.spec.definition import Vehicle
 from sim.world import TICK, World
 
@@ -169,4 +170,5 @@ class Session:
 
     def _world_at(self, destination: Destination, vehicle: Vehicle, contact: str) -> World:
         terrain = destination.terrain
-        return World(terrain, self.garage.admit(vehicle), *(destination.start or terrain.start()), contact)
+        start = destination.start or start_for(terrain, vehicle)
+        return World(terrain, self.garage.admit(vehicle), *start, contact)
