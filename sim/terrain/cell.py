@@ -6,34 +6,45 @@ r"""One cell of ground: four triangles around a centre point.
      | / S \ |
     SW-----SE
 
-`u` runs east and `v` north from the cell's centre, each from -0.5 to 0.5 m.
+`u` runs east and `v` north from the cell's centre, each from -0.5 to 0.5 m. In a frame turned by
+45 degrees the diagonals are the axes, so the signs of v + u and v - u name the triangle.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from sim.arrays import Floats
+from sim.arrays import Floats, Ints
+
+POINTS = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5), (0.0, 0.0)])  # SW, SE, NE, NW, C
+TRIANGLES = np.array([(0, 1, 4), (1, 2, 4), (2, 3, 4), (3, 0, 4)])  # S, E, N, W; anticlockwise from above
 
 
-def cell_slopes(
-    sw: Floats, se: Floats, nw: Floats, ne: Floats, u: Floats, v: Floats
-) -> tuple[Floats, Floats]:
-    """Rise per metre east and north of the triangle that holds (u, v)."""
-    east = (se + ne - sw - nw) / 2
-    north = (nw + ne - sw - se) / 2
-    twist = (sw + ne - se - nw) / 2  # zero where the four corners do lie in a plane
+class Cell(NamedTuple):
+    """The cell's mean plane, and how far it is folded out of that plane. Each may be an array."""
 
-    # In a frame turned by 45 degrees the diagonals are the axes, so two signs name the triangle.
+    centre: Floats  # height
+    east: Floats  # rise per metre
+    north: Floats
+    twist: Floats  # m that SW and NE are above the plane, and SE and NW below it
+
+    @staticmethod
+    def from_corners(sw: Floats, se: Floats, nw: Floats, ne: Floats) -> "Cell":
+        south, north, south_rise, north_rise = sw + se, nw + ne, se - sw, ne - nw
+        centre, twist = (south + north) / 4, (north_rise - south_rise) / 4
+        return Cell(centre, (south_rise + north_rise) / 2, (north - south) / 2, twist)
+
+    def height(self, u: Floats, v: Floats) -> Floats:
+        """Where a vertical ray through (u, v) meets the cell. Each `abs` folds it along one diagonal."""
+        return self.centre + self.east * u + self.north * v + self.twist * (abs(v + u) - abs(v - u))
+
+    def slopes(self, u: Floats, v: Floats) -> tuple[Floats, Floats]:
+        """Rise per metre east and north of the triangle that holds (u, v)."""
+        toward_ne, toward_nw = self.twist * np.copysign(1, v + u), self.twist * np.copysign(1, v - u)
+        return self.east + toward_ne + toward_nw, self.north + toward_ne - toward_nw
+
+
+def triangle_at(u: Floats, v: Floats) -> Ints:
+    """The row of `TRIANGLES` that holds (u, v)."""
     toward_ne, toward_nw = v + u >= 0, v - u >= 0
-    north_or_south = toward_ne == toward_nw
-
-    # A triangle takes the cell's mean slope from the centre to its outer edge, and that edge's own
-    # slope along it.
-    along_edge = np.where(toward_ne, twist, -twist)
-    return east + along_edge * north_or_south, north + along_edge * ~north_or_south
-
-
-def cell_height(sw: Floats, se: Floats, nw: Floats, ne: Floats, u: Floats, v: Floats) -> Floats:
-    """Height at which a vertical ray through (u, v) meets the cell."""
-    centre = (sw + se + nw + ne) / 4
-    east, north = cell_slopes(sw, se, nw, ne, u, v)
-    return centre + east * u + north * v  # every triangle's plane passes through the centre
+    return np.where(toward_ne, np.where(toward_nw, 2, 1), np.where(toward_nw, 3, 0))

@@ -1,8 +1,11 @@
 """Sculpted changes: a sparse layer of height offsets, with undo and a log of what changed where."""
 
+import copy
+import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -37,6 +40,16 @@ class Edits:
 
     def __bool__(self) -> bool:
         return bool(self.tiles)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the offsets, packed. It leaves out the undo history, which may be far larger."""
+        packed = zlib.compress(np.array(list(self.tiles.values()), "<f4").tobytes(), 1)
+        return _unpickled, (list(self.tiles), packed)
+
+    def __deepcopy__(self, memo: dict[int, object]) -> "Edits":
+        twin = Edits()
+        vars(twin).update(copy.deepcopy(vars(self), memo))
+        return twin
 
     def at(self, i: Ints, j: Ints) -> Floats:
         """Offsets at the corners x = i, y = j, which broadcast."""
@@ -127,6 +140,11 @@ class Edits:
 
 
 _BLANK: Floats = np.zeros((EDIT_TILE, EDIT_TILE), np.float32)
+
+
+def _unpickled(keys: list[TileKey], packed: bytes) -> Edits:
+    tiles = np.frombuffer(zlib.decompress(packed), "<f4").reshape(-1, EDIT_TILE, EDIT_TILE)
+    return Edits(dict(zip(keys, tiles, strict=True)))
 
 
 def _around(keys: Iterable[TileKey]) -> tuple[int, int, int, int]:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from sim.arrays import Floats, Ints, finite_arrays, finite_number
 from sim.errors import InputError
 from sim.terrain import brushes
-from sim.terrain.cell import cell_height, cell_slopes
+from sim.terrain.cell import Cell
 from sim.terrain.edits import EDIT_REACH, Edits
 from sim.terrain.georeference import Georeferenced
 from sim.terrain.scenery.scenic import Scenic
@@ -52,16 +52,16 @@ class Terrain(Georeferenced, Scenic, ABC):
         """Height of the surface. Outside a map it is that of the nearest edge point."""
         x, y = finite_arrays(x=x, y=y)
         heights = np.empty(x.size)
-        for batch, cell in self._cells(x, y):
-            heights[batch] = cell_height(*cell)
+        for batch, cell, u, v in self._cells(x, y):
+            heights[batch] = cell.height(u, v)
         return heights.reshape(x.shape)[()]
 
     def normal(self, x: ArrayLike, y: ArrayLike) -> Floats:
         """Upward unit normal of the triangle under each point, shape (..., 3)."""
         x, y = finite_arrays(x=x, y=y)
         normals = np.ones((x.size, 3))
-        for batch, cell in self._cells(x, y):
-            east, north = cell_slopes(*cell)
+        for batch, cell, u, v in self._cells(x, y):
+            east, north = cell.slopes(u, v)
             normals[batch, 0], normals[batch, 1] = -east, -north
         if self.extent:  # beyond an edge the ground is level in that direction
             for axis, coordinate in enumerate((x.ravel(), y.ravel())):
@@ -134,10 +134,8 @@ class Terrain(Georeferenced, Scenic, ABC):
         last_i, last_j = (int(-(-side // 1)) for side in self.extent)
         return np.minimum(np.maximum(i, 0), last_i), np.minimum(np.maximum(j, 0), last_j)
 
-    def _cells(
-        self, x: Floats, y: Floats
-    ) -> Iterator[tuple[slice, tuple[Floats, Floats, Floats, Floats, Floats, Floats]]]:
-        """Batches of the flattened points, each with its arguments for `cell_height`."""
+    def _cells(self, x: Floats, y: Floats) -> Iterator[tuple[slice, Cell, Floats, Floats]]:
+        """Batches of the flattened points, with their cells and their offsets from those cells' centres."""
         low = 0.0 if self.extent else -WORLD_EDGE
         east_edge, north_edge = self.extent or (WORLD_EDGE, WORLD_EDGE)
         x, y = x.ravel(), y.ravel()
@@ -147,4 +145,4 @@ class Terrain(Georeferenced, Scenic, ABC):
             north = np.minimum(np.maximum(y[batch], low), north_edge)
             i, j = np.floor(east), np.floor(north)
             (sw, se), (nw, ne) = self.corners(i.astype(np.int64) + _EAST, j.astype(np.int64) + _NORTH)
-            yield batch, (sw, se, nw, ne, east - i - 0.5, north - j - 0.5)
+            yield batch, Cell.from_corners(sw, se, nw, ne), east - i - 0.5, north - j - 0.5

@@ -6,71 +6,116 @@ import numpy as np
 
 from sim.arrays import Floats, Ints
 
-TILE = 32  # corners a side
-SLOTS = 32  # tiles a side: 1,024 m of ground in 8 MB
-_SIDE = TILE * SLOTS
-_WORTH_A_TILE = TILE * TILE // 4  # single corners computed in a slot before it gets a whole tile
+TILE = 16  # corners a side, so a tile takes 2 kB
+FEWEST_TILES, MOST_TILES = 4096, 65_536  # 8 MB for one traveller; up to 128 MB for a scattered crowd
+_SHIFT = TILE.bit_length() - 1
+_INDEX_SIDE = 512  # tiles; the index wraps round every 8 km
+_REACH = 2**34  # m from the origin, within which a tile's two numbers fit in one int64 key
 _NO_TILE = np.iinfo(np.int64).min
+_WORTH_A_TILE = TILE * TILE // 4  # corners computed singly before their whole tile is
+_TILES_AT_ONCE = 32  # so that the source's temporaries stay in the processor's cache
 
 Source = Callable[[Floats, Floats], Floats]
 
 
 class TileCache:
-    """Tiles in a square store that wraps at its edges, so a new tile replaces one 1,024 m away."""
+    """Tiles from anywhere share one store, and a new one replaces the oldest. It pickles empty.
+
+    A dictionary says which slot of the store holds each tile. An index repeats that in a form that arrays
+    can look up. Tiles 8 km apart share a place in the index, and one of them then takes the slower way.
+    """
 
     def __init__(self) -> None:
-        self._store = np.full((_SIDE, _SIDE), np.nan)
-        self._held_a = np.full(SLOTS * SLOTS, _NO_TILE)
-        self._held_b = np.full(SLOTS * SLOTS, _NO_TILE)
-        self._misses = np.zeros(SLOTS * SLOTS, np.int64)
+        self._store = np.zeros((FEWEST_TILES, TILE, TILE))
+        self._keys = np.full(FEWEST_TILES, _NO_TILE)  # of the tile in each slot
+        self._slots: dict[int, int] = {}
+        self._oldest = 0
+        self._index = np.zeros(_INDEX_SIDE**2, np.intp)
+        self._asked = np.zeros(_INDEX_SIDE**2, np.uint8)  # corners computed singly, by place in the index
+
+    def __reduce__(self) -> tuple[type["TileCache"], tuple[()]]:
+        return TileCache, ()
 
     def corners(self, i: Ints, j: Ints, source: Source) -> Floats:
-        """Heights at x = i, y = j, taken from `source(x, y)` where they are not held."""
+        """Heights at x = i, y = j, taken from `source(x, y)` where they are not held. i and j broadcast."""
         if not i.size or not j.size:
             return np.zeros(np.broadcast_shapes(i.shape, j.shape))
-        west, east = int(i.min()) // TILE, int(i.max()) // TILE
-        south, north = int(j.min()) // TILE, int(j.max()) // TILE
-        if east - west > 1 or north - south > 1:
-            return self._scattered(i, j, source)
-        for a in range(west, east + 1):
-            for b in range(south, north + 1):
-                self._load(a, b, source)
-        return self._read(i, j)
-
-    def _scattered(self, i: Ints, j: Ints, source: Source) -> Floats:
-        """Far-flung points are computed singly, until a tile has been asked for enough to pay."""
-        a, b = i // TILE, j // TILE
-        slots = (b & (SLOTS - 1)) * SLOTS + (a & (SLOTS - 1))
-        heights = self._read(i, j)
-        missing = (self._held_a[slots] != a) | (self._held_b[slots] != b)
-        if not missing.any():
-            return heights
-        i, j, a, b, slots = (np.broadcast_to(each, missing.shape)[missing] for each in (i, j, a, b, slots))
-
-        # Several tiles may want one slot; only the last to ask earns credit towards it.
-        asker = np.zeros(SLOTS * SLOTS, np.int64)
-        asker[slots] = np.arange(slots.size)
-        in_line = (a == a[asker[slots]]) & (b == b[asker[slots]])
-        self._misses += np.bincount(slots[in_line], minlength=SLOTS * SLOTS)
-        earned = self._misses >= _WORTH_A_TILE
-        for point in asker[earned]:
-            self._load(int(a[point]), int(b[point]), source)
-
-        found = self._read(i, j)
-        singly = ~(in_line & earned[slots])
-        found[singly] = source(i[singly].astype(np.float64), j[singly].astype(np.float64))
-        heights[missing] = found
+        if max(abs(i).max(), abs(j).max()) >= _REACH:
+            return source(*np.array(np.broadcast_arrays(i, j), np.float64))
+        if not i.ndim and not j.ndim:
+            return self.corners(i[None], j, source).reshape(())
+        i, j = i.astype(np.int64, copy=False), j.astype(np.int64, copy=False)
+        a, b = i >> _SHIFT, j >> _SHIFT
+        keys, slots = (b << 32) + a, self._index.take(_place(a, b))
+        missing = self._keys.take(slots) != keys
+        heights = self._read(slots, i, j)
+        if missing.any():
+            i, j = (np.broadcast_to(each, keys.shape)[missing] for each in (i, j))
+            heights[missing] = self._fetch(i, j, keys[missing], slots, source)
         return heights
 
-    def _read(self, i: Ints, j: Ints) -> Floats:
-        return self._store.take((j & (_SIDE - 1)) * _SIDE + (i & (_SIDE - 1)))
+    def _read(self, slots: Ints, i: Ints, j: Ints) -> Floats:
+        places = slots << (2 * _SHIFT)
+        places += (j & (TILE - 1)) << _SHIFT
+        places += i & (TILE - 1)
+        return self._store.take(places)
 
-    def _load(self, a: int, b: int, source: Source) -> None:
-        row, column = b % SLOTS, a % SLOTS
-        slot = row * SLOTS + column
-        if self._held_a[slot] == a and self._held_b[slot] == b:
+    def _fetch(self, i: Ints, j: Ints, keys: Ints, slots_in_use: Ints, source: Source) -> Floats:
+        """Corners that the index lacks. Far-flung ones are computed singly, until their tile would pay."""
+        keys, tile_of, counts = np.unique(keys, return_inverse=True, return_counts=True)
+        b = (keys + 2**31) >> 32
+        a = keys - (b << 32)
+        places = _place(a, b)
+        slots = np.array([self._slots.get(key, -1) for key in keys.tolist()])
+        asked = self._asked[places] + counts
+        wanted = slots < 0
+        if wanted.sum() > 8 + slots_in_use.size // TILE**2:  # too many to compute as part of this request
+            wanted &= asked >= _WORTH_A_TILE
+        wanted &= wanted.cumsum() <= MOST_TILES
+        self._asked[places] = np.where(wanted | (slots >= 0), 0, np.minimum(asked, _WORTH_A_TILE))
+
+        if wanted.any():
+            self._make_room(int(wanted.sum()), slots_in_use)
+            slots[wanted] = self._load(keys[wanted], a[wanted], b[wanted], source)
+        held = self._keys[slots] == keys
+        self._index[places[held]] = slots[held]
+        heights = self._read(slots[tile_of], i, j)
+        singly = np.flatnonzero(~held[tile_of])
+        for first in range(0, len(singly), _TILES_AT_ONCE * TILE**2):
+            part = singly[first : first + _TILES_AT_ONCE * TILE**2]
+            heights[part] = source(i[part].astype(np.float64), j[part].astype(np.float64))
+        return heights
+
+    def _make_room(self, new: int, slots_in_use: Ints) -> None:
+        """Grow to several times what one request needs, or its tiles would replace each other."""
+        size = len(self._keys)
+        if size == MOST_TILES or 4 * (new + slots_in_use.size) <= size:
             return
+        needed = 4 * (new + int(np.count_nonzero(np.bincount(slots_in_use.ravel()))))
+        if needed > size:
+            grown = min(1 << needed.bit_length(), MOST_TILES)
+            store = np.zeros((grown, TILE, TILE))  # takes memory only as it is filled
+            store[: len(self._slots)] = self._store[: len(self._slots)]
+            self._store, self._oldest = store, len(self._slots)
+            self._keys = np.append(self._keys, np.full(grown - size, _NO_TILE))
+
+    def _load(self, keys: Ints, a: Ints, b: Ints, source: Source) -> Ints:
+        """Compute whole tiles, and return their slots."""
+        slots = (self._oldest + np.arange(len(keys))) % len(self._keys)
         steps = np.arange(TILE, dtype=np.float64)
-        x, y = np.meshgrid(a * TILE + steps, b * TILE + steps)
-        self._store[row * TILE : (row + 1) * TILE, column * TILE : (column + 1) * TILE] = source(x, y)
-        self._held_a[slot], self._held_b[slot], self._misses[slot] = a, b, 0
+        for first in range(0, len(keys), _TILES_AT_ONCE):
+            part = slice(first, first + _TILES_AT_ONCE)
+            x, y = a[part, None, None] * TILE + steps, b[part, None, None] * TILE + steps[:, None]
+            heights = source(*(each.reshape(-1, TILE) for each in np.broadcast_arrays(x, y)))
+            self._store[slots[part]] = heights.reshape(-1, TILE, TILE)
+            for replaced in self._keys[slots[part]].tolist():
+                self._slots.pop(replaced, None)
+            self._keys[slots[part]] = keys[part]
+            self._slots.update(zip(keys[part].tolist(), slots[part].tolist(), strict=True))
+            self._oldest = (int(slots[part][-1]) + 1) % len(self._keys)
+        return slots
+
+
+def _place(a: Ints, b: Ints) -> Ints:
+    """Where tile (a, b) is in the index."""
+    return (b & (_INDEX_SIDE - 1)) * _INDEX_SIDE + (a & (_INDEX_SIDE - 1))

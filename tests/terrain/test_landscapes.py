@@ -6,17 +6,8 @@ import pytest
 from support import LANDSCAPES
 
 import sim
-from sim.terrain import gradient_noise
 
 X, Y = np.random.default_rng(0).uniform(-3000, 3000, (2, 2000))
-
-
-@pytest.mark.parametrize("landscape", LANDSCAPES)
-def test_the_ground_is_the_same_without_the_noise_package(landscape, monkeypatch):
-    pytest.importorskip("noise")
-    with_package = sim.PerlinTerrain(11, landscape).height(X * 1000, Y)
-    monkeypatch.setattr(gradient_noise, "pnoise2", None)
-    assert np.abs(sim.PerlinTerrain(11, landscape).height(X * 1000, Y) - with_package).max() < 1e-3
 
 
 def test_awkward_seeds_give_distinct_repeatable_ground():

@@ -9,6 +9,7 @@ from sim.meshes.joints import spring_seats
 from sim.render.camera.view import View
 from sim.render.gpu.canvas import Ink
 from sim.render.vehicle.interpolation import Snapshot
+from sim.terrain.cell import POINTS, TRIANGLES, triangle_at
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.basic import construction
 
@@ -20,7 +21,6 @@ _AXES: tuple[Ink, ...] = ((1.0, 0.3, 0.27, 1.0), (0.4, 1.0, 0.35, 1.0), (0.4, 0.
 _ORANGE: Ink = (1.0, 0.6, 0.18, 1.0)
 _VIOLET: Ink = (0.78, 0.62, 1.0, 1.0)
 
-_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0), (0.5, 0.5)])  # a cell's corners, then its centre
 _COILS = np.array([0, 0, 1, -1, 1, -1, 1, -1, 0, 0])
 
 _SHARED_LEGEND = (
@@ -114,21 +114,19 @@ def draw_explanation(
 
 
 def _hit_cells(terrain: Terrain, points: Floats) -> tuple[Floats, Floats]:
-    """For points (n, 3): each one's cell as in `_SQUARE`, (n, 6, 3), and its triangle, (n, 3, 3)."""
-    corner = np.floor(points[:, :2])
-    flat = corner[:, None] + _SQUARE
+    """For points (n, 3): the five `POINTS` of each one's cell, (n, 5, 3), and its triangle, (n, 3, 3)."""
+    centres = np.floor(points[:, :2]) + 0.5
+    flat = centres[:, None] + POINTS
     cells = np.dstack([flat, terrain.height(flat[..., 0], flat[..., 1])])
-    east, north = (points[:, :2] - corner - 0.5).T
-    side = np.where(np.abs(east) > np.abs(north), np.where(east > 0, 1, 3), np.where(north > 0, 2, 0))
-    vertices = np.column_stack([side, side + 1, np.full_like(side, 5)])
+    vertices = TRIANGLES[triangle_at(*(points[:, :2] - centres).T)]
     return cells, cells[np.arange(len(cells))[:, None], vertices]
 
 
 def _draw_samples(sketch: _Sketch, terrain: Terrain, points: Floats, sources: Floats) -> None:
     cells, triangles = _hit_cells(terrain, points)
     sketch.fill(triangles, faded(_TRIANGLE, 0.45))
-    sketch.lines(cells[:, :4], cells[:, 5:], 1.0, faded(_CELL, 0.6))
-    sketch.path(cells[:, :5], 1.5, _CELL)
+    sketch.lines(cells[:, :4], cells[:, 4:], 1.0, faded(_CELL, 0.6))
+    sketch.path(cells[:, [0, 1, 2, 3, 0]], 1.5, _CELL)
     sketch.lines(triangles, np.roll(triangles, 1, axis=1), 1.5, _TRIANGLE)
     sketch.lines(sources, points, 2, _RAY)
     sketch.dots(points, 8, _CONTACT)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.arrays import Floats, Ints
-from sim.terrain.cell import cell_height
+from sim.terrain.cell import Cell
 from sim.terrain.scenery.biomes import biome_for
 from sim.terrain.scenery.cover import CoverRule
 from sim.terrain.scenery.memo import TileMemo
@@ -113,7 +113,7 @@ class Land:
         i, j = np.floor(x).astype(np.int64), np.floor(y).astype(np.int64)
         sw, se, nw, ne = self._terrain.corners(np.array([i, i + 1, i, i + 1]), np.array([j, j, j + 1, j + 1]))
         east, north = np.maximum(abs(se - sw), abs(ne - nw)), np.maximum(abs(nw - sw), abs(ne - se))
-        return cell_height(sw, se, nw, ne, x - i - 0.5, y - j - 0.5), np.hypot(east, north)
+        return Cell.from_corners(sw, se, nw, ne).height(x - i - 0.5, y - j - 0.5), np.hypot(east, north)
 
     def _follow_edits(self) -> None:
         memory = self._memory

@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from sim.arrays import Floats, Ints
+from sim.terrain.cell import Cell
 from sim.terrain.ground import WORLD_EDGE, Terrain
 
 
@@ -20,13 +21,13 @@ class LocalGround:
 
     origin: Floats  # (3, vehicles): the world's point at each patch's (0, 0, 0)
     side: int  # corners
-    cells: Floats  # (4, all cells): centre height, rise east, rise north and half the twist
+    cells: Floats  # (4, all cells): the fields of `Cell`
     first_cell: Ints  # (vehicles,)
     limits: Floats  # (2, 1, vehicles): the greatest x and y; beyond them the ground is level
 
     @staticmethod
     def around(terrain: Terrain, x: Floats, y: Floats, reach: float) -> "LocalGround":
-        """LocalGround that cover at least `reach` metres each way from the points x, y."""
+        """Patches that cover at least `reach` metres each way from the points x, y."""
         half = math.ceil(reach + 0.5)
         side = 2 * half + 1
         corner = np.rint([x, y]) - half
@@ -36,13 +37,10 @@ class LocalGround:
         flat = np.ascontiguousarray((heights - level).astype(np.float32).transpose(2, 0, 1)).ravel()
 
         # One pass over all the patches end to end. The cells that straddle two rows are never read.
-        sw, se, nw, ne = flat[: -side - 1], flat[1:-side], flat[side:-1], flat[side + 1 :]
-        south, north, south_rise, north_rise = sw + se, nw + ne, se - sw, ne - nw
-        cells = np.array([south + north, north_rise + south_rise, north - south, north_rise - south_rise])
-        cells *= np.array([[0.25], [0.5], [0.5], [0.25]], np.float32)
+        cells = np.array(Cell.from_corners(flat[: -side - 1], flat[1:-side], flat[side:-1], flat[side + 1 :]))
 
         edges = np.array(terrain.extent or (np.inf, np.inf))[:, None] - corner
-        limits = np.clip(edges, 0.0, side - 1.0001).astype(np.float32)[:, None]
+        limits = np.clip(edges, 0.0, side - 1.0).astype(np.float32)[:, None]
         return LocalGround(np.vstack([corner, level]), side, cells, np.arange(len(x)) * side * side, limits)
 
     def __getitem__(self, chosen: Ints | slice) -> "LocalGround":
@@ -62,32 +60,29 @@ class LocalGround:
         _, east, north, twist = abs(self.cells)
         return float((np.hypot(east, north) + 2 * twist).max(where=in_a_row, initial=0.0))
 
+    @cached_property
+    def _ends_early(self) -> bool:
+        """Whether a map's edge crosses any patch."""
+        return bool((self.limits < self.side - 1).any())
+
     def height(self, points: Floats) -> Floats:
-        """Heights under points of shape (2 or 3, points, vehicles): `cell_height` without its branches."""
+        """Heights under points of shape (2 or 3, points, vehicles)."""
         cell, (u, v) = self._locate(points)
-        height, east, north, twist = self.cells.take(cell, axis=1, mode="clip")
-        twist *= abs(u + v) - abs(u - v)
-        east *= u
-        north *= v
-        height += east
-        height += north
-        height += twist
-        return height
+        return cell.height(u, v)
 
     def slopes(self, points: Floats) -> tuple[Floats, Floats]:
         """Rise per metre east and north under the points."""
         cell, (u, v) = self._locate(points)
-        east, north, twist = self.cells[1:].take(cell, axis=1, mode="clip")
-        toward_ne, toward_se = np.copysign(1, u + v) * twist, np.copysign(1, u - v) * twist
-        return east + toward_ne - toward_se, north + toward_ne + toward_se
+        return cell.slopes(u, v)
 
-    def _locate(self, points: Floats) -> tuple[Ints, Floats]:
+    def _locate(self, points: Floats) -> tuple[Cell, Floats]:
         """Each point's cell, and its offsets from that cell's centre."""
-        offsets = np.minimum(points[:2], self.limits)
-        np.maximum(offsets, 0, out=offsets)
+        offsets = points[:2].clip(0.0, self.side - 1.0001)
+        if self._ends_early:
+            np.minimum(offsets, self.limits, out=offsets)
         corner = np.floor(offsets)
         offsets -= corner
         offsets -= 0.5
-        cell = (corner[1] * self.side + corner[0]).astype(np.intp)
-        cell += self.first_cell
-        return cell, offsets
+        number = (corner[1] * self.side + corner[0]).astype(np.intp)
+        number += self.first_cell
+        return Cell._make(self.cells.take(number, axis=1, mode="clip")), offsets
