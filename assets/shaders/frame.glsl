@@ -17,16 +17,20 @@ layout(std140) uniform Frame {
     vec2 originInCell;
     float hazeDensity;    // per metre
     float viewDistance;
+    float pixelSize;      // m that a pixel spans: at 1 m from the eye, or anywhere if orthographic
     vec3 lush;            // the palette, from here on
-    float rockSlope;
+    float sand;           // 1 where sand takes the place of grass
     vec3 dry;
-    float snowLine;
+    vec3 dirtColour;
+    vec3 sandColour;
     vec3 rock;
-    float sand;
+    vec3 snowColour;
+    vec3 canopy;
     vec3 shrub;
     vec3 zenith;
     vec3 horizon;
-    vec2 dryHeights;
+    vec3 shallowWater;
+    vec3 deepWater;
 };
 
 vec4 project(vec3 position) {

@@ -2,64 +2,89 @@
 #include "land.glsl"
 
 PASSED vec3 position;
-PASSED vec3 cover;
-PASSED vec4 surface;  // facing the sun, sunlight, rockiness, snowiness
-PASSED float skylight;
+PASSED vec4 soil;     // its colour, and how much the woods tint it
+PASSED vec4 margins;
+PASSED vec4 surface;  // the normal, and the sunlight that the hills let through
+PASSED vec4 details;  // skylight, height in the strata, how far off the map, and the size of a pixel
 PASSED vec4 veil;
-#ifdef SHADOWED
-PASSED vec3 shadowPlace;
-#endif
+uniform sampler2D grain;
 
 #ifdef VERTEX
 #include "ground_vertex.glsl"
 
 void main() {
-    Vertex vertex = placeVertex();
+    Vertex vertex = groundVertex();
     Land land = vertex.land;
     position = vertex.position;
-    cover = vertex.cover;
-    surface = vec4(dot(vertex.normal, sun), land.sunlight, rockiness(land), snowiness(land));
-    skylight = vertex.skylight;
+    placeAt(position);
+    soil = vec4(soilColour(land), canopyShare(land, position));
+    margins = land.margins;
+    surface = vec4(vertex.normal, land.sunlight);
+    details = vec4(vertex.skylight, land.height + 0.12 * land.mottle, vertex.offMap, vertex.pixel);
     veil = haze(position);
-#ifdef SHADOWED
-    shadowPlace = (toShadow * vec4(position, 1.0)).xyz;
-#endif
 }
 #endif
 
 #ifdef FRAGMENT
-uniform sampler2D grain;
 out vec4 colour;
-#ifdef SHADOWED
 #include "shadow.glsl"
-#endif
 #ifdef WIREFRAME
 #include "wireframe.glsl"
 #endif
 
+// Strata of all sizes. Each size fades before it is thin enough to flicker.
+float allStrata(float height) {
+    vec3 layers = height * STRATA, shown = clamp(1.3 - 3.5 * fwidth(layers), 0.0, 1.0);
+    return dot(shown, vec3(0.7 * strata(layers.x), strata(layers.y), strata(layers.z)));
+}
+
+// The grain as it lies on a cliff, where a pattern laid from above would be stretched.
+vec4 cliffGrain(vec3 world, vec3 normal, float size) {
+    float eastward = smoothstep(0.35, 0.65, normal.x * normal.x / (dot(normal.xy, normal.xy) + 1e-6));
+    return mix(texture(grain, world.xz / size), texture(grain, world.yz / size), eastward) - 0.5;
+}
+
 void main() {
-    vec2 world = position.xy + origin.xy;
-    vec4 fine = texture(grain, world / 8.0) - 0.5;
-    vec4 broad = texture(grain, world / 256.0) - 0.5;
+    vec3 world = position + origin, normal = unit(surface.xyz);
+    vec4 fine = texture(grain, world.xy / 8.0) - 0.5;
+    vec4 middling = texture(grain, mat2(3.0, 4.0, -4.0, 3.0) * world.xy / 256.0) - 0.5;
+    vec4 broad = texture(grain, world.xy / 256.0) - 0.5;
+    float steep = 1.0 - smoothstep(0.72, 0.92, normal.z);
+    vec4 stone = mix(fine, cliffGrain(world, normal, 16.0), steep);
+    vec4 crag = mix(broad, cliffGrain(world, normal, 128.0), steep);
 
-    float rocky = clamp((surface.z + 0.3 * broad.g + 0.16 * broad.r + 0.12 * fine.g) * 22.0, 0.0, 1.0);
-    float snowy = clamp((surface.w + 0.6 * broad.g + 0.3 * broad.r + 0.1 * fine.g) * 16.0, 0.0, 1.0);
-    float strata = abs(fract((position.z + origin.z) / 31.0 + 1.4 * broad.g) - 0.5);
-    vec3 albedo = cover * (1.0 + (0.42 - 0.3 * sand) * (fine.r + 0.6 * fine.g + 0.6 * broad.r));
-    albedo = mix(albedo, rock * rock * (0.94 + 0.22 * strata + 0.5 * fine.g + 0.3 * broad.r), rocky);
-    albedo = mix(albedo, SNOW, snowy);
+    // Ragged edges between the layers: dirt, beach, rock and snow.
+    float ragged = 0.8 * stone.r + 0.9 * stone.g + 0.9 * crag.r;
+    vec4 layers = clamp((margins + ragged * vec4(1.2, 0.7, 1.0, 0.8)) * vec4(2.5, 4.0, 9.0, 9.0) + 0.5, 0.0, 1.0);
+    float rocky = layers.z * (1.0 - layers.w), sandy = max(sand * (1.0 - layers.x), layers.y);
 
-    // Cover is shaded smoothly; rock shows its facets.
-    vec3 facet = normalize(cross(dFdx(position), dFdy(position)));
-    float facing = mix(surface.x, dot(facet, sun), 0.2 + 0.45 * rocky);
-    facing += mix(0.1 * fine.b + 0.06 * broad.b, 0.17 * fine.a, sand) + 0.3 * rocky * (broad.b + 0.6 * fine.b);
+    // Each layer has a colour, and bumps that are given as a slope towards the sun.
+    vec4 top = vec4(soil.rgb, mix(0.07 * fine.b + 0.07 * middling.b + 0.04 * broad.b, 0.17 * fine.a, sand));
+    top.rgb *= 1.0 + (0.2 - 0.14 * sand) * (fine.r + 0.5 * fine.g + 0.5 * middling.r + 0.5 * broad.r);
+    top.rgb *= 1.0 + (1.0 - sand) * vec3(0.2, 0.08, 0.0) * middling.g;
+    float pebbles = smoothstep(0.2, 0.3, fine.r);
+    top = mix(top, vec4(dirtColour * (1.0 + 0.2 * fine.g + 0.16 * pebbles), 0.22 * fine.b), layers.x);
+    top = mix(top, vec4(sandColour * (1.0 + 0.1 * fine.r), 0.07 * fine.a), layers.y);
+    float treetops = clamp(soil.a + 2.0 * broad.r * soil.a * (1.0 - soil.a), 0.0, 1.0);
+    top = mix(top, vec4(canopy * (1.0 + 0.5 * broad.r * soil.a), 0.5 * broad.b * soil.a), treetops);
+    float height = details.y + 9.0 * textureLod(grain, world.xy / 2048.0, 0.0).g + 0.35 * stone.g + 1.2 * crag.g;
+    vec3 layered = 1.0 + 0.1 * steep * allStrata(height) * STRATA_TINT;
+    top = mix(top, vec4(rock * (layered + 0.14 * stone.g + 0.12 * stone.r), 0.2 * (crag.b + stone.b)), layers.z);
+    top.rgb *= dampness(position.z);
+    top = mix(top, vec4(snowColour, 0.05 * (fine.b + fine.a) + 0.1 * middling.b), layers.w);
+    vec3 albedo = mix(top.rgb, vec3(dot(top.rgb, vec3(0.3))), 0.5 * clamp(details.z, 0.0, 1.0));
 
-    float sunlight = surface.y, fromSky = skylight * (1.0 + 0.2 * sand * fine.a);
+    // Soil is shaded smoothly; rock shows its facets.
+    vec3 facet = unit(cross(dFdx(position), dFdy(position)));
+    normal = mix(normal, facet, 0.15 + 0.55 * rocky);
+    float sunlight = surface.w, fromSky = details.x * (1.0 + 0.2 * sandy * fine.a + 0.6 * top.a);
+    fromSky *= 1.0 + 0.9 * dot(normal - surface.xyz, vec3(-sun.y, sun.x, 0.6));
 #ifdef SHADOWED
+    vec3 shadowPlace = (toShadow * vec4(position, 1.0)).xyz;
     sunlight *= mix(unshadowed(shadowPlace), 1.0, smoothstep(0.8, 1.0, shadowPlace.z));
     fromSky *= openSky(position);
 #endif
-    vec3 lit = toScreen(albedo * (SKYLIGHT * fromSky + direct(facing) * sunlight));
+    vec3 lit = toScreen(albedo * albedo * (SKYLIGHT * fromSky + direct(dot(normal, sun) + top.a) * sunlight));
 #ifdef WIREFRAME
     lit = withWireframe(lit, position.xy);
 #endif

@@ -1,19 +1,17 @@
 // The ground for a software rasteriser, where one texture read a pixel costs a third of the frame.
-// All light is worked out at the vertices. A pixel only adds grain (NEAR), picks cover or rock
-// (CRAGGY, which pays for one read in the distance), and looks up the vehicle's shadow (SHADOWED).
+// All light is worked out at the vertices. A pixel only adds grain (NEAR), picks between soil and bare
+// ground and shows the rock's strata and facets (BARE), and looks up the vehicle's shadow (SHADOWED).
 #include "land.glsl"
-
-uniform sampler2D grain;
+#include "noise.glsl"
 
 PASSED vec3 tint;
-#ifdef CRAGGY
-PASSED vec4 bare;  // the colour of rock or snow, which shows where w is above 0
+#if defined(NEAR) || defined(BARE)
+PASSED vec3 grainPlace;  // a place in the noise, and how strongly it shows
 #endif
-#if defined(CRAGGY) && !defined(NEAR)
-PASSED vec3 crags;  // a place in the grain, and how much of it shows through the haze
-#endif
-#ifdef NEAR
-PASSED vec3 grainCoordinates;  // a place in the grain's pattern, and its strength
+#ifdef BARE
+PASSED vec4 bare;    // the colour of dirt, beach, rock or snow, which shows where w is above 0
+PASSED vec4 place;   // the position, and the height in the strata
+PASSED vec4 crag;    // the strength of two sizes of strata and of the facets; how much the smooth ground faces the light
 #endif
 #ifdef SHADOWED
 PASSED vec3 shadowPlace;
@@ -23,43 +21,64 @@ PASSED vec3 inShadow;  // the share of each colour that is left
 PASSED vec2 across;
 #endif
 
+// Facets are lit from beside the sun, so that they still show in shade.
+vec3 facetLight() {
+    return 0.75 * sun + vec3(-0.3 * sun.y, 0.3 * sun.x, 0.45);
+}
+
 #ifdef VERTEX
 #include "ground_vertex.glsl"
+uniform sampler2D grain;
 
 void main() {
-    Vertex vertex = placeVertex();
+    Vertex vertex = groundVertex();
+    Land land = vertex.land;
     vec3 position = vertex.position;
+    placeAt(position);
     vec2 world = position.xy + origin.xy;
-    float facing = dot(vertex.normal, sun), fromSky = vertex.skylight;
-    float rocky = rockiness(vertex.land), snowy = snowiness(vertex.land);
+    float fromSky = vertex.skylight, shade = 1.0, near = 0.0;
 #ifdef NEAR
     // Each vertex nudges the pattern, so that it never lines up. Sand keeps its long ripples.
     vec4 nudge = textureLod(grain, world / 32.0, 0.0) - 0.5;
-    float near = 1.0 - coarseness(position.xy, 1.0);
-    vec2 place = position.xy + mod(origin.xy, 64.0);
-    grainCoordinates.xy = sand > 0.0 ? mat2(2.75, 0.125, 1.125, -0.5) * place : mat2(3.25, 1.5, -1.5, 3.25) * place;
-    grainCoordinates.xy += (2.6 - 1.2 * sand) * nudge.gr;
-    float pixel = eye.w > 0.0 ? distance(position, eye.xyz) / 34.0 : 0.02 / length(viewProjection[0].xy + 1e-9);
-    grainCoordinates.z = (0.3 - 0.1 * sand) * near * near * clamp(1.15 - pixel, 0.0, 1.0);
-    vertex.cover *= 1.0 + near * (0.5 - 0.35 * sand) * (nudge.r + 0.6 * nudge.g);
+    near = 1.0 - coarseness(position.xy, 1.0);
+    mat2 scale = sand > 0.0 ? mat2(2.75, 0.25, 1.0, -0.5) : mat2(6.25, 3.0, -3.0, 6.25);
+    grainPlace.xy = noisePlace(position.xy, scale) + (3.4 - 2.0 * sand) * nudge.gr;
+    grainPlace.z = (0.13 + 0.07 * sand) * near * near * resolved(0.13, vertex);
+    shade += near * (0.25 - 0.18 * sand) * (nudge.r + 0.6 * nudge.g);
     fromSky *= openSky(position);
+#elif defined(BARE)
+    grainPlace = vec3(world / 4.0, smoothstep(30.0, 90.0, length(position.xy)) * resolved(6.0, vertex));
 #endif
+    float wooded = canopyShare(land, position);
     vec4 veil = haze(position);
-    vec3 shade = SKYLIGHT * fromSky, light = shade + direct(facing) * vertex.land.sunlight;
-    vec3 stone = rock * rock * (1.0 + 0.14 * vertex.land.dryness - 0.25 * vertex.land.hollow);
-    stone = mix(stone, SNOW, smoothstep(-0.2, 0.2, snowy));
-#ifdef CRAGGY
-    bare = vec4(mix(toScreen(stone * light), veil.rgb, veil.a), 22.0 * max(rocky, 0.5 * snowy) + 0.5);
-#ifndef NEAR
-    crags = vec3(world / 256.0, (1.0 - veil.a) * smoothstep(40.0, 100.0, length(position.xy)));
-#endif
+    vec3 skylight = SKYLIGHT * fromSky, light = skylight + direct(dot(vertex.normal, sun)) * land.sunlight;
+    vec3 soil = faded(mix(soilColour(land), canopy, wooded), vertex) * shade;
+    tint = mix(toScreen(soil * soil * light), veil.rgb, veil.a);
+
+#ifdef BARE
+    // One colour stands for all the bare layers: that of the topmost one that is near.
+    vec4 margins = land.margins;
+    float topmost = max(max(margins.x, margins.y), max(margins.z, margins.w));
+    vec3 over = smoothstep(-0.5, 0.5, margins.yzw - min(vec3(margins.x, max(margins.x, margins.y), max(max(margins.x, margins.y), margins.z)), 0.0));
+    vec3 colour = mix(mix(dirtColour, sandColour, over.x), canopy, wooded);
+    colour = mix(mix(colour, rock * (1.0 - 0.15 * land.hollow), over.y) * dampness(position.z), snowColour, over.z);
+    colour = faded(colour, vertex) * mix(shade, 1.0, over.z);
+
+    float rocky = over.y * (1.0 - over.z) * (1.0 - veil.a), steep = smoothstep(0.35, 0.9, length(land.slope));
+    place = vec4(position, land.height + 9.0 * textureLod(grain, world / 2048.0, 0.0).g + 0.12 * land.mottle);
+    float layered = 0.11 * rocky * steep;
+#ifdef NEAR
+    colour *= 1.0 + layered * strata(place.w * STRATA.z) * STRATA_TINT;
+    crag.xy = layered * vec2(0.8 * near, 1.0);
 #else
-    vertex.cover = mix(vertex.cover, stone, smoothstep(-0.08, 0.12, rocky));
+    crag.xy = layered * vec2(resolved(1.0 / STRATA.y, vertex), resolved(1.0 / STRATA.z, vertex));
 #endif
-    tint = mix(toScreen(vertex.cover * light), veil.rgb, veil.a);
+    crag.zw = vec2(rocky * (0.5 + 0.4 * land.sunlight), dot(vertex.normal, facetLight()));
+    bare = vec4(mix(toScreen(colour * colour * light), veil.rgb, veil.a), topmost);
+#endif
 #ifdef SHADOWED
     shadowPlace = (toShadow * vec4(position, 1.0)).xyz;
-    inShadow = mix(sqrt(shade / light), vec3(1.0), smoothstep(0.8, 1.0, shadowPlace.z));
+    inShadow = mix(sqrt(skylight / light), vec3(1.0), smoothstep(0.8, 1.0, shadowPlace.z));
 #endif
 #ifdef WIREFRAME
     across = position.xy;
@@ -76,28 +95,30 @@ out vec4 colour;
 #include "wireframe.glsl"
 #endif
 
-float zigzag(float phase) {
-    return abs(fract(phase) - 0.5);
-}
-
 void main() {
     vec3 lit = tint;
     float speckle = 0.0;
-#ifdef NEAR
-    float first = zigzag(grainCoordinates.y), second = zigzag(grainCoordinates.x + first);
 #ifdef SAND
-    speckle = (second - 0.25) * grainCoordinates.z;
+    speckle = (zigzag(grainPlace.x + zigzag(grainPlace.y)) - 0.25) * grainPlace.z;
+#elif defined(NEAR) || defined(BARE)
+    speckle = valueNoise(grainPlace.xy) * grainPlace.z;
+#endif
+
+#ifdef BARE
+#ifdef NEAR
+    float layer = crag.x * strata(place.w * STRATA.x) + crag.y * strata(place.w * STRATA.y);
+    float exposed = 5.0 * bare.w + 22.0 * speckle;
 #else
-    speckle = (zigzag(1.625 * grainCoordinates.y + 1.3 * second) + second - 0.5) * grainCoordinates.z * 0.5;
+    float layer = crag.x * strata(place.w * STRATA.y) + crag.y * strata(place.w * STRATA.z);
+    float exposed = 5.0 * bare.w + 3.5 * speckle;
 #endif
+    vec3 facet = unit(cross(dFdx(place.xyz), dFdy(place.xyz)));
+    float relief = 1.0 + crag.z * (dot(facet, facetLight()) - crag.w);
+    lit = mix(lit, bare.rgb * (relief + layer * STRATA_TINT), clamp(exposed + 0.5, 0.0, 1.0));
 #endif
-#if defined(CRAGGY) && defined(NEAR)
-    lit = mix(lit, bare.rgb, clamp(bare.w + 14.0 * speckle, 0.0, 1.0));
-#elif defined(CRAGGY)
-    vec3 broad = (texture(grain, crags.xy).rgb - 0.5) * crags.z;
-    lit = mix(lit, bare.rgb * (1.0 + 0.42 * broad.b), clamp(bare.w + 9.0 * broad.g + 4.0 * broad.r, 0.0, 1.0));
-#endif
+#ifdef NEAR
     lit += lit * speckle;
+#endif
 #ifdef SHADOWED
     lit *= mix(inShadow, vec3(1.0), unshadowed(shadowPlace));
 #endif

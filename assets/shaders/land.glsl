@@ -1,7 +1,5 @@
-// The fields of a vertex of the ground, as levels.py lays them out, and the cover that they call for.
+// The fields of a vertex of the ground, as relief.py lays them out, and the colours that they call for.
 #include "light.glsl"
-
-const vec3 SNOW = vec3(0.80, 0.83, 0.88);
 
 struct Land {
     float height;
@@ -9,6 +7,9 @@ struct Land {
     float sunlight;
     float hollow;
     float dryness;
+    float woods;
+    float mottle;
+    vec4 margins;  // of dirt, beach, rock and snow: each lies where its margin is above 0
 };
 
 // 0 in the inner part of a level, rising to 1 just inside its edge.
@@ -18,29 +19,42 @@ float coarseness(vec2 position, float cellSize) {
     return clamp((cells - band.x) / (band.y - band.x), 0.0, 1.0);
 }
 
-Land blendLevels(vec4 a, vec4 b, vec4 c, float coarse) {
-    vec4 first = coarse < 1.0 ? mix(a, vec4(b.zw, c.xy), coarse) : vec4(b.zw, c.xy);
-    vec2 second = mix(b.xy, c.zw, coarse);
-    return Land(first.x, first.yz, first.w, second.x, second.y);
+Land blendLevels(mat3x4 own, mat3x4 coarser, float coarse) {
+    // At the edge the height must be the coarser level's to the last bit, which mix does not promise.
+    vec4 shape = coarse < 1.0 ? mix(own[0], coarser[0], coarse) : coarser[0];
+    vec4 soil = mix(own[1], coarser[1], coarse);
+    return Land(shape.x, shape.yz, shape.w, soil.x, soil.y, soil.z, soil.w, mix(own[2], coarser[2], coarse));
 }
 
-vec3 coverColour(Land land) {
-    float height = (land.height - dryHeights.x) / (dryHeights.y - dryHeights.x);
-    float parched = height + 0.2 * land.dryness - 0.5 * land.hollow + 0.25 * length(land.slope) - 0.08;
-    vec3 colour = mix(lush, dry, smoothstep(0.0, 1.0, parched));
-    return colour * colour;
+// Grass, or a desert's sand, as on the screen.
+vec3 soilColour(Land land) {
+    return mix(lush, dry, smoothstep(0.0, 1.0, land.dryness - 0.4 * land.hollow));
 }
 
-// Above zero there is rock.
-float rockiness(Land land) {
-    return length(land.slope) - rockSlope - 0.25 * land.hollow + 0.04 * land.dryness;
+// How much the woods tint the ground. Trees are drawn thinner with distance, and the tint takes their place.
+float canopyShare(Land land, vec3 position) {
+#ifdef OVERVIEW
+    return land.woods;
+#else
+    return land.woods * mix(0.3, 1.0, smoothstep(40.0, 450.0, length(position.xy)));
+#endif
 }
 
-// Above zero there is snow. It lies lower in gullies and slides off cliffs.
-float snowiness(Land land) {
-    float depth = (land.height - snowLine) / 110.0 + 0.9 * land.hollow + 0.1 * land.dryness;
-    return clamp(depth, -2.0, 0.75) - 1.3 * max(length(land.slope) - 0.55, 0.0);
+// Multiplies the colour of ground at this height, which is darker where waves keep it wet.
+float dampness(float height) {
+    return mix(0.8, 1.0, smoothstep(0.02, 0.3, height - waterLevel));
 }
+
+// The shade of layered rock, from about -1 to 1, at a height that is given in layers.
+// Layers differ in thickness and colour, and each is darkest at its foot.
+float strata(float layers) {
+    layers += 1.1 * abs(fract(0.23 * layers) - 0.5);
+    float number = fract(floor(layers) * 0.618034);
+    return 1.3 * fract(number * number * 17.0) + 0.7 * fract(layers) - 1.0;
+}
+
+const vec3 STRATA = 1.0 / vec3(0.7, 3.7, 23.0);  // layers a metre: thin, middling and thick
+const vec3 STRATA_TINT = vec3(1.15, 1.0, 0.8);   // paler layers are also warmer
 
 // The vehicle hides the sky from the ground beneath it, which seats it even in shade.
 float openSky(vec3 position) {

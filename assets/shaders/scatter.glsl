@@ -6,10 +6,9 @@ PASSED vec3 tint;
 layout(location = 0) in vec4 model;     // a point of a unit-sized model, and its role
 layout(location = 1) in vec3 bulge;
 layout(location = 2) in vec4 instance;  // x, y, size, and a random number
-layout(location = 3) in vec4 fieldsA;
-layout(location = 4) in vec4 fieldsB;
-layout(location = 5) in vec4 fieldsC;
-layout(location = 6) in float cellSize;
+layout(location = 3) in mat3x4 own;
+layout(location = 6) in mat3x4 coarser;
+layout(location = 9) in float cellSize;
 uniform sampler2DShadow shadowMap;
 uniform vec4 layer;                     // its reach, and a scale for all of it
 
@@ -24,10 +23,10 @@ float ducking(vec2 place, float size) {
 }
 
 void main() {
-    Land land = blendLevels(fieldsA, fieldsB, fieldsC, coarseness(instance.xy, cellSize));
+    Land land = blendLevels(own, coarser, coarseness(instance.xy, cellSize));
     float role = model.w, random = instance.w;
     float size = instance.z * layer.y * (1.0 - smoothstep(0.7, 1.0, length(instance.xy) / layer.x));
-    size *= smoothstep(0.02, 0.12, -max(rockiness(land), 0.3 * snowiness(land)));
+    size *= smoothstep(0.1, 0.8, -max(land.margins.y, max(land.margins.z, land.margins.w)));
     size *= ducking(instance.xy, instance.z);
 
     float angle = role == SHADOW ? atan(-sun.y, -sun.x) : random * 80.0;
@@ -39,7 +38,7 @@ void main() {
 
     vec3 ground = normalize(vec3(-land.slope, 1.0));
     vec3 normal = normalize(vec3(turn * bulge.xy, bulge.z + 0.25));
-    vec3 albedo = coverColour(land);
+    vec3 albedo = soilColour(land) * soilColour(land);
     float facing = dot(ground, sun), fromSky = 1.0 - 0.4 * land.hollow;
     if (role == BLADE) {
         albedo *= mix(vec3(0.66), vec3(1.4, 1.34, 1.0) + 0.4 * fract(random * 7.0), model.z);
@@ -49,8 +48,8 @@ void main() {
         fromSky *= 0.85;
         facing *= 0.18;
     } else {
-        vec3 own = role == STONE ? mix(rock, vec3(0.72), 0.5 * random) : mix(shrub, dry, 0.42 * random * random);
-        albedo = own * own * (0.75 + 0.5 * model.z);
+        vec3 paint = role == STONE ? mix(rock, vec3(0.72), 0.5 * random) : mix(shrub, dry, 0.42 * random * random);
+        albedo = paint * paint * (0.75 + 0.5 * model.z);
         facing = 0.12 + 0.75 * dot(normal, sun);
     }
     vec3 inShadowMap = (toShadow * vec4(instance.xy, land.height - origin.z, 1.0)).xyz;

@@ -10,12 +10,12 @@ from OpenGL import GL
 from sim.arrays import Floats
 from sim.render.camera.view import View
 from sim.render.daylight import DEFAULT_TIME, Daylight, daylight_at
-from sim.render.gpu.gl import Texture, UniformBlock, enabled, flush, translucent
+from sim.render.gpu.gl import Texture, UniformBlock, blend_by_opacity, enabled, flush, translucent
 from sim.render.gpu.target import Target
 from sim.render.ground.border import BorderPass
 from sim.render.ground.clipmap import Clipmap
 from sim.render.ground.cross_section import CrossSectionPass
-from sim.render.ground.draw import GroundPass
+from sim.render.ground.draw import Choice, GroundPass
 from sim.render.ground.grain import GRAIN_SIZE, grain_texels
 from sim.render.ground.palettes import palette_for
 from sim.render.ground.scatter import ScatterPass
@@ -62,9 +62,7 @@ class Renderer:
         grain.write(grain_texels())
         grain.repeat_with_mipmaps(blend_levels=quality.rich)
         GL.glDepthFunc(GL.GL_LEQUAL)
-        GL.glBlendFuncSeparate(
-            GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA
-        )
+        blend_by_opacity()
 
     # Passes that many drives never need are compiled on first use.
     _cut = cached_property(lambda _: CrossSectionPass())
@@ -83,7 +81,7 @@ class Renderer:
         self._vehicle.pose(scene.snapshot, scene.terrain)
         margin = 0.8 if self._quality.rich else 0.1  # m; the rich ground also shades under the vehicle there
         to_shadow, shadow_planes = shadow_box(self._vehicle.box, clipmap.daylight.sun_axes, margin)
-        self._ground.cull(clipmap, view, shadow_planes)
+        blocks = self._ground.choose(clipmap, view, shadow_planes, scene.wireframe or scene.ghost)
         self._set_uniforms(scene, to_shadow)
         when_prepared()
 
@@ -92,7 +90,7 @@ class Renderer:
             with self._shadow.recording(), enabled(GL.GL_CULL_FACE):
                 self._vehicle.draw_silhouette()
             self._begin(view.size, self._palette.horizon)
-            self._draw_solid(scene, clipmap, sunlight, streamed)
+            self._draw_solid(scene, clipmap, blocks, sunlight, streamed)
             self._sky.draw(view, self._palette, clipmap.daylight)
             self._draw_translucent(scene, sunlight)
         self.target.resolve()
@@ -108,7 +106,9 @@ class Renderer:
         GL.glClearColor(*colour, 1.0)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
 
-    def _draw_solid(self, scene: Scene, clipmap: Clipmap, sunlight: float, streamed: bool) -> None:
+    def _draw_solid(
+        self, scene: Scene, clipmap: Clipmap, blocks: Choice, sunlight: float, streamed: bool
+    ) -> None:
         """From front to back, so that hidden pixels fail the depth test before they are shaded."""
         view = scene.view
         if not scene.ghost:
@@ -116,17 +116,13 @@ class Renderer:
                 self._vehicle.draw(sunlight)
         if view.cut is not None:
             self._cut.draw(scene.terrain, view, view.cut)
-        self._draw_ground(scene, "shadowed", "near")
+        self._ground.draw_near(blocks, scene.wireframe)
+        flush()
         if not (scene.wireframe or scene.ghost):  # nothing may hide the cells
             self._scatter.draw(clipmap, self._palette, view, busy=streamed)
-        self._draw_ground(scene, "far")
-
-    def _draw_ground(self, scene: Scene, *parts: str) -> None:
-        for part in parts:
-            # The 1 m cells' border has slivers, which would leave pinholes if they were culled.
-            with enabled(GL.GL_CLIP_DISTANCE0), enabled(GL.GL_CULL_FACE, when=part == "far"):
-                self._ground.draw(part, self._palette, scene.wireframe)
-            flush()
+        self._ground.draw_far(blocks)
+        self._ground.draw_water(blocks)
+        flush()
 
     def _draw_translucent(self, scene: Scene, sunlight: float) -> None:
         terrain, view, time = scene.terrain, scene.view, scene.snapshot.time
@@ -142,7 +138,7 @@ class Renderer:
 
     def _stream(self, terrain: Terrain, daylight: Daylight, origin: Floats) -> tuple[Clipmap, bool]:
         """The levels around this place, and whether any of them changed."""
-        if self.clipmap is None or (self.clipmap.terrain, self.clipmap.daylight) != (terrain, daylight):
+        if self.clipmap is None or not self.clipmap.shows(terrain, daylight):
             self.clipmap = Clipmap(terrain, self._quality, daylight)
             self._palette = palette_for(terrain).lit_by(daylight)
             self._frame.set(sun=daylight.sun, SUN_GLOW=daylight.glow, blending=self._quality.blending)
@@ -150,11 +146,10 @@ class Renderer:
             self._frame.set(viewDistance=self.clipmap.view_distance, **self._palette.uniforms())
         version = self.clipmap.version
         self.clipmap.follow(*origin[:2].tolist())
-        self._ground.upload(self.clipmap)
         return self.clipmap, self.clipmap.version != version
 
     def _set_uniforms(self, scene: Scene, to_shadow: Floats) -> None:
-        view, extent = scene.view, scene.terrain.extent
+        view, extent, level = scene.view, scene.terrain.extent, scene.terrain.water_level
         x, y, z = view.origin
         self._frame.set(
             viewProjection=view.matrix,
@@ -165,7 +160,8 @@ class Renderer:
             mapBounds=(-x, -y, extent[0] - x, extent[1] - y) if extent else _NO_BOUNDS,
             origin=(x % _WRAP, y % _WRAP, z),
             time=scene.snapshot.time,
-            waterLevel=_NO_WATER,
+            waterLevel=_NO_WATER if level is None else level - z,
+            pixelSize=2 * view.half_height / view.size[1],
             originInCell=(x % 1, y % 1),
             hazeDensity=0.0 if view.orthographic else 1 / self._palette.visibility,
         )

@@ -7,7 +7,7 @@ import numpy as np
 from OpenGL import GL
 
 from sim.arrays import Floats
-from sim.render.gpu.gl import Texture
+from sim.render.gpu.gl import Texture, new_object
 
 _SIDES = np.array([2.0, 2.0, 7.0])  # of the vehicle's map, in its radii; the last is down the sunbeam
 
@@ -17,7 +17,7 @@ class ShadowMap:
         self.texels = texels  # a side
         depth = Texture(sampler, "depth", (texels, texels))
         depth.configure(COMPARE_MODE=GL.GL_COMPARE_REF_TO_TEXTURE, COMPARE_FUNC=GL.GL_LEQUAL)
-        self._framebuffer = GL.glGenFramebuffers(1)
+        self._framebuffer = new_object("Framebuffers")
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffer)
         GL.glFramebufferTexture2D(GL.GL_FRAMEBUFFER, GL.GL_DEPTH_ATTACHMENT, GL.GL_TEXTURE_2D, depth.id, 0)
         GL.glDrawBuffer(GL.GL_NONE)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sim.app.session.breadcrumbs import Breadcrumbs
 from sim.app.ui.text_canvas import FAINT, GOLD, PANEL, WHITE, TextCanvas
-from sim.arrays import Floats, smoothstep
+from sim.arrays import Floats
 from sim.render.camera.view import View
 from sim.render.gpu.canvas import Point
 from sim.render.ground.clipmap import STRIP, Clipmap
@@ -22,7 +22,6 @@ _ARROW = 9  # units in radius
 _REACH = 256.0  # m each way on endless ground, taken from a level of detail that is streamed anyway
 _WHOLE_MAP = 192  # samples along a map's longer side
 _CORNER = 4  # texels from the atlas's corner to the picture's, within the rows that it reserves
-_SNOW = (0.92, 0.94, 0.97)
 
 
 class _Survey(NamedTuple):
@@ -70,7 +69,7 @@ class Minimap:
         terrain = clipmap.terrain
         level = next(each for each in clipmap.levels if each.step * (each.cells / 2 - STRIP) >= _REACH)
         if not busy:
-            self._revision = terrain.edits.revision
+            self._revision = terrain.revision
         shows = terrain, self._revision, None if terrain.extent else (level.west, level.south)
         if shows == self._shows:
             return
@@ -130,20 +129,18 @@ def _whole_map(terrain: Terrain, extent: tuple[float, float]) -> _Survey:
 
 
 def _relief_colours(terrain: Terrain, survey: _Survey) -> NDArray[np.uint8]:
-    """RGBA, tinted by height and lit from the north-west as maps are."""
-    palette, heights = palette_for(terrain), survey.heights
+    """RGBA, in the colours of the cover and lit from the north-west as maps are."""
+    heights, (west, south), step = survey
     north, east = np.gradient(heights, survey.step)
     facing = east - north
     light = 0.92 + 0.3 * np.tanh(facing / max(1.6 * float(facing.std()), 0.02))
-    colours = np.array(palette.lush) * np.ones_like(heights)[..., None]
-    for colour, share in (
-        (palette.dry, smoothstep(*palette.dry_heights, heights)),
-        (palette.rock, smoothstep(0.7 * palette.rock_slope, 1.2 * palette.rock_slope, np.hypot(east, north))),
-        (_SNOW, smoothstep(palette.snow_line - 20, palette.snow_line + 20, heights)),
-    ):
-        colours += (colour - colours) * share[..., None]
+    x, y = west + step * np.arange(heights.shape[1]), south + step * np.arange(len(heights))[:, None]
+    colours = terrain.land.cover(x, y, heights, np.hypot(east, north), step).colour() * light[..., None]
+    if terrain.water_level is not None:
+        depth = (terrain.water_level - heights)[..., None]
+        colours = np.where(depth >= 0, palette_for(terrain).water_colour(depth), colours)
     rgba = np.full((*heights.shape, 4), 240, np.uint8)
-    rgba[..., :3] = np.clip(colours * light[..., None] * 235, 0, 255)
+    rgba[..., :3] = np.clip(colours * 235, 0, 255)
     return rgba
 
 

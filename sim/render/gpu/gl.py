@@ -2,8 +2,9 @@
 
 import ctypes
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,22 @@ from sim.paths import ASSETS
 # Each sampler in the shaders has a texture unit to itself, so nothing is rebound between passes.
 _SAMPLERS = ("grain", "shadowMap", "joints", "atlas", "sceneryShadowMap", "mirror", "overview", "skyline")
 TEXTURE_UNITS = {sampler: unit for unit, sampler in enumerate(_SAMPLERS)}
+
+
+_made: list[Callable[[], None]] = []  # what deletes each object
+
+
+def new_object(kind: str) -> int:
+    """A name from glGenBuffers or its like, where `kind` is "Buffers". `release_all` deletes it."""
+    name = int(getattr(GL, f"glGen{kind}")(1))
+    _made.append(partial(getattr(GL, f"glDelete{kind}"), 1, [name]))
+    return name
+
+
+def release_all() -> None:
+    """Delete every object made so far, before a new renderer takes over the context."""
+    while _made:
+        _made.pop()()
 
 
 def shader_source(name: str) -> str:
@@ -34,6 +51,7 @@ class Program:
 
     def __init__(self, name: str, *flags: str, **constants: float) -> None:
         self._id = GL.glCreateProgram()
+        _made.append(partial(GL.glDeleteProgram, self._id))
         source = shader_source(name)
         for stage, kind in (("VERTEX", GL.GL_VERTEX_SHADER), ("FRAGMENT", GL.GL_FRAGMENT_SHADER)):
             header = [f"#define {flag}" for flag in (stage, *flags)]
@@ -97,7 +115,7 @@ class UniformBlock:
 
 class Buffer:
     def __init__(self) -> None:
-        self.id = GL.glGenBuffers(1)
+        self.id = new_object("Buffers")
 
     def fill(self, data: NDArray[Any]) -> None:
         data = np.ascontiguousarray(data)
@@ -114,7 +132,7 @@ class Mesh:
     """Triangles from float32 rows. A layout lists the size of each attribute, in location order."""
 
     def __init__(self, layout: Sequence[int], instance_layout: Sequence[int] = ()) -> None:
-        self._array = GL.glGenVertexArrays(1)
+        self._array = new_object("VertexArrays")
         self.vertices, self.instances, self.indices = Buffer(), Buffer(), Buffer()
         self._count = 0
         self._indexed = False
@@ -173,7 +191,7 @@ class Texture:
     """A 2D texture on the unit of its sampler. `kind` is "colour", "float" or "depth"."""
 
     def __init__(self, sampler: str, kind: str, size: tuple[int, int], smooth: bool = True) -> None:
-        self.id, self._unit = GL.glGenTextures(1), TEXTURE_UNITS[sampler]
+        self.id, self._unit = new_object("Textures"), TEXTURE_UNITS[sampler]
         self._storage, self._channels, self._type = {
             "colour": (GL.GL_RGBA8, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE),
             "float": (GL.GL_RGBA32F, GL.GL_RGBA, GL.GL_FLOAT),
@@ -219,8 +237,8 @@ def enabled(capability: int, when: bool = True) -> Iterator[None]:
 
 
 @contextmanager
-def depth_kept() -> Iterator[None]:
-    GL.glDepthMask(False)
+def depth_kept(when: bool = True) -> Iterator[None]:
+    GL.glDepthMask(not when)
     yield
     GL.glDepthMask(True)
 
@@ -230,6 +248,19 @@ def translucent() -> Iterator[None]:
     """Blend what is drawn, and leave the depth as it is."""
     with depth_kept(), enabled(GL.GL_BLEND):
         yield
+
+
+@contextmanager
+def premultiplied(when: bool = True) -> Iterator[None]:
+    """Blend colours that are already multiplied by their opacity."""
+    GL.glBlendFunc(GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
+    with enabled(GL.GL_BLEND, when):
+        yield
+    blend_by_opacity()
+
+
+def blend_by_opacity() -> None:
+    GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
 
 
 def _pointer(data: NDArray[Any]) -> ctypes.c_void_p:

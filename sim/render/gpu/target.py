@@ -4,6 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from OpenGL import GL
 
+from sim.render.gpu.gl import new_object
+
 
 class Target:
     def __init__(self, samples: int, offscreen: bool) -> None:
@@ -38,8 +40,8 @@ class Target:
 
 class _Framebuffer:
     def __init__(self, samples: int) -> None:
-        self.id, self._samples = GL.glGenFramebuffers(1), samples
-        self._colour, self._depth = GL.glGenRenderbuffers(2)
+        self.id, self._samples = new_object("Framebuffers"), samples
+        self._colour, self._depth = new_object("Renderbuffers"), new_object("Renderbuffers")
 
     def resize(self, size: tuple[int, int]) -> None:
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self.id)

@@ -7,27 +7,22 @@ a crack and change without a pop.
 
 import math
 import time
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sim.arrays import Bools, Floats
 from sim.render.daylight import Daylight
-from sim.render.ground.relief import (
-    FIELDS,
-    HALO,
-    HEIGHT,
-    SUNLIGHT,
-    from_the_sun,
-    natural_heights,
-    shade,
-    shadow_ceilings,
-)
+from sim.render.ground import relief
+from sim.render.ground.relief import DRYNESS, FIELDS, HALO, HEIGHT, MARGINS, SUNLIGHT
 from sim.render.quality import QUALITIES, Quality
 from sim.terrain.edits import Box
 from sim.terrain.ground import Terrain
 
 STRIP = 4  # cells by which a window moves
 BLOCK = 2  # cells a side of the squares that are culled as one
+LOWEST, HIGHEST, BAREST = range(3)
 STREAMING_BUDGET = 0.001  # s a frame, after which no further window moves unless it must
 FURTHEST_VIEW = 48_000.0  # m
 MOST_LEVELS = math.ceil(math.log2(FURTHEST_VIEW / min(each.far_reach for each in QUALITIES.values()))) + 1
@@ -43,12 +38,14 @@ class Level:
         self.west = self.south = 2**62  # the window's first corner, in cells; nowhere yet
         self.vertices = np.zeros((self.cells + 1, self.cells + 1, 2, FIELDS), np.float32)
         """[row, column, own or coarser, field]"""
-        self.row_heights = np.zeros((2, self.cells // BLOCK))
-        """The lowest and highest point of each row of blocks."""
+        self.blocks = np.zeros((3, self.cells // BLOCK, self.cells // BLOCK), np.float32)
+        """Each block's LOWEST and HIGHEST point, and its BAREST: the largest of its margins."""
         self.fresh_rows: slice | None = None  # shaded since they were last uploaded
         self._terrain, self._daylight, self._coarser = terrain, daylight, coarser
         self._natural = np.zeros((self.cells + 1 + 2 * HALO,) * 2, np.float32)
         self._ceilings = np.zeros((2, self.cells + 1, self.cells + 1), np.float32)
+        self._own = np.zeros((FIELDS, self.cells + 1, self.cells + 1), np.float32)
+        self._uncovered = np.ones((self.cells + 1,) * 2, bool)  # corners whose cover is still to be found
 
     def drawn(self, x: float, y: float) -> Box:
         """The cells to draw with the vehicle at x, y: all within its reach, in whole strips."""
@@ -67,24 +64,27 @@ class Level:
         if not (east_by or north_by):
             return False
         self.west, self.south = west, south
-        side = len(self._natural)
-        new = np.ones((side, side), bool)
-        if max(abs(east_by), abs(north_by)) < side:
-            self._natural = np.roll(self._natural, (-north_by, -east_by), axis=(0, 1))
-            new[max(-north_by, 0) : side - max(north_by, 0), max(-east_by, 0) : side - max(east_by, 0)] = (
-                False
-            )
-        rows, columns = np.nonzero(new)
-        metres_east, metres_north = (columns + (west - HALO)) * self.step, (rows + (south - HALO)) * self.step
-        self._natural[new] = natural_heights(self._terrain, metres_east * 1.0, metres_north * 1.0, self.step)
+        self._natural = _moved(self._natural, east_by, north_by, np.nan)
+        self._own, self._uncovered = (
+            _moved(self._own, east_by, north_by, 0),
+            _moved(self._uncovered, east_by, north_by, True),
+        )
+        new = np.isnan(self._natural)
+        self._natural[new] = relief.natural_heights(
+            self._terrain, *self._places(new, -HALO, -HALO), self.step
+        )
         return True
 
-    def rows_touched_by(self, box: Box) -> tuple[int, int]:
-        """The rows whose heights, slopes, shadows or coarser values an edit in this box may change."""
-        margin = 2 * HALO + 2
-        first, last = box[1] // self.step - self.south - margin, box[3] // self.step - self.south + margin
-        across_the_rows = self._daylight.bearing[1] != 0  # shadows then reach any row
-        return (0, self.cells) if across_the_rows else (first, last)
+    def take_edit(self, box: Box) -> tuple[int, int]:
+        """Note an edit in this box. Returns the rows whose fields it may change."""
+        margin, (west, south, east, north) = 2 * HALO + 2, (side // self.step for side in box)
+        first, last = max(south - self.south - margin, 0), max(north - self.south + margin, 0)
+        self._uncovered[first:last, max(west - self.west - margin, 0) : max(east - self.west + margin, 0)] = (
+            True
+        )
+        if self._daylight.bearing[1] and first < min(last, self.cells):  # shadows run across the rows
+            return 0, self.cells
+        return first, last
 
     def shade(self, first: int, last: int) -> None:
         """Bring rows up to date with the heights, the edits and the coarser level."""
@@ -92,34 +92,44 @@ class Level:
         if first >= last:
             return
         rows = slice(first, last + 1)
-        x = (np.arange(-HALO, self.cells + 1 + HALO) + self.west) * self.step
-        y = (np.arange(first - HALO, last + 1 + HALO)[:, None] + self.south) * self.step
         heights: Floats = self._natural[first : last + 1 + 2 * HALO]
         if self._terrain.edits:
-            heights = heights + self._terrain.edited_by(x, y)
+            i = (np.arange(-HALO, self.cells + 1 + HALO) + self.west) * self.step
+            j = (np.arange(first - HALO, last + 1 + HALO)[:, None] + self.south) * self.step
+            heights = heights + self._terrain.edited_by(i, j)
 
-        inherited, coarse = None, None
+        own = coarse = self._own[:, rows]
+        inherited = None
         if coarser := self._coarser:
             top, left = (self.south + first) // 2 - coarser.south, self.west // 2 - coarser.west
-            under = slice(top, top + (last - first) // 2 + 1)
-            beside = slice(left, left + self.cells // 2 + 1)
-            coarse = _doubled(coarser.vertices[under, beside, 0])
-            edge = from_the_sun(coarser._ceilings[:, under, beside], self._daylight)[..., 0].repeat(2, axis=1)
+            under = np.s_[:, top : top + (last - first) // 2 + 1, left : left + self.cells // 2 + 1]
+            coarse = _doubled(coarser._own[under])
+            edge = relief.from_the_sun(coarser._ceilings[under], self._daylight)[..., 0].repeat(2, axis=1)
             inherited = (edge[:, :-1] + edge[:, 1:]) / 2
-        self._ceilings[:, rows] = shadow_ceilings(
+        ceilings = relief.shadow_ceilings(
             heights[HALO:-HALO, HALO:-HALO], self.step, self._daylight, inherited
         )
-        own = shade(heights, self._ceilings[:, rows], x[HALO:-HALO], y[HALO:-HALO], self.step)
-        self.vertices[rows, :, 0] = own
-        self.vertices[rows, :, 1] = own if coarse is None else coarse
+        self._ceilings[:, rows], own[:DRYNESS] = ceilings, relief.relief_fields(heights, ceilings, self.step)
+        if (new := self._uncovered[rows]).any():
+            x, y = self._places(new, 0, first)
+            own[DRYNESS:, new] = relief.cover_fields(
+                self._terrain.land.cover, x, y, own[:DRYNESS, new], self.step
+            )
+            new[:] = False
 
-        either = np.hstack([own[..., HEIGHT], self.vertices[rows, :, 1, HEIGHT]])
-        for bounds, pick in zip(self.row_heights, (np.minimum, np.maximum), strict=True):
-            each_row = pick.reduce(either, axis=1)
-            within = pick.reduce(each_row[:-1].reshape(-1, BLOCK), axis=1)
-            bounds[first // BLOCK : last // BLOCK] = pick(within, each_row[BLOCK::BLOCK])
+        self.vertices[rows, :, 0], self.vertices[rows, :, 1] = (
+            own.transpose(1, 2, 0),
+            coarse.transpose(1, 2, 0),
+        )
+        self.blocks[:, first // BLOCK : last // BLOCK] = _block_bounds(own, coarse)
         waiting = self.fresh_rows or rows
         self.fresh_rows = slice(min(first, waiting.start), max(last + 1, waiting.stop))
+
+    def _places(self, chosen: Bools, first_column: int, first_row: int) -> tuple[Floats, Floats]:
+        """x and y of the chosen corners of a grid that starts at this corner of the window."""
+        rows, columns = np.nonzero(chosen)
+        west, south, step = self.west + first_column, self.south + first_row, float(self.step)
+        return (columns + west) * step, (rows + south) * step
 
     def sunlight_at(self, x: float, y: float) -> float:
         (i, u), (j, v) = divmod(x / self.step - self.west, 1), divmod(y / self.step - self.south, 1)
@@ -142,16 +152,36 @@ class Level:
         return (south + (north - south) * up).reshape(-1, 2, FIELDS)
 
 
+def _moved(grid: NDArray[Any], east: int, north: int, blank: float) -> NDArray[Any]:
+    """A grid (..., rows, columns) as a window sees it after a move. What is new to the window is blank."""
+    side = grid.shape[-1]
+    if max(abs(east), abs(north)) >= side:
+        return np.full_like(grid, blank)
+    grid = np.roll(grid, (-north, -east), axis=(-2, -1))
+    rows, columns = (slice(side - by, side) if by > 0 else slice(-by) for by in (north, east))
+    grid[..., rows, :] = grid[..., columns] = blank
+    return grid
+
+
 def _doubled(coarse: Floats) -> Floats:
     """The coarser mesh at twice the resolution. Its cells are cut from south-west to north-east."""
-    rows, columns = coarse.shape[:2]
-    coarse = np.ascontiguousarray(coarse)
-    fine = np.empty((2 * rows - 1, 2 * columns - 1, FIELDS), np.float32)
-    fine[::2, ::2] = coarse
-    fine[::2, 1::2] = (coarse[:, :-1] + coarse[:, 1:]) / 2
-    fine[1::2, ::2] = (coarse[:-1] + coarse[1:]) / 2
-    fine[1::2, 1::2] = (coarse[:-1, :-1] + coarse[1:, 1:]) / 2
+    fields, rows, columns = coarse.shape
+    fine = np.empty((fields, 2 * rows - 1, 2 * columns - 1), np.float32)
+    fine[:, ::2, ::2] = coarse
+    fine[:, ::2, 1::2] = (coarse[..., :-1] + coarse[..., 1:]) / 2
+    fine[:, 1::2, ::2] = (coarse[:, :-1] + coarse[:, 1:]) / 2
+    fine[:, 1::2, 1::2] = (coarse[:, :-1, :-1] + coarse[:, 1:, 1:]) / 2
     return fine
+
+
+def _block_bounds(own: Floats, coarse: Floats) -> Floats:
+    """`Level.blocks` for a grid of fields. A vertex lies anywhere between its own and its coarser values."""
+    highs, lows = np.maximum(own[HEIGHT], coarse[HEIGHT]), np.minimum(own[HEIGHT], coarse[HEIGHT])
+    most = np.array([-lows, highs, np.maximum(own[MARGINS:].max(axis=0), coarse[MARGINS:].max(axis=0))])
+    most = np.maximum(np.maximum(most[:, :-1:2], most[:, 1::2]), most[:, 2::2])
+    most = np.maximum(np.maximum(most[..., :-1:2], most[..., 1::2]), most[..., 2::2])
+    most[LOWEST] *= -1
+    return most
 
 
 class Clipmap:
@@ -160,13 +190,18 @@ class Clipmap:
     def __init__(self, terrain: Terrain, quality: Quality, daylight: Daylight) -> None:
         self.terrain, self.daylight = terrain, daylight
         self.version = 0  # grows whenever any vertex changes
-        self._revision = terrain.edits.revision
+        self._revision, self._scenery = terrain.edits.revision, (terrain.scenery, terrain.water_level)
         distance = min(max(quality.view_distance, *(terrain.extent or (0.0, 0.0))), FURTHEST_VIEW)
         self.levels: list[Level] = []
         for power in range(math.ceil(math.log2(distance / quality.far_reach)), -1, -1):
             self.levels.insert(
                 0, Level(terrain, 2**power, quality, daylight, self.levels[0] if self.levels else None)
             )
+
+    def shows(self, terrain: Terrain, daylight: Daylight) -> bool:
+        """Whether it was made for this ground, with its present scenery and water, in this light."""
+        same_ground = terrain is self.terrain and (terrain.scenery, terrain.water_level) == self._scenery
+        return same_ground and daylight is self.daylight
 
     @property
     def view_distance(self) -> float:
@@ -179,10 +214,8 @@ class Clipmap:
         self._revision = self.terrain.edits.revision
         for level in reversed(self.levels):
             may_move = not level.covers(x, y) or time.perf_counter() < deadline
-            if may_move and level.centre_on(x, y):
-                level.shade(0, level.cells)
-            elif edited:
-                level.shade(*level.rows_touched_by(edited))
-            else:
-                continue
-            self.version += 1
+            moved = may_move and level.centre_on(x, y)
+            rows = level.take_edit(edited) if edited else (0, 0)
+            if moved or edited:
+                level.shade(*((0, level.cells) if moved else rows))
+                self.version += 1

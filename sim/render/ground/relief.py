@@ -1,27 +1,34 @@
-"""What the shaders need to know of the ground besides its height: slope, sunlight, hollows and dryness."""
+"""What the shaders need to know of the ground besides its height: slope, sunlight, hollows and cover."""
 
 import numpy as np
 
-from sim.arrays import Floats, Ints, smoothstep
+from sim.arrays import Floats, smoothstep
 from sim.render.daylight import Daylight
-from sim.render.ground.grain import cloudy_noise
 from sim.terrain.ground import Terrain
+from sim.terrain.scenery.cover import CoverRule
 
 _PENUMBRA = np.radians([-2.5, 2.5])  # from the sun's middle to its lower and upper limb
 
-HEIGHT, SLOPE_EAST, SLOPE_NORTH, SUNLIGHT, HOLLOW, DRYNESS = range(6)
-FIELDS = 6
+HEIGHT, SLOPE_EAST, SLOPE_NORTH, SUNLIGHT, HOLLOW, DRYNESS, WOODS, MOTTLE, MARGINS = range(9)
+FIELDS = MARGINS + 4  # the margins are those of dirt, beach, rock and snow
 HALO = 2  # corners needed around a block to shade it
+_SEA_DEPTH = 25.0  # m, beyond a map's edge
 
-_PATCHES = cloudy_noise(256, seed=1, finest=5, coarsest=70)
+
+def open_sea(terrain: Terrain) -> bool:
+    """Whether this is a map with water on it, which then runs on past its edges to the horizon."""
+    level, heights = terrain.water_level, terrain.height_range
+    return bool(terrain.extent and heights and level is not None and level >= heights[0])
 
 
 def natural_heights(terrain: Terrain, x: Floats, y: Floats, step: float) -> Floats:
-    """Unedited heights to draw. Well outside a map, where nobody drives, its edges sink to a plain."""
+    """Unedited heights to draw. Well outside a map its edges sink to a plain, or under the sea."""
     heights = terrain.survey(x, y, step)
     if terrain.extent is None or terrain.height_range is None:
         return heights
     (width, depth), (low, high) = terrain.extent, terrain.height_range
+    if terrain.water_level is not None and open_sea(terrain):
+        low = min(low, terrain.water_level - _SEA_DEPTH)
     outside = np.hypot(x - np.clip(x, 0, width), y - np.clip(y, 0, depth))
     return heights + (low - heights) * smoothstep(30.0, 60.0 + 2.5 * (high - low), outside)
 
@@ -46,15 +53,15 @@ def shadow_ceilings(heights: Floats, step: int, daylight: Daylight, at_sunny_edg
     return ceilings
 
 
-def shade(heights: Floats, ceilings: Floats, x: Ints, y: Ints, step: int) -> Floats:
-    """The fields (rows, columns, FIELDS) of corners at x, y. `heights` has the halo around them."""
+def relief_fields(heights: Floats, ceilings: Floats, step: int) -> Floats:
+    """The fields up to HOLLOW, shape (fields, rows, columns). `heights` has the halo around them."""
     rows, columns = heights.shape
 
     def shifted(east: int, north: int) -> Floats:
         return heights[HALO + north : rows - HALO + north, HALO + east : columns - HALO + east]
 
     here = shifted(0, 0)
-    fields = np.empty((FIELDS, *here.shape), np.float32)
+    fields = np.empty((DRYNESS, *here.shape), np.float32)
     fields[HEIGHT] = here
     fields[SLOPE_EAST] = (shifted(1, 0) - shifted(-1, 0)) / (2 * step)
     fields[SLOPE_NORTH] = (shifted(0, 1) - shifted(0, -1)) / (2 * step)
@@ -63,17 +70,10 @@ def shade(heights: Floats, ceilings: Floats, x: Ints, y: Ints, step: int) -> Flo
     fields[SUNLIGHT] = np.clip((here - ceilings[1] + blur) / (ceilings[0] - ceilings[1] + 1.5 * blur), 0, 1)
     around = (shifted(2, 0) + shifted(-2, 0) + shifted(0, 2) + shifted(0, -2)) / 4
     fields[HOLLOW] = np.clip((around - here) * (2.5 / step), -1, 1)
-    fields[DRYNESS] = sum(
-        weight * _patches(x, y, size)
-        for size, weight in ((1, 0.35), (8, 0.75), (64, 0.45))
-        if size * 4 >= step
-    )
-    return fields.transpose(1, 2, 0)
+    return fields
 
 
-def _patches(x: Ints, y: Ints, size: int) -> Floats:
-    """A smooth pattern, stretched to `size` metres a texel. x is one row and y one column."""
-    i, j = x // size, y[:, 0] // size
-    u, v = (x % size / size).astype(np.float32), (y % size / size).astype(np.float32)
-    rows = _PATCHES[j % 256] * (1 - v) + _PATCHES[(j + 1) % 256] * v
-    return rows.take(i % 256, axis=1) * (1 - u) + rows.take((i + 1) % 256, axis=1) * u
+def cover_fields(rule: CoverRule, x: Floats, y: Floats, relief: Floats, step: int) -> Floats:
+    """The fields from DRYNESS on, shape (fields, ...), at points that have these fields of relief."""
+    cover = rule(x, y, relief[HEIGHT], np.hypot(relief[SLOPE_EAST], relief[SLOPE_NORTH]), step)
+    return np.array([cover.dryness, cover.woods, cover.mottle, *cover.margins], np.float32)

@@ -71,17 +71,17 @@ class _Kind:
 
 
 _KINDS = (
-    _Kind(_tuft, lambda palette: 0.6 * palette.tufts, 1.1, 28.0, (0.12, 0.32), solid=False),
+    _Kind(_tuft, lambda palette: 0.6 * palette.biome.tufts, 1.1, 28.0, (0.12, 0.32), solid=False),
     _Kind(
         lambda: _mound(STONE, [(0, 0, 1, 0.7)], 5),
-        lambda palette: 0.5 * palette.stones,
+        lambda palette: 0.5 * palette.biome.stones,
         5.0,
         80.0,
         (0.06, 0.42),
     ),
     _Kind(
         lambda: _mound(LEAVES, [(0, 0, 1, 1.05), (0.55, 0.65, 0.7, 0.65)], 5),
-        lambda palette: 0.33 * palette.shrubs,
+        lambda palette: 0.33 * palette.biome.shrubs,
         9.0,
         290.0,
         (0.45, 1.45),
@@ -102,7 +102,7 @@ class _Layer:
 
     def __init__(self, kind: _Kind, quality: Quality) -> None:
         self.kind, self.reach = kind, kind.reach * quality.scatter_reach
-        self.mesh = Mesh((4, 3), (4, 4, 4, 4, 1))
+        self.mesh = Mesh((4, 3), (4,) * 7 + (1,))
         self.mesh.fill(*kind.model())
         self.instances = np.zeros((0, _COLUMNS), np.float32)
         self.centre = np.full(3, np.inf)

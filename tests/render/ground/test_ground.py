@@ -10,6 +10,8 @@ from support import Shifted, flat, play, session_on, shaped
 import sim
 from sim.render.camera.view import View, orthographic
 from sim.render.quality import QUALITIES
+from sim.terrain.scenery import cover
+from sim.terrain.scenery.patterns import clouds
 
 pytestmark = pytest.mark.graphics
 
@@ -36,12 +38,12 @@ def test_the_drawn_ground_is_the_one_driven_on_for_24_m(screen, ground):
 def test_no_sky_shows_through_the_ground_also_after_sculpting(screen, landscape):
     terrain = sim.PerlinTerrain(7, landscape)
     session = session_on(terrain)
-    session.wireframe = True
+    session.view.wireframe = True
     x, y, _ = session.world.pose.position
     for step in range(8):
         terrain.sculpt("raise" if step % 2 else "lower", x + 30 * (step - 3), y + 40, 20 + 9 * step, 12)
         session.world.place(x + 13.7 * step, y - 5.3 * step, 0.8 * step)
-        session.hold_still()
+        session.playback.hold_still()
         picture(screen, session)
         view = replace(screen.frame_renderer.view, size=(900, 500))
         sky = np.isnan(draw(screen, session, view)[..., 0])
@@ -101,8 +103,8 @@ def test_the_side_views_cut_is_filled_up_to_the_ground_under_the_wheels(screen):
 @pytest.mark.parametrize("camera", ["chase", "side", "top"])
 def test_the_wireframe_shows_borders_diagonals_and_centres(screen, camera):
     session = session_on(flat(), "trike", (100, 100, 0.3))
-    session.wireframe = True
-    session.cameras[camera].zoom(9 * (camera != "side"))
+    session.view.wireframe = True
+    session.view.cameras[camera].zoom(9 * (camera != "side"))
     pixels = picture(screen, session, camera)
 
     south = 102 if camera == "side" else 100  # a cell that the trike does not hide
@@ -124,10 +126,12 @@ def test_a_hill_shades_the_ground_east_of_it(screen):
     assert brightness(195) < 0.8 * brightness(105)
 
 
-def test_the_picture_is_the_same_10_000_km_away(screen):
+def test_the_picture_is_the_same_10_000_km_away(screen, monkeypatch):
     terrain, far = sim.PerlinTerrain(7), 610 * 16_384  # whole periods of the ground's patterns
     pictures = []
     for shift in (0, far):
+        # The cover's patches belong to the place, so they are moved along with the ground.
+        monkeypatch.setattr(cover, "clouds", lambda x, y, *rest, by=shift: clouds(x - by, y + by, *rest))
         session = play(session_on(Shifted(terrain, shift, -shift), start=(shift + 3, 3 - shift, 1)), "F W:1")
         pictures.append(picture(screen, session))
     assert np.mean(np.abs(pictures[0] - pictures[1]).max(axis=2) > 8) < 0.002

@@ -1,0 +1,50 @@
+// What the shaders of the water have in common.
+#include "light.glsl"
+
+// x: metres from the vehicle within which the bed is drawn, and shows through.
+// y: the water's strength, which is less than 1 where the cells must stay visible.
+// z: 1 if the sea runs on to the horizon.
+uniform vec4 seeThrough;
+
+const float HORIZON = 120000.0;  // m
+
+vec3 lightOnWater(float sunlight) {
+    return SKYLIGHT + direct(sun.z) * (0.25 + 0.75 * sunlight);
+}
+
+// In linear units.
+vec3 waterColour(float depth) {
+    vec3 colour = mix(deepWater, shallowWater, exp(-0.33 * max(depth, 0.0)));
+    return colour * colour;
+}
+
+// The share of the bed that water of this depth hides.
+float murkiness(float depth) {
+    return (1.0 - 0.85 * exp(-1.1 * max(depth, 0.0))) * seeThrough.y;
+}
+
+float clearShare(vec3 position) {
+    return 1.0 - smoothstep(0.6 * seeThrough.x, seeThrough.x, length(position.xy));
+}
+
+// The share of light that is reflected, by the sine of the angle to the surface.
+float fresnel(float sine) {
+    float grazing = 1.0 - clamp(sine, 0.0, 1.0);
+    grazing *= grazing;
+    return 0.06 + 0.72 * grazing * grazing;
+}
+
+// Unlike the land, the open sea never quite fades into the sky, so there is a horizon.
+vec4 hazeOverWater(vec3 position) {
+    vec4 veil = haze(position);
+    return vec4(veil.rgb, mix(veil.a, 0.6 - 0.6 * exp(-length(position) * hazeDensity), seeThrough.z));
+}
+
+#ifdef INCLUDED_ground_vertex
+// The open sea's outermost vertices are moved out to the horizon.
+vec3 surfaceAbove(Vertex vertex) {
+    vec2 across = vertex.position.xy;
+    float reach = max(abs(across.x), abs(across.y));
+    return vec3(reach * seeThrough.z > viewDistance ? across * (HORIZON / reach) : across, waterLevel);
+}
+#endif
