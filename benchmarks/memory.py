@@ -20,7 +20,7 @@ class FlatOut:
 
 
 def main() -> None:
-    session = Session(Destination(sim.PerlinTerrain()), sim.load_vehicle("tank"), "sprung", 0)
+    session = Session(Destination(sim.PerlinTerrain()), sim.load_vehicle("tank"))
     with Screen((1280, 720), "fast", headless=True) as screen:
         for kilometres in (5, 25, 50):
             while session.world.state.track_travel[0] < 1000 * kilometres:

@@ -24,7 +24,7 @@ CREST = lane_x("crest"), 246.0, 0.0
 
 def shot(terrain, vehicle, script, size, start=None, orbit=(0, 0), zoom=0, hud=False):
     """The last frame of a script, with the chase camera swung by `orbit` degrees."""
-    session = Session(Destination(terrain, start=start), sim.load_vehicle(vehicle), "sprung", 0)
+    session = Session(Destination(terrain, start=start), sim.load_vehicle(vehicle))
     with Screen(size, "high", headless=True) as screen:
         MainLoop(session, screen, parse_script(f"H {script}")).run_headless()
         session.notices.showing.clear()

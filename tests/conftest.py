@@ -12,6 +12,7 @@ settings.load_profile("seeded")
 def own_folders(tmp_path, monkeypatch):
     """Saves, screenshots and recovery files land in the test's own folder."""
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
     monkeypatch.chdir(tmp_path)
 

@@ -133,7 +133,7 @@ if __name__ == "__main__":
     events, seed = (int(word) for word in [*sys.argv[1:], *("100000", "1")[len(sys.argv) - 1 :]])
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        os.environ |= {"XDG_DATA_HOME": folder, "SDL_AUDIODRIVER": "dummy"}
+        os.environ |= {"XDG_DATA_HOME": folder, "XDG_CONFIG_HOME": folder, "SDL_AUDIODRIVER": "dummy"}
         with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
             summary = run(events, seed)
         os.chdir(Path(folder).parent)

@@ -13,6 +13,7 @@ from sim.app.input.script import parse_script
 from sim.app.loop import MainLoop
 from sim.app.session.destinations import Destination
 from sim.app.session.session import Session
+from sim.app.settings.settings import Settings
 
 ROOT = Path(__file__).resolve().parent.parent
 TRUCK = str(ROOT / "examples" / "truck.toml")
@@ -80,8 +81,10 @@ class Steady:
         return self._controls
 
 
-def session_on(terrain, vehicle="car", start=None, **options):
-    return Session(Destination(terrain, start=start), sim.load_vehicle(vehicle), "sprung", seed=5, **options)
+def session_on(terrain, vehicle="car", start=None, settings=None):
+    return Session(
+        Destination(terrain, start=start), sim.load_vehicle(vehicle), "sprung", settings or Settings(seed=5)
+    )
 
 
 def play(session, script, screen=None):

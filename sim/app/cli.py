@@ -10,9 +10,10 @@ from sim import __version__
 from sim.errors import InputError
 from sim.render.camera.cameras import CAMERAS
 from sim.render.camera.chase import ChaseCamera
+from sim.render.daylight import TIMES
 from sim.render.quality import QUALITIES
 from sim.terrain.formats import options
-from sim.terrain.perlin import DEFAULT_SEED
+from sim.terrain.scenery.biomes import SCENERIES
 from sim.vehicles.contact.settle import CONTACTS
 from sim.vehicles.spec.files import BUILT_IN
 
@@ -67,18 +68,20 @@ def _parser() -> _Parser:
     add = parser.add_argument_group("what to drive").add_argument
     add(
         "--terrain",
-        default="hills",
         metavar="NAME|FILE",
-        help="hills, dunes, mountains, course, a map or a save",
+        help="lakeland, hills, dunes, mountains, course, a map or a save",
     )
-    add("--seed", type=_seed, default=DEFAULT_SEED, metavar="N", help="any integer; each gives other ground")
+    add("--seed", type=_seed, metavar="N", help="any integer; each gives other ground")
     add("--vehicle", type=_vehicle, metavar="NAME|FILE", help="car, trike, tank or a .toml file")
     add("--at", type=_place, metavar="X,Y[,YAW]", help="metres east and north, degrees left of north")
+    _add_choice(add, "--scenery", SCENERIES, help="the look, and what is solid")
+    add("--water", type=_water, metavar="M", help="the height of lakes and sea")
     _add_choice(add, "--contact", CONTACTS, default="sprung", help="how the wheels meet the ground")
 
     add = parser.add_argument_group("the picture").add_argument
     _add_choice(add, "--camera", [camera.name for camera in CAMERAS], default="chase")
     add("--orbit", type=_orbit, metavar="YAW,PITCH[,ZOOM]", help="the chase camera's angle, in degrees")
+    _add_choice(add, "--time", list(TIMES), help="where the sun stands")
     add("--wireframe", action="store_true", help="show the cells' triangles")
     add("--explain", action="store_true", help="show how the pose is found")
     add("--size", type=_size, default=(1280, 720), metavar="WxH", help="1280x720 unless given")
@@ -141,6 +144,10 @@ def _orbit(text: str) -> tuple[float, float, float]:
     if not (0 <= pitch <= 90 and least <= zoom <= most):
         raise argparse.ArgumentTypeError(f"PITCH must be from 0 to 90, and ZOOM from {least:g} to {most:g}")
     return math.radians(yaw), math.radians(pitch), zoom
+
+
+def _water(text: str) -> float:
+    return _numbers(text, (1,), "a height in metres")[0]
 
 
 def _spacing(text: str) -> tuple[float, float]:

@@ -16,12 +16,15 @@ from sim.app import loop
 from sim.app.cli import map_options, parse_arguments
 from sim.app.input.script import Step, parse_script
 from sim.app.session.destinations import NAMED_TERRAINS, Destination, Loading, named_terrain
-from sim.app.session.notices import complain, say
+from sim.app.session.dressing import dress
+from sim.app.session.notices import Notices, complain, say
 from sim.app.session.session import Session
 from sim.app.session.trace import Trace
+from sim.app.settings.settings import Settings
 from sim.errors import InputError
 from sim.files import as_path
 from sim.terrain.formats import describe, export_terrain, saves
+from sim.terrain.ground import Terrain
 from sim.vehicles.spec.files import BUILT_IN, load_vehicle
 
 if TYPE_CHECKING:
@@ -38,11 +41,13 @@ def main(words: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a file name's letters
     try:
         arguments = parse_arguments(sys.argv[1:] if words is None else words)
+        notices = Notices()
+        settings = _settings(arguments, notices)
         _check_flags(arguments)
         if arguments.info or arguments.export:
             _report(arguments)
         else:
-            _drive(arguments, started)
+            _drive(arguments, settings, notices, started)
     except InputError as error:
         complain(str(error))
         return 2
@@ -51,9 +56,22 @@ def main(words: Sequence[str] | None = None) -> int:
     return 0
 
 
+def _settings(arguments: Namespace, notices: Notices) -> Settings:
+    """The flags win over the user's settings, which fill in the terrain and the seed where none is given."""
+    scripted = arguments.headless or arguments.benchmark or arguments.info or arguments.export
+    settings = Settings() if scripted or arguments.drive is not None else Settings.of_user(notices.warn)
+    if arguments.terrain is None:
+        arguments.terrain = settings.landscape if arguments.seed is None and not arguments.at else "hills"
+    given = {name: getattr(arguments, name) for name in ("seed", "scenery", "time", "quality")}
+    settings = replace(settings, **{name: value for name, value in given.items() if value is not None})
+    arguments.seed = settings.seed
+    return settings
+
+
 def _report(arguments: Namespace) -> None:
     source = _terrain_source(arguments)
     destination = source.wait() if isinstance(source, Loading) else source
+    _dress(arguments, destination.terrain)
     terrain, facts = destination.terrain, describe(destination.terrain)
     if arguments.export:
         x, y, _ = _start(arguments, destination) or terrain.start()
@@ -64,7 +82,7 @@ def _report(arguments: Namespace) -> None:
         say(json.dumps(facts, indent=2))
 
 
-def _drive(arguments: Namespace, started: float) -> None:
+def _drive(arguments: Namespace, settings: Settings, notices: Notices, started: float) -> None:
     text = _BENCHMARK_DRIVE if arguments.drive is None and arguments.benchmark else arguments.drive
     script = None if text is None else parse_script(text)
     vehicle = None if arguments.vehicle is None else load_vehicle(arguments.vehicle)
@@ -72,16 +90,18 @@ def _drive(arguments: Namespace, started: float) -> None:
     destination = source.result(_QUICK_LOAD) if isinstance(source, Loading) else source
 
     with ExitStack() as cleanup:
-        screen = _open_screen(arguments, script, cleanup)
+        screen = _open_screen(arguments, settings, script, cleanup)
         if destination is None and isinstance(source, Loading):
             destination = screen.show_loading(source) if screen and screen.window else source.wait()
         if destination is None:
             return
+        _dress(arguments, destination.terrain)
         session = Session(
             replace(destination, start=_start(arguments, destination)),
-            vehicle or destination.vehicle or load_vehicle("car"),
+            vehicle or destination.vehicle or load_vehicle(settings.vehicle),
             arguments.contact,
-            arguments.seed,
+            settings,
+            notices,
         )
         session.view.camera = session.view.cameras[arguments.camera]
         if arguments.orbit:
@@ -103,6 +123,13 @@ def _drive(arguments: Namespace, started: float) -> None:
                 drive.save_picture(as_path(arguments.screenshot))
         if timings:
             say(json.dumps(timings))
+
+
+def _dress(arguments: Namespace, terrain: Terrain) -> None:
+    """These flags also win over what a save holds."""
+    if arguments.water is not None:
+        terrain.water_level = arguments.water
+    dress(terrain, arguments.scenery or "auto", personal=False)
 
 
 def _start(arguments: Namespace, destination: Destination) -> tuple[float, float, float] | None:
@@ -127,14 +154,16 @@ def _terrain_source(arguments: Namespace) -> Destination | Loading:
     return Loading(name, **options)
 
 
-def _open_screen(arguments: Namespace, script: list[Step] | None, cleanup: ExitStack) -> "Screen | None":
+def _open_screen(
+    arguments: Namespace, settings: Settings, script: list[Step] | None, cleanup: ExitStack
+) -> "Screen | None":
     takes_pictures = arguments.screenshot or any("F12" in step.keys for step in script or ())
     if arguments.headless and not (takes_pictures or arguments.benchmark):
         return None
     from sim.app.platform.screen import Screen  # loads pygame and OpenGL, which other runs do without
 
     return cleanup.enter_context(
-        Screen(arguments.size, arguments.quality, arguments.headless, vsync=not arguments.benchmark)
+        Screen(arguments.size, settings.quality, arguments.headless, vsync=not arguments.benchmark)
     )
 
 

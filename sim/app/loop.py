@@ -15,6 +15,7 @@ from sim.app.input.script import Step, play
 from sim.app.session.edit_saver import write_new
 from sim.app.session.notices import say
 from sim.app.session.session import Session
+from sim.app.ui.menu.pages import open_menu
 from sim.errors import InputError
 from sim.files import atomic_write
 from sim.world import TICK
@@ -35,6 +36,7 @@ class MainLoop:
         self.user = Inputs(self, onlooker=self.scripted)
         self._driver = self.user if script is None else Inputs(self)
         self._script = None if script is None else play(script, self._driver, lambda: session.running)
+        self._quality = session.settings.quality  # as last seen; the menu may change it
         self._owed = 0.0  # beats that have come due and not been run
 
     def run_in_real_time(self) -> None:
@@ -55,6 +57,9 @@ class MainLoop:
         seconds = min(seconds, LONGEST_FRAME)
         self._screen.listen(self.user)
         self.session.travel(self.session.document.take_loaded())
+        if self.session.settings.quality != self._quality:
+            self._quality = self.session.settings.quality
+            self._screen.set_quality(self._quality)
         self._owed += seconds / TICK
         while self._owed >= 1 and self.session.running:
             self._owed -= 1
@@ -98,6 +103,9 @@ class MainLoop:
     def escape(self) -> None:
         if self.scripted or not self.session.close_something():
             self.session.quit()
+
+    def open_menu(self) -> None:
+        open_menu(self.session)
 
     def take_screenshot(self) -> None:
         try:

@@ -66,7 +66,7 @@ GROUPS = {
     ),
     "Time": (
         Action("rewind", "Backspace PadLB", "hold to rewind"),
-        Action("pause", "P PadStart", "pause", lambda app: app.session.playback.toggle_pause()),
+        Action("pause", "P", "pause", lambda app: app.session.playback.toggle_pause()),
         Action("slow motion", "O", "slow motion", lambda app: app.session.playback.toggle_slow_motion()),
         Action("tick back", ",", "one tick back", lambda app: app.session.playback.step_back(),
                repeats=True),
@@ -86,6 +86,7 @@ GROUPS = {
         Action("save", "Ctrl+S", "save", lambda app: app.session.document.save(app.session.place)),
     ),
     "The program": (
+        Action("menu", "Tab PadStart", "menu", lambda app: app.open_menu(), intro="menu"),
         Action("help", "H F1 PadBack", "show or hide the keys", lambda app: app.session.view.toggle_help(),
                intro="all the keys", harmless=True),
         Action("mute", "U", "mute", lambda app: app.session.view.toggle_sound(), harmless=True),

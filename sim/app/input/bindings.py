@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from sim.app.input.actions import ACTIONS, Action
 
+_STANDARD = {name: tuple(action.keys.split()) for name, action in ACTIONS.items()}
 _SPELLED = {",": "Comma", ".": "Dot", "LeftButton": "Left mouse", "RightButton": "Right mouse"}
 
 
@@ -11,12 +12,36 @@ class Bindings:
     """The standard keys, but for the actions that `changes` names."""
 
     def __init__(self, changes: Mapping[str, Sequence[str]] | None = None) -> None:
-        standard = {name: tuple(action.keys.split()) for name, action in ACTIONS.items()}
-        self.keys = standard | {name: tuple(keys) for name, keys in (changes or {}).items()}
+        self.keys = _STANDARD | {
+            name: tuple(keys) for name, keys in (changes or {}).items() if name in ACTIONS
+        }
         self.layout: Mapping[str, str] = {}  # what is printed on each key, by its US name
 
     def actions_of(self, key: str) -> list[Action]:
-        return [ACTIONS[name] for name, keys in self.keys.items() if key in keys]
+        """A key that clashes does all that it is bound to, but the menu's always opens just the menu."""
+        names = [name for name, keys in self.keys.items() if key in keys]
+        return [ACTIONS[name] for name in (["menu"] if "menu" in names else names)]
+
+    def bind(self, action: str, key: str) -> None:
+        """A key replaces the action's first key, and a gamepad's button its button."""
+        if ACTIONS[action].run is None:  # a held action has no chords
+            key = key.rpartition("+")[2]
+        buttons = [each for each in self.keys[action] if each.startswith("Pad")]
+        keys = [each for each in self.keys[action] if each not in buttons]
+        changed = buttons if key.startswith("Pad") else keys
+        changed[:1] = [key]
+        self.keys[action] = tuple(dict.fromkeys([*keys, *buttons]))
+
+    def reset(self) -> None:
+        self.keys = dict(_STANDARD)
+
+    def changes(self) -> dict[str, list[str]]:
+        return {name: list(keys) for name, keys in self.keys.items() if keys != _STANDARD[name]}
+
+    def clashes(self, action: str) -> list[Action]:
+        """The other actions that share a key with this one."""
+        own = set(self.keys[action])
+        return [ACTIONS[name] for name, keys in self.keys.items() if name != action and own & set(keys)]
 
     def key_label(self, key: str) -> str:
         if key.startswith("Pad"):

@@ -23,11 +23,8 @@ _DOZE = 0.2  # s between looks at a still or minimised window
 
 
 class Screen:
-    def __init__(
-        self, size: tuple[int, int], quality: str | None, headless: bool, vsync: bool = True
-    ) -> None:
+    def __init__(self, size: tuple[int, int], quality: str, headless: bool, vsync: bool = True) -> None:
         open_context(size, headless, vsync)
-        from sim.app.ui.frame import FrameRenderer
         from sim.render.gpu import gl
 
         self._gl, self._size = gl, size
@@ -36,10 +33,10 @@ class Screen:
         if max(size) > largest:
             raise InputError(f"--size: this graphics driver draws at most {largest} pixels a side")
         self._software = any(name in self.renderer.lower() for name in _SOFTWARE_RENDERERS)
-        self.quality = quality or ("fast" if self._software and self.window else "high")
         # A new context's viewport is the whole drawable, which on a HiDPI screen exceeds the window.
         self.pixel_ratio = max(gl.viewport_width() / self.window.size[0], 1.0) if self.window else 1.0
-        self.frame_renderer = FrameRenderer(QUALITIES[self.quality], offscreen=headless)
+        self.quality = ""
+        self.set_quality(quality)
         self._sound: EngineSound | None = None
         self._last_input = time.perf_counter()
         self._dozing = False
@@ -56,6 +53,16 @@ class Screen:
         width, height = self.window.size if self.window else self._size
         return round(width * self.pixel_ratio), round(height * self.pixel_ratio)
 
+    def set_quality(self, quality: str) -> None:
+        """A name in `QUALITIES`, or "auto"."""
+        from sim.app.ui.frame import FrameRenderer
+
+        if quality == "auto":
+            quality = "fast" if self._software and self.window else "high"
+        if quality != self.quality:
+            self.quality = quality
+            self.frame_renderer = FrameRenderer(QUALITIES[quality], offscreen=not self.window)
+
     def facts(self) -> dict[str, Any]:
         return {"renderer": self.renderer, "quality": self.quality, "size": list(self.size)}
 
@@ -71,9 +78,7 @@ class Screen:
     def show(self, session: Session, share: float, seconds: float) -> None:
         minimised = self.window and self.window.minimised
         if self._sound:
-            self._sound.play(
-                session.world.state, not (minimised or session.view.muted or session.playback.paused)
-            )
+            self._sound.play(session.world.state, not (minimised or session.view.muted or session.halted))
         if self._dozing or minimised:
             return
         self._draw(session, session.look(share, seconds, self.size))

@@ -7,12 +7,14 @@ from sim.app.input.bindings import Bindings
 from sim.app.session.cycle import next_in
 from sim.app.session.destinations import Destination
 from sim.app.session.document import Document
+from sim.app.session.dressing import dress
 from sim.app.session.garage import Garage
 from sim.app.session.notices import Notices
 from sim.app.session.panel import Panel
 from sim.app.session.playback import Driver, Playback
 from sim.app.session.sculptor import Sculptor
 from sim.app.session.view_options import ViewOptions
+from sim.app.settings.settings import Settings
 from sim.render.camera.view import View
 from sim.render.vehicle.interpolation import Snapshot
 from sim.terrain.formats.saves import Place
@@ -35,14 +37,15 @@ class Session:
         self,
         destination: Destination,
         vehicle: Vehicle,
-        contact: str,
-        seed: int,
-        bindings: Bindings | None = None,
+        contact: str = "sprung",
+        settings: Settings | None = None,
+        notices: Notices | None = None,
     ) -> None:
         self.running = True
-        self.bindings = bindings or Bindings()
-        self.notices, self.garage = Notices(), Garage()
-        self.document: Document = Document(destination, seed, self.notices)
+        self.settings, self.notices = settings or Settings(), notices or Notices()
+        self.bindings, self.garage = Bindings(self.settings.keys), Garage()
+        self._receive(destination)
+        self.document: Document = Document(destination, self.settings.seed, self.notices)
         self.playback: Playback = Playback(self._world_at(destination, vehicle, contact), self.notices)
         self.view: ViewOptions = ViewOptions(self.notices)
         self.sculptor: Sculptor = Sculptor(destination.terrain)
@@ -103,6 +106,11 @@ class Session:
     def next_vehicle(self) -> None:
         self.choose_vehicle(self.garage.after(self.world.vehicle))
 
+    def choose_scenery(self, scenery: str) -> None:
+        self.settings.change(scenery=scenery)
+        dress(self.world.terrain, scenery, personal=True)
+        self.playback.follow_ground()
+
     def next_contact(self) -> None:
         self.world.contact = next_in(CONTACTS, self.world.contact)
         self.playback.branch()
@@ -138,6 +146,7 @@ class Session:
         if not self.document.rescue(self.place):
             return
         terrain, vehicle = destination.terrain, destination.vehicle or self.world.vehicle
+        self._receive(destination)
         self.document.open(destination)
         self.sculptor.move_to(terrain)
         self.playback.start(self._world_at(destination, vehicle, self.world.contact))
@@ -152,10 +161,13 @@ class Session:
         self.view.hide_help()
         self.panel = panel
 
+    def close_panel(self) -> None:
+        self.panel = None
+
     def close_something(self) -> bool:
         """Close what lies on top. False if nothing is open."""
         if self.panel:
-            self.panel = None
+            self.close_panel()
         elif self.view.help_seconds == math.inf:
             self.view.hide_help()
         elif self.sculptor.active:
@@ -167,6 +179,13 @@ class Session:
     def quit(self) -> None:
         if self.document.may_close(self.place):
             self.running = False
+
+    def _receive(self, destination: Destination) -> None:
+        """A save keeps the scenery that it was saved with."""
+        if destination.save is None:
+            dress(destination.terrain, self.settings.scenery, self.settings.personal)
+        if destination.terrain.source.paths:
+            self.settings.remember(destination.terrain.source)
 
     def _world_at(self, destination: Destination, vehicle: Vehicle, contact: str) -> World:
         terrain = destination.terrain

@@ -5,6 +5,8 @@ from sim.app.session.session import Session, Shot
 from sim.app.ui import hud
 from sim.app.ui.brush_outline import draw_brush_outline
 from sim.app.ui.explain import draw_explanation
+from sim.app.ui.menu.draw import draw_menu
+from sim.app.ui.menu.menu import Menu
 from sim.app.ui.minimap import mark_overview
 from sim.app.ui.text_canvas import TextCanvas
 from sim.render.camera.view import View
@@ -25,7 +27,15 @@ class FrameRenderer:
         (snapshot, view), terrain, options = shot, session.world.terrain, session.view
         self.view = view
         self.renderer.draw(
-            Scene(terrain, snapshot, session.playback.trail, view, options.wireframe, options.explain)
+            Scene(
+                terrain,
+                snapshot,
+                session.playback.trail,
+                view,
+                options.wireframe,
+                options.explain,
+                session.settings.time,
+            )
         )
         if self.overlays:
             self._draw_overlays(session, shot)
@@ -44,5 +54,9 @@ class FrameRenderer:
         if session.sculptor.active:
             draw_brush_outline(canvas, view, terrain, session.sculptor)
         mark_overview(canvas, view, snapshot.pose, session.playback.breadcrumbs)
-        self.hud.draw(session, snapshot, self.renderer.clipmap)
+        if isinstance(session.panel, Menu):
+            draw_menu(canvas, session.panel, self.hud.gamepad)
+        else:
+            self.hud.draw(session, snapshot, self.renderer.clipmap)
+        self.hud.draw_notices(session.notices, problems_only=isinstance(session.panel, Menu))
         canvas.flush()

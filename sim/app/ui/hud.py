@@ -7,6 +7,7 @@ from sim.app.session.destinations import Loading
 from sim.app.session.notices import Notices
 from sim.app.session.playback import SLOW_MOTION, Playback
 from sim.app.session.session import Session
+from sim.app.settings.settings import UNITS
 from sim.app.ui.key_help import draw_key_help
 from sim.app.ui.minimap import SIDE, Minimap
 from sim.app.ui.text_canvas import ALARM, FADE, FAINT, GOLD, MARGIN, MUTED, ROW, WHITE, TextCanvas, faded
@@ -36,7 +37,6 @@ class Hud:
             )
         draw_key_help(canvas, session.bindings, session.view.help_seconds, session.sculptor, self.gamepad)
         self._draw_time_state(session.playback, width / 2, margin + 48 * canvas.unit)
-        self._draw_notices(session.notices, height - margin)
         if session.document.loading:
             self.draw_progress(session.document.loading)
 
@@ -52,10 +52,12 @@ class Hud:
 
     def _draw_dashboard(self, session: Session, snapshot: Snapshot, left: float, bottom: float) -> None:
         canvas, unit = self._canvas, self._canvas.unit
-        top = bottom - 92 * unit
+        top, units = bottom - 92 * unit, session.settings.units
         canvas.panel(left, top, _DASHBOARD * unit, 92 * unit)
-        canvas.text(f"{abs(snapshot.speed) * 3.6:.0f}", left + 80 * unit, top + 30 * unit, 38, WHITE, align=1)
-        canvas.text("km/h", left + 86 * unit, top + 38 * unit, 12, MUTED)
+        canvas.text(
+            f"{abs(snapshot.speed) * UNITS[units]:.0f}", left + 80 * unit, top + 30 * unit, 38, WHITE, align=1
+        )
+        canvas.text(units, left + 86 * unit, top + 38 * unit, 12, MUTED)
         if snapshot.speed < -0.1:
             canvas.text("R", left + 86 * unit, top + 21 * unit, 13, GOLD)
         pace = min(abs(snapshot.speed) / snapshot.vehicle.top_speed, 1.0)
@@ -112,7 +114,7 @@ class Hud:
         if states:
             self._draw_banner([" · ".join(states)], x, y - 13 * self._canvas.unit, GOLD)
 
-    def _draw_notices(self, notices: Notices, bottom: float) -> None:
+    def draw_notices(self, notices: Notices, problems_only: bool = False) -> None:
         """Between the dashboard and the minimap, and in the middle of the window if there is room."""
         canvas = self._canvas
         left, right = (
@@ -121,7 +123,10 @@ class Hud:
         )
         x = max(canvas.size[0] / 2, min(left + _NOTICE / 2 * canvas.unit, (left + right) / 2))
         letters = int(max(min(2 * (x - left) / canvas.unit, _NOTICE) / 7.8, 20))
+        bottom = canvas.size[1] - MARGIN * canvas.unit
         for notice in reversed(notices.showing):
+            if problems_only and notice.kind != "problem":
+                continue
             lines = textwrap.wrap(notice.text, letters, max_lines=6) or [""]
             bottom -= (len(lines) * ROW + 14) * canvas.unit
             ink = ALARM if notice.kind == "problem" else WHITE

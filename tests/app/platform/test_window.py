@@ -68,7 +68,16 @@ def playing(display, *flags, layout="us"):
     # The server takes the layout of whichever keyboard typed last, so xdotool's must have typed first.
     subprocess.run(["xdotool", "key", "Shift_L", "mousemove", "512", "384"], env=env, check=True)
     subprocess.run(["setxkbmap", layout], env=env, check=True)
-    command = [sys.executable, ROOT / "tests" / "watched.py", "state.json", "--size", "400x300", *flags]
+    command = [
+        sys.executable,
+        ROOT / "tests" / "watched.py",
+        "state.json",
+        "--size",
+        "400x300",
+        "--seed",
+        "2",
+        *flags,
+    ]
     with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as process:
         try:
             player = Player(process, display)

@@ -1,0 +1,1 @@
+"""What lasts between runs: the settings, in a readable file."""

@@ -1,0 +1,90 @@
+"""A small, versioned JSON file of the user's, such as the settings. Its faults never stop the program."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from sim.errors import InputError
+from sim.files import atomic_write, unused_path
+
+_MOST_BYTES = 4_000_000
+
+Values = dict[str, Any]
+
+
+class JsonFile:
+    """`is_valid(key, value)` judges each entry. Unknown keys should pass: a later release may add them."""
+
+    def __init__(
+        self, path: Path, version: int, is_valid: Callable[[str, Any], bool], warn: Callable[[str], None]
+    ) -> None:
+        self._path, self._version, self._is_valid, self._warn = path, version, is_valid, warn
+        self._writable = True
+
+    def read(self) -> Values:
+        """The entries that are sound. A damaged file is set aside, and they are written in its place."""
+        if not self._writable:
+            return {}
+        try:
+            values = self._parsed()
+        except (FileNotFoundError, NotADirectoryError):
+            return {}
+        except OSError as error:
+            return self._leave_alone(f"cannot be read ({error.strerror})")
+        except (ValueError, RecursionError) as error:
+            return self._set_aside(str(error), {})
+
+        version = values.pop("format", self._version)
+        if type(version) is int and version > self._version:
+            return self._leave_alone("is from a newer Hilldrive")
+        sound = {key: value for key, value in values.items() if self._is_valid(key, value)}
+        if bad := [key for key in values if key not in sound]:
+            return self._set_aside(f"{bad[0]!r:.40} cannot be {json.dumps(values[bad[0]]):.40}", sound)
+        return sound
+
+    def update(self, changes: Values) -> None:
+        """It is read again first, so that two running programs keep each other's changes."""
+        values = self.read() | changes
+        if self._writable:
+            self._write(values)
+
+    def _parsed(self) -> Values:
+        with self._path.open("rb") as file:
+            data = file.read(_MOST_BYTES + 1)
+        if len(data) > _MOST_BYTES:
+            raise ValueError(f"it is over {_MOST_BYTES:,} bytes")
+        values = json.loads(data)
+        if not isinstance(values, dict):
+            raise ValueError("it holds no JSON object")
+        return values
+
+    def _write(self, values: Values) -> None:
+        text = json.dumps({"format": self._version, **values}, indent=2, ensure_ascii=False) + "\n"
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            with atomic_write(self._path) as file:
+                file.write(
+                    text.encode(errors="backslashreplace")
+                )  # which JSON reads back, for odd file names
+        except OSError as error:
+            self._warn(f"cannot write {self._path}: {error.strerror}")
+        except InputError as error:
+            self._warn(str(error))
+
+    def _set_aside(self, cause: str, sound: Values) -> Values:
+        try:
+            aside = unused_path(self._path.parent, f"{self._path.stem}-damaged", self._path.suffix)
+            self._path.replace(aside)
+        except (OSError, InputError):
+            self._leave_alone(f"is damaged ({cause})")
+            return sound
+        self._warn(f"{self._path} is damaged ({cause}), so it was set aside as {aside.name}")
+        if sound:
+            self._write(sound)
+        return sound
+
+    def _leave_alone(self, cause: str) -> Values:
+        self._writable = False
+        self._warn(f"{self._path} {cause}. It is left as it is, and changes last only until you quit")
+        return {}

@@ -1,0 +1,110 @@
+"""The user's choices in the menu. docs/settings.md specifies their file."""
+
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from sim.app.session.destinations import NAMED_TERRAINS
+from sim.app.settings.json_file import JsonFile, Values
+from sim.files import user_data_folder
+from sim.render.daylight import DEFAULT_TIME, TIMES
+from sim.render.quality import QUALITIES
+from sim.terrain.perlin import DEFAULT_SEED
+from sim.terrain.scenery.biomes import SCENERIES
+from sim.terrain.source import Source
+from sim.vehicles.spec.files import BUILT_IN
+from sim.vehicles.spec.toml_table import is_number
+
+FORMAT = 1
+UNITS = {"km/h": 3.6, "mph": 3600 / 1609.344}  # in one m/s
+MOST_RIVALS = 7
+_MOST_RECENT = 8
+
+CHOICES: dict[str, tuple[str, ...]] = {
+    "vehicle": BUILT_IN,
+    "landscape": NAMED_TERRAINS,
+    "scenery": ("auto", *SCENERIES),
+    "time": tuple(TIMES),
+    "quality": ("auto", *QUALITIES),
+    "units": tuple(UNITS),
+}
+
+
+@dataclass
+class Settings:
+    """As made, they are those of a scripted run: the released defaults, kept in no file."""
+
+    vehicle: str = "car"
+    landscape: str = "hills"
+    seed: int = DEFAULT_SEED
+    scenery: str = "auto"  # each ground's own
+    time: str = DEFAULT_TIME
+    quality: str = "auto"  # fast with no GPU
+    volume: float = 1.0
+    units: str = "km/h"
+    rivals: int = 3
+    keys: dict[str, list[str]] = field(default_factory=dict)  # of the actions that were bound anew
+    recent: list[Values] = field(default_factory=list)  # each map's "files" and "options", newest first
+    _file: JsonFile | None = None
+
+    @staticmethod
+    def of_user(warn: Callable[[str], None]) -> "Settings":
+        """For a window that a person drives."""
+        file = JsonFile(settings_path(), FORMAT, _is_valid, warn)
+        known = {name: value for name, value in file.read().items() if name in _CHECKS}
+        return Settings(**{"landscape": "lakeland", **known}, _file=file)
+
+    @property
+    def personal(self) -> bool:
+        """False in a scripted run, which reads and writes nothing of the user's."""
+        return self._file is not None
+
+    def change(self, **values: Any) -> None:
+        for name, value in values.items():
+            setattr(self, name, value)
+        if self._file:
+            self._file.update(values)
+
+    def remember(self, source: Source) -> None:
+        """Put a map or a save first among the recent ones, with the options that it was read with."""
+        files = [str(path) for path in source.paths]
+        others = [each for each in self.recent if each["files"] != files]
+        self.change(recent=[{"files": files, "options": dict(source.keywords)}, *others][:_MOST_RECENT])
+
+
+def settings_path() -> Path:
+    """macOS and Windows keep settings beside a program's data, and Linux keeps them apart."""
+    chosen = Path(os.environ.get("XDG_CONFIG_HOME", ""))
+    if chosen.is_absolute():
+        return chosen / "hilldrive" / "settings.json"
+    apart = sys.platform not in ("win32", "darwin")
+    return (Path.home() / ".config" / "hilldrive" if apart else user_data_folder()) / "settings.json"
+
+
+def _is_words(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(word, str) and "\0" not in word for word in value)
+
+
+def _is_recent(value: Any) -> bool:
+    return (
+        isinstance(value, dict)
+        and _is_words(value.get("files") or 0)
+        and isinstance(value.get("options"), dict)
+    )
+
+
+_CHECKS: dict[str, Callable[[Any], bool]] = {
+    **{name: choices.__contains__ for name, choices in CHOICES.items()},
+    "seed": lambda value: type(value) is int,
+    "volume": lambda value: is_number(value, 0, 1),
+    "rivals": lambda value: type(value) is int and 0 <= value <= MOST_RIVALS,
+    "keys": lambda value: isinstance(value, dict) and all(map(_is_words, value.values())),
+    "recent": lambda value: isinstance(value, list) and all(map(_is_recent, value)),
+}
+
+
+def _is_valid(name: str, value: Any) -> bool:
+    return name not in _CHECKS or _CHECKS[name](value)

@@ -1,0 +1,157 @@
+"""Moving through the menu with keys, a gamepad or the mouse."""
+
+from collections.abc import Callable
+
+from sim.app.input import keys
+from sim.app.session.cycle import next_in
+from sim.app.session.panel import Panel
+from sim.app.ui.menu import layout
+from sim.app.ui.menu.items import Item
+
+TABS = -1  # the row number of the strip of tabs
+_MOST_DIGITS = 18
+
+# These are fixed, so that no binding can lock the user out. The keys that drive move too.
+_MOVES = {
+    **{
+        f"{device}{way}": way.lower()
+        for device in ("", "Pad", "Stick")
+        for way in ("Up", "Down", "Left", "Right")
+    },
+    **dict.fromkeys(("Enter", "KPEnter", "Space", "PadA"), "choose"),
+    **dict.fromkeys(("PageUp", "PadLB"), "page back"),
+    **dict.fromkeys(("PageDown", "PadRB"), "page on"),
+    "PadB": "close",
+}
+_BOUND_MOVES = {"forward": "up", "back": "down", "left": "left", "right": "right", "menu": "close"}
+_PASSED_ON = {"screenshot", "full screen", "mute"}
+
+Page = Callable[["Menu"], list[Item]]
+
+
+class Menu(Panel):
+    def __init__(self, pages: dict[str, Page], close: Callable[[], None]) -> None:
+        self.pages, self.close = pages, close
+        self.typed = ""  # digits that wait for Enter
+        self.on_key: Callable[[str], None] | None = None  # set while a row waits for a key to bind
+        self._modifiers: list[str] = []
+        self._pointer = (0.0, 0.0)
+        self.items: list[Item] = []
+        self.row = self.first = 0  # the selected row, and the topmost one in view
+        self._show(next(iter(pages)))
+
+    @property
+    def wants_escape(self) -> bool:  # type: ignore[override]
+        return bool(self.on_key or self.typed)
+
+    def press(self, key: str, actions: list[str]) -> bool:
+        digit = key.removeprefix("KP")
+        if self.on_key:
+            self._catch(key)
+        elif key == "LeftButton":
+            self._click()
+        elif self._item.type_number and (digit.isdigit() or (digit == "-" and not self.typed)):
+            self.typed = (self.typed + digit)[:_MOST_DIGITS]
+        elif self.typed and key in ("Backspace", "Esc"):
+            self.typed = self.typed[:-1] if key == "Backspace" else ""
+        elif move := _move_of(key, actions):
+            self._move(move)
+        else:
+            return not _PASSED_ON & set(actions)
+        return True
+
+    def repeat(self, key: str, actions: list[str]) -> None:
+        if not self.on_key and (move := _move_of(key, actions)) in ("up", "down"):
+            self._move(move)
+
+    def release(self, key: str) -> None:
+        if key in self._modifiers:  # it went down and up alone, so it is the key meant
+            self._bind(key)
+
+    def point(self, at: tuple[float, float]) -> None:
+        left, top, scale = layout.placement(self.size)
+        self._pointer = (at[0] - left) / scale, (at[1] - top) / scale
+        row = self._row_pointed_at()
+        if not self.on_key and row is not None and row != self.row:
+            self.row, self.typed = row, ""
+
+    def scroll(self, notches: float) -> None:
+        if not self.on_key:
+            hidden = max(len(self.items) - layout.ROWS, 0)
+            self.first = min(max(self.first - round(2 * notches), 0), hidden)
+
+    @property
+    def _item(self) -> Item:
+        return Item("") if self.row == TABS else self.items[self.row]
+
+    def _show(self, page: str, on_tabs: bool = False) -> None:
+        self.page, self.first, self.typed = page, 0, ""
+        self.items = self.pages[page](self)
+        self.row = TABS if on_tabs else next(iter(self._selectable()), TABS)
+
+    def _refresh(self) -> None:
+        self.items, self.typed = self.pages[self.page](self), ""
+        if self.row not in self._selectable():
+            self.row = TABS
+
+    def _selectable(self) -> list[int]:
+        return [number for number, item in enumerate(self.items) if item.selectable]
+
+    def _move(self, move: str) -> None:
+        step = -1 if move in ("up", "left", "page back") else 1
+        if move == "close":
+            self.close()
+        elif move in ("up", "down"):
+            self.row, self.typed = next_in([TABS, *self._selectable()], self.row, step), ""
+            self.first = max(min(self.first, self.row - 1), self.row - layout.ROWS + 1, 0)
+        elif move.startswith("page") or (self.row == TABS and move != "choose"):
+            self._show(next_in(list(self.pages), self.page, step), on_tabs=self.row == TABS)
+        elif self.row == TABS:
+            self._move("down")
+        else:
+            self._operate(step, chosen=move == "choose")
+
+    def _operate(self, step: int, chosen: bool) -> None:
+        item = self._item
+        if chosen and item.type_number and self.typed.strip("-"):
+            item.type_number(int(self.typed))
+        elif chosen and item.choose:
+            item.choose()
+        elif item.change:
+            item.change(step)
+        self._refresh()
+
+    def _click(self) -> None:
+        x, y = self._pointer
+        tab = int((x - layout.PADDING) // layout.tab_width(len(self.pages)))
+        if 0 <= y < layout.TABS_HEIGHT and 0 <= tab < len(self.pages):
+            self._show(list(self.pages)[tab])
+        elif (row := self._row_pointed_at()) is not None:
+            self.row = row
+            on_value = bool(self._item.change) and x > layout.ARROWS[0] - 20
+            self._operate(-1 if on_value and x < layout.ARROWS[0] + 50 else 1, chosen=not on_value)
+
+    def _row_pointed_at(self) -> int | None:
+        x, y = self._pointer
+        slot = int((y - layout.ROWS_TOP) // layout.ROW_HEIGHT)
+        inside = 0 <= x <= layout.WIDTH and 0 <= slot < layout.ROWS
+        return self.first + slot if inside and self.first + slot in self._selectable() else None
+
+    def _catch(self, key: str) -> None:
+        """A modifier waits to see whether another key joins it."""
+        if key in keys.CTRL | keys.SHIFT or key.removeprefix("Ctrl+") in keys.CTRL | keys.SHIFT:
+            self._modifiers.append(key.removeprefix("Ctrl+"))
+        elif not key.startswith("Stick"):
+            shifted = keys.SHIFT & set(self._modifiers) and "Shift+" not in key
+            ctrl = "Ctrl+" * key.startswith("Ctrl+")
+            self._bind(f"{ctrl}Shift+{key.removeprefix('Ctrl+')}" if shifted else key)
+
+    def _bind(self, key: str) -> None:
+        on_key, self.on_key, self._modifiers = self.on_key, None, []
+        if on_key and key != "Esc":
+            on_key(key)
+        self._refresh()
+
+
+def _move_of(key: str, actions: list[str]) -> str:
+    return _MOVES.get(key) or next((_BOUND_MOVES[name] for name in actions if name in _BOUND_MOVES), "")

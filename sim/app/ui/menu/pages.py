@@ -1,0 +1,124 @@
+"""What the menu offers. Each page is made anew from the session whenever something is changed."""
+
+import os
+from functools import partial
+from pathlib import Path
+
+from sim.app.input.actions import ACTIONS, GROUPS
+from sim.app.session.destinations import NAMED_TERRAINS, Destination, named_terrain
+from sim.app.session.session import Session
+from sim.app.settings.settings import CHOICES
+from sim.app.ui.menu.items import Item, choice
+from sim.app.ui.menu.menu import Menu
+from sim.terrain.perlin import PerlinTerrain
+from sim.vehicles.spec.definition import Vehicle
+from sim.vehicles.spec.files import BUILT_IN
+
+_VOLUME_STEPS = 10
+
+
+def open_menu(session: Session) -> None:
+    pages = {"Drive": _drive, "Open": _open, "Options": _options, "Keys": _keys}
+    session.open_panel(
+        Menu({title: partial(page, session) for title, page in pages.items()}, session.close_panel)
+    )
+
+
+def _drive(session: Session, menu: Menu) -> list[Item]:
+    terrain, vehicle, seed = session.world.terrain, session.world.vehicle, session.document.seed
+    endless = isinstance(terrain, PerlinTerrain)
+
+    def set_seed(seed: int) -> None:
+        _go_to(session, terrain.kind if endless else NAMED_TERRAINS[0], seed)
+
+    scenery = session.settings.scenery
+    shown = f"its own: {terrain.scenery}" if scenery == "auto" else terrain.scenery
+    return [
+        Item("Drive on", choose=menu.close),
+        choice("Vehicle", session.garage.vehicles, vehicle, partial(_choose_vehicle, session), vehicle.name),
+        choice(
+            "Landscape", NAMED_TERRAINS, terrain.kind, lambda name: _go_to(session, name, seed), terrain.name
+        ),
+        Item(
+            "Seed", str(seed) if endless else "none", lambda step: set_seed(seed + step), type_number=set_seed
+        ),
+        choice("Scenery", CHOICES["scenery"], scenery, session.choose_scenery, shown),
+        _setting(session, "Time of day", "time"),
+        Item("Quit", choose=session.quit),
+    ]
+
+
+def _choose_vehicle(session: Session, vehicle: Vehicle) -> None:
+    session.choose_vehicle(vehicle)
+    if vehicle in session.garage.vehicles[: len(BUILT_IN)]:
+        session.settings.change(vehicle=vehicle.name)
+
+
+def _go_to(session: Session, name: str, seed: int) -> None:
+    session.travel(Destination(named_terrain(name, seed)))
+    session.settings.change(landscape=name, seed=seed)
+
+
+def _open(session: Session, menu: Menu) -> list[Item]:
+    def file_item(paths: list[Path], value: str) -> Item:
+        def load() -> None:
+            menu.close()
+            session.document.load_in_background(*map(str, paths))
+
+        return Item(paths[0].name + f" and {len(paths) - 1} more" * (len(paths) > 1), value, choose=load)
+
+    recent = [[Path(name) for name in each["files"]] for each in session.settings.recent]
+    maps = [file_item(paths, str(paths[0].parent)) for paths in recent if os.path.lexists(paths[0])]
+    return [
+        *([Item("RECENT MAPS AND SAVES"), *maps] if maps else []),
+        Item("To open a height map, a save or a run, drop its file on the window."),
+    ]
+
+
+def _options(session: Session, menu: Menu) -> list[Item]:
+    settings = session.settings
+
+    def turn_volume(step: int) -> None:
+        steps = min(max(round(settings.volume * _VOLUME_STEPS) + step, 0), _VOLUME_STEPS)
+        settings.change(volume=steps / _VOLUME_STEPS)
+
+    return [
+        _setting(session, "Quality", "quality"),
+        Item("Volume", f"{settings.volume:.0%}", turn_volume),
+        _setting(session, "Speed in", "units"),
+    ]
+
+
+def _setting(session: Session, label: str, name: str) -> Item:
+    settings = session.settings
+    return choice(
+        label, CHOICES[name], getattr(settings, name), lambda value: settings.change(**{name: value})
+    )
+
+
+def _keys(session: Session, menu: Menu) -> list[Item]:
+    bindings = session.bindings
+
+    def bind(action: str, key: str) -> None:
+        bindings.bind(action, key)
+        session.settings.change(keys=bindings.changes())
+
+    def reset() -> None:
+        bindings.reset()
+        session.settings.change(keys={})
+
+    def key_item(name: str) -> Item:
+        def wait_for_key() -> None:
+            menu.on_key = partial(bind, name)
+
+        keys = ", ".join(map(bindings.key_label, bindings.keys[name])) or "no key"
+        clashes = ", ".join(action.label for action in bindings.clashes(name))
+        label = ACTIONS[name].label
+        return Item(
+            label[0].upper() + label[1:], keys, choose=wait_for_key, warning=clashes and f"also: {clashes}"
+        )
+
+    items = [Item("Back to the standard keys", choose=reset)]
+    for title, group in GROUPS.items():
+        items += [Item(title.upper()), *(key_item(action.name) for action in group)]
+    return items
