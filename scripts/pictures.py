@@ -26,7 +26,8 @@ def shot(terrain, vehicle, script, size, start=None, orbit=(0, 0), zoom=0, hud=F
     """The last frame of a script, with the chase camera swung by `orbit` degrees."""
     session = Session(Destination(terrain, start=start), sim.load_vehicle(vehicle))
     with Screen(size, "high", headless=True) as screen:
-        MainLoop(session, screen, parse_script(f"H {script}")).run_headless()
+        MainLoop(session, screen, parse_script(script)).run_headless()
+        session.view.hide_help()
         session.notices.showing.clear()
         session.view.camera.orbit(*map(math.radians, orbit))
         session.view.camera.zoom(zoom)

@@ -21,7 +21,7 @@ def show_and_report(screen, session, share, seconds):
     world, sculptor, view = session.world, session.sculptor, screen.frame_renderer.view
     state = {
         **{flag: getattr(session.playback, flag) for flag in ("paused", "slow")},
-        **{flag: getattr(session.view, flag) for flag in ("wireframe", "explain", "muted")},
+        **{flag: getattr(session.view, flag) for flag in ("wireframe", "explain", "muted", "all_keys")},
         "seed": session.document.seed,
         "vehicle": world.vehicle.name,
         "terrain": world.terrain.name,

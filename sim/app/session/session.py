@@ -1,6 +1,5 @@
 """A drive in progress. Its parts each have one job, and what takes several of them is done here."""
 
-import math
 from typing import NamedTuple
 
 from sim.app.input.bindings import Bindings
@@ -168,7 +167,7 @@ class Session:
         """Close what lies on top. False if nothing is open."""
         if self.panel:
             self.close_panel()
-        elif self.view.help_seconds == math.inf:
+        elif self.view.all_keys:
             self.view.hide_help()
         elif self.sculptor.active:
             self.toggle_sculpting()

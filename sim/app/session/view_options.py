@@ -20,6 +20,11 @@ class ViewOptions:
         self.wireframe = self.explain = self.muted = False
         self.help_seconds = _FIRST_HELP  # left before the keys fade; infinite when they were asked for
 
+    @property
+    def all_keys(self) -> bool:
+        """Whether the whole list of keys is open."""
+        return self.help_seconds == math.inf
+
     def beat(self, driving: bool) -> None:
         if driving and self.help_seconds <= _FIRST_HELP:
             self.help_seconds = min(self.help_seconds, _HELP_WHILE_DRIVING)
@@ -51,7 +56,7 @@ class ViewOptions:
         self._notices.flash("Sound off" if self.muted else "Sound on")
 
     def toggle_help(self) -> None:
-        self.help_seconds = 0.0 if self.help_seconds > 0 else math.inf
+        self.help_seconds = 0.0 if self.all_keys else math.inf
 
     def hide_help(self) -> None:
         self.help_seconds = 0.0

@@ -29,13 +29,14 @@ class Hud:
         canvas = self._canvas
         (width, height), margin = canvas.size, MARGIN * canvas.unit
         self._draw_dashboard(session, snapshot, margin, height - margin)
-        self._draw_compass(-math.degrees(snapshot.pose.yaw), width / 2, margin)
+        if not session.view.all_keys:  # they need its room
+            self._draw_compass(-math.degrees(snapshot.pose.yaw), width / 2, margin)
         if clipmap:
             busy = session.sculptor.painting
             self._minimap.draw(
                 clipmap, snapshot.pose, session.playback.breadcrumbs, width - margin, height - margin, busy
             )
-        draw_key_help(canvas, session.bindings, session.view.help_seconds, session.sculptor, self.gamepad)
+        draw_key_help(canvas, session.bindings, session.view, session.sculptor, self.gamepad)
         self._draw_time_state(session.playback, width / 2, margin + 48 * canvas.unit)
         if session.document.loading:
             self.draw_progress(session.document.loading)

@@ -1,11 +1,11 @@
 """The lists of keys: a few at the start, all of them on request, and the brush's while sculpting."""
 
-import math
 from collections.abc import Iterable
 
 from sim.app.input.actions import ACTIONS, GROUPS, Action
 from sim.app.input.bindings import Bindings
 from sim.app.session.sculptor import Sculptor
+from sim.app.session.view_options import ViewOptions
 from sim.app.ui.text_canvas import FADE, MARGIN, ROW, TextCanvas
 
 _CLEAR_BELOW = 130  # units that the dashboard keeps
@@ -14,15 +14,15 @@ Row = tuple[str, str]  # keys, and what they do; a heading has no keys
 
 
 def draw_key_help(
-    canvas: TextCanvas, bindings: Bindings, seconds_left: float, sculptor: Sculptor, gamepad: bool
+    canvas: TextCanvas, bindings: Bindings, view: ViewOptions, sculptor: Sculptor, gamepad: bool
 ) -> None:
     left = top = MARGIN * canvas.unit
-    if seconds_left == math.inf:
+    if view.all_keys:
         groups = [[("", title), *_rows(group, bindings, gamepad)] for title, group in GROUPS.items()]
         for column in _in_columns(groups, int((canvas.size[1] / canvas.unit - _CLEAR_BELOW) / ROW) - 1):
             left += canvas.table(column, left, top) + 6 * canvas.unit
-    elif seconds_left > 0:
-        canvas.table(_intro(bindings), left, top, seconds_left / FADE)
+    elif view.help_seconds > 0:
+        canvas.table(_intro(bindings), left, top, view.help_seconds / FADE)
     elif sculptor.active:
         brush = sculptor.tool.upper(), f"{sculptor.radius:g} m radius, {sculptor.strength:.0%} strength"
         canvas.table([brush, *_rows(GROUPS["Sculpting"], bindings, gamepad)], left, top)

@@ -94,7 +94,7 @@ def test_nothing_is_drawn_when_minimised_or_long_paused_until_an_event_comes(run
     assert not draws()
     post("WINDOWRESTORED")
     assert draws()
-    play(session, "H P :3").running = True
+    play(session, "H H P :3").running = True
     assert not draws()
     post("MOUSEWHEEL", x=0, y=1)
     assert draws()

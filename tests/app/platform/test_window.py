@@ -93,7 +93,7 @@ def test_keys_drive_and_work_every_toggle(x_display, layout, label):
     with playing(x_display, "--trace", "t.csv", layout=layout) as player:
         assert player.sees(help=True, quality="fast")["labels"]["W"] == label
         for key, state in [
-            ("H", {"help": False}), ("F1", {"help": True}), ("V", {"vehicle": "tank"}),
+            ("H", {"all_keys": True}), ("F1", {"help": False}), ("V", {"vehicle": "tank"}),
             ("V", {"vehicle": "trike"}),
             ("3", {"camera": "side"}), ("7", {"camera": "top"}), ("1", {"camera": "chase"}),
             ("5", {"camera": "driver"}), ("C", {"camera": "chase"}),

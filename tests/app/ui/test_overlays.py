@@ -31,7 +31,7 @@ def test_the_brush_lands_on_the_pixel_under_the_mouse_also_on_hidpi(screen, came
 def test_the_explain_overlay_marks_each_contact_point(screen, contact, monkeypatch):
     monkeypatch.setattr(screen.frame_renderer, "overlays", True)
     monkeypatch.setattr(screen, "pixel_ratio", 3)
-    session = play(session_on(sim.PerlinTerrain(7, "dunes"), "car"), "H X M" if contact == "basic" else "H X")
+    session = play(session_on(sim.PerlinTerrain(7, "dunes"), "car"), "X M" if contact == "basic" else "X")
     pixels = picture(screen, session, "side")
     for column, row in screen.frame_renderer.view.to_pixels(session.world.pose.contact_points).astype(int):
         assert (

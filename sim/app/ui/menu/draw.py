@@ -98,4 +98,4 @@ def _hint(menu: Menu, gamepad: bool) -> str:
         return "The stick moves and changes  ·  A chooses  ·  LB and RB turn the page  ·  B closes"
     if menu.row != TABS and menu.items[menu.row].type_number:
         return "Type a number and press Enter  ·  Left and Right step  ·  Esc closes"
-    return "Arrows move and change  ·  Enter chooses  ·  PageUp and PageDown turn the page  ·  Esc closes"
+    return "Arrows move and change  ·  Enter chooses  ·  PageDown turns the page  ·  Esc closes"
