@@ -1,5 +1,6 @@
 """Where ground lies on Earth: between our metres, a map's own coordinates, and longitude and latitude."""
 
+import functools
 import math
 import re
 from dataclasses import dataclass
@@ -63,6 +64,7 @@ class Georeferenced:
     """The part of a terrain that knows where it is. Coordinates are numbers or arrays that broadcast."""
 
     name: str
+    extent: tuple[float, float] | None
     georeference = Georeference()
 
     @property
@@ -92,9 +94,9 @@ class Georeferenced:
         if (np.abs(lat) > 90).any():
             raise InputError("latitude must be from -90 to 90 degrees: give the longitude first")
         east, north = transform(LONLAT, crs, lon, lat)
-        if crs == LONLAT or (crs != WEB_MERCATOR and parse_crs(crs).is_geographic):
-            # A map may count longitude from 0 to 360, or cross the date line.
-            east = east - 360 * np.round((east - self.georeference.affine.c - 90) / 360)
+        if turn := _full_turn(crs):  # a map may count longitude from 0 to 360, or cross the date line
+            middle, _ = self.to_map(*np.divide(self.extent or (0, 0), 2))
+            east = east - turn * np.round((east - middle) / turn)
         return self.from_map(east, north)
 
     def _known_crs(self) -> str:
@@ -126,6 +128,15 @@ def transform(source: str, target: str, east: Floats, north: Floats) -> tuple[Fl
     return east, north
 
 
+def _full_turn(crs: str) -> float | None:
+    """360 degrees in the system's own unit; None if its coordinates are not angles."""
+    if crs in (LONLAT, WEB_MERCATOR):
+        return 360.0 if crs == LONLAT else None
+    parsed = parse_crs(crs)
+    return round(math.tau / parsed.units_factor[1], 6) if parsed.is_geographic else None
+
+
+@functools.lru_cache(maxsize=16)
 def parse_crs(text: str) -> Any:
     """A rasterio CRS from a code or from WKT. Other text is refused, as GDAL takes it for a path or a URL."""
     rasterio = import_rasterio("this map's coordinate system")
@@ -140,13 +151,20 @@ def parse_crs(text: str) -> Any:
 
 def crs_text(crs: Any) -> str:
     """A rasterio CRS as its EPSG code, if one means just the same, and otherwise as WKT."""
-    code = crs.to_epsg(confidence_threshold=90)
-    return f"EPSG:{code}" if code else str(crs.to_wkt())
+    return _shortest(crs.to_wkt())
+
+
+@functools.lru_cache(maxsize=16)  # the search is slow, and a map may have hundreds of tiles
+def _shortest(wkt: str) -> str:
+    with import_rasterio("this map's coordinate system").Env():
+        code = parse_crs(wkt).to_epsg(confidence_threshold=90)
+    return f"EPSG:{code}" if code else wkt
 
 
 def import_rasterio(purpose: str) -> Any:
     try:
         import rasterio
+        import rasterio.io
         import rasterio.warp
     except ImportError:
         raise InputError(

@@ -52,6 +52,7 @@ class HeightMap(Terrain):
         """Replace the samples by as many others. Only for a map that nothing stands on yet."""
         heights.flags.writeable = False
         self._use(*_checked_heights(heights))
+        vars(self).pop("checksum", None)
 
     def _use(self, heights: Floats, height_range: tuple[float, float]) -> None:
         self.heights, self.height_range = heights, height_range

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -15,9 +16,25 @@ from sim.terrain.georeference import Affine
 
 MAX_SIDE = 16_385
 MAX_SAMPLES = MAX_SIDE**2
-FOOT = 0.3048  # m
+ON_EARTH = (-11_500, 9_000)  # m, the lowest and highest ground
 _MAX_DOUBLES = 4_097**2  # a larger map is held in float32, whatever its file's precision
 _BAND = 1 << 17  # samples at a time: temporaries stay in the cache, and other threads get their turn
+
+
+class TooLargeError(InputError):
+    """The input is past a stated limit."""
+
+
+class UnreadableError(InputError):
+    """A library could not make sense of the file."""
+
+
+class Header(NamedTuple):
+    """What can be known of a map without reading its samples."""
+
+    rows: int
+    columns: int
+    place: Affine | None = None
 
 
 @dataclass
@@ -34,6 +51,16 @@ class Grid:
     place: Affine | None = None
     """From a sample's column and row to the map coordinates of its centre."""
     crs: str | None = None
+    length_unit: float | None = None
+    """Metres in one unit of the map coordinates, where the file says."""
+    height_unit: str | None = None
+    """The file's own word for the unit of the samples."""
+    depths: bool = False
+    """The samples count downwards."""
+    encoding: str | None = None
+    """How a picture's colours held the heights."""
+    points: Floats | None = None
+    """The scattered x, y and z that the samples were made from."""
     notes: list[str] = field(default_factory=list)
 
     def centre(self, place: Affine) -> tuple[float, float]:
@@ -45,7 +72,7 @@ def check_size(rows: int, columns: int) -> None:
     if min(rows, columns) < 2:
         raise InputError(f"a map needs at least 2 rows and 2 columns, but this has {rows} by {columns}")
     if rows * columns > MAX_SAMPLES:
-        raise InputError(
+        raise TooLargeError(
             f"{columns:,} x {rows:,} samples is too large: the limit is {MAX_SIDE:,} x {MAX_SIDE:,}. "
             "Crop the map or lower its resolution"
         )
@@ -76,24 +103,47 @@ def bands(shape: tuple[int, ...], multiple: int = 1) -> Iterator[slice]:
     return (slice(first, min(first + step, shape[0])) for first in range(0, shape[0], step))
 
 
+def picked(names: list[str], pick: str) -> list[str]:
+    """The names that end in the pattern or, if none does, that hold it. Letter case is ignored."""
+    pick = pick.lower().replace("\\", "/")
+    ends = {name: "/" + name.lower().replace("\\", "/") for name in names}
+    return (
+        [name for name, end in ends.items() if end.endswith(f"/{pick}") or fnmatchcase(end, f"*/{pick}")]
+        or [name for name, end in ends.items() if pick in end.rpartition("/")[2]]
+        or [name for name, end in ends.items() if f"/{pick.strip('/')}/" in end]
+    )
+
+
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
     """Check that there is a file to read, and put its name on whatever goes wrong."""
-    try:
+    with naming(str(path)):
         if not path.exists():
             raise InputError("there is no such file")
         if not path.is_file():
             raise InputError("it is a folder or a device, not a file")
         if not path.stat().st_size:
             raise InputError("the file is empty")
+        yield
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Put a file's name on whatever goes wrong, unless the message has a name already."""
+    try:
         with np.errstate(all="ignore"):  # a damaged file's numbers overflow, and are refused later
             yield
+        return
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        if hasattr(error, "file_name"):
+            raise
+        named = type(error)(f"{name}: {error}")
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}") from None
+        named = InputError(f"{name}: {error.strerror or error}")
     except MemoryError:
-        raise InputError(f"{path}: there is not enough memory to open it") from None
+        named = InputError(f"{name}: there is not enough memory to open it")
+    named.file_name = name  # type: ignore[attr-defined]
+    raise named
 
 
 @contextmanager
@@ -105,4 +155,4 @@ def decoding(kind: str) -> Iterator[None]:
         raise
     except Exception as error:
         cause = " ".join(str(error.__cause__ or error).split())
-        raise InputError(f"it is truncated, damaged or not {kind} ({cause:.160})") from None
+        raise UnreadableError(f"it is truncated, damaged or not {kind} ({cause:.160})") from None

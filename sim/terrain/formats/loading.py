@@ -1,6 +1,8 @@
-"""From a file to ground: pick the reader, fill the voids, set the scale and choose a start."""
+"""From files to ground: read them, fill the voids, set the scale and choose a start."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,33 +12,24 @@ import numpy as np
 from sim.errors import InputError
 from sim.files import PathLike, as_path
 from sim.terrain.formats import saves
-from sim.terrain.formats.grid import Grid, reading
+from sim.terrain.formats.coordinates.projections import set_scale
+from sim.terrain.formats.downloads.opening import read_download
+from sim.terrain.formats.grid import Grid, naming
 from sim.terrain.formats.options import Options, Progress
 from sim.terrain.formats.prepare.scale import to_metres
 from sim.terrain.formats.prepare.smoothing import fill_voids, remove_terraces
 from sim.terrain.formats.prepare.voids import find_voids, start_on_real_ground
-from sim.terrain.formats.readers import geotiff, npy, pictures, raw, srtm
-from sim.terrain.formats.text import esri, tables
+from sim.terrain.formats.prepare.warnings import impossible_ground, lost_detail
 from sim.terrain.georeference import Georeference
 from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
 from sim.terrain.perlin import PerlinTerrain
-from sim.terrain.scenery.biomes import checked_scenery
 from sim.terrain.scenery.sea import add_sea
-
-_READERS: dict[str, Callable[[Path, Options], Grid]] = {
-    **dict.fromkeys((".png", ".jpg", ".jpeg", ".bmp"), pictures.read),
-    **dict.fromkeys((".tif", ".tiff"), geotiff.read),
-    ".asc": esri.read,
-    **dict.fromkeys((".hgt", ".zip", ".gz"), srtm.read),
-    **dict.fromkeys((".raw", ".r16", ".r32"), raw.read),
-    ".npy": npy.read,
-    **dict.fromkeys((".csv", ".tsv", ".txt", ".xyz"), tables.read),
-}
+from sim.terrain.source import Source
 
 
 def load_terrain(
-    path: PathLike,
+    path: PathLike | Iterable[PathLike],
     *,
     spacing: float | tuple[float, float] | None = None,
     relief: float | None = None,
@@ -49,10 +42,14 @@ def load_terrain(
     nodata: float | None = None,
     layout: str | None = None,
     decimal: str | None = None,
+    crs: str | None = None,
+    pick: str | None = None,
     progress: Progress | None = None,
     scenery: str | None = None,
 ) -> Terrain:
-    """Open a height map or a save. A map's `notes` tell what was guessed; these keywords override it.
+    """Open a height map or a save; or tiles, from a list of files, a folder or an archive.
+
+    A map's `notes` tell what was guessed, and these keywords override it.
 
     spacing      metres between samples: one number, or (dx, dy)
     relief       metres from the lowest sample to the highest
@@ -60,31 +57,37 @@ def load_terrain(
     raw_type     its samples: "uint8", "uint16", "int16" or "float32"
     byte_order   and their bytes: "little" or "big"
     first_row    the edge that the file begins with: "north" or "south"
-    encoding     how colours hold heights: "grey", "terrarium" or "mapbox"
-    height_unit  "metre" or "foot"
+    encoding     how colours hold heights: "grey", "terrarium", "mapbox", "gsi" or "red-green"
+    height_unit  "metre", "foot", "decimetre", "centimetre" or "millimetre"
     nodata       the value that marks a void; NaN if no number does
     layout       what a table holds: "grid" (every number is a height) or "xyz"
     decimal      a text file's decimal mark: "point" or "comma"
+    crs          the system of the file's coordinates, such as "EPSG:27700"
+    pick         which of several maps or layers to open: a name, or a pattern such as "*dtm*"
 
     `progress(fraction, label)` is called as the work goes on. A save needs no keywords and ignores them.
     `scenery` replaces a save's own. Any but "plain" also fills a map's sea, if it seems to have one.
     """
-    path = as_path(path)
+    several = isinstance(path, Iterable) and not isinstance(path, str | bytes)
+    paths = [as_path(each) for each in (path if several else [path])]  # type: ignore[arg-type, union-attr]
+    if not paths:
+        raise InputError("the list of files to open is empty")
     options = Options(
         spacing, relief, raw_size, raw_type, byte_order, first_row,
-        encoding, height_unit, nodata, layout, decimal, progress,
+        encoding, height_unit, nodata, layout, decimal, crs, pick, scenery, progress,
     )  # fmt: skip
-    if scenery is not None:
-        checked_scenery(scenery)
-    if path.suffix.lower() == saves.SUFFIX:
-        terrain = saves.load_save(path)[0]
-    else:
-        with reading(path):
-            options.report_reading(0.0)
-            terrain = _as_map(_reader(path)(path, options), path.name, options)
-        if scenery not in (None, "plain"):
-            add_sea(terrain)
-    terrain.scenery = scenery or terrain.scenery
+    if saved := [each for each in paths if each.suffix.lower() == saves.SUFFIX]:
+        if len(paths) > 1:
+            raise InputError(f"{saved[0]}: a save is no tile, and opens only by itself")
+        terrain = saves.load_save(saved[0])[0]
+        terrain.scenery = scenery or terrain.scenery
+        return terrain
+    others = f" and {len(paths) - 1:,} more" if len(paths) > 1 else ""
+    with naming(f"{paths[0]}{others}"):
+        options.report_reading(0.0)
+        grid, files = read_download(paths, options)
+        terrain = _as_map(grid, _printable_name(paths[0]) + others, options)
+    terrain.source = Source(tuple(each.absolute() for each in paths), tuple(files), options.keywords)
     return terrain
 
 
@@ -98,6 +101,7 @@ def describe(terrain: Terrain) -> dict[str, Any]:
             "spacing_m": list(terrain.spacing),
             "size_m": list(terrain.extent),
             "height_range_m": list(terrain.height_range),
+            **_place(terrain),
             "voids_filled": terrain.voids,
             "guesses": list(terrain.notes),
         }
@@ -106,14 +110,26 @@ def describe(terrain: Terrain) -> dict[str, Any]:
     return facts | {"edited_tiles": len(terrain.edits.tiles)}
 
 
-def _reader(path: Path) -> Callable[[Path, Options], Grid]:
-    suffix = path.suffix.lower()
-    if suffix not in _READERS:
-        known = " ".join([*_READERS, saves.SUFFIX])
-        raise InputError(f"unknown format {suffix or '(the name has no extension)'}: these open: {known}")
-    if suffix == ".txt" and esri.has_header(path):
-        return esri.read
-    return _READERS[suffix]
+def _place(terrain: HeightMap) -> dict[str, Any]:
+    """Its coordinate system and, where known, its west, south, east and north edges."""
+    facts: dict[str, Any] = {"crs": terrain.crs}
+    corners = np.array([0, terrain.extent[0]]), np.array([[0], [terrain.extent[1]]])
+    for key, convert in ("map_bounds", terrain.to_map), ("lonlat_bounds", terrain.to_lonlat):
+        with suppress(InputError):
+            if terrain.georeference != Georeference():
+                east, north = convert(*corners)
+                edges = east[:, 0].min(), north.min(), east[:, 1].max(), north.max()
+                facts[key] = [round(float(edge), 8) for edge in edges]
+    return facts
+
+
+def _printable_name(path: Path) -> str:
+    """A name that is not UTF-8 is most likely Latin-1."""
+    name = os.fsencode(path.name if path.name not in ("", "..") else path.resolve().name)
+    try:
+        return name.decode()
+    except UnicodeDecodeError:
+        return name.decode("latin-1")
 
 
 def _as_map(grid: Grid, name: str, options: Options) -> HeightMap:
@@ -121,6 +137,7 @@ def _as_map(grid: Grid, name: str, options: Options) -> HeightMap:
         options.report(start + length * fraction, label)
 
     voids = find_voids(grid, options)
+    set_scale(grid, options)
     if voids is not None:
         fill_voids(grid.samples, voids, partial(stage, "Filling voids", 0.6, 0.2))
     if grid.eight_bit:
@@ -129,11 +146,15 @@ def _as_map(grid: Grid, name: str, options: Options) -> HeightMap:
     spacing = to_metres(grid, voids, options)
     grid.samples.flags.writeable = False  # so that the map need not copy them
     terrain = HeightMap(grid.samples, spacing, name=name)
-    terrain.notes = tuple(grid.notes)
+    warnings = [] if options.relief else impossible_ground(terrain)  # with a relief, the shape is the user's
+    terrain.notes = (*grid.notes, *lost_detail(terrain), *warnings)
     if grid.place:
         terrain.georeference = Georeference(
             grid.place.regridded(0, 0, 1 / spacing[0], 1 / spacing[1]), grid.crs
         )
+    if options.scenery not in (None, "plain"):
+        add_sea(terrain)
+    terrain.scenery = options.scenery or terrain.scenery
     if voids is not None:
         terrain.voids = int(np.count_nonzero(voids))
         start_on_real_ground(terrain, voids)

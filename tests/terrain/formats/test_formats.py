@@ -75,8 +75,8 @@ def test_missing_empty_and_unknown_files_are_refused(tmp_path):
     assert "folder" in refusal(tmp_path / "folder.png")
     (tmp_path / "empty.csv").touch()
     assert "empty" in refusal(tmp_path / "empty.csv")
-    (tmp_path / "map.las").write_bytes(b"LASF")
-    assert "unknown format .las" in refusal(tmp_path / "map.las")
+    (tmp_path / "map.foo").write_bytes(bytes(range(256)))
+    assert "unknown format .foo" in refusal(tmp_path / "map.foo")
 
 
 @pytest.mark.parametrize(
@@ -215,6 +215,7 @@ def test_describe_gives_the_facts_as_json(load):
         "spacing_m": [2, 3],
         "size_m": [60, 69],
         "height_range_m": [GROUND.min(), GROUND.max()],
+        "crs": None,
         "voids_filled": 3,
         "guesses": ["Guessed that -9999 marks a void (--nodata overrides)."],
         "edited_tiles": 0,

@@ -108,7 +108,7 @@ def test_a_mark_that_may_be_thousands_is_asked_about(written):
         ("x,y\n0,0\n1,0\n", "0 columns that could be heights"),
         ("x,y,z\n0,0,1\n,0,1\n0,1,1\n", "point 2 has no x or no y"),
         ("x,y,z\n0,0,1\n#REF!,0,1\n0,1,1\n", "point 2 has no x or no y"),
-        ("x,y,z\n0,0,1\n1,0,1\n2.4,1,1\n", "steps in x are uneven"),
+        ("x,y,z\n0,0,1\n1,1,1\n2.4,2.4,1\n", "lie on one line"),
         ("x,y,z\n0,0,1\n1,0,1\n0,1,1\n0,1,2\n", "two heights at 0, 1"),
     ],
 )

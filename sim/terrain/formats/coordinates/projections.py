@@ -1,135 +1,99 @@
-"""Coordinate systems, read through rasterio: what a file's steps and heights are in metres."""
+"""What a file's steps and heights are in metres, by its coordinate system and its units."""
 
 import math
 import re
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+import numpy as np
 
 from sim.errors import InputError
 from sim.terrain.formats.coordinates.earth import degrees_to_metres, guess_ground_spacing
-from sim.terrain.formats.grid import FOOT, Grid, decoding
+from sim.terrain.formats.coordinates.units import FOOT, metres_in
+from sim.terrain.formats.grid import Grid, decoding
 from sim.terrain.formats.options import Options
-from sim.terrain.georeference import EQUATOR_RADIUS, Affine, crs_text, import_rasterio
+from sim.terrain.georeference import EQUATOR_RADIUS, LONLAT, WEB_MERCATOR, parse_crs, transform
 
-_SURVEY_FOOT = 1200 / 3937  # m
 _TOLERANCE = 0.01  # a projection that stretches less is taken at its word, so a 1 m map stays 1 m
-_HEIGHT_UNITS = {
-    r"m|met(er|re)s?": 1.0,
-    r"ft|foot|feet|international.f(oo|ee)t": FOOT,
-    r"us.survey.f(oo|ee)t|foot.us|ftus|us-ft": _SURVEY_FOOT,
-    r"dm|decimet(er|re)s?": 0.1,
-    r"cm|centimet(er|re)s?": 0.01,
-    r"mm|millimet(er|re)s?": 0.001,
-    r"km|kilomet(er|re)s?": 1000.0,
-}
 
 
-class _P(NamedTuple):
-    x: float
-    y: float
-    dx: float
-    dy: float
+class _System(NamedTuple):
+    """The facts of a coordinate system that scale depends on."""
+
+    geographic: bool
+    unit: float
+    """Radians or metres in one unit of the coordinates."""
+    planet: float = 1.0
+    """Its radius, as a share of the Earth's. The map may be of Mars."""
+    height_unit: str | None = None
+    depths: bool = False
 
 
-def beside(path: Path, *suffixes: str) -> Path | None:
-    """The file of the same name with one of these extensions, if there is one."""
-    candidates = (path.with_suffix(cased) for suffix in suffixes for cased in (suffix, suffix.upper()))
-    return next((each for each in candidates if each.is_file()), None)
+def set_scale(grid: Grid, options: Options) -> None:
+    """Give the grid its spacing and the unit of its heights, from what its file said."""
+    if options.crs:
+        if grid.place is None:
+            raise InputError("it has no coordinates for --crs to apply to")
+        grid.crs = options.crs
+    if grid.place and grid.crs:
+        system = _system(grid.crs)
+        grid.height_unit, grid.depths = grid.height_unit or system.height_unit, grid.depths or system.depths
+        grid.length_unit = None if system.geographic else system.unit
+        if options.spacing is None:
+            east, north = _metres_per_unit(grid.crs, system, *grid.centre(grid.place))
+            grid.spacing = grid.place.steps[0] * east, grid.place.steps[1] * north
+    elif grid.place and grid.length_unit:
+        grid.spacing = grid.place.steps[0] * grid.length_unit, grid.place.steps[1] * grid.length_unit
+    elif grid.place and options.spacing is None:
+        grid.spacing = guess_ground_spacing(grid, grid.place)
 
-
-def set_scale(
-    grid: Grid,
-    place: Affine,
-    path: Path,
-    options: Options,
-    crs: Any = None,
-    height_unit: str | None = None,
-    length_unit: float = 1.0,
-) -> None:
-    """Give the grid its spacing and height unit, from the file's own `crs` or else the .prj beside it.
-
-    The two units are what the file says outside its `crs`: a name for heights, and metres for a step.
-    """
-    grid.place = place
-    if not crs and (prj := beside(path, ".prj")):
-        text = prj.read_text(encoding="utf-8-sig", errors="replace")
-        if "[" in text:
-            crs = _parse_wkt(text, prj)
-        else:  # ArcInfo's older form, a keyword and a value on each line
-            stated = dict(re.findall(r"(?m)^\s*(\w+)[ \t]+(\w+)", text.lower()))
-            if _unit_named(stated.get("zunits")):
-                height_unit = stated["zunits"]
-            if step_unit := _unit_named(stated.get("units")):
-                grid.spacing, length_unit = (
-                    (place.steps[0] * step_unit, place.steps[1] * step_unit),
-                    step_unit,
-                )
-    if crs:
-        with decoding("in a known coordinate system"):
-            grid.spacing, length_unit = _ground_spacing(crs, _P(*grid.centre(place), *place.steps))
-            grid.crs = crs_text(crs)
-            height_unit = height_unit or crs.to_dict().get("vunits")
-    if grid.spacing is None and options.spacing is None:
-        grid.spacing = guess_ground_spacing(grid, place)
-
-    if unit := _unit_named(height_unit):
+    if unit := metres_in(grid.height_unit):
         grid.unit = unit
-    elif grid.unit and not options.height_unit and math.isclose(length_unit, FOOT, rel_tol=1e-3):
-        grid.unit = length_unit
+    elif options.height_unit:
+        pass
+    elif grid.unit and math.isclose(grid.length_unit or 1, FOOT, rel_tol=1e-3):
+        grid.unit = grid.length_unit
         grid.notes.append("Guessed heights in feet, as the spacing is (--height-unit overrides).")
-    elif height_unit and not options.height_unit:
+    elif grid.height_unit:
         grid.notes.append(
-            f"Guessed metres for the height unit {height_unit!r:.30} (--height-unit overrides)."
+            f"Guessed metres for the height unit {grid.height_unit!r:.30} (--height-unit overrides)."
         )
 
 
-def _unit_named(name: str | None) -> float | None:
-    name = (name or "").strip().lower()
-    return next((metres for names, metres in _HEIGHT_UNITS.items() if re.fullmatch(names, name)), None)
+def _system(crs: str) -> _System:
+    if crs in (LONLAT, WEB_MERCATOR):  # these two need no rasterio
+        return _System(True, math.radians(1)) if crs == LONLAT else _System(False, 1.0)
+    parsed = parse_crs(crs)
+    with decoding("in a known coordinate system"):
+        text = parsed.to_wkt(version="WKT2_2019")
+        radius = re.search(r'ELLIPSOID\["[^"]*",([\d.]+),[^,]*,LENGTHUNIT\["[^"]*",([\d.]+)', text)
+        planet = float(radius[1]) * float(radius[2]) / EQUATOR_RADIUS if radius else 1.0
+        vertical = re.search(r'AXIS\["[^"]*",(up|down)\b.*?LENGTHUNIT\["([^"]*)"', text)
+        return _System(
+            parsed.is_geographic,
+            float(parsed.units_factor[1]),
+            1.0 if abs(planet - 1) < _TOLERANCE else planet,
+            vertical[2] if vertical else None,
+            vertical is not None and vertical[1] == "down",
+        )
 
 
-def _parse_wkt(text: str, prj: Path) -> Any:
-    rasterio = import_rasterio(f"reading {prj.name}")
+def _metres_per_unit(crs: str, system: _System, x: float, y: float) -> tuple[float, float]:
+    """East and north at that point. It is measured, so that Mercator's stretch, or any other, is undone."""
+    if system.geographic:
+        degrees = math.degrees(system.unit)
+        east, north = degrees_to_metres(degrees, degrees, y * degrees)
+        return east * system.planet, north * system.planet
+    stated = system.unit, system.unit
     try:
-        with rasterio.Env():
-            return rasterio.crs.CRS.from_wkt(text.strip())
-    except ValueError:
-        raise InputError(f"{prj.name} does not describe a coordinate system: mend or remove it") from None
-
-
-def _ground_spacing(crs: Any, place: _P) -> tuple[tuple[float, float], float]:
-    """Metres between samples at the centre, and metres in the coordinates' unit (1 for angles)."""
-    factor = float(crs.units_factor[1])  # to radians or to metres
-    spheroid = re.search(r'(?:SPHEROID|ELLIPSOID)\["[^"]*",([\d.]+)', crs.to_wkt())
-    size = float(spheroid[1]) / EQUATOR_RADIUS if spheroid else 1.0  # the map may be of Mars
-    on_earth = abs(size - 1) < _TOLERANCE
-    if crs.is_geographic:
-        degrees = math.degrees(factor)
-        dx, dy = degrees_to_metres(place.dx * degrees, place.dy * degrees, place.y * degrees)
-        return ((dx, dy) if on_earth else (dx * size, dy * size)), 1.0
-    stretch = _metres_per_unit(crs, place) if crs.is_projected and on_earth else None
-    if stretch is None or all(abs(each / factor - 1) < _TOLERANCE for each in stretch):
-        stretch = factor, factor
-    return (place.dx * stretch[0], place.dy * stretch[1]), factor
-
-
-def _metres_per_unit(crs: Any, place: _P) -> tuple[float, float] | None:
-    """Measured along each axis, so that Mercator's stretch, or any other, is undone."""
-    rasterio = import_rasterio("a projected map")
-    x, y = [place.x, place.x + 1, place.x], [place.y, place.y, place.y + 1]
-    try:
-        with rasterio.Env(PROJ_NETWORK="OFF"):
-            longitudes, latitudes = rasterio.warp.transform(crs, "EPSG:4326", x, y)
-    except Exception:  # GDAL's errors have no public class; this map lies outside its projection
-        return None
-    if not all(abs(latitude) < 89.9 for latitude in latitudes):
-        return None
+        lon, lat = transform(crs, LONLAT, np.array([x, x + 1, x]), np.array([y, y, y + 1]))
+    except InputError:  # a local system, another planet, or a map that lies outside its projection
+        return stated
+    if system.planet != 1 or not (np.abs(lat) < 89.9).all():
+        return stated
     east, north = (
-        math.hypot(
-            *degrees_to_metres(
-                math.remainder(longitudes[k] - longitudes[0], 360), latitudes[k] - latitudes[0], latitudes[0]
-            )
-        )
+        math.hypot(*degrees_to_metres(math.remainder(lon[k] - lon[0], 360), lat[k] - lat[0], lat[0]))
         for k in (1, 2)
     )
-    return east, north
+    return (
+        stated if all(abs(each / system.unit - 1) < _TOLERANCE for each in (east, north)) else (east, north)
+    )

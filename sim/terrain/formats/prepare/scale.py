@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from sim.arrays import Bools, Floats
-from sim.terrain.formats.grid import FOOT, Grid
+from sim.arrays import Bools, Floats, Ints
+from sim.terrain.formats.coordinates.units import metres_in
+from sim.terrain.formats.grid import Grid
 from sim.terrain.formats.options import Options
 from sim.terrain.heightmap import MAX_HEIGHT, checked_spacing
 
@@ -17,8 +18,11 @@ _PROBES = 200  # a side
 def to_metres(grid: Grid, voids: Bools | None, options: Options) -> tuple[float, float]:
     """Turn the grid's samples into metres, in place, and return its spacing."""
     samples = grid.samples
+    if grid.depths:
+        np.subtract(0.0, samples, out=samples)
+        grid.notes.append("The file gives depths, which are turned into heights below zero.")
     low, high = float(samples.min()), float(samples.max())
-    unit = {"metre": 1.0, "foot": FOOT, None: grid.unit}[options.height_unit]
+    unit = metres_in(options.height_unit) or grid.unit
     spacing = grid.spacing if options.spacing is None else checked_spacing(options.spacing)
 
     if unit is None:
@@ -36,16 +40,38 @@ def to_metres(grid: Grid, voids: Bools | None, options: Options) -> tuple[float,
     return spacing or _guess_spacing(grid, voids)
 
 
-def slopes(samples: Floats, spacing: tuple[float, float], voids: Bools | None = None) -> Floats:
-    """Rise over run at places spread across the map, leaving out voids and level ground such as sea."""
-    j, i = (np.linspace(0, count - 2, min(count - 1, _PROBES)).astype(np.int64) for count in samples.shape)
-    j = j[:, None]
+def probe_slopes(samples: Floats, spacing: tuple[float, float]) -> Floats:
+    """Rise over run at places spread across the map."""
+    j, i = _probes(samples)
     here = samples[j, i].astype(np.float64)
-    found = np.hypot((samples[j, i + 1] - here) / spacing[0], (samples[j + 1, i] - here) / spacing[1])
+    return np.hypot((samples[j, i + 1] - here) / spacing[0], (samples[j + 1, i] - here) / spacing[1])
+
+
+def slopes(samples: Floats, spacing: tuple[float, float], voids: Bools | None = None) -> Floats:
+    """The same, leaving out voids and level ground such as sea."""
+    found = probe_slopes(samples, spacing)
     telling = np.isfinite(found) & (found > 0)
     if voids is not None:
-        telling &= ~voids[j, i]
+        telling &= ~voids[_probes(samples)]
     return found[telling] if telling.any() else np.zeros(1)
+
+
+def _probes(samples: Floats) -> tuple[Ints, Ints]:
+    j, i = (np.linspace(0, count - 2, min(count - 1, _PROBES)).astype(np.int64) for count in samples.shape)
+    return j[:, None], i
+
+
+def _is_built(samples: Floats) -> bool:
+    """Whether the map is mostly level, and what is not is walls, as in a test course. Hillsides go on."""
+    j, i = _probes(samples)
+    ahead = np.arange(5)[:, None, None]
+    runs = (
+        samples[j, np.minimum(i + ahead, samples.shape[1] - 1)],
+        samples[np.minimum(j + ahead, len(samples) - 1), i],
+    )
+    east, north = (np.diff(run, axis=0) != 0 for run in runs)
+    sloping, hillside = east[0] | north[0], east.all(axis=0) | north.all(axis=0)
+    return bool(sloping.mean() < 0.5 and hillside.sum() < sloping.sum() / 2)
 
 
 def _stretch(samples: Floats, low: float, high: float, base: float, relief: float) -> None:
@@ -70,6 +96,6 @@ def _guess_spacing(grid: Grid, voids: Bools | None) -> tuple[float, float]:
     """1 m, unless that would make most of the map steeper than 45 degrees."""
     typical, steep = np.percentile(slopes(grid.samples, (1.0, 1.0), voids), [50, 90])
     gentle = (each for each in _USUAL_SPACINGS if steep / each <= _STEEP_SLOPE)
-    spacing = 1.0 if typical <= 1 else float(next(gentle, _USUAL_SPACINGS[-1]))
+    spacing = 1.0 if typical <= 1 or _is_built(grid.samples) else float(next(gentle, _USUAL_SPACINGS[-1]))
     grid.notes.append(f"Guessed {spacing:g} m between samples (--spacing overrides).")
     return spacing, spacing

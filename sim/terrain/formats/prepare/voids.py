@@ -28,7 +28,7 @@ def find_voids(grid: Grid, options: Options) -> Bools | None:
     if options.nodata is not None:
         mark_voids(samples, options.nodata)
     else:
-        # Clipmap with no unit use the whole of their range, so white is a summit and not a mark.
+        # Levels with no unit use the whole of their range, so white is a summit and not a mark.
         marks = [mark for mark in _USUAL_MARKS if grid.unit or mark < 0]
         while (mark := _undeclared_mark(samples, marks)) is not None:
             mark_voids(samples, mark)

@@ -1,8 +1,6 @@
 """PNG, JPEG and BMP, through Pillow."""
 
 import json
-import math
-import re
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +8,28 @@ import numpy as np
 
 from sim.arrays import Bools
 from sim.errors import InputError
-from sim.terrain.formats.coordinates.earth import degrees_to_metres
-from sim.terrain.formats.grid import Grid, bands, blank_samples, check_size, decoding, in_file_order
+from sim.terrain.formats.coordinates.layout import Layout
+from sim.terrain.formats.coordinates.prj import read_prj
+from sim.terrain.formats.coordinates.web_tiles import place_by_name, tile_place
+from sim.terrain.formats.grid import Grid, Header, bands, blank_samples, check_size, decoding
 from sim.terrain.formats.options import Options
 from sim.terrain.formats.prepare.voids import mark_voids
 from sim.terrain.formats.readers import colours
 from sim.terrain.formats.readers.colours import Pixels
+from sim.terrain.formats.sidecars import world_file
 from sim.terrain.heightmap import checked_spacing
 
 SCALE_KEY = "hilldrive-scale"
 """The PNG text chunk in which an export records its spacing and the heights of black and white."""
 
-_TILE_ADDRESS = re.compile(r"(?<!\d)(\d\d?)([/_-])(\d{1,7})\2(\d{1,7})(@2x)?\.png$", re.IGNORECASE)
 _TURNED = 0x0112  # EXIF's orientation tag
+
+
+def header(path: Path, options: Options) -> Header:
+    with decoding("a PNG, JPEG or BMP picture"), _open(path) as image:
+        check_size(image.height, image.width)
+        layout = Layout.of((image.height, image.width), world_file(path), [])
+    return Header(*layout.shape, layout.place or tile_place(path, *layout.shape))
 
 
 def read(path: Path, options: Options) -> Grid:
@@ -35,19 +42,21 @@ def read(path: Path, options: Options) -> Grid:
             pixels, transparent = _pixels(image, path)
     options.report_reading(0.7)
 
-    samples = blank_samples(pixels.shape[0], pixels.shape[1], np.float32)
-    target = in_file_order(samples, options.first_row or "north")
-    grid = colours.decode(pixels, samples, target, options, lossy)
-    if options.nodata is None:
-        blank = np.broadcast_to(False if transparent is None else transparent, samples.shape)
-        if grid.unit:  # a tile's black is no height
-            blank = blank | ~pixels.any(axis=2)
-        if blank.any():
-            target[blank] = np.nan
-            grid.notes.append("Guessed that blank pixels are voids (--nodata overrides).")
-    if grid.unit and options.spacing is None:
-        _set_tile_spacing(grid, path)
-    elif scale and pixels.dtype == np.uint16:
+    notes: list[str] = []
+    layout = Layout.of((pixels.shape[0], pixels.shape[1]), world_file(path), notes)
+    samples = blank_samples(*layout.shape, np.float32)
+    target = layout.in_file_order(samples, options.first_row)
+    grid = colours.decode(pixels, samples, target, options, lossy, path)
+    grid.notes += notes
+    if options.nodata is None and transparent is not None and transparent.any():
+        target[transparent] = np.nan
+        grid.notes.append("Guessed that transparent pixels are voids (--nodata overrides).")
+    if layout.place:
+        grid.place = layout.place
+        read_prj(path, grid)
+    elif grid.unit:
+        place_by_name(grid, path)
+    if scale and pixels.dtype == np.uint16:
         _set_recorded_scale(grid, scale, options)
     return grid
 
@@ -110,24 +119,6 @@ def _as_array(image: Any, mode: str) -> Pixels:
         part = image.crop((0, band.start, image.width, band.stop))
         pixels[band] = np.atleast_3d(np.asarray(part if part.mode == mode else part.convert(mode)))
     return pixels
-
-
-def _set_tile_spacing(grid: Grid, path: Path) -> None:
-    """A web tile's zoom, column and row, if they are in its path, tell its size on the ground."""
-    address = _TILE_ADDRESS.search(path.resolve().as_posix())
-    if not address:
-        return
-    zoom, column, row = (int(address[group]) for group in (1, 3, 4))
-    if zoom > 22 or max(column, row) >= 2**zoom:
-        return
-    latitude = math.atan(math.sinh(math.pi * (1 - (2 * row + 1) / 2**zoom)))
-    height, width = grid.samples.shape
-    span = 360 / 2**zoom  # degrees of longitude
-    grid.spacing = degrees_to_metres(span / width, span / height * math.cos(latitude), math.degrees(latitude))
-    grid.notes.append(
-        f"Guessed from its name that this is tile {zoom}/{column}/{row}, "
-        f"with {grid.spacing[0]:.4g} m between samples (--spacing overrides)."
-    )
 
 
 def _set_recorded_scale(grid: Grid, text: str, options: Options) -> None:

@@ -105,9 +105,9 @@ def _read_ground(archive: "ZipFile", manifest: dict[str, Any], base: HeightMap |
         terrain = _read_map(archive, ground, base)
     else:
         raise InputError(f"it is damaged: there is no kind of terrain called {kind!r:.40}")
-    terrain.scenery = _field(ground, "scenery", str)  # type: ignore
+    terrain.scenery = _field(ground, "scenery", str)
     level = ground.get("water_level")
-    terrain.water_level = None if level is None else finite_number("the water level", level)  # type: ignore
+    terrain.water_level = None if level is None else finite_number("the water level", level)
     return terrain
 
 

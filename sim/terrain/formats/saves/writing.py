@@ -66,8 +66,8 @@ def take_snapshot(terrain: Terrain, place: Place | None = None) -> Snapshot:
     else:
         raise InputError(f"only a PerlinTerrain or a HeightMap can be saved, not {type(terrain).__name__}")
     fields |= {
-        "scenery": getattr(terrain, "scenery", "plain"),
-        "water_level": getattr(terrain, "water_level", None),
+        "scenery": terrain.scenery,
+        "water_level": terrain.water_level,
     }
     return Snapshot(
         fields, terrain if isinstance(terrain, HeightMap) else None, dict(terrain.edits.tiles), place

@@ -15,10 +15,10 @@ import numpy as np
 from sim.arrays import Floats
 from sim.errors import InputError
 
-_MAX_LINE = 1 << 26  # characters
+_MAX_LINE = 1 << 24  # characters
 # A spreadsheet's error, such as #N/A or #DIV/0! in any language, is a cell and not a comment.
 _SHEET_ERROR = r"#(?:N/[AD]|NV|[A-Z/]+0?[!?])(?![^\s,;|\"])"
-_NO_VALUE = re.compile(rf"(?i:n/?a|[-+]?nan|null|none|nodata)|--?|[?*]?|{_SHEET_ERROR}")
+_NO_VALUE = re.compile(rf"(?i:n/?a|[-+]?nan|null|none|nodata|e)|--?|[?*]?|{_SHEET_ERROR}")
 _COMMENT = re.compile(rf"(?:^|\s)(?!{_SHEET_ERROR})#|^\s*(?://|```)")
 _NUMBER_LIKE = re.compile(r"[-+\u2212]?[.,]?\d[\d.,'\u2019\s]*([eE][-+]?\d+)?|(?i:[-+]?inf(inity)?)")
 _GROUPED = {
@@ -35,6 +35,10 @@ _SEPARATORS = {
 }
 
 
+class NotTextError(InputError):
+    """The file holds binary data."""
+
+
 class Row(NamedTuple):
     line: int  # counted from 1, as in an editor
     cells: list[str]
@@ -47,10 +51,10 @@ def read_lines(
     size, done, reported = path.stat().st_size, 0, 0
     with path.open(encoding=_encoding(path), errors="replace") as file:
         for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE), ""), start=1):
+            if "\0" in line:
+                raise NotTextError(f"it is not a text file: line {number} holds binary data")
             if len(line) == _MAX_LINE:
                 raise InputError(f"line {number} is too long: the limit is {_MAX_LINE:,} characters")
-            if "\0" in line:
-                raise InputError(f"it is not a text file: line {number} holds binary data")
             done += len(line)
             if done - reported > 1 << 18:
                 reported = done
@@ -143,7 +147,7 @@ def find_decimal_mark(
 
 
 def parse_numbers(row: Row, mark: str) -> Floats:
-    """NaN for a cell with no value."""
+    """NaN or infinity for a cell with no value."""
     joined = "\n".join(row.cells)
     if "_" not in joined and (mark == "." or "." not in joined):
         try:
@@ -155,6 +159,8 @@ def parse_numbers(row: Row, mark: str) -> Floats:
 
 def parse_number(cell: str, mark: str, line: int) -> float:
     text = cell.strip().replace("\u2212", "-")
+    if text in ("e", "E"):  # the sea in Japan's GSI tiles: a void, but not an empty cell to trim away
+        return math.inf
     if _NO_VALUE.fullmatch(text):
         return math.nan
     if _GROUPED[mark].fullmatch(text):

@@ -4,19 +4,19 @@ import itertools
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from sim.arrays import Floats
 from sim.errors import InputError
-from sim.terrain.formats.coordinates.projections import set_scale
-from sim.terrain.formats.grid import Grid, blank_samples, in_file_order
+from sim.terrain.formats.coordinates.prj import read_prj
+from sim.terrain.formats.grid import Grid, Header, blank_samples, check_size, in_file_order
 from sim.terrain.formats.options import Options
 from sim.terrain.formats.prepare.voids import mark_voids
 from sim.terrain.formats.text import cells as text
-from sim.terrain.formats.text import tables
-from sim.terrain.formats.text.cells import Row
+from sim.terrain.formats.text.cells import NotTextError, Row
 from sim.terrain.georeference import Affine
 
 _ENTRY = re.compile(
@@ -29,13 +29,22 @@ _Header = dict[str, tuple[int, str]]  # each keyword's line and value
 
 
 def has_header(path: Path) -> bool:
-    return bool(_read_header(path).keys() & {"ncols", "nrows"})
+    with suppress(NotTextError):
+        for _, content in itertools.islice(text.read_lines(path), _HEADER_LINES):
+            if (entry := _ENTRY.fullmatch(content[:200])) and entry[1].lower() in ("ncols", "nrows"):
+                return True
+    return False
+
+
+def header(path: Path, options: Options) -> Header:
+    entries = _read_header(path)
+    rows, columns = _count(entries, "nrows"), _count(entries, "ncols")
+    check_size(rows, columns)
+    return Header(rows, columns, _placement(entries))
 
 
 def read(path: Path, options: Options) -> Grid:
     header = _read_header(path)
-    if not header:  # point lists and bare grids go by this extension too
-        return tables.read(path, options)
     last_header_line = max(line for line, _ in header.values())
 
     def body(report: bool = False) -> Iterator[tuple[int, str]]:
@@ -54,13 +63,16 @@ def read(path: Path, options: Options) -> Grid:
 
     if "nodata" in header and options.nodata is None:
         mark_voids(samples, _number(header, "nodata"))
-    set_scale(grid, _placement(header), path, options)
+    grid.place = _placement(header)
+    read_prj(path, grid)
     return grid
 
 
 def _read_header(path: Path) -> _Header:
     header: _Header = {}
     for line, content in itertools.islice(text.read_lines(path), _HEADER_LINES):
+        if header and len(content) > 1000:  # the samples have begun
+            break
         if entry := _ENTRY.fullmatch(content[:200]):
             keyword = entry[1].lower().removesuffix("_value").replace("centre", "center")
             if keyword in header:

@@ -1,32 +1,52 @@
 """CSV and other text tables: a grid of heights, perhaps with labels around it, or x, y, z columns."""
 
 import itertools
+import re
 from array import array
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from sim.arrays import Floats
 from sim.errors import InputError
-from sim.terrain.formats.grid import MAX_SAMPLES, MAX_SIDE, Grid, south_first
+from sim.terrain.formats.coordinates.web_tiles import place_by_name
+from sim.terrain.formats.grid import MAX_SAMPLES, MAX_SIDE, Grid, Header, south_first
 from sim.terrain.formats.options import Options
 from sim.terrain.formats.text import cells as text
-from sim.terrain.formats.text import points
+from sim.terrain.formats.text import points, size
 from sim.terrain.formats.text.cells import Row
+from sim.terrain.formats.text.columns import named_columns, names_x_and_y
 
 _INDEX_NAMES = {"", "id", "index", "row", "unnamed: 0", "y", "y/x", "y\\x"}
 _LONGEST_STRIP = 30  # rows; a longer table of three columns is surely meant as points
 
 
+def header(path: Path, options: Options) -> Header:
+    return size.estimate(path)
+
+
+def has_numbers(path: Path) -> bool:
+    """Whether most of the first lines are mostly numbers, as those of a readme or a licence are not."""
+    lines = []
+    with suppress(InputError):
+        for _, line in itertools.islice(text.read_lines(path), 20):
+            lines.append(re.split(r'[\s,;|"]+', line[:200])[:20])
+    numeric = [sum(bool(cell) and not text.is_word(cell) for cell in cells) for cells in lines]
+    rows = sum(count >= max(2, len(cells) / 3) for count, cells in zip(numeric, lines, strict=True))
+    return rows >= max(2, len(lines) / 2)
+
+
 def read(path: Path, options: Options) -> Grid:
+    size.estimate(path)
     notes: list[str] = []
     separator = text.find_separator(text.read_lines(path))
     header, first = _find_header(text.split_cells(text.read_lines(path), separator))
     names = [name.strip().lower() for name in header]
     names = [""] * (len(names) + 1 == len(first.cells)) + names  # R leaves out the name of its index
-    named = None if options.layout == "grid" else points.named_columns(names[: len(first.cells)])
-    ignored = set(range(len(first.cells))).difference(named) if named else set()
+    named = None if options.layout == "grid" else named_columns(names[: len(first.cells)])
+    ignored = set(range(len(first.cells))).difference(named.numbers) if named else set()
 
     def body(lines: Iterator[tuple[int, str]]) -> Iterator[Row]:
         rows = text.split_cells(itertools.dropwhile(lambda each: each[0] < first.line, lines), separator)
@@ -35,8 +55,8 @@ def read(path: Path, options: Options) -> Grid:
     mark = text.find_decimal_mark(body(text.read_lines(path)), separator, options.decimal, notes)
     table = _read_table(body(text.read_lines(path, options.report_reading)), mark)
     if named:
-        listed = table[:, named][~np.isnan(table).all(axis=1)]
-        grid = points.to_grid(listed, path, options, sparse=True, names=[names[k] for k in named])
+        listed = table[:, named.numbers][~np.isnan(table).all(axis=1)]
+        grid = points.to_grid(listed, path, options, sure=True, columns=named)
     elif found := _as_unnamed_points(table, path, options):
         grid = found
     else:
@@ -44,6 +64,8 @@ def read(path: Path, options: Options) -> Grid:
         if options.layout != "grid":
             table = _without_labels(table, names, notes)
         grid = Grid(south_first(table, options.first_row or "north"))
+        if table.shape[0] == table.shape[1] and table.shape[0].bit_count() == 1:  # as web tiles are
+            place_by_name(grid, path)
     grid.notes[:0] = notes
     return grid
 
@@ -55,7 +77,7 @@ def _find_header(rows: Iterator[Row]) -> tuple[list[str], Row]:
         filled = [cell for cell in row.cells if cell.strip()]
         words = sum(map(text.is_word, filled))
         numbers = len(filled) - words
-        if (numbers and not words) or (numbers >= 3 and points.names_x_and_y(header)):
+        if (numbers and not words) or (numbers >= 3 and names_x_and_y(header)):
             return header, row
         # One word among numbers is a row's name or a slip, unless this is a title over wider rows.
         if words == 1 and numbers >= 2:
@@ -106,14 +128,21 @@ def _as_unnamed_points(table: Floats, path: Path, options: Options) -> Grid | No
     filled = ~np.isnan(table)
     columns = np.flatnonzero(filled.any(axis=0)).tolist()
     meant = options.layout == "xyz" or path.suffix.lower() == ".xyz"
+    if (
+        len(columns) > 3
+        and (meant or (len(columns) == 4 and len(table) > _LONGEST_STRIP))
+        and _counts(table[:, columns[0]])
+    ):
+        columns = columns[1:]  # the points are numbered
     if len(columns) != 3 and not (meant and len(columns) > 3):
         if options.layout == "xyz":
             raise InputError(f"points need columns of x, y and z, but it has only {len(columns)}")
         return None
+    sure = meant or len(table) > _LONGEST_STRIP
     try:
-        grid = points.to_grid(table[filled.any(axis=1)][:, columns[:3]], path, options, sparse=meant)
+        grid = points.to_grid(table[filled.any(axis=1)][:, columns[:3]], path, options, sure=sure)
     except InputError:
-        if meant or len(table) > _LONGEST_STRIP:
+        if sure:
             raise
         return None
     if not options.layout:

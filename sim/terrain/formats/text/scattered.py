@@ -1,0 +1,89 @@
+"""Gridding points that lie anywhere: on the triangles between them or, for very many, by averaging."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from sim.arrays import Floats
+from sim.errors import InputError
+from sim.terrain.formats.coordinates.earth import degrees_to_metres
+from sim.terrain.formats.grid import Grid, bands, blank_samples
+from sim.terrain.formats.options import Options
+from sim.terrain.georeference import LONLAT, Affine
+from sim.terrain.heightmap import checked_spacing
+
+_MOST_TRIANGULATED = 300_000  # points; their triangles take about 3 s
+_FEWEST_STEPS = 64  # along the longer side, so that a few points still give their flat faces
+_STRAY = 20  # times the spread of the other points
+_NOTE = "Gridded {:,} scattered points"
+
+
+def to_grid(points: Floats, like: Grid, options: Options) -> Grid:
+    """`points` has rows of x, y and z. The grid takes its units and notes from `like`."""
+    points = points[np.abs(points[:, 2]) < 1e30]  # without NaN, or the marks at the ends of float32's range
+    marks = [options.nodata] if options.nodata is not None else [-9999, -32_768, -99_999]
+    points = points[~np.isin(points[:, 2], marks)]
+    _check_spread(points[:, :2])
+    steps = _steps(points[:, :2], like, options)
+    origin = np.rint(points[:, :2].min(axis=0) / steps) * steps
+    positions = (points[:, :2] - origin) / steps
+    if not np.isfinite(positions).all():
+        raise InputError("its coordinates are too large or too small to make a grid of")
+    columns, rows = (int(each) + 1 for each in np.rint(positions.max(axis=0)))
+    samples = blank_samples(rows, columns, np.float64)
+    fill = _triangulate if len(points) <= _MOST_TRIANGULATED else _average
+    fill(positions, points[:, 2], samples)
+    notes = [note for note in like.notes if not note.startswith(_NOTE[:8])]
+    notes.append(f"{_NOTE.format(len(points))} to {columns:,} x {rows:,} samples (--spacing overrides).")
+    place = Affine().regridded(*origin.tolist(), *steps.tolist())
+    return replace(like, samples=samples, place=place, points=points, notes=notes)
+
+
+def _check_spread(places: Floats) -> None:
+    if len(places) < 3:
+        raise InputError(f"a map needs at least 3 points with heights, but this has {len(places)}")
+    low, high = np.percentile(places, [10, 90], axis=0, method="nearest")
+    distance = np.abs(places - (low + high) / 2).max(axis=1)
+    if 0 < _STRAY * (high - low).max() < distance.max():
+        x, y = places[distance.argmax()]
+        raise InputError(f"the point at {x:.10g}, {y:.10g} lies far from the others: mend or remove its row")
+    if not 0 < np.ptp(places, axis=0).prod() < math.inf:
+        raise InputError("its points lie on one line, so they make no surface")
+
+
+def _steps(places: Floats, like: Grid, options: Options) -> Floats:
+    """East and north, in the points' own unit: a round number near half of the usual gap between them."""
+    if options.spacing is not None:
+        latitude = float(places[:, 1].mean())
+        metres = degrees_to_metres(1, 1, latitude) if like.crs == LONLAT else (like.length_unit or 1.0,) * 2
+        return np.divide(checked_spacing(options.spacing), metres)
+    spans = np.ptp(places, axis=0)
+    gap = math.sqrt(spans.prod() / len(places))
+    wanted = min(
+        gap / 2 if len(places) <= _MOST_TRIANGULATED else gap, spans.max() / _FEWEST_STEPS, spans.min()
+    )
+    power = 10.0 ** math.floor(math.log10(max(wanted, 1e-300)))
+    return np.full(2, power * max(each for each in (1, 2, 5) if each == 1 or each * power <= wanted))
+
+
+def _triangulate(positions: Floats, heights: Floats, samples: Floats) -> None:
+    """Linear on each Delaunay triangle. Outside them all, the samples are voids."""
+    from scipy.interpolate import LinearNDInterpolator
+    from scipy.spatial import QhullError
+
+    try:
+        surface = LinearNDInterpolator(positions, heights)
+    except QhullError:
+        raise InputError("its points lie on one line, so they make no surface") from None
+    for band in bands(samples.shape):
+        j, i = np.mgrid[band, : samples.shape[1]]
+        samples[band] = surface(i, j)
+
+
+def _average(positions: Floats, heights: Floats, samples: Floats) -> None:
+    """The mean of the points nearest to each sample. One that has none is a void."""
+    i, j = np.maximum(np.rint(positions), 0).astype(np.int64).T
+    nearest = j * samples.shape[1] + i
+    sums, counts = (np.bincount(nearest, weights, samples.size) for weights in (heights, None))
+    samples[:] = (sums / counts).reshape(samples.shape)
