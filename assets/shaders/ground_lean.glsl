@@ -28,6 +28,7 @@ vec3 facetLight() {
 
 #ifdef VERTEX
 #include "ground_vertex.glsl"
+#include "canopy_shade.glsl"
 uniform sampler2D grain;
 
 void main() {
@@ -49,6 +50,9 @@ void main() {
 #elif defined(BARE)
     grainPlace = vec3(world / 4.0, smoothstep(30.0, 90.0, length(position.xy)) * resolved(6.0, vertex));
 #endif
+    vec2 underTrees = canopyShade(position.xy);
+    land.sunlight *= underTrees.x;
+    fromSky *= underTrees.y;
     float wooded = canopyShare(land, position);
     vec4 veil = haze(position);
     vec3 skylight = SKYLIGHT * fromSky, light = skylight + direct(dot(vertex.normal, sun)) * land.sunlight;

@@ -18,8 +18,8 @@ from sim.render.ground.cross_section import CrossSectionPass
 from sim.render.ground.draw import Choice, GroundPass
 from sim.render.ground.grain import GRAIN_SIZE, grain_texels
 from sim.render.ground.palettes import palette_for
-from sim.render.ground.scatter import ScatterPass
 from sim.render.quality import Quality
+from sim.render.scenery.draw import SceneryPass
 from sim.render.shadows import ShadowMap, shadow_box
 from sim.render.sky import SkyPass
 from sim.render.vehicle.draw import VehiclePass
@@ -55,7 +55,7 @@ class Renderer:
         self.target = Target(quality.samples, offscreen)
         self.clipmap: Clipmap | None = None
         self._frame = UniformBlock("frame")
-        self._ground, self._scatter = GroundPass(quality), ScatterPass(quality)
+        self._ground, self._scenery = GroundPass(quality), SceneryPass(quality)
         self._vehicle, self._marks, self._sky = VehiclePass(quality), MarksPass(), SkyPass(quality)
         self._shadow = ShadowMap("shadowMap", quality.shadow_size)
         grain = Texture("grain", "colour", (GRAIN_SIZE, GRAIN_SIZE))
@@ -82,6 +82,7 @@ class Renderer:
         margin = 0.8 if self._quality.rich else 0.1  # m; the rich ground also shades under the vehicle there
         to_shadow, shadow_planes = shadow_box(self._vehicle.box, clipmap.daylight.sun_axes, margin)
         blocks = self._ground.choose(clipmap, view, shadow_planes, scene.wireframe or scene.ghost)
+        self._scenery.prepare(clipmap, view, self._vehicle.box, scene.wireframe or scene.ghost, streamed)
         self._set_uniforms(scene, to_shadow)
         when_prepared()
 
@@ -90,9 +91,10 @@ class Renderer:
             with self._shadow.recording(), enabled(GL.GL_CULL_FACE):
                 self._vehicle.draw_silhouette()
             self._begin(view.size, self._palette.horizon)
-            self._draw_solid(scene, clipmap, blocks, sunlight, streamed)
+            self._draw_solid(scene, blocks, sunlight)
             self._sky.draw(view, self._palette, clipmap.daylight)
             self._draw_translucent(scene, sunlight)
+            self._scenery.draw_translucent(view)
         self.target.resolve()
         flush()
 
@@ -106,9 +108,7 @@ class Renderer:
         GL.glClearColor(*colour, 1.0)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
 
-    def _draw_solid(
-        self, scene: Scene, clipmap: Clipmap, blocks: Choice, sunlight: float, streamed: bool
-    ) -> None:
+    def _draw_solid(self, scene: Scene, blocks: Choice, sunlight: float) -> None:
         """From front to back, so that hidden pixels fail the depth test before they are shaded."""
         view = scene.view
         if not scene.ghost:
@@ -118,8 +118,7 @@ class Renderer:
             self._cut.draw(scene.terrain, view, view.cut)
         self._ground.draw_near(blocks, scene.wireframe)
         flush()
-        if not (scene.wireframe or scene.ghost):  # nothing may hide the cells
-            self._scatter.draw(clipmap, self._palette, view, busy=streamed)
+        self._scenery.draw(view)
         self._ground.draw_far(blocks)
         self._ground.draw_water(blocks)
         flush()

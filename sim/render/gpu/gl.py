@@ -16,7 +16,17 @@ from sim.arrays import Floats, Ints
 from sim.paths import ASSETS
 
 # Each sampler in the shaders has a texture unit to itself, so nothing is rebound between passes.
-_SAMPLERS = ("grain", "shadowMap", "joints", "atlas", "sceneryShadowMap", "mirror", "overview", "skyline")
+_SAMPLERS = (
+    "grain",
+    "shadowMap",
+    "joints",
+    "atlas",
+    "sceneryShadowMap",
+    "mirror",
+    "overview",
+    "skyline",
+    "canopyShadeMap",
+)
 TEXTURE_UNITS = {sampler: unit for unit, sampler in enumerate(_SAMPLERS)}
 
 
@@ -165,6 +175,10 @@ class Mesh:
             rows = np.asarray(instances, np.float32)
             self.instances.fill(rows)
             copies = len(rows)
+        self.draw_copies(copies)
+
+    def draw_copies(self, copies: int) -> None:
+        """Draw the instances that were last put in their buffer."""
         if not copies or not self._count:
             return
         GL.glBindVertexArray(self._array)

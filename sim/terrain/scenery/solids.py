@@ -10,7 +10,7 @@ from sim.terrain.scenery.cover import Cover, CoverRule
 from sim.terrain.scenery.patterns import chances, clouds, salt_for
 
 # By kind: the height in metres of a small one and of a large one, and the trunk's radius as a share of it.
-_SHORTEST, _TALLEST, _GIRTH = np.transpose(
+_SHORTEST, _TALLEST, GIRTH = np.transpose(
     [
         (0.0, 0.0, 0.0),  # a boulder's size comes from its site
         (8.0, 17.0, 0.021),  # spruce
@@ -69,6 +69,6 @@ def populate(
     if rule.clearing:
         boulder &= cover.fertile > 0
     girth = room * (0.72 + 0.28 * size)
-    radius = np.where(tree, height * _GIRTH[kind], girth)
+    radius = np.where(tree, height * GIRTH[kind], girth)
     height = np.where(tree, height, 0.45 + girth * (0.8 + 0.4 * mix))
     return tree | boulder, Solids(x, y, radius, z, height, np.where(tree, kind, BOULDER) * 1.0, chance), cover

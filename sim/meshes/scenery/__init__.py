@@ -1,0 +1,1 @@
+"""Models of what stands on the ground: trees, rocks and undergrowth, each one unit high."""

@@ -1,0 +1,1 @@
+"""Drawing what stands on the ground: trees, boulders and undergrowth."""

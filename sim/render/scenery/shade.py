@@ -1,0 +1,75 @@
+"""The trees' shadows, painted once for each chunk into a texture that wraps around as the vehicle moves.
+
+Reading it at the ground's vertices costs a software rasteriser almost nothing; a shadow map would not.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from OpenGL import GL
+
+from sim.arrays import Floats, Ints
+from sim.render.gpu.gl import Texture
+from sim.render.scenery import planting as row
+from sim.render.scenery.planting import CROWN_FOOT, CROWN_RADIUS
+
+SIDE = 512  # texels of 1 m, as in canopy_shade.glsl
+REACH = 130.0  # m, at which that shader has faded the shadows out
+CHUNK = 32
+LONGEST = 42.0  # m from a tree to the end of its shadow
+_LOWEST_SUN = 0.5  # rise per metre; a lower sun casts no longer shadows, which keeps glades bright
+_DARKEST = np.array([0.86, 0.42], np.float32)[
+    :, None, None
+]  # shares of sunlight and skylight that trees take
+
+
+class ShadeMap:
+    def __init__(self) -> None:
+        self._texture = Texture("canopyShadeMap", "colour", (SIDE, SIDE))
+        self._texture.configure(WRAP_S=GL.GL_REPEAT, WRAP_T=GL.GL_REPEAT)
+        self.clear()
+
+    def clear(self) -> None:
+        self._texture.write(np.zeros((SIDE, SIDE, 4), np.uint8))
+
+    def paint(self, solids: Floats, sun: Floats, a: Ints, b: Ints) -> list[NDArray[Any]]:
+        """Paint the chunks at CHUNK * (a, b), from the rows of all that stands near them."""
+        patches, painted = _patches(solids, sun), []
+        x, y, across, along = patches[:4]
+        for west, south in zip((a * CHUNK).tolist(), (b * CHUNK).tolist(), strict=True):
+            reach = CHUNK / 2 + np.maximum(across, along)
+            near = (abs(x - west - CHUNK / 2) < reach) & (abs(y - south - CHUNK / 2) < reach)
+            painted.append(_texels(patches[:, near], west, south))
+            self._texture.write(painted[-1], west % SIDE, south % SIDE)
+        return painted
+
+
+def _patches(solids: Floats, sun: Floats) -> Floats:
+    """Bell-shaped patches of shade: rows of x, y, reach east, reach north, and the sun and sky taken."""
+    kind, height = solids[:, row.KIND].astype(np.int64), solids[:, row.HEIGHT]
+    radius = np.maximum(CROWN_RADIUS[kind] * height, solids[:, row.RADIUS])
+    level = np.hypot(*sun[:2])
+    fall = -sun[:2, None] / max(sun[2], _LOWEST_SUN * level)  # from a point 1 m up to its shadow
+    foot = 0.6 * CROWN_FOOT[kind]  # a little low, to join the shadow to its trunk
+    middle = solids[:, :2].T + fall * (0.5 + 0.5 * foot) * height * 0.92
+    reach = 1.25 * np.hypot(radius, fall * (0.5 - 0.5 * foot) * height) + 0.5
+    ones = np.ones_like(radius)
+    cast = [*middle, *reach, ones, 0 * ones]
+    beneath = [*solids[:, :2].T, 1.5 * radius + 1, 1.5 * radius + 1, 0 * ones, 0.4 * ones]
+    return np.hstack([cast, beneath])
+
+
+def _texels(patches: Floats, west: int, south: int) -> NDArray[np.uint8]:
+    """A bell is a curve east times a curve north, so the sum of them all is one product of matrices."""
+    x, y, east_reach, north_reach, *taken = patches
+    steps = np.arange(CHUNK)[:, None] + 0.5
+    east, north = (
+        np.maximum(1 - ((steps + first - middle) / reach) ** 2, 0).astype(np.float32) ** 2
+        for first, middle, reach in ((west, x, east_reach), (south, y, north_reach))
+    )
+    cover = np.einsum("kjn,in->kji", north * np.array(taken, np.float32)[:, None], east)
+    cover[0] = 4 * cover[0] - 0.3  # sunlight has a sharper edge
+    texels = np.zeros((CHUNK, CHUNK, 4), np.uint8)
+    texels[..., :2] = (255 * _DARKEST * cover.clip(0, 1)).transpose(1, 2, 0)
+    return texels

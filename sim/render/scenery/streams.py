@@ -1,0 +1,77 @@
+"""All the chunks of one terrain's scenery, kept up to date with the vehicle's place and with sculpting."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.arrays import Floats, Ints
+from sim.render.ground.clipmap import Clipmap
+from sim.render.scenery import shade
+from sim.render.scenery.chunks import Chunks
+from sim.render.scenery.layers import Layer
+from sim.render.scenery.planting import COLUMNS, Planter
+
+_NO_ROWS = np.zeros((0, COLUMNS))
+_EDIT_MARGIN = 2.0  # m; what grows at a place depends on the slope of its cell
+
+
+class Streams:
+    def __init__(self, clipmap: Clipmap, layers: list[Layer], shade_map: shade.ShadeMap, lush: bool) -> None:
+        self._clipmap, terrain = clipmap, clipmap.terrain
+        self._rule, self._revision = terrain.land.cover, terrain.edits.revision
+        planter = Planter(terrain, lush)
+        recipes: dict[str, tuple[int, Callable[..., list[Floats]]]] = {
+            "tufts": (16, planter.tufts),
+            "shrubs": (64, planter.shrubs),
+        }
+        if terrain.land.has_solids:
+            recipes["solids"] = 96, planter.solids
+            recipes["woods"] = 192, partial(planter.distant_woods, 2)
+            recipes["far woods"] = 384, partial(planter.distant_woods, 4)
+        self._chunks: dict[str, Chunks] = {}
+        for name, (side, plant) in recipes.items():
+            bands = [layer.from_origin for layer in layers if layer.stream == name]
+            inner, outer = min(band[0] for band in bands), max(band[3] for band in bands)
+            # One level gives a stream all its sunlight, so a plant looks the same whichever way you came.
+            wide = [each for each in clipmap.levels if each.reach * each.step >= Chunks.extent(side, outer)]
+            self._chunks[name] = Chunks(
+                side, inner, outer, partial(plant, (wide or clipmap.levels[-1:])[0], side)
+            )
+        shade_map.clear()
+        if terrain.land.has_solids:
+            self._chunks["shade"] = Chunks(shade.CHUNK, 0.0, shade.REACH, partial(self._paint, shade_map))
+        self._rows: dict[str, Floats] = {}
+
+    def suit(self, clipmap: Clipmap) -> bool:
+        """False once the ground, its scenery, its water or the sun is another."""
+        return clipmap is self._clipmap and clipmap.terrain.land.cover is self._rule
+
+    def rows(self, name: str) -> Floats:
+        """All that a stream holds."""
+        if name not in self._rows:
+            held = self._chunks[name].held if name in self._chunks else {}
+            self._rows[name] = np.vstack([_NO_ROWS, *(held[key] for key in sorted(held))])
+        return self._rows[name]
+
+    def follow(self, x: float, y: float, work_ahead: bool) -> set[str]:
+        """The names of the streams that changed. At most one chunk is made before it is needed."""
+        edits = self._clipmap.terrain.edits
+        if box := edits.changed_since(self._revision):
+            for name, chunks in self._chunks.items():
+                chunks.forget(box, shade.LONGEST if name == "shade" else _EDIT_MARGIN)
+        changed = set() if self._rows else {"solids", "woods", "far woods"}
+        self._revision = edits.revision
+        for name, chunks in self._chunks.items():
+            if chunks.follow(x, y, work_ahead and not changed):
+                changed.add(name)
+                self._rows.pop(name, None)
+        return changed
+
+    def _paint(self, shade_map: shade.ShadeMap, a: Ints, b: Ints) -> Iterable[NDArray[Any]]:
+        solids = self.rows("solids")
+        middle, reach = np.array([a.mean(), b.mean()]) + 0.5, max(np.ptp(a), np.ptp(b)) + 0.5
+        near = abs(solids[:, :2] - middle * shade.CHUNK).max(axis=1) < reach * shade.CHUNK + shade.LONGEST
+        return shade_map.paint(solids[near], self._clipmap.daylight.sun, a, b)
