@@ -70,7 +70,7 @@ class Renderer:
     _border = cached_property(lambda _: BorderPass())
 
     def draw(self, scene: Scene, when_prepared: Callable[[], None] = lambda: None) -> None:
-        """`when_prepared` is called before anything is drawn, so it can still show the last frame.
+        """`when_prepared` is called before the picture is touched, so it can still show the last frame.
 
         On a software rasteriser, other threads fill in that frame while this one is prepared.
         Each flush then gives them more to do while Python goes on to the next pass.
@@ -84,12 +84,12 @@ class Renderer:
         blocks = self._ground.choose(clipmap, view, shadow_planes, scene.wireframe or scene.ghost)
         self._scenery.prepare(clipmap, view, self._vehicle.box, scene.wireframe or scene.ghost, streamed)
         self._set_uniforms(scene, to_shadow)
+        with self._shadow.recording(), enabled(GL.GL_DEPTH_TEST), enabled(GL.GL_CULL_FACE):
+            self._vehicle.draw_silhouette()  # first, since reading it waits for all that was drawn before
+        self.target.begin(view.size)
         when_prepared()
 
         with enabled(GL.GL_DEPTH_TEST):
-            # The shadow map is made and read first. Reading it waits for all that was drawn before.
-            with self._shadow.recording(), enabled(GL.GL_CULL_FACE):
-                self._vehicle.draw_silhouette()
             self._begin(view.size, self._palette.horizon)
             self._draw_solid(scene, blocks, sunlight)
             self._sky.draw(view, self._palette, clipmap.daylight)

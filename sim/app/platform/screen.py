@@ -36,6 +36,7 @@ class Screen:
         # A new context's viewport is the whole drawable, which on a HiDPI screen exceeds the window.
         self.pixel_ratio = max(gl.viewport_width() / self.window.size[0], 1.0) if self.window else 1.0
         self.quality = ""
+        self._unshown = False  # a frame has been drawn, and is not yet in the window
         self.set_quality(quality)
         self._sound: EngineSound | None = None
         self._last_input = time.perf_counter()
@@ -61,12 +62,14 @@ class Screen:
             quality = "fast" if self._software and self.window else "high"
         if quality != self.quality:
             self.quality = quality
+            self._gl.release_all()
             self.frame_renderer = FrameRenderer(QUALITIES[quality], offscreen=not self.window)
 
     def facts(self) -> dict[str, Any]:
         return {"renderer": self.renderer, "quality": self.quality, "size": list(self.size)}
 
     def start_devices(self) -> None:
+        self._swap()
         self._sound = EngineSound()
         if self.window:
             self.window.gamepads.start()
@@ -82,13 +85,17 @@ class Screen:
         if self._dozing or minimised:
             return
         self._draw(session, session.look(share, seconds, self.size))
-        if self.window:
-            pygame.display.flip()
-        else:
+        self._unshown = bool(self.window)
+        if not self.window:
             self.finish()
+        elif self._software:  # its threads fill in the frame while the next is prepared
+            self._gl.flush()
+        else:
+            self._swap()
 
     def finish(self) -> None:
         """Wait until the frame is really drawn."""
+        self._swap()
         self._gl.finish()
 
     def picture(self, session: Session) -> NDArray[np.uint8]:
@@ -104,6 +111,7 @@ class Screen:
             self._last_input = now
         self._dozing = now - self._last_input > _SETTLING
         if self._dozing or self.window.minimised:
+            self._swap()
             self.window.wait_for_event(_DOZE)
         else:
             time.sleep(max(frame_began + 1 / (_SOFTWARE_RATE if self._software else _GPU_RATE) - now, 0.0))
@@ -122,4 +130,9 @@ class Screen:
 
     def _draw(self, session: Session, shot: Shot) -> None:
         self.frame_renderer.hud.gamepad = bool(self.window and self.window.gamepads.connected)
-        self.frame_renderer.draw(session, shot)
+        self.frame_renderer.draw(session, shot, when_prepared=self._swap)
+
+    def _swap(self) -> None:
+        if self._unshown:
+            self._unshown = False
+            pygame.display.flip()

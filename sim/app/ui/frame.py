@@ -1,5 +1,7 @@
 """One whole frame: the scene, the overlays on it, and the HUD."""
 
+from collections.abc import Callable
+
 from sim.app.session.destinations import Loading
 from sim.app.session.session import Session, Shot
 from sim.app.ui import hud
@@ -22,8 +24,8 @@ class FrameRenderer:
         self.view: View | None = None  # of the last frame
         self.overlays = True  # False leaves the bare scene
 
-    def draw(self, session: Session, shot: Shot) -> None:
-        """It only reads the session."""
+    def draw(self, session: Session, shot: Shot, when_prepared: Callable[[], None] = lambda: None) -> None:
+        """It only reads the session. `when_prepared` is as in `Renderer.draw`."""
         (snapshot, view), terrain, options = shot, session.world.terrain, session.view
         self.view = view
         self.renderer.draw(
@@ -35,7 +37,8 @@ class FrameRenderer:
                 options.wireframe,
                 options.explain,
                 session.settings.time,
-            )
+            ),
+            when_prepared,
         )
         if self.overlays:
             self._draw_overlays(session, shot)

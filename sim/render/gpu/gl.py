@@ -46,6 +46,11 @@ def release_all() -> None:
         _made.pop()()
 
 
+def _delete_program(name: int) -> None:
+    if GL.glIsProgram(name):  # or else it went with an earlier context
+        GL.glDeleteProgram(name)
+
+
 def shader_source(name: str) -> str:
     """A file's text with its includes. Each is guarded, so including one twice does no harm."""
     text = (ASSETS / "shaders" / f"{name}.glsl").read_text(encoding="utf-8")
@@ -61,7 +66,7 @@ class Program:
 
     def __init__(self, name: str, *flags: str, **constants: float) -> None:
         self._id = GL.glCreateProgram()
-        _made.append(partial(GL.glDeleteProgram, self._id))
+        _made.append(partial(_delete_program, self._id))
         source = shader_source(name)
         for stage, kind in (("VERTEX", GL.GL_VERTEX_SHADER), ("FRAGMENT", GL.GL_FRAGMENT_SHADER)):
             header = [f"#define {flag}" for flag in (stage, *flags)]
