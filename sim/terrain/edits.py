@@ -34,6 +34,7 @@ class Edits:
         self.revision = 0
         self._changes: deque[Box] = deque(maxlen=256)
         self._undo: deque[_Stroke] = deque()
+        self._undo_tiles = 0  # in all of those strokes
         self._redo: list[_Stroke] = []
         self._stroke: _Stroke = {}
         self._open_strokes = 0
@@ -98,13 +99,14 @@ class Edits:
         self._commit()
         if not self._undo:
             return False
+        self._undo_tiles -= len(self._undo[-1])
         self._redo.append(self._swap(self._undo.pop()))
         return True
 
     def redo(self) -> bool:
         if not self._redo:
             return False
-        self._undo.append(self._swap(self._redo.pop()))
+        self._remember(self._swap(self._redo.pop()))
         return True
 
     def changed_since(self, revision: int) -> Box | None:
@@ -118,13 +120,15 @@ class Edits:
         return min(west), min(south), max(east), max(north)
 
     def _commit(self) -> None:
-        if not self._stroke:
-            return
-        self._undo.append(self._stroke)
-        self._stroke = {}
-        held = sum(map(len, self._undo))
-        while held > UNDO_TILES and len(self._undo) > 1:
-            held -= len(self._undo.popleft())
+        if self._stroke:
+            self._remember(self._stroke)
+            self._stroke = {}
+
+    def _remember(self, stroke: _Stroke) -> None:
+        self._undo.append(stroke)
+        self._undo_tiles += len(stroke)
+        while self._undo_tiles > UNDO_TILES and len(self._undo) > 1:
+            self._undo_tiles -= len(self._undo.popleft())
 
     def _swap(self, stroke: _Stroke) -> _Stroke:
         """Put a stroke's tiles in place, and return those that they replace."""

@@ -1,6 +1,9 @@
 """The brush in the user's hand: its tool, size and place, and the stroke under way."""
 
 import math
+from itertools import pairwise
+
+import numpy as np
 
 from sim.render.camera.picking import pick
 from sim.render.camera.view import View
@@ -15,6 +18,11 @@ RADII = (1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 24.0, 32.0, 48.0, 64.0) 
 STRENGTHS = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.0)
 _RISE = 0.8  # radii a second at full strength, so that every size makes the same shape
 _BLEND = 12.0  # share a second of smooth's and flatten's full effect
+_DAB_SPACING = 0.4  # radii between dabs along a stroke; further apart, its ridge would ripple
+_LONGEST_LEAP = 200  # radii; the mouse has then crossed a skyline, and the ground between is left alone
+_BENDS = 4  # of the mouse's places within one frame that a stroke passes through; each costs a ray
+
+Point = tuple[float, float]
 
 
 class Sculptor:
@@ -22,13 +30,17 @@ class Sculptor:
         self.active = False
         self.tool = TOOLS[0]
         self._size, self._strength = float(RADII.index(4.0)), float(STRENGTHS.index(0.5))
-        self.spot: tuple[float, float] | None = None  # under the brush; None on the sky
+        self.spot: Point | None = None  # under the brush; None on the sky
         self._terrain = terrain
-        self._pointer: tuple[float, float] | None = None
+        self._pointer: Point | None = None
         self._view: View | None = None
         self._aimed_from: object = None
         self._held = self._painting = self._dabbed = False
         self._level: float | None = None  # flatten's goal: the height where the stroke began
+        self._passed: list[Point] = []  # where the mouse has been in this frame, in shares of the window
+        self._path: list[Point] = []  # the ground that it has covered since the last dab, from that dab on
+        self._beats_owed = 0  # that have passed since the last dab
+        self._aimed = False  # since the last dab
 
     @property
     def radius(self) -> float:
@@ -60,14 +72,16 @@ class Sculptor:
         self.end_stroke()
         self._terrain, self.spot, self._view = terrain, None, None
 
-    def point(self, at: tuple[float, float]) -> None:
+    def point(self, at: Point) -> None:
         """The mouse, in shares of the window."""
         if self.active:
             self._pointer = at
+            if self._painting:
+                self._passed.append(at)
 
     def aim(self, view: View) -> None:
         """Put the brush on the ground under the mouse."""
-        self._view = view
+        self._view, self._aimed = view, True
         if not self.active or self._pointer is None:
             return
         # Rising ground would creep along the line of sight, so a still hand keeps its spot.
@@ -75,9 +89,12 @@ class Sculptor:
         if self._painting and self.spot and aimed_from == self._aimed_from:
             return
         self._aimed_from = aimed_from
-        pixel = self._pointer[0] * view.size[0], self._pointer[1] * view.size[1]
-        hit = pick(self._terrain, *view.ray(pixel))
-        self.spot = None if hit is None else tuple(view.before_back(hit)[:2].tolist())
+        bends, self._passed = self._passed[:-1], []
+        for pointer in (*bends[:: len(bends) // _BENDS + 1], self._pointer):
+            hit = pick(self._terrain, *view.ray((pointer[0] * view.size[0], pointer[1] * view.size[1])))
+            self.spot = None if hit is None else tuple(view.before_back(hit)[:2].tolist())
+            if self._painting:
+                self._path = [*self._path, self.spot] if self.spot else []
 
     def lead(self, vehicle: Vehicle, pose: Pose) -> None:
         """Until the mouse is used, the brush goes just ahead of the vehicle."""
@@ -93,23 +110,54 @@ class Sculptor:
                 self.aim(self._view)
             self._terrain.edits.begin_stroke()
             self._painting, self._dabbed, self._level = True, False, None
+            self._passed, self._path, self._beats_owed = [], [self.spot] if self.spot else [], 0
         elif not held and self._painting:
-            if not self._dabbed:  # a click too quick for any beat still leaves a mark
-                self.paint()
+            if self._view:
+                self.aim(self._view)
+            if not self._dabbed or len(self._path) > 1:  # a click or a flick too quick for any beat
+                self._beats_owed = max(self._beats_owed, 1)
             self.end_stroke()
         self._held = held
 
     def end_stroke(self) -> None:
         if self._painting:
+            self._lay_paint()
             self._painting = False
             self._terrain.edits.end_stroke()
 
     def paint(self) -> None:
-        """One beat's worth, if a stroke is under way."""
-        if not self._painting or self.spot is None or max(map(abs, self.spot)) > EDIT_REACH:
+        """Add one beat's worth, if a stroke is under way.
+
+        The mouse's place is known only once a frame. So a slow frame's beats are saved up, and spread
+        along the way that the mouse went meanwhile: laid one by one, they would leave a row of dots.
+        """
+        if self._painting:
+            self._beats_owed += 1
+            if self._aimed or self._view is None or self._pointer is None:
+                self._lay_paint()
+
+    def _lay_paint(self) -> None:
+        beats, self._beats_owed, self._aimed = self._beats_owed, 0, False
+        if not beats or self.spot is None or max(map(abs, self.spot)) > EDIT_REACH:
             return
+        path, self._path = [*self._path, self.spot], [self.spot]
         if self._level is None:
-            self._level = float(self._terrain.height(*self.spot))
-        rate = _RISE * self.radius if self.tool in ("raise", "lower") else _BLEND
-        self._terrain.sculpt(self.tool, *self.spot, self.radius, rate * self.strength * TICK, self._level)
+            self._level = float(self._terrain.height(*path[0]))
+        dabs = _dabs_along(path, self.radius)
+        if self.tool in ("raise", "lower"):
+            amount = _RISE * self.radius * self.strength * TICK * beats / len(dabs)
+        else:  # each beat takes a share of what the last one left
+            amount = 1 - (1 - _BLEND * self.strength * TICK) ** (beats / len(dabs))
+        for x, y in dabs:
+            self._terrain.sculpt(self.tool, x, y, self.radius, amount, self._level)
         self._dabbed = True
+
+
+def _dabs_along(path: list[Point], radius: float) -> list[Point]:
+    """Evenly spaced places up to the path's end. Its start is left out, since the last dab was there."""
+    along = np.cumsum([0.0, *(math.dist(*leg) for leg in pairwise(path))])
+    if not _DAB_SPACING < along[-1] / radius < _LONGEST_LEAP:
+        return path[-1:]
+    places = np.linspace(0, along[-1], math.ceil(along[-1] / (_DAB_SPACING * radius)) + 1)[1:]
+    x, y = (np.interp(places, along, each).tolist() for each in zip(*path, strict=True))
+    return list(zip(x, y, strict=True))
