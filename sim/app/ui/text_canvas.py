@@ -1,11 +1,10 @@
 """A canvas that also writes, and that knows how large things should be on this screen."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 
-from sim.app.platform.sdl import pygame
+from sim.app.ui.fonts import Fonts
 from sim.render.gpu.canvas import Canvas, Ink, Sprite
 
 WHITE: Ink = (1.0, 1.0, 1.0, 0.96)
@@ -30,8 +29,7 @@ class TextCanvas(Canvas):
 
     def __init__(self) -> None:
         super().__init__()
-        pygame.font.init()
-        self._font = lru_cache(maxsize=16)(lambda pixels: pygame.font.Font(None, pixels))
+        self._fonts = Fonts()
 
     def begin(self, size: tuple[int, int]) -> None:
         super().begin(size)
@@ -75,8 +73,7 @@ class TextCanvas(Canvas):
             printable = "".join(each if each.isprintable() and ord(each) <= 0xFFFF else "?" for each in text)
             # Small letters are drawn large and averaged down, since SDL spaces them in whole pixels.
             fine = 3 if pixels < 48 else 1
-            surface = self._font(pixels * fine).render(printable[:200] or " ", True, "white")
-            alpha = pygame.surfarray.array_alpha(surface).T
+            alpha = self._fonts.coverage(printable[:200] or " ", pixels * fine)
             alpha = np.pad(alpha, [(0, -side % fine) for side in alpha.shape]).astype(np.uint16)
             rows = sum(alpha[start::fine] for start in range(fine))
             rgba = np.full((len(alpha) // fine, alpha.shape[1] // fine, 4), 255, np.uint8)
