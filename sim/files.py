@@ -1,9 +1,8 @@
 """Writing files without ever losing one."""
 
-import itertools
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -49,20 +48,83 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None
 
 
-def unused_path(folder: PathLike, stem: str, suffix: str) -> Path:
-    """Reserve stem + suffix, or else stem-2 + suffix and so on, by making it as an empty file."""
+def unused_path(folder: PathLike, stem: str, suffix: str, *, numbered: bool = False) -> Path:
+    """Reserve stem + suffix, or else stem-2 + suffix and so on, by making it as an empty file.
+
+    `numbered` names run stem-001, stem-002 and so on, so that they sort in the order they were made.
+    """
     folder = as_path(folder)
-    numbers = itertools.count(2)
-    path = folder / f"{stem}{suffix}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        number = 1
         while True:
+            tag = f"-{number:03}" if numbered else f"-{number}" if number > 1 else ""
+            path = folder / f"{stem}{tag}{suffix}"
             with suppress(FileExistsError):
                 path.touch(exist_ok=False)
                 return path
-            path = folder / f"{stem}-{next(numbers)}{suffix}"
+            number += 1
     except OSError as error:
         raise InputError(f"cannot write in {folder}: {error.strerror or error}") from None
+
+
+def write_new(
+    stem: str,
+    suffix: str,
+    write: Callable[[Path], object],
+    folders: Iterable[Path] = (),
+    *,
+    numbered: bool = False,
+) -> Path:
+    """Write under a name that is not taken, in the first folder that will have it.
+
+    By default that is the current folder, or else the user's data folder.
+    """
+    errors = []
+    for folder in folders or (Path(), user_data_folder()):
+        path = None
+        try:
+            path = unused_path(folder, stem, suffix, numbered=numbered)
+            write(path)
+            return path.absolute()
+        except InputError as error:
+            errors.append(error)
+            if path:
+                path.unlink(missing_ok=True)
+    raise errors[0]
+
+
+class FileLock:
+    """A claim that other programs can see. The system ends it when this program ends, by any means."""
+
+    def __init__(self, path: Path, file: BinaryIO | None) -> None:
+        self.path, self._file = path, file
+
+    @classmethod
+    def acquire(cls, path: Path) -> "FileLock | None":
+        """None if it is held already. On a disk that cannot lock files, everyone gets it."""
+        try:
+            file = path.open("ab")
+        except OSError:
+            return cls(path, None)
+        try:
+            if sys.platform == "win32":
+                import msvcrt
+
+                msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+            else:
+                import fcntl
+
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            if isinstance(error, BlockingIOError | PermissionError):
+                file.close()
+                return None
+        return cls(path, file)
+
+    def release(self) -> None:
+        if self._file:
+            self._file.close()
 
 
 def user_data_folder() -> Path:

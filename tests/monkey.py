@@ -23,7 +23,6 @@ from sim.app.input import keys
 from sim.app.loop import MainLoop, ending_safely
 from sim.app.platform.screen import Screen
 from sim.app.platform.sdl import pygame
-from sim.app.platform.window import sdl_window
 
 EVENTS_A_FRAME = 8
 SIZES = [(1, 1), (1, 400), (500, 1), (2, 2), (37, 23), (320, 200), (320, 200), (200, 360), (640, 400)]
@@ -111,7 +110,7 @@ def run(events, seed):
         for number in range(1, events + 1):
             kind, attributes = random_event(chance, files)
             if kind == pygame.WINDOWRESIZED:
-                sdl_window().size = attributes["size"]
+                screen.window.display.handle.size = attributes["size"]
             else:
                 pygame.event.post(pygame.event.Event(kind, attributes))
             if number % EVENTS_A_FRAME == 0:

@@ -17,6 +17,7 @@ from sim.terrain.scenery.biomes import SCENERIES
 from sim.vehicles.contact.settle import CONTACTS
 from sim.vehicles.spec.files import BUILT_IN
 
+DEFAULT_SIZE = 1280, 720
 LARGEST_SIZE = 8192  # pixels a side
 _FURTHEST = 1e9  # m; well inside the reach of sculpting and saves
 
@@ -84,7 +85,7 @@ def _parser() -> _Parser:
     _add_choice(add, "--time", list(TIMES), help="where the sun stands")
     add("--wireframe", action="store_true", help="show the cells' triangles")
     add("--explain", action="store_true", help="show how the pose is found")
-    add("--size", type=_size, default=(1280, 720), metavar="WxH", help="1280x720 unless given")
+    add("--size", type=_size, metavar="WxH", help="1280x720 unless given, or as fits the desktop")
     _add_choice(add, "--quality", list(QUALITIES), help="fast in a window with no GPU, else high")
 
     add = parser.add_argument_group("without hands").add_argument

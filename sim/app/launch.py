@@ -9,12 +9,12 @@ from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sim.app import loop
-from sim.app.cli import map_options, parse_arguments
+from sim.app.cli import DEFAULT_SIZE, map_options, parse_arguments
 from sim.app.input.script import Step, parse_script
+from sim.app.output_flags import check_outputs
 from sim.app.session.destinations import NAMED_TERRAINS, Destination, Loading, named_terrain
 from sim.app.session.dressing import dress
 from sim.app.session.notices import Notices, complain, say
@@ -71,6 +71,7 @@ def _settings(arguments: Namespace, notices: Notices) -> Settings:
 def _report(arguments: Namespace) -> None:
     source = _terrain_source(arguments)
     destination = source.wait() if isinstance(source, Loading) else source
+    check_outputs(arguments, destination.terrain.source.files)
     _dress(arguments, destination.terrain)
     terrain, facts = destination.terrain, describe(destination.terrain)
     if arguments.export:
@@ -95,6 +96,7 @@ def _drive(arguments: Namespace, settings: Settings, notices: Notices, started: 
             destination = screen.show_loading(source) if screen and screen.window else source.wait()
         if destination is None:
             return
+        check_outputs(arguments, destination.terrain.source.files)
         _dress(arguments, destination.terrain)
         session = Session(
             replace(destination, start=_start(arguments, destination)),
@@ -162,8 +164,9 @@ def _open_screen(
         return None
     from sim.app.platform.screen import Screen  # loads pygame and OpenGL, which other runs do without
 
+    size, fit = arguments.size or DEFAULT_SIZE, settings.personal and not arguments.size
     return cleanup.enter_context(
-        Screen(arguments.size, settings.quality, arguments.headless, vsync=not arguments.benchmark)
+        Screen(size, settings.quality, arguments.headless, vsync=not arguments.benchmark, fit=fit)
     )
 
 
@@ -178,31 +181,5 @@ def _check_flags(arguments: Namespace) -> None:
     if arguments.screenshot is not None and as_path(arguments.screenshot).suffix.lower() != ".png":
         raise InputError(f"--screenshot {arguments.screenshot}: the name must end in .png")
 
-    sources = (arguments.terrain, "terrain"), (arguments.vehicle, "vehicle")
-    taken = {_real(name): flag for name, flag in sources if name and name not in (*NAMED_TERRAINS, *BUILT_IN)}
-    for flag in ("screenshot", "trace", "export"):
-        if (name := getattr(arguments, flag)) is None:
-            continue
-        path = _real(name)
-        if path in taken:
-            raise InputError(
-                f"--{flag} {name} would overwrite the file of --{taken[path]}; choose another name"
-            )
-        taken[path] = flag
-        _check_writable(as_path(name), flag)
-
-
-def _check_writable(path: Path, flag: str) -> None:
-    try:
-        if path.is_dir():
-            raise InputError(f"cannot write {path}: it is a folder; give --{flag} a file's name")
-        if not path.parent.is_dir():
-            raise InputError(f"cannot write {path}: the folder {path.parent} does not exist; make it first")
-        if not os.access(path if path.exists() else path.parent, os.W_OK):
-            raise InputError(f"cannot write {path}: permission denied; choose another place")
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
-
-
-def _real(name: str) -> Path:
-    return Path(os.path.realpath(as_path(name)))
+    names = arguments.terrain, arguments.vehicle
+    check_outputs(arguments, [name for name in names if name and name not in (*NAMED_TERRAINS, *BUILT_IN)])

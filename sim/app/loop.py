@@ -12,12 +12,11 @@ import numpy as np
 
 from sim.app.input.inputs import Inputs
 from sim.app.input.script import Step, play
-from sim.app.session.edit_saver import write_new
 from sim.app.session.notices import say
 from sim.app.session.session import Session
 from sim.app.ui.menu.pages import open_menu
 from sim.errors import InputError
-from sim.files import atomic_write
+from sim.files import atomic_write, write_new
 from sim.world import TICK
 
 if TYPE_CHECKING:
@@ -108,8 +107,10 @@ class MainLoop:
         open_menu(self.session)
 
     def take_screenshot(self) -> None:
+        stem = time.strftime("hilldrive-%Y%m%d-%H%M%S")
         try:
-            path = write_new(time.strftime("hilldrive-%Y%m%d-%H%M%S"), ".png", self.save_picture)
+            with self.session.notices.hidden():
+                path = write_new(stem, ".png", self.save_picture, numbered=True)
         except InputError as error:
             self.session.notices.warn(str(error))
         else:

@@ -35,7 +35,7 @@ def test_a_vehicles_name_stays_text_in_the_trace():
     ("flags", "cause"),
     [
         ("--turbo", "--turbo"),
-        ("--terrain moon", "hills, dunes, mountains, course"),
+        ("--terrain moon", "hills, dunes, mountains, lakeland, course"),
         ("--terrain gone.png", "gone.png"),
         ("--vehicle boat", "trike, car, tank"),
         ("--camera under", "chase"),
@@ -64,11 +64,11 @@ def test_a_vehicles_name_stays_text_in_the_trace():
 )
 def test_bad_input_gets_one_message_and_status_2_and_changes_no_file(flags, cause, capsys):
     np.save("map.npy", np.eye(9))
-    Path("old.csv").write_text("kept")
+    Path("old.csv").write_text("time,vehicle,kept")
     assert main(["--headless", *([] if "--export" in flags else ["--trace", "old.csv"]), *flags.split()]) == 2
     (message,) = capsys.readouterr().err.splitlines()
     assert cause in message
-    assert Path("old.csv").read_text() == "kept"
+    assert Path("old.csv").read_text() == "time,vehicle,kept"
     assert np.array_equal(np.load("map.npy"), np.eye(9))
 
 

@@ -63,6 +63,8 @@ GROUPS = {
         Action("next landscape", "T PadRB", "next landscape",
                lambda app: app.session.travel(app.session.document.next_landscape())),
         Action("new seed", "N", "new seed", lambda app: app.session.travel(app.session.document.next_seed())),
+        Action("open recovered", "L", "last run's unsaved edits",
+               lambda app: app.session.document.open_recovered()),
     ),
     "Time": (
         Action("rewind", "Backspace PadLB", "hold to rewind"),

@@ -2,9 +2,9 @@
 
 import os
 import sys
-import warnings
 from typing import Any
 
+from sim.app.platform.display import Display, fitted, open_display
 from sim.app.platform.sdl import pygame
 from sim.errors import InputError
 
@@ -17,8 +17,11 @@ _NO_OPENGL = (
 )
 
 
-def open_context(size: tuple[int, int], headless: bool, vsync: bool) -> None:
-    """Call before importing OpenGL, which must be told how SDL made the context."""
+def open_context(size: tuple[int, int], headless: bool, vsync: bool, fit: bool) -> Display:
+    """Call before importing OpenGL, which must be told how SDL made the context.
+
+    With `fit`, the size is adapted to the desktop.
+    """
     _start_video(headless)
     settings = {
         pygame.GL_CONTEXT_MAJOR_VERSION: 3,
@@ -26,16 +29,18 @@ def open_context(size: tuple[int, int], headless: bool, vsync: bool) -> None:
         pygame.GL_CONTEXT_PROFILE_MASK: pygame.GL_CONTEXT_PROFILE_CORE,
         pygame.GL_CONTEXT_FLAGS: pygame.GL_CONTEXT_FORWARD_COMPATIBLE_FLAG,  # macOS insists
         pygame.GL_DEPTH_SIZE: 24,
+        # SDL's own wish is for 3, 3 and 2 bits, and a driver may then give a 16-bit picture.
+        **dict.fromkeys((pygame.GL_RED_SIZE, pygame.GL_GREEN_SIZE, pygame.GL_BLUE_SIZE), 8),
     }
     for setting, value in settings.items():
         pygame.display.gl_set_attribute(setting, value)
-    pygame.display.set_caption("Hilldrive")
-    flags = pygame.OPENGL | pygame.DOUBLEBUF | (pygame.HIDDEN if headless else pygame.RESIZABLE)
     try:
-        _set_mode((16, 16) if headless else size, flags, vsync and not headless)
+        size = (16, 16) if headless else fitted(size) if fit else size
+        display = open_display(size, headless, vsync and not headless)
         _import_opengl()
     except (pygame.error, ImportError, AttributeError, OSError) as error:  # PyOpenGL's, for a missing library
         raise InputError(_NO_OPENGL.format(error)) from None
+    return display
 
 
 def _start_video(headless: bool) -> None:
@@ -50,16 +55,6 @@ def _start_video(headless: bool) -> None:
         raise InputError(f"{_NO_DISPLAY} ({error})") from None
     if pygame.display.get_driver() in _INVISIBLE_DRIVERS and not asked_for:
         raise InputError(_NO_DISPLAY)
-
-
-def _set_mode(size: tuple[int, int], flags: int, vsync: bool) -> None:
-    try:
-        with warnings.catch_warnings(action="ignore"):  # of no vsync; the main loop then sleeps instead
-            pygame.display.set_mode(size, flags, vsync=int(vsync))
-    except pygame.error:
-        if not vsync:
-            raise
-        pygame.display.set_mode(size, flags)
 
 
 def _import_opengl() -> None:

@@ -23,18 +23,20 @@ _DOZE = 0.2  # s between looks at a still or minimised window
 
 
 class Screen:
-    def __init__(self, size: tuple[int, int], quality: str, headless: bool, vsync: bool = True) -> None:
-        open_context(size, headless, vsync)
+    def __init__(
+        self, size: tuple[int, int], quality: str, headless: bool, vsync: bool = True, fit: bool = False
+    ) -> None:
+        """With `fit`, the size is adapted to the desktop."""
+        self._display = open_context(size, headless, vsync, fit)
         from sim.render.gpu import gl
 
         self._gl, self._size = gl, size
-        self.window = None if headless else Window()
+        self.window = None if headless else Window(self._display)
         self.renderer, largest = gl.renderer_name(), gl.largest_picture()
         if max(size) > largest:
             raise InputError(f"--size: this graphics driver draws at most {largest} pixels a side")
         self._software = any(name in self.renderer.lower() for name in _SOFTWARE_RENDERERS)
-        # A new context's viewport is the whole drawable, which on a HiDPI screen exceeds the window.
-        self.pixel_ratio = max(gl.viewport_width() / self.window.size[0], 1.0) if self.window else 1.0
+        self.pixel_ratio = self._display.pixel_ratio
         self.quality = ""
         self._unshown = False  # a frame has been drawn, and is not yet in the window
         self.set_quality(quality)
@@ -77,6 +79,7 @@ class Screen:
     def listen(self, inputs: Inputs) -> None:
         if self.window and self.window.listen(inputs):
             self._last_input, self._dozing = time.perf_counter(), False
+        self.pixel_ratio = self._display.pixel_ratio
 
     def show(self, session: Session, share: float, seconds: float) -> None:
         minimised = self.window and self.window.minimised
@@ -124,7 +127,7 @@ class Screen:
             if destination := loading.result():
                 return destination
             self.frame_renderer.draw_loading(loading, self.size)
-            pygame.display.flip()
+            self._display.flip()
             loading.result(wait=0.08)
         return None
 
@@ -135,4 +138,4 @@ class Screen:
     def _swap(self) -> None:
         if self._unshown:
             self._unshown = False
-            pygame.display.flip()
+            self._display.flip()

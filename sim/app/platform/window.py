@@ -1,13 +1,12 @@
 """The window's events, turned into calls on `Inputs`."""
 
-import warnings
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 from sim.app.input import keys
 from sim.app.input.gamepad import Gamepads
 from sim.app.input.inputs import Inputs
+from sim.app.platform.display import Display
 from sim.app.platform.sdl import pygame
 
 _BUTTONS = {pygame.BUTTON_LEFT: "LeftButton", pygame.BUTTON_RIGHT: "RightButton"}
@@ -15,19 +14,19 @@ _LAYOUT_SCRIPTS = (range(0x21, 0x17F), range(0x370, 0x700))  # Latin; Greek, Cyr
 
 
 class Window:
-    def __init__(self) -> None:
+    def __init__(self, display: Display) -> None:
+        self.display = display
         pygame.key.stop_text_input()  # or an input method would swallow the letters
         self.minimised = False
         self.gamepads = Gamepads()
         self.labels = key_labels()
         self._full_screen = False
-        sdl_window.cache_clear()
         self._waiting: list[pygame.event.Event] = []
 
     @property
     def size(self) -> tuple[int, int]:
         """In the units of the mouse, which on a HiDPI screen are larger than pixels."""
-        width, height = pygame.display.get_window_size()
+        width, height = self.display.size
         return max(width, 1), max(height, 1)
 
     def wait_for_event(self, seconds: float) -> None:
@@ -52,9 +51,9 @@ class Window:
         """At the desktop's own resolution, which keeps the OpenGL context."""
         self._full_screen = not self._full_screen
         if self._full_screen:
-            sdl_window().set_fullscreen(desktop=True)
+            self.display.handle.set_fullscreen(desktop=True)
         else:
-            sdl_window().set_windowed()
+            self.display.handle.set_windowed()
 
     def _take_events(self) -> list[pygame.event.Event]:
         self._fetch(pygame.event.get)
@@ -120,12 +119,3 @@ def key_labels() -> dict[str, str]:
 
 def _key_name(event: pygame.event.Event) -> str:
     return keys.KEY_NAMES.get(event.scancode, f"Key{event.scancode}")
-
-
-@cache
-def sdl_window() -> Any:
-    """Events refer to this object, so it is kept for as long as the window."""
-    from pygame._sdl2.video import Window as Handle
-
-    with warnings.catch_warnings(action="ignore"):  # pygame-ce deprecates it; pygame has no other way
-        return Handle.from_display_module()

@@ -2,11 +2,13 @@
 
 import os
 import shlex
+import time
 
-from sim.app.session.cycle import next_in
-from sim.app.session.destinations import NAMED_TERRAINS, Destination, Loading, named_terrain
+from sim.app.session.destinations import NAMED_TERRAINS, Destination, Loading
 from sim.app.session.edit_saver import EditSaver
+from sim.app.session.ground_ring import GroundRing, OpenGround
 from sim.app.session.notices import Notices
+from sim.app.session.recovery import KEPT_FOR, clear_old_files, recovery_files
 from sim.errors import InputError
 from sim.terrain.formats.saves import Place
 from sim.terrain.heightmap import HeightMap
@@ -19,18 +21,50 @@ class Document:
         self.seed = seed  # of the last endless ground, and so of the next
         self.loading: Loading | None = None
         self._warned_of_loss = False
+        self._personal = False
+        self._ring = GroundRing(seed)
         self.open(destination)
+
+    @property
+    def recovery_due(self) -> bool:
+        return self._ground.saver.due
+
+    def welcome(self, key: str) -> None:
+        """A person is driving: T visits every landscape, and `key` opens edits left by earlier runs."""
+        self._personal, self._ring.names = True, NAMED_TERRAINS
+        clear_old_files()
+        for newest in recovery_files()[:1]:
+            if time.time() - newest.time < KEPT_FOR:
+                self._notices.offer(f"Press {key} to open your unsaved edits: {newest.ground}, {newest.when}")
 
     def open(self, destination: Destination) -> None:
         """Call `rescue` first."""
         terrain = self.terrain = destination.terrain
         self.seed = getattr(terrain, "seed", self.seed)
-        self._saver = EditSaver(terrain, destination.save)
-        for note in terrain.notes if isinstance(terrain, HeightMap) else ():
-            self._notices.tell(note)
+        ground = self._ring.find(terrain)
+        if ground is None:
+            saver = EditSaver(terrain, destination.save, self._notices)
+            ground = OpenGround(terrain, saver, destination.save)
+            for note in terrain.notes if isinstance(terrain, HeightMap) else ():
+                self._notices.tell(note)
+        self._ring.enter(ground)
+        self._ground: OpenGround = ground
+
+    def open_recovered(self) -> None:
+        """The newest recovery file that is not open yet."""
+        files = recovery_files() if self._personal else []
+        self._notices.withdraw_offers()
+        if files:
+            self.load_in_background(str(files[0].path))
+        else:
+            self._notices.flash("No unsaved edits to open")
+
+    def named(self, name: str, seed: int) -> Destination:
+        """A landscape or the course, with the edits made on it in this run."""
+        return self._ring.named(name, seed)
 
     def next_landscape(self) -> Destination:
-        return Destination(named_terrain(next_in(NAMED_TERRAINS, self.terrain.name), self.seed))
+        return self._ring.after(self._ground)
 
     def next_seed(self) -> Destination | None:
         """Each seed leads to the same next one, so that a script gives the same drive every time."""
@@ -38,7 +72,7 @@ class Document:
             self._notices.flash("A map has no seed; the next landscape is endless")
             return None
         seed = (self.seed * 21 + 7_919) % 100_000  # passes all 100,000 before it repeats
-        return Destination(named_terrain(self.terrain.landscape, seed))
+        return self.named(self.terrain.landscape, seed)
 
     def load_in_background(self, name: str) -> None:
         if self.loading:
@@ -60,14 +94,18 @@ class Document:
 
     def save(self, place: Place) -> None:
         try:
-            self._notices.tell(f"Saved {self._saver.save(place)}")
+            self._notices.tell(f"Saved {self._ground.saver.save(place)}")
         except InputError as error:
             self._notices.warn(str(error))
 
+    def keep_in_background(self, place: Place) -> None:
+        self._ground.saver.keep_in_background(place)
+
     def rescue(self, place: Place) -> bool:
         """Put unsaved edits in a recovery file. Returns whether they are now safe on the disk."""
+        self._ground.left_at = place.x, place.y, place.yaw
         try:
-            path = self._saver.rescue(place)
+            path = self._ground.saver.rescue(place)
         except InputError as error:
             self._notices.warn(f"your edits are not saved: {error}")
             return False

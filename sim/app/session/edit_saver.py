@@ -1,48 +1,95 @@
 """Saving a terrain's edits, and making sure that unsaved ones are never lost."""
 
+import math
 import re
-import tempfile
+import threading
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
 from pathlib import Path
 
+from sim.app.session.notices import Notices
+from sim.app.session.recovery import RecoveryFile, is_recovery_file
 from sim.errors import InputError
-from sim.files import unused_path, user_data_folder
-from sim.terrain.formats.saves import SUFFIX, Place, save_terrain
+from sim.files import atomic_write, user_data_folder, write_new
+from sim.terrain.formats.saves import SUFFIX, Place, Snapshot, take_snapshot, write_save
 from sim.terrain.ground import Terrain
+
+INTERVAL = 2.0  # s between writes of the recovery file, while the edits keep changing
 
 
 class EditSaver:
-    def __init__(self, terrain: Terrain, path: Path | None) -> None:
-        """`path` is the save that the terrain came from, if any."""
-        self._terrain, self._path = terrain, path
-        self._kept = dict(terrain.edits.tiles)
+    def __init__(self, terrain: Terrain, path: Path | None, notices: Notices) -> None:
+        """`path` is the save or recovery file that the terrain came from, if any."""
+        self._terrain, self._notices = terrain, notices
+        recovered = path is not None and is_recovery_file(path)
+        self.path = None if recovered else path
+        self._stamp = _stamp_of(self.path)
+        self._saved = None if recovered else dict(terrain.edits.tiles)
+        self._recovery = RecoveryFile.take_over(path) if path and recovered else RecoveryFile()
+        self._kept_revision = self._told_revision = terrain.edits.revision
+        self._writer: threading.Thread | None = None
+        self._written_at = -math.inf
+        self._failure: str | None = None  # of the last write in the background
+        self._warned = False
 
     @property
     def unsaved(self) -> bool:
         """An edit replaces a tile and undo puts the very same one back, so identity tells."""
-        tiles = self._terrain.edits.tiles
-        return tiles.keys() != self._kept.keys() or any(tiles[key] is not self._kept[key] for key in tiles)
+        tiles, saved = self._terrain.edits.tiles, self._saved
+        if saved is None or tiles.keys() != saved.keys():
+            return True
+        return any(tiles[key] is not saved[key] for key in tiles)
+
+    @property
+    def due(self) -> bool:
+        """Whether it is time for `keep_in_background`. Cheap enough to ask on every beat."""
+        return (
+            self._terrain.edits.revision != self._kept_revision
+            and time.monotonic() - self._written_at > INTERVAL
+            and not (self._writer and self._writer.is_alive())
+        )
 
     def save(self, place: Place) -> Path:
-        """To the file that it came from or, if there is none or that fails, to a new one."""
-        if self._path:
-            with suppress(InputError):
-                self._write(self._path, place)
-                return self._path
-        self._path = write_new(self._stem, SUFFIX, lambda path: self._write(path, place))
-        return self._path
+        """To the file that it came from or, if there is none or it must not be replaced, to a new one."""
+        snapshot = take_snapshot(self._terrain, place)
+        stem, folders, obstacle = self._stem, [Path(), user_data_folder()], None
+        if self.path:
+            try:
+                self._replace(self.path, snapshot)
+            except InputError as error:
+                stem, folders, obstacle = self.path.stem, [self.path.parent, *folders], error
+        if obstacle or not self.path:
+            self.path = write_new(stem, SUFFIX, lambda path: write_save(snapshot, path), folders)
+        if obstacle:
+            self._notices.warn(f"{obstacle}, so this save takes a new name")
+        self._stamp, self._saved = _stamp_of(self.path), snapshot.tiles
+        self._wait()
+        self._keep(None, self._terrain.edits.revision)
+        return self.path
+
+    def keep_in_background(self, place: Place) -> None:
+        """Bring the recovery file up to date. Only the snapshot is taken on this thread."""
+        if self._failure and not self._warned:
+            self._notices.warn(f"your edits have no recovery file: {self._failure}")
+        self._warned = self._failure is not None
+        self._written_at = time.monotonic()
+        arguments = self._snapshot(place), self._terrain.edits.revision
+        self._writer = threading.Thread(target=self._try_to_keep, args=arguments, name="recovery")
+        self._writer.start()
 
     def rescue(self, place: Place) -> Path | None:
-        """Put unsaved edits in a new recovery file. None if there are none."""
-        if not self.unsaved:
+        """Bring the recovery file up to date now. Returns it, if it has edits not yet reported."""
+        self._wait()
+        revision = self._terrain.edits.revision
+        if revision == self._told_revision:
             return None
-        stem = f"recovered-{self._stem}-{time.strftime('%Y%m%d-%H%M%S')}"
-        folders = [user_data_folder(), Path()]
-        with suppress(OSError):  # it tries writing there, and the disk may be full
-            folders.append(Path(tempfile.gettempdir()))
-        return write_new(stem, SUFFIX, lambda path: self._write(path, place), folders)
+        self._keep(self._snapshot(place), revision)
+        self._told_revision = revision
+        return self._recovery.path
+
+    def close(self) -> None:
+        """Call `rescue` first. The recovery file, if there is one, is then free to be offered."""
+        self._wait()
+        self._recovery.leave()
 
     @property
     def _stem(self) -> str:
@@ -50,25 +97,38 @@ class EditSaver:
         name = re.sub(r"\.\w{1,4}$", "", self._terrain.name)
         return re.sub(r"[^\w-]+", "-", name).strip("-")[:40] or "ground"
 
-    def _write(self, path: Path, place: Place) -> None:
-        save_terrain(self._terrain, path, place)
-        self._kept = dict(self._terrain.edits.tiles)
+    def _snapshot(self, place: Place) -> Snapshot | None:
+        return take_snapshot(self._terrain, place) if self.unsaved else None
 
+    def _replace(self, path: Path, snapshot: Snapshot) -> None:
+        with atomic_write(path) as file:
+            write_save(snapshot, file)
+            if _stamp_of(path) not in (self._stamp, None):  # asked last, since a large map takes seconds
+                raise InputError(f"another program has changed {path.name} meanwhile")
 
-def write_new(stem: str, suffix: str, write: Callable[[Path], None], folders: Iterable[Path] = ()) -> Path:
-    """Write under a name that is not taken, in the first folder that will have it.
+    def _keep(self, snapshot: Snapshot | None, revision: int) -> None:
+        if snapshot:
+            self._recovery.write(snapshot, self._stem)
+        else:
+            self._recovery.remove()
+        self._kept_revision = revision
 
-    By default that is the current folder, or else the user's data folder.
-    """
-    errors = []
-    for folder in folders or (Path(), user_data_folder()):
-        path = None
+    def _try_to_keep(self, snapshot: Snapshot | None, revision: int) -> None:
         try:
-            path = unused_path(folder, stem, suffix)
-            write(path)
-            return path.absolute()
+            self._keep(snapshot, revision)
+            self._failure = None
         except InputError as error:
-            errors.append(error)
-            if path:
-                path.unlink(missing_ok=True)
-    raise errors[0]
+            self._failure = str(error)
+
+    def _wait(self) -> None:
+        if self._writer:
+            self._writer.join()
+
+
+def _stamp_of(path: Path | None) -> tuple[int, int, int] | None:
+    """It changes whenever the file is rewritten or replaced. None if there is no file."""
+    try:
+        facts = path.stat() if path else None
+    except OSError:
+        return None
+    return (facts.st_mtime_ns, facts.st_size, facts.st_ino) if facts else None

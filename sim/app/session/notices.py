@@ -1,7 +1,8 @@
 """Short messages for the screen. Those worth keeping go to the terminal too."""
 
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 _MOST = 4
@@ -10,7 +11,7 @@ _MOST = 4
 @dataclass
 class Notice:
     text: str
-    kind: str  # "brief", "lasting" or "problem"
+    kind: str  # "brief", "lasting", "offer" or "problem"
     seconds_left: float
 
 
@@ -26,6 +27,22 @@ class Notices:
     def tell(self, text: str) -> None:
         say(text)
         self._show(Notice(text, "lasting", 7.0))
+
+    def offer(self, text: str) -> None:
+        """Something that the user may want to do. It stays long enough to be read while driving."""
+        self._show(Notice(text, "offer", 20.0))
+
+    def withdraw_offers(self) -> None:
+        self.showing = [notice for notice in self.showing if notice.kind != "offer"]
+
+    @contextmanager
+    def hidden(self) -> Iterator[None]:
+        """For taking a picture."""
+        showing, self.showing = self.showing, []
+        try:
+            yield
+        finally:
+            self.showing = showing
 
     def warn(self, text: str) -> None:
         complain(text)

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from typing import Protocol
 
 from sim.app.session.breadcrumbs import Breadcrumbs
-from sim.app.session.notices import Notices
 from sim.app.session.timeline import Timeline
 from sim.render.vehicle.interpolation import Snapshot, interpolate
 from sim.render.vehicle.trail import Trail
@@ -24,8 +23,7 @@ class Driver(Protocol):
 
 
 class Playback:
-    def __init__(self, world: World, notices: Notices) -> None:
-        self._notices = notices
+    def __init__(self, world: World) -> None:
         self.paused = self.slow = self.rewinding = False
         self.controls = Controls()  # of the last beat
         self.listeners: list[Callable[[State], None]] = []  # called after each tick, forwards or backwards
@@ -57,12 +55,10 @@ class Playback:
     def toggle_pause(self) -> None:
         self.paused = not self.paused
         self.hold_still()
-        self._notices.flash("Paused" if self.paused else "Driving")
 
     def toggle_slow_motion(self) -> None:
         self.slow = not self.slow
         self.hold_still()
-        self._notices.flash("Slow motion" if self.slow else "Full speed")
 
     def step_back(self) -> None:
         self.paused = True

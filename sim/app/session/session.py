@@ -11,6 +11,7 @@ from sim.app.session.garage import Garage
 from sim.app.session.notices import Notices
 from sim.app.session.panel import Panel
 from sim.app.session.playback import Driver, Playback
+from sim.app.session.recovery import is_recovery_file
 from sim.app.session.sculptor import Sculptor
 from sim.app.session.view_options import ViewOptions
 from sim.app.settings.settings import Settings
@@ -45,10 +46,12 @@ class Session:
         self.bindings, self.garage = Bindings(self.settings.keys), Garage()
         self._receive(destination)
         self.document: Document = Document(destination, self.settings.seed, self.notices)
-        self.playback: Playback = Playback(self._world_at(destination, vehicle, contact), self.notices)
+        self.playback: Playback = Playback(self._world_at(destination, vehicle, contact))
         self.view: ViewOptions = ViewOptions(self.notices)
         self.sculptor: Sculptor = Sculptor(destination.terrain)
         self.panel: Panel | None = None
+        if self.settings.personal:
+            self.document.welcome(self.bindings.label("open recovered"))
 
     @property
     def world(self) -> World:
@@ -72,6 +75,8 @@ class Session:
 
     def beat(self, driver: Driver, rewinding: bool = False) -> None:
         self.notices.age(TICK)
+        if self.document.recovery_due:
+            self.document.keep_in_background(self.place)
         if self.panel:
             self.panel.beat()
         if self.panel and self.panel.pauses:
@@ -153,7 +158,7 @@ class Session:
         if isinstance(terrain, PerlinTerrain):
             self.notices.flash(f"{terrain.name.title()}, seed {terrain.seed}")
         else:
-            self.notices.flash("Proving ground" if terrain.name == "course" else terrain.name)
+            self.notices.flash("Proving ground" if terrain.kind == "course" else terrain.name)
 
     def open_panel(self, panel: Panel) -> None:
         self.sculptor.end_stroke()
@@ -183,7 +188,7 @@ class Session:
         """A save keeps the scenery that it was saved with."""
         if destination.save is None:
             dress(destination.terrain, self.settings.scenery, self.settings.personal)
-        if destination.terrain.source.paths:
+        if destination.terrain.source.paths and not (destination.save and is_recovery_file(destination.save)):
             self.settings.remember(destination.terrain.source)
 
     def _world_at(self, destination: Destination, vehicle: Vehicle, contact: str) -> World:

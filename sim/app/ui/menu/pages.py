@@ -5,7 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from sim.app.input.actions import ACTIONS, GROUPS
-from sim.app.session.destinations import NAMED_TERRAINS, Destination, named_terrain
+from sim.app.session.destinations import NAMED_TERRAINS
+from sim.app.session.recovery import recovery_files
 from sim.app.session.session import Session
 from sim.app.settings.settings import CHOICES
 from sim.app.ui.menu.items import Item, choice
@@ -55,21 +56,25 @@ def _choose_vehicle(session: Session, vehicle: Vehicle) -> None:
 
 
 def _go_to(session: Session, name: str, seed: int) -> None:
-    session.travel(Destination(named_terrain(name, seed)))
+    session.travel(session.document.named(name, seed))
     session.settings.change(landscape=name, seed=seed)
 
 
 def _open(session: Session, menu: Menu) -> list[Item]:
-    def file_item(paths: list[Path], value: str) -> Item:
+    def file_item(paths: list[Path], value: str, name: str = "") -> Item:
         def load() -> None:
             menu.close()
             session.document.load_in_background(*map(str, paths))
 
-        return Item(paths[0].name + f" and {len(paths) - 1} more" * (len(paths) > 1), value, choose=load)
+        name = name or paths[0].name + f" and {len(paths) - 1} more" * (len(paths) > 1)
+        return Item(name, value, choose=load)
 
     recent = [[Path(name) for name in each["files"]] for each in session.settings.recent]
     maps = [file_item(paths, str(paths[0].parent)) for paths in recent if os.path.lexists(paths[0])]
+    files = recovery_files() if session.settings.personal else []
+    unsaved = [file_item([each.path], each.when, each.ground) for each in files]
     return [
+        *([Item("UNSAVED EDITS"), *unsaved] if unsaved else []),
         *([Item("RECENT MAPS AND SAVES"), *maps] if maps else []),
         Item("To open a height map, a save or a run, drop its file on the window."),
     ]
