@@ -11,11 +11,13 @@ from sim.arrays import Bools, Floats, Ints, finite_arrays
 from sim.errors import InputError
 from sim.terrain.ground import Terrain
 from sim.terrain.resample import average_to_metres, interpolate, span
+from sim.terrain.scenery.outlook import find_scenic_start
 from sim.terrain.start import find_start
 from sim.terrain.tiles import TileCache
 
 MAX_HEIGHT = 1e6  # m either side of zero
 SPACING_RANGE = (1e-3, 1e6)  # m
+_START_GRID = 96  # points a side
 
 
 class HeightMap(Terrain):
@@ -31,6 +33,7 @@ class HeightMap(Terrain):
     """What was guessed in reading the map's file, and any warnings: a line each."""
     voids: int = 0
     """How many samples the file lacked, which are filled in."""
+    _may_start: Bools | None = None
 
     def __init__(
         self,
@@ -77,12 +80,25 @@ class HeightMap(Terrain):
         return self._interpolated(np.minimum(x, self.extent[0]), np.minimum(y, self.extent[1]))
 
     def start(self) -> tuple[float, float, float]:
+        if not self.land.plain and (self._start is None or self._may_start is not None):
+            return find_scenic_start(self, None if self._may_start is None else self._allows_start)
         width, depth = self.extent
         return self._start or find_start(self, (width / 2, depth / 2), min(width, depth) / 4)
 
     def start_near(self, centre: tuple[float, float], valid: Callable[[Floats, Floats], Bools]) -> None:
         """Fix the start on gentle ground near `centre`, where `valid(x, y)` allows."""
         self._start = find_start(self, centre, min(self.extent) / 4, valid)
+        # Scenery needs another search, so keep a small copy of the answer.
+        x, y = np.meshgrid(*(np.linspace(0, side, _START_GRID) for side in self.extent))
+        allowed = valid(x.ravel(), y.ravel()).reshape(x.shape)
+        self._may_start = allowed if allowed.mean() > 0.02 else None
+
+    def _allows_start(self, x: Floats, y: Floats) -> Bools:
+        assert self._may_start is not None
+        i, j = x / self.extent[0] * (_START_GRID - 1), y / self.extent[1] * (_START_GRID - 1)
+        i, j = (np.clip(each.astype(np.int64), 0, _START_GRID - 2) for each in (i, j))
+        allowed = self._may_start
+        return allowed[j, i] & allowed[j + 1, i] & allowed[j, i + 1] & allowed[j + 1, i + 1]
 
     def _natural_corners(self, i: Ints, j: Ints) -> Floats:
         if self._tiles:

@@ -100,11 +100,28 @@ def mountains(noise: Layers) -> Floats:
 
 def lakeland(noise: Layers) -> Floats:
     """Wooded hills and crags around lakes, whose water stands at 0 m."""
-    upland, knolls = noise(2300), noise(173)
-    base = 14 + 95 * upland + 85 * noise(690) + 22 * knolls
-    fells = smoothstep(15, 90, base)
-    height = base + fells * (110 + 150 * noise.ridges(430))
-    return height + 5 * noise(59) + 1.5 * noise(19) + 0.4 * noise(7.3) + 0.12 * noise(3.1)
+    knolls, swells, ranges = noise(187), noise(61), noise(2000)
+    lowland = 11 + 30 * noise(1300) + 62 * noise(540) + 17 * knolls + 22 * ranges
+    inland = smoothstep(0, 20, lowland)
+    # Wooded hills rise from the shores, and mountains stand behind them on the skyline.
+    fells = np.maximum(ranges + 0.002 * lowland - 0.07, 0.0)
+    fells *= smoothstep(0.0, 0.36, fells) / (0.75 + 0.6 * fells)
+    peaks = 0.035 * np.clip(lowland - 14, 0, None) ** 2 * smoothstep(0.3, 0.0, fells)
+    peaks += fells * (620 + 800 * noise.ridges(870) + 330 * noise.ridges(370) + 90 * noise.ridges(113))
+    # A crag is a step in the ground. It dies away at its ends, which leaves a way up.
+    edge = 0.035 + noise.step / 300
+    crags = 19 * inland * smoothstep(-0.1, 0.25, noise(410))
+    crags *= smoothstep(0.12 - edge, 0.12 + edge, noise(270) + 0.13 * swells)
+    # Low banks wind across the meadows, and throw a fast vehicle into the air.
+    banks = (
+        1.25 * smoothstep(0.0, 0.3, noise(149)) * smoothstep(0.11, 0.0, abs(noise(97)))
+        if noise.shows(9)
+        else 0
+    )
+    hummocks = (0.75 + 0.6 * smoothstep(-0.2, 0.3, knolls)) * (
+        0.95 * noise(21) + 0.36 * noise(7.7) + 0.13 * noise(3.3)
+    )
+    return lowland + peaks + crags + banks + 3.2 * swells + hummocks
 
 
 LANDSCAPES: dict[str, Callable[[Layers], Floats]] = {

@@ -8,6 +8,7 @@ from sim.arrays import Floats, Ints
 from sim.errors import InputError
 from sim.terrain.ground import Terrain
 from sim.terrain.landscapes import LANDSCAPES, Layers
+from sim.terrain.scenery.outlook import find_scenic_start
 from sim.terrain.start import find_start
 from sim.terrain.tiles import TileCache
 
@@ -42,7 +43,7 @@ class PerlinTerrain(Terrain):
         return LANDSCAPES[self.landscape](Layers(self.seed, x, y, step))
 
     def start(self) -> tuple[float, float, float]:
-        return find_start(self, (0.0, 0.0), 1200.0)
+        return find_start(self, (0.0, 0.0), 1200.0) if self.land.plain else find_scenic_start(self)
 
     def _natural_corners(self, i: Ints, j: Ints) -> Floats:
         return self._tiles.corners(i, j, self.survey)

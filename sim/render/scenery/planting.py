@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sim.arrays import Bools, Floats, Ints
+from sim.arrays import Floats, Ints
 from sim.render.ground.clipmap import Level
 from sim.render.ground.relief import SLOPE_EAST, SLOPE_NORTH, SUNLIGHT
 from sim.terrain.ground import Terrain
@@ -68,7 +68,7 @@ class Planter:
         tiles, x, y, room = sites_in(*_squares(a, b, count))
         x, y = x * scale, y * scale
         taken, solids, cover = populate(land.cover, x, y, 0 * room, *land.footing(x, y))
-        taken &= self._on_map(x, y) & (cover.woods > 0.1)
+        taken &= land.on_map(x, y) & (cover.woods > 0.1)
         rows = self._solid_rows(Solids(*(each[taken] for each in solids)), level)
         growth = scale if land.biome.thickness > 0.5 else 1  # only trees that touch merge into larger ones
         rows[:, HEIGHT] *= growth**0.45
@@ -120,7 +120,7 @@ class Planter:
         i, j = _squares(a, b, count)
         east, north, luck, chance = chances(i, j, round(plot))
         x, y = (i + east) * plot, (j + north) * plot
-        (chosen,) = np.nonzero((luck < share) & self._on_map(x, y))
+        (chosen,) = np.nonzero((luck < share) & land.on_map(x, y))
         x, y = x[chosen], y[chosen]
         z, slope = land.footing(x, y)
         rows = _rows(x, y, z, chance[chosen], level)
@@ -146,11 +146,6 @@ class Planter:
         rows[:, WIDTH] = np.where(rock, solids.radius, solids.height)
         rows[~rock, TILT_EAST:KIND] = 0.0  # trees grow straight up
         return rows
-
-    def _on_map(self, x: Floats, y: Floats) -> Bools:
-        east, north = self._terrain.extent or (np.inf, np.inf)
-        low = 0.0 if self._terrain.extent else -np.inf
-        return np.asarray((x > low) & (x < east) & (y > low) & (y < north))
 
 
 def _rows(x: Floats, y: Floats, z: Floats, chance: Floats, level: Level) -> Floats:

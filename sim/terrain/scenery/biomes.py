@@ -79,11 +79,11 @@ _FOREST = Biome(
     rock=rgb(0x958C82),
     shrub=rgb(0x4C7A3A),
     rock_slope=0.72,
-    bare=-1.9,
-    wooded=0.0,
-    thickness=0.85,
-    lone_trees=0.012,
-    trees=(BIRCH, OAK, OAK, PINE, SPRUCE, SPRUCE),
+    bare=-2.1,
+    wooded=0.15,
+    thickness=0.9,
+    lone_trees=0.009,
+    trees=(BIRCH, OAK, OAK, SPRUCE, PINE, SPRUCE, SPRUCE),
     boulders=0.1,
     shrubs=0.5,
 )
@@ -130,7 +130,7 @@ _HEIGHTS = {  # m; the valley floors and the summits of each kind of ground that
     "hills": (-110.0, 130.0),
     "dunes": (-60.0, 70.0),
     "mountains": (-30.0, 400.0),
-    "lakeland": (0.0, 230.0),
+    "lakeland": (0.0, 330.0),
     "course": (0.0, 50.0),
 }
 
@@ -164,5 +164,5 @@ def biome_for(scenery: str, kind: str, height_range: tuple[float, float] | None)
         return _ALPINE._replace(dry_heights=dry_heights, snow_line=snow_line, tree_line=tree_line)
     # Woods end where they do in the Alps, or higher if the valleys themselves are high.
     tree_line = max(2200.0, low + max(0.6 * relief, 300.0)) if kind == "map" else low + max(0.6 * relief, 190)
-    snow_line = tree_line + (600.0 if kind == "map" else 90.0)
+    snow_line = tree_line + (600.0 if kind == "map" else 70.0)
     return _FOREST._replace(dry_heights=dry_heights, snow_line=snow_line, tree_line=tree_line)

@@ -84,7 +84,7 @@ class CoverRule:
 
         low, high = biome.dry_heights
         dryness = _ramp(
-            -0.1, 1.1, (height - low) / (high - low) + 0.17 * parched + 0.06 * mottle + 0.2 * slope
+            -0.1, 1.1, (height - low) / (high - low) + 0.2 * parched + 0.08 * mottle + 0.2 * slope
         )
         rock = (slope - biome.rock_slope + 0.04 * parched + 0.03 * mottle) / 0.15
         dirt = (biome.bare + 0.6 * parched + 0.55 * fine + 1.1 * np.minimum(slope, 1.0)) / 0.6

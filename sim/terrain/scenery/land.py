@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.arrays import Floats, Ints
+from sim.arrays import Bools, Floats, Ints
 from sim.terrain.cell import Cell
 from sim.terrain.scenery.biomes import biome_for
 from sim.terrain.scenery.cover import CoverRule
 from sim.terrain.scenery.memo import TileMemo
-from sim.terrain.scenery.sites import LARGEST_RADIUS, TILE, sites_in
+from sim.terrain.scenery.sites import GAP, LARGEST_RADIUS, TILE, sites_in
 from sim.terrain.scenery.solids import Solids, populate
 from sim.terrain.scenery.surfaces import DRAG, GRIP, SURFACES, WATER
 
@@ -102,11 +102,17 @@ class Land:
     def solids_of_tiles(self, a: Ints, b: Ints) -> tuple[Ints, Solids]:
         """All in the tiles whose corners are at TILE * (a, b), and which of the tiles each is in."""
         tiles, x, y, room = sites_in(a, b)
-        if extent := self._terrain.extent:  # a lane is left along a map's edge
-            inside = np.minimum(np.minimum(x, extent[0] - x), np.minimum(y, extent[1] - y)) > room + 4
+        if self._terrain.extent:
+            inside = self.on_map(x, y, margin=room + GAP)  # a lane is left along a map's edge
             tiles, x, y, room = tiles[inside], x[inside], y[inside], room[inside]
         taken, solids, _ = populate(self.cover, x, y, room, *self.footing(x, y))
         return tiles[taken], Solids(*(each[taken] for each in solids))
+
+    def on_map(self, x: Floats, y: Floats, margin: Floats | float = 0.0) -> Bools:
+        """Whether each point is more than `margin` metres inside a map's edge. Endless ground has none."""
+        if (extent := self._terrain.extent) is None:
+            return np.ones(x.shape, bool)
+        return np.minimum(np.minimum(x, extent[0] - x), np.minimum(y, extent[1] - y)) > margin
 
     def footing(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         """The height at each point, and the steepest rise per metre between the corners of its cell."""

@@ -52,7 +52,7 @@ def populate(
     # Trees of one kind stand together, and the kinds take over from each other with height.
     low, high = biome.dry_heights
     upland = (z - low) / (min(high, biome.tree_line) - low)
-    place = np.clip(0.75 * upland + 0.15 + 0.17 * stands + 0.4 * (mix - 0.5), 0.0, 0.999)
+    place = np.clip(0.6 * upland + 0.22 + 0.2 * stands + 0.4 * (mix - 0.5), 0.0, 0.999)
     kind = np.take(biome.trees, (place * len(biome.trees)).astype(np.int64))
     likely = np.maximum(biome.thickness * cover.woods, biome.lone_trees * cover.fertile)
     if PALM in biome.trees:

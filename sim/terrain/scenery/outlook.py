@@ -1,0 +1,133 @@
+"""Choosing a start among woods and water: a long, open run ahead, and the finest view that goes with it.
+
+Cheap looks at many places leave a few dozen. A panorama from each of those scores every heading,
+and the best are then checked on the exact ground, tree by tree.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from sim.arrays import Bools, Floats
+from sim.terrain.ground import Terrain
+from sim.terrain.scenery.cover import Cover
+from sim.terrain.start import sunflower
+
+OPEN_RUN = 305.0  # m; the car covers less than this in 15 s
+_CANDIDATES, _FINALISTS, _CHECKED = 1200, 48, 24
+_SEARCH_RADIUS = 2600.0  # m, on endless ground
+_YAWS = (np.arange(32) - 15) * np.pi / 16
+_RUN = np.array([0.0, 8, 20, 40, 65, 95, 130, 165, 200, 235, 270, OPEN_RUN])  # m ahead
+_IN_PICTURE = np.array([0.5, 0.9, 1.0, 1.0, 0.8, 1.0, 1.0, 0.9, 0.5])  # weights of the yaws around a heading
+_EYE, _TREES = 3.0, 11.0  # m above the ground
+_SUN_RISE = 0.33  # a metre, in the west; a little under the evening sun's own
+_ROOM = 4.0  # m each side of the run that must be free
+
+
+def find_scenic_start(
+    terrain: Terrain, valid: Callable[[Floats, Floats], Bools] | None = None
+) -> tuple[float, float, float]:
+    """x, y and yaw, where `valid` allows if it allows anywhere."""
+    sight = min(max(2600.0, 0.35 * max(terrain.extent or (0, 0))), 12_000.0)  # m to the furthest scenery
+    x, y, cost = _finalists(terrain, sight, valid)
+    scores = _headings(terrain, x, y, sight) - cost[:, None]
+    best, chosen = -np.inf, (0.0, 0.0, 0.0)
+    for index in np.argsort(-scores, axis=None, kind="stable")[:_CHECKED]:
+        place, heading = divmod(index, len(_YAWS))
+        if scores[place, heading] <= best:
+            break
+        start = float(x[place]), float(y[place]), float(_YAWS[heading])
+        if (score := scores[place, heading] - _faults(terrain, *start)) > best:
+            best, chosen = score, start
+    return chosen
+
+
+def _finalists(
+    terrain: Terrain, sight: float, valid: Callable[[Floats, Floats], Bools] | None
+) -> tuple[Floats, Floats, Floats]:
+    """Gentle, dry, sunlit and open places with relief or water nearby: x, y, and what each falls short by."""
+    spiral = sunflower(_CANDIDATES)
+    outwards = abs(spiral)
+    spiral = spiral / np.sqrt(np.maximum(outwards, 1e-9))  # evenly spread
+    width, depth = terrain.extent or (0.0, 0.0)
+    east, north = (0.42 * width, 0.42 * depth) if terrain.extent else (_SEARCH_RADIUS, _SEARCH_RADIUS)
+    x, y = np.round(width / 2 + east * spiral.real), np.round(depth / 2 + north * spiral.imag)
+
+    patch = terrain.survey(x[:, None] + [0, -4, 4, 0, 0], y[:, None] + [0, 0, 0, -4, 4], 1.0)
+    here, slope = patch[:, 0], np.ptp(patch, axis=1) / 8
+    cover = terrain.land.cover(x, y, here, slope)
+    cost = (
+        12 * np.maximum(slope - 0.1, 0)
+        + 2 * cover.woods
+        + 0.3 * (cover.margins[0] > -1)
+        + 50 * (_ashore(terrain, here) < 1.0)
+    )
+    if valid:
+        cost += 1e3 * ~valid(x, y)
+    sunward = np.array([20.0, 60, 150, 350, 750, 1600])
+    west = terrain.survey(x[:, None] - sunward, y[:, None] + 0 * sunward, 16.0)
+    cost += 1.5 * (((west - here[:, None]) / sunward).max(axis=1) > _SUN_RISE)
+
+    around = np.exp(1j * np.arange(10) * 2.4) * sight * np.linspace(0.05, 0.3, 10)
+    ring = terrain.survey(x[:, None] + around.real, y[:, None] + around.imag, 16.0)
+    relief = np.ptp(ring, axis=1)
+    promise = relief / max(relief.max(), 1.0) + 0.8 * (_ashore(terrain, ring[:, :5]) < 0).any(axis=1)
+    best = np.argsort(cost - promise + 0.1 * outwards, kind="stable")[:_FINALISTS]
+    return x[best], y[best], cost[best]
+
+
+def _headings(terrain: Terrain, x: Floats, y: Floats, sight: float) -> Floats:
+    """A score for each place and yaw, shape (places, yaws)."""
+    distances = np.concatenate([_RUN, np.geomspace(OPEN_RUN, sight, 12)[1:]])
+    ray_x = x[:, None, None] - np.sin(_YAWS)[:, None] * distances
+    ray_y = y[:, None, None] + np.cos(_YAWS)[:, None] * distances
+    heights = terrain.survey(ray_x, ray_y, 12.0)
+    rise = np.gradient(heights, distances, axis=-1)
+    across = (np.roll(heights, 1, axis=1) - np.roll(heights, -1, axis=1)) / np.maximum(0.39 * distances, 1.0)
+    slope = np.hypot(rise, across)
+    cover = terrain.land.cover(ray_x, ray_y, heights, slope, 12.0)
+    ashore, on_map = _ashore(terrain, heights), terrain.land.on_map(ray_x, ray_y)
+
+    run = np.s_[..., : len(_RUN)]
+    trouble = (
+        6 * np.maximum(slope[run] - 0.25, 0) + 2 * cover.woods[run] + 3 * (ashore[run] < 0.8) + ~on_map[run]
+    )
+    view = _view(heights - np.minimum(ashore, 0), distances, cover, ashore < 0, slope, on_map)
+    pictured = sum(w * np.roll(view, k - len(_IN_PICTURE) // 2, axis=-1) for k, w in enumerate(_IN_PICTURE))
+    water, hills, woods, shut_in = np.asarray(pictured) / _IN_PICTURE.sum()
+    beauty = (
+        2.2 * np.tanh(water / 0.015) + 3.0 * np.tanh(hills / 0.13) + 0.7 * np.tanh(woods / 0.04) - 9 * shut_in
+    )
+    light = 0.3 * np.cos(_YAWS) ** 2 - 0.25 * np.sin(_YAWS)  # from the side it shows relief; from ahead, none
+    return np.asarray(beauty + light - (trouble * np.linspace(1.0, 0.5, len(_RUN))).sum(axis=-1))
+
+
+def _view(
+    surface: Floats, distances: Floats, cover: Cover, wet: Bools, slope: Floats, on_map: Bools
+) -> Floats:
+    """Radians of each line of sight that show water, far hills and woods, and by which the sky is shut out.
+
+    The shape is (4, places, yaws).
+    """
+    elevation = (surface + _TREES * cover.woods - surface[..., :1] - _EYE) / np.maximum(distances, 10.0)
+    skyline = np.maximum.accumulate(elevation, axis=-1)
+    shown = np.diff(skyline, axis=-1, prepend=skyline[..., :1]) * on_map
+    far = np.clip(distances / 600, 0, 1) ** 2
+    hills = far * ~wet * (0.2 + np.minimum(1.5 * slope, 1.0) + 2 * (cover.margins[3] > 0))
+    shares = [(shown * each).sum(axis=-1) for each in (wet, hills, cover.woods * (distances > 30))]
+    return np.array([*shares, np.maximum(skyline[..., -1] - 0.2, 0) + np.maximum(skyline[..., 7] - 0.1, 0)])
+
+
+def _faults(terrain: Terrain, x: float, y: float, yaw: float) -> float:
+    """What the exact ground adds: a trunk, water or a steep place in the run. The nearer, the worse."""
+    ahead = np.arange(-8.0, OPEN_RUN, 4.0)
+    east, north = x - np.sin(yaw) * ahead, y + np.cos(yaw) * ahead
+    heights, slope = terrain.land.footing(east, north)
+    blocked = (slope > 0.55) | (_ashore(terrain, heights) < 0.3)
+    blocked[terrain.land.solids_near(east, north, _ROOM)[0]] = True
+    return float(2.0 + 4.0 * (1 - ahead[blocked.argmax()] / OPEN_RUN) ** 2) if blocked.any() else 0.0
+
+
+def _ashore(terrain: Terrain, heights: Floats) -> Floats:
+    """Metres above the water."""
+    return heights - (-1e9 if terrain.water_level is None else terrain.water_level)
