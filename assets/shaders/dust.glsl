@@ -1,3 +1,4 @@
+// Soft puffs that face the eye or, with BITS, small hard flecks that tumble.
 #include "light.glsl"
 
 PASSED vec2 offset;
@@ -5,16 +6,23 @@ flat PASSED vec4 tint;
 
 #ifdef VERTEX
 layout(location = 0) in vec2 corner;
-layout(location = 1) in vec4 puff;  // its centre and radius
-layout(location = 2) in float density;
+layout(location = 1) in vec4 particle;  // its centre and radius
+layout(location = 2) in vec4 albedo;    // w is the opacity
 uniform vec4 right, up, daylight;
 
 void main() {
     offset = corner;
-    float nearEye = eye.w == 0.0 ? 1.0 : smoothstep(2.0, 6.0, distance(puff.xyz, eye.xyz));
+    // Next to the eye, a particle would fill the picture, so it fades out first.
+    float range = eye.w == 0.0 ? 100.0 : distance(particle.xyz, eye.xyz);
+#ifdef BITS
+    float shown = smoothstep(1.0, 2.5, range), angle = 900.0 * particle.w + 11.0 * time;
+    offset = mat2(cos(angle), sin(angle), -sin(angle), cos(angle)) * (corner * vec2(1.5, 1.0));
+#else
+    float shown = smoothstep(2.0, 6.0, range);
+#endif
     vec3 light = SKYLIGHT + SUNLIGHT * (0.25 + 0.5 * daylight.x);
-    tint = vec4(toScreen(mix(dry * dry, vec3(0.8), 0.25) * light), density * nearEye);
-    gl_Position = project(puff.xyz + (right.xyz * corner.x + up.xyz * corner.y) * puff.w * step(0.01, nearEye));
+    tint = vec4(toScreen(albedo.rgb * light), albedo.a * shown);
+    gl_Position = project(particle.xyz + (right.xyz * offset.x + up.xyz * offset.y) * particle.w * step(0.01, shown));
 }
 #endif
 
@@ -22,7 +30,11 @@ void main() {
 out vec4 colour;
 
 void main() {
+#ifdef BITS
+    colour = tint;
+#else
     float inside = max(1.0 - dot(offset, offset), 0.0);
     colour = vec4(tint.rgb, tint.a * inside * inside);
+#endif
 }
 #endif

@@ -1,4 +1,4 @@
-// With SILHOUETTE, only the depth as the sun sees it.
+// The driver's vehicle. With SILHOUETTE, only its depth as the sun sees it; with RIVAL, other vehicles.
 #include "light.glsl"
 
 #ifndef SILHOUETTE
@@ -6,18 +6,29 @@ PASSED vec3 position;
 flat PASSED vec3 sight;  // towards the eye
 flat PASSED vec4 paint;  // w is the gloss, or above 1 for a lamp
 #endif
+#ifdef RIVAL
+PASSED float links;         // pairs of them along a belt
+flat PASSED vec4 daylight;  // as below, with y the contrast of the links
+flat PASSED vec4 veil;
+#endif
 
 #ifdef VERTEX
 layout(location = 0) in vec4 model;  // a point, and the joint that carries it
 layout(location = 1) in vec4 finish;
-uniform sampler2D joints;            // a row for each, holding the three rows of its matrix
+#ifdef RIVAL
+layout(location = 2) in float alongBelt;  // m; negative off the belts
+layout(location = 3) in vec4 livery;      // of each instance: its colour and opacity
+layout(location = 4) in vec4 instance;    // its slot, its sunlight, and the travel of its two belts
+uniform vec4 original;                    // the colour that the livery replaces, and a link's length
+uniform sampler2D rivalJoints;            // like `joints`, with three columns for each slot
+#define MATRIX_ROW(row) texelFetch(rivalJoints, ivec2(3 * int(instance.x) + row, int(model.w)), 0)
+#else
+uniform sampler2D joints;  // a row for each, holding the three rows of its matrix
+#define MATRIX_ROW(row) texelFetch(joints, ivec2(row, int(model.w)), 0)
+#endif
 
 void main() {
-    int joint = int(model.w);
-    vec3 placed = vec4(model.xyz, 1.0) * mat3x4(
-        texelFetch(joints, ivec2(0, joint), 0),
-        texelFetch(joints, ivec2(1, joint), 0),
-        texelFetch(joints, ivec2(2, joint), 0));
+    vec3 placed = vec4(model.xyz, 1.0) * mat3x4(MATRIX_ROW(0), MATRIX_ROW(1), MATRIX_ROW(2));
 #ifdef SILHOUETTE
     gl_Position = vec4((toShadow * vec4(placed, 1.0)).xyz * 2.0 - 1.0, 1.0);
 #else
@@ -26,6 +37,15 @@ void main() {
     paint = finish;
     gl_Position = project(placed);
 #endif
+#ifdef RIVAL
+    sight = towardsEye(placed);
+    veil = haze(placed);
+    paint.rgb = distance(finish.rgb, original.rgb) < 0.002 ? livery.rgb : finish.rgb;
+    bool ghost = livery.a < 1.0;  // it is all of one pale colour, and no shade dims it
+    paint.rgb = ghost ? livery.rgb * (0.62 + 0.5 * finish.g) : paint.rgb;
+    links = (alongBelt - (model.x < 0.0 ? instance.z : instance.w)) / (2.0 * original.w);
+    daylight = vec4(ghost ? 1.0 : instance.y, step(0.0, alongBelt), 0.0, livery.a);
+#endif
 }
 #endif
 
@@ -33,13 +53,15 @@ void main() {
 void main() {}
 #elif defined(FRAGMENT)
 #include "shadow.glsl"
+#ifndef RIVAL
 uniform vec4 daylight;  // x is how much of the sun the hills let through, and w the opacity
+#endif
 out vec4 colour;
 
 void main() {
     vec3 normal = normalize(cross(dFdx(position), dFdy(position)));
     float sunlight = daylight.x;
-#ifndef RICH
+#if !defined(RICH) || defined(RIVAL)
     vec3 toEye = sight;
 #else
     vec3 toEye = towardsEye(position);
@@ -48,6 +70,10 @@ void main() {
     // A soft light from the camera keeps the shaded side readable.
     vec3 fill = vec3(0.26, 0.25, 0.25) * max(dot(normal, toEye), 0.0);
     vec3 albedo = paint.rgb * paint.rgb;
+#ifdef RIVAL
+    float gap = abs(fract(2.0 * links) - 0.5) > 0.36 ? 0.7 : 0.35 * step(0.5, fract(links));
+    albedo *= 1.0 - daylight.y * mix(gap, 0.3, min(5.0 * fwidth(links), 1.0));
+#endif
     vec3 radiance = albedo * (ambient(normal) + fill + 0.8 * direct(dot(normal, sun)) * sunlight);
 
 #ifdef RICH
@@ -61,5 +87,8 @@ void main() {
 #endif
     radiance += min(paint.w, 1.0) * sheen;
     colour = vec4(paint.w > 1.0 ? paint.rgb : toScreen(radiance), daylight.w);
+#ifdef RIVAL
+    colour.rgb = mix(colour.rgb, veil.rgb, veil.a);
+#endif
 }
 #endif

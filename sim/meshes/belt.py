@@ -1,7 +1,6 @@
 """The path of a tracked vehicle's belts."""
 
 import math
-from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -11,7 +10,7 @@ from sim.arrays import Floats
 from sim.errors import InputError
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.pose import Pose
-from sim.vehicles.spec.definition import Tracks, Vehicle
+from sim.vehicles.spec.definition import Tracks, Vehicle, per_vehicle
 
 LINKS = 80
 SAG = 0.024  # of the top run, as a share of its span
@@ -43,11 +42,18 @@ def belt(vehicle: Vehicle, pose: Pose, terrain: Terrain, travelled: ArrayLike) -
     lower_runs = _lifted(tracks, pose, terrain, sides, lower_runs)
 
     joints = []
-    laps = np.asarray(travelled) / _resting_length(vehicle, tracks)
+    laps = np.asarray(travelled) / _resting_length(vehicle)
     for circles, lower, lap in zip(sides, lower_runs, laps, strict=True):
         loop = np.concatenate([lower, _top_run(circles, lower[-1], lower[0]), lower[:1]])
         joints.append(_evenly(loop, (np.arange(LINKS) / LINKS + lap) % 1.0))
     return np.array(joints).view(np.float64).reshape(2, LINKS, 2)
+
+
+def resting_belt(vehicle: Vehicle, tracks: Tracks) -> Floats:
+    """The middle of a belt on level ground, as y + iz: from the idler's top, under the wheels, and back."""
+    circles = _circles(vehicle, tracks, tracks.x, vehicle.hubs[:, 2].tolist())
+    lower = _wrap(circles)
+    return np.concatenate([lower, _top_run(circles, lower[-1], lower[0]), lower[:1]])
 
 
 def _lifted(tracks: Tracks, pose: Pose, terrain: Terrain, sides: list[list[_Circle]], runs: Floats) -> Floats:
@@ -130,9 +136,7 @@ def _evenly(path: Floats, shares: Floats) -> Floats:
     return np.interp(shares * distance[-1], distance, path)
 
 
-@lru_cache(maxsize=32)
-def _resting_length(vehicle: Vehicle, tracks: Tracks) -> float:
-    circles = _circles(vehicle, tracks, tracks.x, vehicle.hubs[:, 2].tolist())
-    lower = _wrap(circles)
-    loop = np.concatenate([lower, _top_run(circles, lower[-1], lower[0]), lower[:1]])
-    return float(abs(np.diff(loop)).sum())
+@per_vehicle
+def _resting_length(vehicle: Vehicle) -> float:
+    assert vehicle.tracks
+    return float(abs(np.diff(resting_belt(vehicle, vehicle.tracks))).sum())

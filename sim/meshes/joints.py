@@ -11,6 +11,7 @@ from sim.vehicles.contact.pose import Pose
 from sim.vehicles.spec.definition import Tracks, Vehicle
 
 BODY, STEERING = 0, 1
+_NEXT_PIN = (np.arange(LINKS) + 1) % LINKS
 
 
 class Articulation(Protocol):
@@ -48,7 +49,12 @@ class Joints:
         groups = np.split(np.arange(self.count), np.cumsum(counts)[:-1])
         # A wheel is modelled around its hub. Its carrier and spring are modelled where they rest.
         _, self.wheels, self.carriers, self.springs, self.pulleys, self.links = groups
-        self._rest = np.tile(np.eye(3, 4), (self.count, 1, 1))
+        rest = np.tile(np.eye(3, 4), (self.count, 1, 1))
+        if vehicle.tracks:
+            places = pulley_places(vehicle.tracks)
+            rest[self.pulleys, :, 3], self._pulley_radii = places[:, :3], places[:, 3]
+            rest[self.links, 0, 3] = np.repeat(places[::2, 0], LINKS)
+        self._rest, self._rest_links = np.split(rest, [self.count - len(self.links)])
         self._seat_heights = spring_seats(vehicle)[:, 2]
         self._on_forks = vehicle.hubs[:, 0] == 0
         head = vehicle.body.steering_head
@@ -56,41 +62,54 @@ class Joints:
 
     def place(self, state: Articulation, terrain: Terrain) -> Floats:
         """Shape (joints, 3, 4), in the world's axes and relative to the vehicle's origin."""
-        pose, hubs = state.pose, self._vehicle.hubs
-        joints = self._rest.copy()
-        centres = (pose.wheel_centers - pose.position) @ pose.rotation
-        steering = state.steer_angles
-        turned = _about_z(steering)
-
-        joints[STEERING, :, :3] = turned[np.abs(steering).argmax()]
-        joints[STEERING, :, 3] = self._head - joints[STEERING, :, :3] @ self._head
-        joints[self.wheels, :, :3] = turned @ _rolled(state.wheel_spin)
-        joints[self.wheels, :, 3] = centres
-        carriers = np.where(self._on_forks[:, None, None], turned, np.eye(3))
-        joints[self.carriers, :, :3] = carriers
-        joints[self.carriers, :, 3] = centres - (carriers @ hubs[..., None])[..., 0]
-        squeeze = (self._seat_heights - centres[:, 2]) / np.maximum(self._seat_heights - hubs[:, 2], 0.01)
-        joints[self.springs, 2, 2], joints[self.springs, 2, 3] = squeeze, self._seat_heights * (1 - squeeze)
-        if self._vehicle.tracks:
-            self._place_tracks(joints, self._vehicle.tracks, state, terrain)
-        return pose.rotation @ joints
-
-    def _place_tracks(self, joints: Floats, tracks: Tracks, state: Articulation, terrain: Terrain) -> None:
-        pulleys = [
-            (x, each.y, each.z, each.radius)
-            for x in (-tracks.x, tracks.x)
-            for each in (tracks.sprocket, tracks.idler)
-        ]
-        joints[self.pulleys, :, 3] = np.array(pulleys)[:, :3]
-        joints[self.pulleys, :, :3] = _rolled(np.repeat(state.track_travel, 2) / np.array(pulleys)[:, 3])
-
-        pins = belt(self._vehicle, state.pose, terrain, tuple(state.track_travel))
-        along = (np.roll(pins, -1, axis=1) - pins).reshape(-1, 2)
-        links = joints[self.links[0] :]
+        joints = self.place_all_but_links(state)
+        tracks = self._vehicle.tracks
+        if tracks is None:
+            return joints
+        pins = belt(self._vehicle, state.pose, terrain, state.track_travel)
+        along = (pins[:, _NEXT_PIN] - pins).reshape(-1, 2)
+        links = self._rest_links.copy()
         links[:, 1:, 1] = along
         links[:, 1:, 2] = along[:, ::-1] * (-1, 1) / np.maximum(np.hypot(*along.T), 1e-6)[:, None]
         links[:, 1:, 3] = pins.reshape(-1, 2)
-        links[:LINKS, 0, 3], links[LINKS:, 0, 3] = -tracks.x, tracks.x
+        return np.concatenate([joints, state.pose.rotation @ links])
+
+    def place_all_but_links(self, state: Articulation) -> Floats:
+        """Like `place`, for one vehicle or a fleet's arrays: shape (..., joints, 3, 4)."""
+        pose, hubs, steering = state.pose, self._vehicle.hubs, np.asarray(state.steer_angles)
+        joints = np.empty((*steering.shape[:-1], *self._rest.shape))
+        joints[...] = self._rest
+        turns, shifts = joints[..., :3], joints[..., 3]
+        centres = (pose.wheel_centers - pose.position[..., None, :]) @ pose.rotation
+        turned = _about_z(steering)
+
+        turns[..., STEERING, :, :] = _about_z(strongest_steer(steering))
+        shifts[..., STEERING, :] = self._head - turns[..., STEERING, :, :] @ self._head
+        turns[..., self.wheels, :, :] = turned @ _rolled(np.asarray(state.wheel_spin))
+        shifts[..., self.wheels, :] = centres
+        carriers = np.where(self._on_forks[:, None, None], turned, np.eye(3))
+        turns[..., self.carriers, :, :] = carriers
+        shifts[..., self.carriers, :] = centres - (carriers @ hubs[..., None])[..., 0]
+        seats = self._seat_heights
+        squeeze = (seats - centres[..., 2]) / np.maximum(seats - hubs[:, 2], 0.01)
+        turns[..., self.springs, 2, 2], shifts[..., self.springs, 2] = squeeze, seats * (1 - squeeze)
+        if self._vehicle.tracks:
+            turns[..., self.pulleys, :, :] = _rolled(
+                np.repeat(state.track_travel, 2, -1) / self._pulley_radii
+            )
+        return pose.rotation[..., None, :, :] @ joints
+
+
+def pulley_places(tracks: Tracks) -> Floats:
+    """Rows of x, y, z and radius: the left sprocket and idler, and then the right."""
+    pulleys = tracks.sprocket, tracks.idler
+    return np.array([(x, each.y, each.z, each.radius) for x in (-tracks.x, tracks.x) for each in pulleys])
+
+
+def strongest_steer(angles: Floats) -> Floats:
+    """Of the wheels' angles (..., wheels), the one that is furthest from straight."""
+    left, right = angles.max(axis=-1), angles.min(axis=-1)
+    return np.where(left > -right, left, right)
 
 
 def _about_z(angles: Floats) -> Floats:
@@ -103,9 +122,9 @@ def _rolled(angles: Floats) -> Floats:
 
 
 def _turning(angles: Floats, axis: int, towards: int) -> Floats:
-    matrices = np.zeros((len(angles), 3, 3))
-    matrices[:, 3 - axis - towards, 3 - axis - towards] = 1.0
-    matrices[:, axis, axis] = matrices[:, towards, towards] = np.cos(angles)
-    matrices[:, towards, axis] = np.sin(angles)
-    matrices[:, axis, towards] = -matrices[:, towards, axis]
+    """Rotations (..., 3, 3) that turn one axis towards another, and leave the third as it is."""
+    matrices, sines = np.zeros((*angles.shape, 3, 3)), np.sin(angles)
+    matrices[..., 3 - axis - towards, 3 - axis - towards] = 1.0
+    matrices[..., axis, axis] = matrices[..., towards, towards] = np.cos(angles)
+    matrices[..., towards, axis], matrices[..., axis, towards] = sines, -sines
     return matrices

@@ -20,6 +20,14 @@ class Shape:
         """Left for right."""
         return Shape(self.points * (-1, 1, 1), self.triangles[:, ::-1])
 
+    def facing(self, *directions: ArrayLike) -> "Shape":
+        """Only the triangles that face within 60 degrees of one of these unit vectors."""
+        first, second, third = self.points[self.triangles.T]
+        normals = np.cross(second - first, third - first)
+        kept = (normals @ np.array(directions).T).max(axis=1) > 0.5 * np.linalg.norm(normals, axis=1)
+        used, renumbered = np.unique(self.triangles[kept], return_inverse=True)
+        return Shape(self.points[used], renumbered.reshape(-1, 3))
+
     def around_axle(self, copies: int) -> "Shape":
         """Copies spaced evenly round the x axis."""
         x, y, z = self.points.T

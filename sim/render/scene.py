@@ -1,6 +1,6 @@
 """One frame, pass by pass."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,13 +18,17 @@ from sim.render.ground.cross_section import CrossSectionPass
 from sim.render.ground.draw import Choice, GroundPass
 from sim.render.ground.grain import GRAIN_SIZE, grain_texels
 from sim.render.ground.palettes import palette_for
+from sim.render.props.draw import PropsPass
+from sim.render.props.items import Gate, Ribbon
 from sim.render.quality import Quality
 from sim.render.scenery.draw import SceneryPass
 from sim.render.shadows import ShadowMap, shadow_box
 from sim.render.sky import SkyPass
 from sim.render.vehicle.draw import VehiclePass
+from sim.render.vehicle.dust import DustPass, thrown_up
 from sim.render.vehicle.interpolation import Snapshot
-from sim.render.vehicle.marks import DustPass, MarksPass
+from sim.render.vehicle.marks import MarksPass
+from sim.render.vehicle.rivals import RivalsPass
 from sim.render.vehicle.trail import Trail
 from sim.terrain.ground import Terrain
 from sim.vehicles.spec.bodywork import Colour
@@ -43,8 +47,13 @@ class Scene:
     trail: Trail
     view: View
     wireframe: bool = False
-    ghost: bool = False  # see through the vehicle
+    see_through: bool = False  # the driver's own vehicle, as the explanation needs
     time_of_day: str = DEFAULT_TIME
+    rivals: Snapshot | None = None  # of a fleet of up to seven, without the driver's own vehicle
+    ghost: Snapshot | None = None  # of one vehicle
+    ribbons: Sequence[Ribbon] = ()  # later ones lie over earlier ones
+    gates: Sequence[Gate] = ()
+    next_gate: int = 0  # it stands out, and those before it are faded
 
 
 class Renderer:
@@ -57,6 +66,7 @@ class Renderer:
         self._frame = UniformBlock("frame")
         self._ground, self._scenery = GroundPass(quality), SceneryPass(quality)
         self._vehicle, self._marks, self._sky = VehiclePass(quality), MarksPass(), SkyPass(quality)
+        self._props, self._rivals = PropsPass(quality), RivalsPass(quality)
         self._shadow = ShadowMap("shadowMap", quality.shadow_size)
         grain = Texture("grain", "colour", (GRAIN_SIZE, GRAIN_SIZE))
         grain.write(grain_texels())
@@ -78,11 +88,14 @@ class Renderer:
         view = scene.view
         clipmap, streamed = self._stream(scene.terrain, daylight_at(scene.time_of_day), view.origin)
         sunlight = clipmap.levels[0].sunlight_at(*view.origin[:2].tolist())
-        self._vehicle.pose(scene.snapshot, scene.terrain)
+        self._vehicle.pose(scene.snapshot, scene.terrain, view.eye)
+        self._rivals.prepare(scene.rivals, scene.ghost, clipmap, view)
+        self._props.prepare(scene.ribbons, scene.gates, scene.next_gate, clipmap, view)
         margin = 0.8 if self._quality.rich else 0.1  # m; the rich ground also shades under the vehicle there
         to_shadow, shadow_planes = shadow_box(self._vehicle.box, clipmap.daylight.sun_axes, margin)
-        blocks = self._ground.choose(clipmap, view, shadow_planes, scene.wireframe or scene.ghost)
-        self._scenery.prepare(clipmap, view, self._vehicle.box, scene.wireframe or scene.ghost, streamed)
+        shows_cells = scene.wireframe or scene.see_through
+        blocks = self._ground.choose(clipmap, view, shadow_planes, shows_cells)
+        self._scenery.prepare(clipmap, view, self._vehicle.box, shows_cells, streamed)
         self._set_uniforms(scene, to_shadow)
         with self._shadow.recording(), enabled(GL.GL_DEPTH_TEST), enabled(GL.GL_CULL_FACE):
             self._vehicle.draw_silhouette()  # first, since reading it waits for all that was drawn before
@@ -111,9 +124,12 @@ class Renderer:
     def _draw_solid(self, scene: Scene, blocks: Choice, sunlight: float) -> None:
         """From front to back, so that hidden pixels fail the depth test before they are shaded."""
         view = scene.view
-        if not scene.ghost:
-            with enabled(GL.GL_CULL_FACE):
+        with enabled(GL.GL_CULL_FACE):
+            if not scene.see_through:
                 self._vehicle.draw(sunlight)
+            self._rivals.draw()
+        with enabled(GL.GL_CLIP_DISTANCE0):
+            self._props.draw_standing(translucent=False)
         if view.cut is not None:
             self._cut.draw(scene.terrain, view, view.cut)
         self._ground.draw_near(blocks, scene.wireframe)
@@ -126,14 +142,20 @@ class Renderer:
     def _draw_translucent(self, scene: Scene, sunlight: float) -> None:
         terrain, view, time = scene.terrain, scene.view, scene.snapshot.time
         with translucent(), enabled(GL.GL_CLIP_DISTANCE0):
+            if not (scene.wireframe or scene.see_through):  # nothing may hide the cells
+                self._props.draw_ribbons(view)
             self._marks.draw(scene.trail, terrain, view, time)
+            self._rivals.draw_shadows()
+            self._props.draw_standing(translucent=True)
             if terrain.extent:
                 self._border.draw(terrain, terrain.extent, view)
-        if scene.ghost:
-            self._vehicle.draw_ghost(sunlight)
-        elif self._palette.sand:
+        with enabled(GL.GL_CULL_FACE):
+            self._rivals.draw_ghost()
+        if scene.see_through:
+            self._vehicle.draw_see_through(sunlight)
+        elif any(map(len, particles := thrown_up(scene.trail, terrain, time))):
             with translucent():
-                self._dust.draw(scene.trail, terrain, view, time, sunlight)
+                self._dust.draw(particles, view, sunlight)
 
     def _stream(self, terrain: Terrain, daylight: Daylight, origin: Floats) -> tuple[Clipmap, bool]:
         """The levels around this place, and whether any of them changed."""

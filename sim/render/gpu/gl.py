@@ -20,6 +20,8 @@ _SAMPLERS = (
     "grain",
     "shadowMap",
     "joints",
+    "rivalJoints",
+    "labels",
     "atlas",
     "sceneryShadowMap",
     "mirror",

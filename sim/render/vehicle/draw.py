@@ -1,49 +1,60 @@
-"""The vehicle's passes: its outline as the sun sees it, and then the vehicle itself."""
+"""The driver's own vehicle: its outline as the sun sees it, and then the vehicle itself."""
 
-from functools import lru_cache
-from itertools import product
+import math
+from collections.abc import Callable
 
 import numpy as np
 from OpenGL import GL
 
-from sim.meshes.joints import Joints
-from sim.meshes.model import Model, build_model
+from sim.arrays import Floats
+from sim.meshes.cockpit import Cockpit, driver_seat
+from sim.meshes.model import rigged
 from sim.render.gpu.gl import Mesh, Program, Texture, translucent
 from sim.render.quality import Quality
 from sim.render.vehicle.interpolation import Snapshot
 from sim.terrain.ground import Terrain
 from sim.vehicles.spec.definition import Vehicle
 
-_GHOST = 0.42  # the opacity that lets the explain overlay be read through it
+_SEE_THROUGH = 0.42  # the opacity that lets the explain overlay be read through the vehicle
 
 
-@lru_cache(maxsize=4)
-def _rigged(vehicle: Vehicle) -> tuple[Joints, Model]:
-    joints = Joints(vehicle)
-    return joints, build_model(vehicle, joints)
+def blend_nearest_surface(draw: Callable[[], None]) -> None:
+    """Draw a solid thing see-through. Its depth goes first, so that none of its inner parts show."""
+    GL.glColorMask(False, False, False, False)
+    draw()
+    GL.glColorMask(True, True, True, True)
+    with translucent():
+        draw()
 
 
 class VehiclePass:
     def __init__(self, quality: Quality) -> None:
         self._program = Program("vehicle", *["RICH"] * quality.rich)
         self._silhouette = Program("vehicle", "SILHOUETTE")
-        self._mesh, self._shadow_mesh = Mesh((4, 4)), Mesh((4, 4))
+        self._mesh, self._shadow_mesh, self._cockpit_mesh = Mesh((4, 4)), Mesh((4, 4)), Mesh((4, 4))
         self._matrices = Texture("joints", "float", (3, 1), smooth=False)
         self._vehicle: Vehicle | None = None
+        self._cockpit: Cockpit | None = None  # made when the eye first enters the cabin
+        self._in_cabin = False
 
-    def pose(self, snapshot: Snapshot, terrain: Terrain) -> None:
-        """Take this frame's vehicle, and place its joints."""
+    def pose(self, snapshot: Snapshot, terrain: Terrain, eye: Floats) -> None:
+        """Take this frame's vehicle, and place its joints. `eye` is relative to the vehicle's origin."""
         if snapshot.vehicle is not self._vehicle:
-            self._vehicle = snapshot.vehicle
-            self._joints, self._model = _rigged(snapshot.vehicle)
+            self._vehicle, self._cockpit = snapshot.vehicle, None
+            self._joints, self._model = rigged(snapshot.vehicle)
             self._mesh.fill(self._model.vertices, self._model.triangles)
             self._shadow_mesh.fill(self._model.vertices, self._model.shadow_triangles)
-            self._matrices.resize((3, self._joints.count))
-            self._corners = np.array(list(product(*zip(self._model.low, self._model.high, strict=True))))
+            self._matrices.resize((3, self._joints.count + Cockpit.JOINTS))
         self._rotation = snapshot.pose.rotation
-        self.box = self._corners @ self._rotation.T
+        self.box = self._model.corners @ self._rotation.T
         """The eight corners around the vehicle, from its origin. The first and the last are opposite."""
-        self._matrices.write(self._joints.place(snapshot, terrain).astype(np.float32))
+        joints = self._joints.place(snapshot, terrain)
+        cockpit = self._cockpit_around(snapshot.vehicle, eye)
+        self._in_cabin = cockpit is not None
+        if cockpit:
+            moving = cockpit.joints(snapshot.steer_angles, abs(snapshot.speed) / snapshot.vehicle.top_speed)
+            joints = np.concatenate([joints, self._rotation @ moving])
+        self._matrices.write(joints.astype(np.float32))
 
     def footprint(self) -> tuple[float, ...]:
         """The heading as a unit vector, then half the width and half the length."""
@@ -56,13 +67,22 @@ class VehiclePass:
 
     def draw(self, sunlight: float) -> None:
         self._program.use(daylight=(sunlight, 0, 0, 1))
+        if self._in_cabin:
+            self._cockpit_mesh.draw()
         self._mesh.draw()
 
-    def draw_ghost(self, sunlight: float) -> None:
-        """Depth first, so that only the nearest surface is blended."""
-        GL.glColorMask(False, False, False, False)
-        self.draw(sunlight)
-        GL.glColorMask(True, True, True, True)
-        self._program.use(daylight=(sunlight, 0, 0, _GHOST))
-        with translucent():
-            self._mesh.draw()
+    def draw_see_through(self, sunlight: float) -> None:
+        self._program.use(daylight=(sunlight, 0, 0, _SEE_THROUGH))
+        blend_nearest_surface(self._mesh.draw)
+
+    def _cockpit_around(self, vehicle: Vehicle, eye: Floats) -> Cockpit | None:
+        """The cockpit, if the eye is in a closed cabin."""
+        if math.hypot(*eye) > math.hypot(*self._model.high):
+            return None
+        seat = driver_seat(vehicle)
+        if seat.cabin is None or math.dist(eye, self._rotation @ seat.eye) > 0.2:
+            return None
+        if self._cockpit is None:
+            self._cockpit = Cockpit(seat.eye, seat.cabin, first_joint=self._joints.count)
+            self._cockpit_mesh.fill(self._cockpit.vertices, self._cockpit.triangles)
+        return self._cockpit

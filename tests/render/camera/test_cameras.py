@@ -75,7 +75,7 @@ def test_the_orbit_flag_looks_at_the_nose_even_after_driving():
         "--quality",
         "fast",
         "--drive",
-        "H S:0.1 W:3",
+        "W:3",
     )
     assert (
         run_program(*flags, "--at", "200,200", "--orbit", "-180,5,1.5", "--screenshot", "a.png").returncode
