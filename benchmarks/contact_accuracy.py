@@ -1,6 +1,6 @@
 """How far rims, undersides and belts are from the ground, by `basic` and by `sprung` contact.
 
-    python -m benchmarks.contact_accuracy [MAP ...] [--placements N]
+    python -m benchmarks.contact_accuracy [MAP ...] [--placements N] [--gravity vertical]
 
 The judge shares nothing with the solver: it samples every rim and the whole underside densely, and asks
 `terrain.height` about each sample. The tests use it too.
@@ -83,11 +83,13 @@ def steepest_near(terrain: sim.Terrain, pose: sim.Pose) -> Floats:
     return np.degrees(np.arccos(upness.min(axis=(-1, -2, -3))))
 
 
-def errors(terrain: sim.Terrain, vehicle: sim.Vehicle, where: Floats, contact: str) -> dict[str, Floats]:
+def errors(
+    terrain: sim.Terrain, vehicle: sim.Vehicle, where: Floats, contact: str, gravity: str = "body"
+) -> dict[str, Floats]:
     """For each placement, the worst of each fault in metres, and the slope."""
     batches = []
     for part in np.array_split(where, where.shape[1] // 200 + 1, axis=1):
-        pose = sim.settle(terrain, vehicle, *part, contact)
+        pose = sim.settle(terrain, vehicle, *part, contact, gravity)
         rims = rim_depths(terrain, vehicle, pose)
         hanging = np.where(pose.loads > 0, -rims, 0.0).max(axis=1)
         hull = underside_depth(terrain, vehicle, pose)
@@ -99,6 +101,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("maps", nargs="*", metavar="MAP", help="height maps to judge on as well")
     parser.add_argument("--placements", type=int, default=5000, metavar="N")
+    parser.add_argument("--gravity", choices=("body", "vertical"), default="body")
     options = parser.parse_args()
     terrains = [sim.PerlinTerrain(7, name) for name in ("hills", "dunes", "mountains")]
     terrains += [saw_tooth(), *map(sim.load_terrain, options.maps)]
@@ -112,16 +115,22 @@ def main() -> None:
     for terrain in terrains:
         where = placements(terrain, options.placements)
         for vehicle in map(sim.load_vehicle, ("trike", "car", "tank")):
-            both = (_figures(terrain, vehicle, where, contact) for contact in ("basic", "sprung"))
+            both = (
+                _figures(terrain, vehicle, where, contact, options.gravity) for contact in ("basic", "sprung")
+            )
             cells = [" / ".join(pair) if any(pair) else "" for pair in zip(*both, strict=True)]
             print("|", " | ".join([terrain.name, vehicle.name, *cells]), "|", flush=True)
 
 
-def _figures(terrain: sim.Terrain, vehicle: sim.Vehicle, where: Floats, contact: str) -> list[str]:
-    found = errors(terrain, vehicle, where, contact)
+def _figures(
+    terrain: sim.Terrain, vehicle: sim.Vehicle, where: Floats, contact: str, gravity: str
+) -> list[str]:
+    found = errors(terrain, vehicle, where, contact, gravity)
     figures = [np.percentile(found[fault], 99.9) for fault in ("sunk", "hanging", "hull")]
     belts = vehicle.tracks and [
-        belt_depth(terrain, vehicle, sim.settle(terrain, vehicle, *place, contact), travelled=place[0])
+        belt_depth(
+            terrain, vehicle, sim.settle(terrain, vehicle, *place, contact, gravity), travelled=place[0]
+        )
         for place in where.T
     ]
     figures.append(np.percentile(belts, 99.9) if belts else None)

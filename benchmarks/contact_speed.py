@@ -100,11 +100,17 @@ class BulletFleet:
 def race_settle(ground: sim.HeightMap, name: str) -> None:
     vehicle, where = sim.load_vehicle(name), scattered(COUNT)
     fleet = BulletFleet(ground, vehicle)
-    ours, theirs = best_seconds(lambda: sim.settle(ground, vehicle, *where), lambda: fleet.tick(10))
-    ours, theirs = ours / COUNT, theirs / 10 / len(fleet.vehicles)
+    *ours, theirs = best_seconds(
+        lambda: sim.settle(ground, vehicle, *where),
+        lambda: sim.settle(ground, vehicle, *where, gravity="vertical"),
+        lambda: sim.settle(ground, vehicle, *where, contact="basic"),
+        lambda: fleet.tick(10),
+    )
+    (body, vertical, basic), theirs = np.divide(ours, COUNT), theirs / 10 / len(fleet.vehicles)
     print(
-        f"settle, {name}: {ours * 1e6:.1f} µs a vehicle; Bullet's tick {theirs * 1e6:.1f} µs, "
-        f"with {fleet.share_on_ground():.0%} of its wheels down; ratio {ours / theirs:.2f}"
+        f"settle, {name}: {body * 1e6:.1f} µs a vehicle; Bullet's tick {theirs * 1e6:.1f} µs, "
+        f"with {fleet.share_on_ground():.0%} of its wheels down; ratio {body / theirs:.2f}. "
+        f"Vertical gravity takes {vertical / body:.2f} times as long, and basic contact {basic / body:.2f}"
     )
 
 

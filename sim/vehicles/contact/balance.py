@@ -57,13 +57,18 @@ class Supports:
             open_hulls = open_hulls[~exact]
         return moves, depths
 
+    def shares(self, depths: Floats) -> Floats:
+        """Each support's share of the whole load, from the depths that `balance` leaves."""
+        forces = self.stiffness * np.maximum(depths, 0.0)
+        return forces / np.maximum(forces.sum(axis=0), 1e-30)
+
     def _step(self, depths: Floats, load: Floats, inertia: Floats) -> tuple[Floats, Floats, Bools]:
         """One Newton step: the move, the new depths, and whether it reached the minimum."""
         pressed = depths > 0
         surplus = self._pushes @ np.maximum(depths, 0.0) - load
         curvature = self._curvatures @ pressed.astype(np.float64)
         curvature[::4] += inertia
-        move = _solve(curvature, surplus)
+        move = solve(curvature, surplus)
         relief = self.levers @ move
         after = depths - relief
         exact = ((after > 0) == pressed).all(axis=0)
@@ -96,7 +101,7 @@ class Supports:
         return share
 
 
-def _solve(matrix: Floats, vector: Floats) -> Floats:
+def solve(matrix: Floats, vector: Floats) -> Floats:
     """Symmetric 3x3 systems, shapes (9, n) and (3, n), by Cramer's rule."""
     a, b, c, d = matrix[_COFACTORS]
     cofactors = a * b - c * d

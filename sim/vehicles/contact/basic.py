@@ -16,7 +16,8 @@ from numpy.typing import ArrayLike
 
 from sim.arrays import Bools, Floats, finite_arrays
 from sim.terrain.ground import Terrain
-from sim.vehicles.contact.chassis import underside_gap
+from sim.vehicles.contact.chassis import chassis_of
+from sim.vehicles.contact.local_ground import LocalGround
 from sim.vehicles.contact.pose import Pose, SparseLoads
 from sim.vehicles.spec.definition import Vehicle, per_vehicle
 
@@ -46,7 +47,7 @@ def construction(
 
     groups = _wheel_groups(vehicle)
     front, back, left, right = (samples[..., group, :].mean(axis=-2) for group in groups)
-    used = np.isin(np.arange(len(across)), np.concatenate(groups))
+    used = np.bincount(np.concatenate(groups), minlength=len(across)) > 0
     belly = np.stack([x, y, terrain.height(x, y)], axis=-1) if vehicle.tracks else None
     return Construction(samples, used, front, back, left, right, belly)
 
@@ -68,23 +69,30 @@ def settle_basic(terrain: Terrain, vehicle: Vehicle, x: Floats, y: Floats, yaw: 
         z = np.maximum(z, points.belly[:, 2])
     position = np.stack([x, y, z], axis=-1)
 
-    def in_world(body_points: Floats) -> Floats:
-        return position[:, None] + body_points @ rotation.swapaxes(1, 2)
-
-    skids = in_world(vehicle.belly)
-    gap = (skids[..., 2] - terrain.height(skids[..., 0], skids[..., 1])).min(axis=1)
     each_wheel = points.samples.shape[:-1]
     return Pose(
         position=position,
         rotation=rotation,
-        wheel_centers=in_world(vehicle.hubs),
+        wheel_centers=position[:, None]
+        + (rotation.reshape(-1, 3) @ vehicle.hubs.T).reshape(len(x), 3, -1).swapaxes(1, 2),
         contact_points=points.samples,
         travel=np.zeros(each_wheel),
         loads=np.full(each_wheel, 1 / len(vehicle.wheels)),
-        clearance=underside_gap(gap * up[:, 2]),
+        clearance=_clearance(terrain, vehicle, position, rotation),
         _skid_loads=SparseLoads.none(len(vehicle.skids)),
         _vehicle=vehicle,
     )
+
+
+def _clearance(terrain: Terrain, vehicle: Vehicle, position: Floats, rotation: Floats) -> Floats:
+    """Under the belly. It plays no part in the pose, so it is negative where the belly is in the ground."""
+    chassis, ground = (
+        chassis_of(vehicle),
+        LocalGround.around(terrain, position[:, 0], position[:, 1], vehicle.reach),
+    )
+    frame = np.hstack([rotation.transpose(1, 2, 0), (position.T - ground.origin)[:, None]], dtype=np.float32)
+    deepest = chassis.skid_depths(ground, frame)[: len(vehicle.belly)].max(axis=0)
+    return chassis.underside_gap(-deepest * rotation[:, 2, 2])
 
 
 @per_vehicle

@@ -9,12 +9,12 @@ from sim.arrays import Floats
 from sim.vehicles.contact.balance import Supports
 from sim.vehicles.contact.local_ground import LocalGround
 from sim.vehicles.contact.rims import deepest_points
-from sim.vehicles.spec.definition import SKID_DEPTH, Vehicle, per_vehicle
+from sim.vehicles.spec.definition import Vehicle, per_vehicle
 
 STOP_GIVE = 0.004  # m that a bump stop or skid yields under the whole weight; less is harder to solve
 MAX_TILT = math.radians(66)  # of the body's z from the vertical, so that a vehicle never overturns
 STEADYING = np.full((3, 1), 1e-3)  # the `inertia` of a hull at rest: just enough for a single answer
-_SAMPLES_AT_ONCE = 24_000  # so that the temporaries stay in the processor's cache
+_SAMPLES_AT_ONCE = 48_000  # so that the temporaries stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,27 +54,31 @@ class Chassis:
     def touch(self, ground: LocalGround, frame: Floats, travel: Floats) -> Touch:
         """Measure the rims, with the wheels where `travel` puts them."""
         centres = self.hubs @ frame + frame[:, 2, None] * travel.astype(np.float32)
-        depth, sines = np.empty((2, *travel.shape), np.float32)
-        for part in _parts(frame, 8 * len(travel)):
-            depth[:, part], sines[:, part] = deepest_points(
-                ground[part], centres[..., part], self.radii, frame[..., part]
-            )
+        found = [
+            deepest_points(part, centres[..., these], self.radii, frame[..., these])
+            for these, part in _parts(ground, 8 * len(travel))
+        ]
+        depth, sines = found[0] if len(found) == 1 else np.concatenate(found, axis=-1)
         # Ground that meets the rim at an angle gives way faster or slower than the wheel slides.
-        slide_per_depth = frame[2, 2] - frame[2, 1] * sines / np.sqrt(1 - sines * sines)
+        slide_per_depth = upness(frame) - frame[2, 1] * sines / np.sqrt(1 - sines * sines)
         return Touch(travel + depth * slide_per_depth.clip(0.25, 1.5), sines, depth)
 
     def skid_depths(self, ground: LocalGround, frame: Floats) -> Floats:
         """How far each skid is under the ground, vertically; shape (skids, vehicles)."""
         depths = np.empty((len(self.skids), frame.shape[-1]), np.float32)
-        for part in _parts(frame, len(self.skids)):
-            points = self.skids @ frame[..., part]
-            np.subtract(ground[part].height(points), points[2], out=depths[:, part])
+        for these, part in _parts(ground, len(self.skids)):
+            points = self.skids @ frame[..., these]
+            np.subtract(part.height(points), points[2], out=depths[:, these])
         return depths
 
     def clearance(self, skid_depths: Floats) -> Floats:
         """Under the belly, from the skids' depths along the body's z. It is 0 once a belly skid touches."""
         gap = np.maximum(-skid_depths[: len(self.vehicle.belly)].max(axis=0), 0.0, dtype=np.float64)
-        return underside_gap(gap)
+        return self.underside_gap(gap)
+
+    def underside_gap(self, skid_gap: Floats) -> Floats:
+        """The underside is above its skids, but its gap closes with theirs, so that a scrape reads as 0."""
+        return skid_gap + np.minimum(np.maximum(skid_gap, 0.0), self.vehicle.skid_depth)
 
     def mass_above_supports(self, travel: Floats, loads: Floats, skid_loads: Floats | None = None) -> Floats:
         """The centre of mass's height over whatever bears the load, along the body's z; shape (vehicles,).
@@ -103,9 +107,14 @@ class Chassis:
 chassis_of = per_vehicle(Chassis)
 
 
-def underside_gap(skid_gap: Floats) -> Floats:
-    """The underside is above its skids, but the gap closes with theirs, so that a scrape reads as 0."""
-    return skid_gap + np.clip(skid_gap, 0.0, SKID_DEPTH)
+def vertical(frame: Floats) -> Floats:
+    """The world's up, in the body's frame; shape (3, vehicles)."""
+    return frame[2, :3]
+
+
+def upness(frame: Floats) -> Floats:
+    """The cosine of the body's tilt: the height gained for each metre along the body's z."""
+    return frame[2, 2]
 
 
 def homogeneous(points: Floats) -> Floats:
@@ -119,9 +128,14 @@ def upright(pitch: Floats, roll: Floats) -> tuple[Floats, Floats]:
     return pitch * scale, roll * scale
 
 
-def _parts(frame: Floats, samples_each: int) -> list[slice]:
-    size = max(1, _SAMPLES_AT_ONCE // samples_each)
-    return [slice(first, first + size) for first in range(0, frame.shape[-1], size)]
+def _parts(ground: LocalGround, samples_each: int) -> list[tuple[slice, LocalGround]]:
+    """The vehicles in runs of equal length, each with its ground."""
+    count = len(ground.first_cell)
+    runs = math.ceil(count * samples_each / _SAMPLES_AT_ONCE)
+    if runs <= 1:
+        return [(slice(None), ground)]
+    slices = (slice(run * count // runs, (run + 1) * count // runs) for run in range(runs))
+    return [(these, ground[these]) for these in slices]
 
 
 def _resting_shares(places: Floats) -> Floats:

@@ -5,14 +5,19 @@ gravity it acts straight down from the centre of mass. The springs then bear onl
 z. Friction bears the rest, down at the ground, which shifts the load towards the low wheels.
 """
 
+import math
+
 import numpy as np
 
 from sim.arrays import Floats
+from sim.vehicles.contact.chassis import MAX_TILT, STEADYING, chassis_of, upright
 from sim.vehicles.contact.tipping import tipping_of
 from sim.vehicles.spec.definition import Vehicle
 
 GRAVITIES = ("body", "vertical")
 BODY_WEIGHT = np.array([[1.0], [0.0], [0.0]])  # through the origin, so with no moment
+_FADE = math.radians(4)  # a hull cannot lean past MAX_TILT, so the moment fades out over this last part
+_FAR_FROM_FADING = math.cos(math.radians(56))
 
 
 def vertical_weight(vehicle: Vehicle, vertical: Floats, mass_height: Floats) -> Floats:
@@ -24,4 +29,44 @@ def vertical_weight(vehicle: Vehicle, vertical: Floats, mass_height: Floats) -> 
     """
     upness = vertical[2]
     right, ahead = tipping_of(vehicle).held(vertical[:2] * (-mass_height / upness))
-    return np.array([upness, upness * ahead, -upness * right])
+    moment = upness * _moment_share(vertical)
+    return np.array([upness, moment * ahead, -moment * right])
+
+
+def lean_stiffness(weight: Floats, vertical: Floats) -> Floats:
+    """The `inertia` for `Supports.balance` at rest. A fading moment resists a turn as a spring would."""
+    share = _moment_share(vertical)
+    turn = (share < 1) * np.sqrt(weight[1] ** 2 + weight[2] ** 2) / (_FADE * share + 1e-9)
+    return STEADYING + np.array([np.zeros_like(turn), turn, turn])
+
+
+def _moment_share(vertical: Floats) -> Floats | float:
+    if vertical[2].min(initial=1.0) > _FAR_FROM_FADING:
+        return 1.0
+    pitch, roll = np.arcsin(vertical[1].clip(-1.0, 1.0)), np.arctan2(vertical[0], vertical[2])
+    return ((MAX_TILT - np.sqrt(pitch * pitch + roll * roll)) / _FADE).clip(0.01, 1.0)
+
+
+def leaning(vehicle: Vehicle, pitch: Floats, roll: Floats) -> tuple[Floats, Floats, Floats, Floats, Floats]:
+    """Roughly how a hull stands on a plane of that pitch and roll: its rise, pitch, roll, travel and loads.
+
+    The lean adds to the moment, which adds to the lean. Following that here, with no ground to measure,
+    saves the solver a pass or two.
+    """
+    chassis = chassis_of(vehicle)
+    springs = chassis.on_wheels.stiffness[: len(vehicle.wheels)]
+    levers = chassis.on_wheels.levers[: len(springs)]
+    compliance = np.linalg.inv(levers.T @ (springs * levers))
+    now, mass_height = (pitch, roll), np.array(vehicle.mass_height)
+    for _ in range(3):
+        (sin_pitch, sin_roll), (cos_pitch, cos_roll) = (
+            np.sin(now, dtype=np.float32),
+            np.cos(now, dtype=np.float32),
+        )
+        vertical = np.array([-cos_pitch * sin_roll, sin_pitch, cos_pitch * cos_roll])
+        move = compliance @ (BODY_WEIGHT - vertical_weight(vehicle, vertical, mass_height))
+        now = upright(pitch + move[1] / cos_roll, roll + move[2])
+        travel = chassis.within_limits(-levers @ move)
+        loads = springs * (travel + chassis.droop)
+        mass_height = chassis.mass_above_supports(travel, loads)
+    return move[0] / vertical[2], *now, travel, loads

@@ -17,8 +17,10 @@ from sim.vehicles.contact.local_ground import LocalGround
 # Every edge lies on a line where one of x, y, x + y and x - y is a whole number.
 _EDGE_FAMILIES = np.array([[1, 0], [0, 1], [1, 1], [1, -1]], np.float32)
 _EDGE_SPACING = math.sqrt(0.5)  # m between neighbouring diagonals
-_RIM_PROBES = np.sin(np.radians([-48, -15, 15, 48]), dtype=np.float32).reshape(4, 1, 1)  # find the triangles
-_HIGHEST = 0.98  # sine; the rim above this is left to the skids
+_PROBE_SINES = np.sin(np.radians([-48, -15, 15, 48]), dtype=np.float32).reshape(4, 1, 1)  # to find triangles
+_PROBE_COSINES = np.sqrt(1 - _PROBE_SINES * _PROBE_SINES)
+_HIGHEST = np.array(0.98, np.float32)  # sine; the rim above this is left to the skids
+_ONE, _TINY = np.array(1, np.float32), np.array(1e-12, np.float32)  # NumPy converts a plain number each time
 
 
 def deepest_points(
@@ -29,24 +31,21 @@ def deepest_points(
     `centres` is (3, wheels, vehicles), `radii` (wheels, 1) and `axes` (3, 3, vehicles).
     """
     forward, up = axes[:, 1, None, None], axes[:, 2, None, None]
-    ahead, above = forward * radii, up * radii
-
-    def on_rim(sines: Floats, dimensions: int) -> Floats:
-        points = ahead[:dimensions] * sines
-        points -= above[:dimensions] * np.sqrt(1 - sines * sines)
-        points += centres[:dimensions, None]
-        return points.reshape(dimensions, -1, centres.shape[-1])
+    ahead, above, centre = forward * radii, up * radii, centres[:, None]
+    count = centres.shape[-1]
 
     # A rim is square to a triangle where it points against the triangle's normal, (-east, -north, 1).
-    east, north = ground.slopes(on_rim(_RIM_PROBES, 2))
-    rise = east * axes[0, 1] + north * axes[1, 1] - axes[2, 1]
-    facing = axes[2, 2] - east * axes[0, 2] - north * axes[1, 2]
-    square = (rise / np.sqrt(rise * rise + facing * facing + 1e-12)).reshape(-1, *centres.shape[1:])
+    probes = ahead[:2] * _PROBE_SINES - above[:2] * _PROBE_COSINES + centre[:2]
+    east, north = ground.slopes(probes.reshape(2, len(_PROBE_SINES) * len(radii), count))
+    rise, fall = east * axes[0, 1:3, None] + north * axes[1, 1:3, None] - axes[2, 1:3, None]
+    square = (rise / np.sqrt(rise * rise + fall * fall + _TINY)).reshape(probes.shape[1:])
 
     sines = np.concatenate([square, *_over_edges(centres, radii, axes)])
     sines.clip(-_HIGHEST, _HIGHEST, out=sines)
-    points = on_rim(sines, 3)
-    depths = (ground.height(points) - points[2]).reshape(sines.shape)
+    points = ahead * sines
+    points -= above * np.sqrt(_ONE - sines * sines)
+    points += centre
+    depths = ground.height(points.reshape(3, len(sines) * len(radii), count)).reshape(sines.shape) - points[2]
     depth = depths.max(axis=0)
     return depth, ((depths == depth) * (sines + 2)).max(axis=0) - 2  # several times faster than argmax
 
@@ -58,13 +57,13 @@ def _over_edges(centres: Floats, radii: Floats, axes: Floats) -> list[Floats]:
     """
     centre = (_EDGE_FAMILIES @ centres[:2].reshape(2, -1)).reshape(4, *centres.shape[1:])
     ahead, above = (_EDGE_FAMILIES @ axes[:2, 1])[:, None], (_EDGE_FAMILIES @ axes[:2, 2])[:, None]
-    swing = np.sqrt(ahead * ahead + above * above + 1e-12)
+    swing = np.sqrt(ahead * ahead + above * above + _TINY)
     to_nearest = np.rint(centre - radii * above) - centre
     along, against = ahead / swing, above / np.copysign(swing, ahead)
 
     further = round(0.6 * float(radii.max()) / _EDGE_SPACING)  # a large wheel spans several lines
     crossings = []
     for line in range(-further, further + 1):
-        share = ((to_nearest + line) / (radii * swing)).clip(-1, 1)
-        crossings.append(along * share + against * np.sqrt(1 - share * share))
+        share = ((to_nearest + line) / (radii * swing)).clip(-_ONE, _ONE)
+        crossings.append(along * share + against * np.sqrt(_ONE - share * share))
     return crossings

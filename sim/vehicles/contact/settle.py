@@ -16,7 +16,7 @@ from sim.vehicles.spec.definition import Vehicle
 
 CONTACTS = ("sprung", "basic")
 FURTHEST = 1e12  # m from the origin, where a coordinate still has tenths of a millimetre
-_POINTS_AT_ONCE = 1_500_000  # skids, rim samples and corners in a batch; this bounds the working memory
+_POINTS_AT_ONCE = 500_000  # skids, rim samples and corners in a batch; few enough to stay in cache
 
 
 def settle(

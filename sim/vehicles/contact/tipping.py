@@ -10,31 +10,41 @@ directions, and each step gives the slope that would put it there. The steepest 
 import numpy as np
 
 from sim.arrays import Floats
+from sim.vehicles.contact.balance import solve
 from sim.vehicles.contact.chassis import STEADYING, Chassis, chassis_of
 from sim.vehicles.spec.definition import Vehicle, per_vehicle
 
-_DIRECTIONS = 16  # evenly spread; those square to the sides of the wheels' polygon are added
+_RAYS = 48  # evenly spread round the origin; one towards each corner of the wheels' polygon is added
+_SIDES = 16  # of the polygon that holds the centre of pressure, besides those of the wheels' own
 _STEPS = np.linspace(0.3, 0.998, 24)  # of the way to that polygon; at 1 the hull would balance on an edge
 _ROUNDS = 5
+_POSES_AT_ONCE = 512
 
 
 class Tipping:
-    """A vehicle's limits, in each of several directions of its own plan."""
+    """A vehicle's limits. A tilt is a vector in its plan: downhill, and as long as the slope's angle."""
 
     def __init__(self, vehicle: Vehicle) -> None:
         self._chassis = chassis = chassis_of(vehicle)
-        plan = vehicle.hubs[:, :2]
-        self._outward = _directions(plan)  # (directions, 2)
-        rays = np.vstack([self._outward, plan[np.hypot(*plan.T) > 0]]).T
-        rays /= (self._outward @ rays / (self._outward @ plan.T).max(axis=1, keepdims=True)).max(axis=0)
-        pressure = rays[:, None] * _STEPS[:, None]  # (2, steps, rays)
+        self._levers = levers = chassis.on_wheels.levers[: len(vehicle.wheels)].T
+        self._products = (levers[:, None] * levers).reshape(9, -1)
 
-        along, square = self._slopes(*_standing_on_a_plane(chassis, pressure.reshape(2, -1)))
-        steepness = -square.reshape(pressure.shape[1:])
-        stable = (np.arange(len(_STEPS))[:, None] <= steepness.argmax(axis=0)).ravel()
-        self._angles = np.arctan2(along, square)[:, stable].max(axis=1, keepdims=True)
-        furthest = (self._outward @ pressure.reshape(2, -1))[:, stable].max(axis=1, keepdims=True)
-        self._limits = self._outward / furthest
+        plan = vehicle.hubs[:, :2]
+        corners, normals = _polygon(plan)
+        outward, rays = _fan(normals, _SIDES), _fan(corners, _RAYS).T
+        rays /= (outward @ rays / (outward @ plan.T).max(axis=1, keepdims=True)).max(axis=0)
+        pressure = (rays[:, None] * _STEPS[:, None]).reshape(2, -1)
+        tilts = self._tilts(*_standing_on_a_plane(chassis, pressure)).reshape(2, len(_STEPS), -1)
+        steepest = np.hypot(*tilts).argmax(axis=0)
+
+        stable = (np.arange(len(_STEPS))[:, None] <= steepest).ravel()
+        self._limits = outward / (outward @ pressure[:, stable]).max(axis=1, keepdims=True)
+
+        # The tilts at which it tips make a closed outline, which is not convex where the springs are soft.
+        outline = tilts[:, steepest, np.arange(len(steepest))]
+        self._outline = outline[:, np.arctan2(outline[1], outline[0]).argsort()]
+        self._sides = np.roll(self._outline, -1, axis=1) - self._outline
+        self._bearings = np.arctan2(self._outline[1], self._outline[0])
 
     def held(self, pressure: Floats) -> Floats:
         """Centres of pressure (2, vehicles), drawn in where they would overturn the vehicle."""
@@ -45,34 +55,56 @@ class Tipping:
 
         `vertical` (3, vehicles) is the world's up in the body's frame, and `travel` is (wheels, vehicles).
         """
-        along, square = self._slopes(vertical, travel)
-        sines = square * np.sin(self._angles) - along * np.cos(self._angles)
-        return np.arcsin(sines.min(axis=0).clip(-1.0, 1.0))
+        margins = np.empty(vertical.shape[1])
+        for first in range(0, len(margins), _POSES_AT_ONCE):
+            part = slice(first, first + _POSES_AT_ONCE)
+            margins[part] = self._depth_in_outline(self._tilts(vertical[:, part], travel[:, part]))
+        return margins
 
-    def _slopes(self, vertical: Floats, travel: Floats) -> tuple[Floats, Floats]:
-        """Gravity's share along the wheels' plane in each direction, and its share square to that plane."""
-        _, rise_ahead, rise_left = self._chassis.plane_fit @ travel
-        gradient = np.array([-rise_left, rise_ahead])
-        rise = self._outward @ gradient
-        along = -(self._outward @ vertical[:2] + rise * vertical[2]) / np.sqrt(1 + rise * rise)
-        square = (vertical[2] - (gradient * vertical[:2]).sum(axis=0)) / np.sqrt(
-            1 + (gradient**2).sum(axis=0)
+    def _depth_in_outline(self, tilts: Floats) -> Floats:
+        """The distance to the nearest side; negative outside."""
+        x, y = tilts[:, None] - self._outline[..., None]
+        side_x, side_y = self._sides[..., None]
+        along = ((x * side_x + y * side_y) / (side_x**2 + side_y**2 + 1e-30)).clip(0.0, 1.0)
+        distance = np.sqrt(((x - along * side_x) ** 2 + (y - along * side_y) ** 2).min(axis=0))
+        facing = np.searchsorted(self._bearings, np.arctan2(tilts[1], tilts[0])) - 1
+        each = np.arange(len(facing))
+        return np.copysign(
+            distance, side_x[facing, 0] * y[facing, each] - side_y[facing, 0] * x[facing, each]
         )
-        return along, square
+
+    def _tilts(self, vertical: Floats, travel: Floats) -> Floats:
+        """Of the plane through the wheels, shape (2, vehicles)."""
+        # A wheel counts by its load. One that hangs says nothing of the ground, unless no others do.
+        weights = self._chassis.shares[:, None] * np.maximum(1 + travel / self._chassis.droop, 1e-7)
+        weights /= weights.sum(axis=0)
+        _, rise_ahead, rise_left = solve(self._products @ weights, self._levers @ (weights * travel))
+        normal = np.array([rise_left, -rise_ahead, np.ones_like(rise_left)])
+        normal /= np.sqrt((normal * normal).sum(axis=0))
+
+        # The vertical, turned by the shortest rotation that takes the plane's normal to the body's z.
+        upness = (vertical * normal).sum(axis=0)
+        uphill = vertical[:2] - normal[:2] * (upness + vertical[2]) / (1 + normal[2])
+        sine = np.sqrt((uphill * uphill).sum(axis=0))
+        return uphill * (-np.arctan2(sine, upness) / (sine + 1e-30))
 
 
 tipping_of = per_vehicle(Tipping)
 
 
-def _directions(plan: Floats) -> Floats:
-    """Unit vectors, shape (directions, 2): an even fan, and the outward normals of the wheels' polygon."""
+def _polygon(plan: Floats) -> tuple[Floats, Floats]:
+    """Points on the convex polygon round the wheels, and the outward normals of its sides; each (n, 2)."""
     sides = (plan[:, None] - plan).reshape(-1, 2)
-    normals = np.column_stack([sides[:, 1], -sides[:, 0]])
-    starts = np.tile(plan, (len(plan), 1))
+    normals, starts = np.column_stack([sides[:, 1], -sides[:, 0]]), np.tile(plan, (len(plan), 1))
     outermost = (normals @ plan.T).max(axis=1) <= (normals * starts).sum(axis=1) + 1e-9
-    x, y = normals[outermost & normals.any(axis=1)].T
-    turns = np.concatenate([np.arctan2(y, x) / (2 * np.pi), np.arange(_DIRECTIONS) / _DIRECTIONS])
-    angles = 2 * np.pi * np.unique(turns.round(9) % 1)
+    outermost &= normals.any(axis=1)
+    return starts[outermost], normals[outermost]
+
+
+def _fan(vectors: Floats, count: int) -> Floats:
+    """Unit vectors, shape (n, 2): along each of these, and `count` more that are evenly spread."""
+    turns = np.append(np.arctan2(vectors[:, 1], vectors[:, 0]) / (2 * np.pi), np.arange(count) / count)
+    angles = 2 * np.pi * np.unique((turns % 1).round(9) % 1)
     return np.column_stack([np.cos(angles), np.sin(angles)])
 
 
@@ -85,7 +117,7 @@ def _standing_on_a_plane(chassis: Chassis, pressure: Floats) -> tuple[Floats, Fl
     for _ in range(_ROUNDS):  # on a steeper slope the springs bear less of the weight, and so sag less
         _, depths = chassis.on_wheels.balance(depths, levers * vertical[2], STEADYING)
         travel = depths[:wheels] - chassis.droop
-        loads = (chassis.on_wheels.stiffness * np.maximum(depths, 0.0)).reshape(2, wheels, -1).sum(axis=0)
+        loads = chassis.on_wheels.shares(depths).reshape(2, wheels, -1).sum(axis=0)
         vertical = np.vstack([-pressure, chassis.mass_above_supports(travel, loads)])
         vertical /= np.linalg.norm(vertical, axis=0)
     return vertical, travel

@@ -110,6 +110,11 @@ class Vehicle:
         return _read_only(np.array([(wheel.x, wheel.y, wheel.radius) for wheel in self.wheels]))
 
     @cached_property
+    def skid_depth(self) -> float:
+        """How far the skids stand proud of the underside; less on a hull that is very low."""
+        return min(SKID_DEPTH, 0.4 * float(self.hull.underside[:, 1].min()))
+
+    @cached_property
     def belly(self) -> Floats:
         """The skids that cover the underside, shape (points, 3)."""
         length = float(np.linalg.norm(np.diff(self.hull.underside, axis=0), axis=1).sum())
@@ -117,7 +122,7 @@ class Vehicle:
         runs = [_spaced(start, end, spacing)[:-1] for start, end in pairwise(self.hull.underside)]
         profile = np.vstack([*runs, self.hull.underside[-1]])
         across = _spaced(np.array([-self.hull.width / 2]), np.array([self.hull.width / 2]), spacing)
-        return _read_only(np.array([(x, y, z - SKID_DEPTH) for y, z in profile for (x,) in across]))
+        return _read_only(np.array([(x, y, z - self.skid_depth) for y, z in profile for (x,) in across]))
 
     @cached_property
     def skids(self) -> Floats:

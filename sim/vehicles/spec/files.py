@@ -27,7 +27,7 @@ ENGINES = ("buzz", "hum", "rumble")
 MAX_WHEELS = 64
 MAX_BYTES = 1_000_000
 MAX_OFFSET = 20.0  # m from the origin, for any part
-MIN_MARGIN = 0.05  # m that the centre of mass must lie inside the wheels
+MIN_MARGIN = 0.01  # m that the centre of mass must lie inside the wheels
 
 _TABLES = ("drive", "suspension", "hull", "tracks", "wheel", "body")
 _KEYS = ("format", "name", "colour", "engine", "mass_height", *_TABLES)
@@ -35,21 +35,21 @@ _WHEEL_KEYS = ("x", "y", "radius", "width", "steers", "mirror")
 
 # Lowest, highest, unit and default. Files rely on the defaults, so they never change within a format.
 _DRIVE = {
-    "top_speed": (0.5, 40.0, "m/s", 15.0),
-    "reverse_speed": (0.5, 40.0, "m/s", 5.0),
-    "acceleration": (0.5, 15.0, "m/s²", 4.0),
-    "braking": (1.0, 20.0, "m/s²", 8.0),
-    "coasting": (0.1, 10.0, "m/s²", 1.2),
+    "top_speed": (0.05, 40.0, "m/s", 15.0),
+    "reverse_speed": (0.05, 40.0, "m/s", 5.0),
+    "acceleration": (0.05, 15.0, "m/s²", 4.0),
+    "braking": (0.05, 20.0, "m/s²", 8.0),
+    "coasting": (0.01, 10.0, "m/s²", 1.2),
     "climb": (10.0, 54.0, "degrees", 42.0),
-    "cornering": (1.0, 30.0, "m/s²", 9.0),
+    "cornering": (0.05, 30.0, "m/s²", 9.0),
     "drift": (0.0, 1.0, "s", 0.08),
     "steer_lock": (5.0, 60.0, "degrees", 33.0),
-    "turn_rate": (5.0, 180.0, "degrees/s", 55.0),
+    "turn_rate": (5.0, 720.0, "degrees/s", 55.0),
     "steer_time": (0.02, 3.0, "s", 0.3),
 }
 _SUSPENSION = {
-    "droop": (0.02, 1.0, "m", 0.18),
-    "bump": (0.02, 1.0, "m", 0.18),
+    "droop": (0.001, 1.0, "m", 0.18),
+    "bump": (0.001, 1.0, "m", 0.18),
     "damping": (0.1, 2.0, "", 0.45),
     "sway": (0.0, 2.0, "m", 0.25),
 }
@@ -149,8 +149,8 @@ def _wheels(top: Table, droop: float, bump: float) -> tuple[Wheel, ...]:
     for number, row in enumerate(top.rows("wheel"), 1):
         table = Table(row, _WHEEL_KEYS, top.label, f"wheel[{number}].")
         x, y = (table.number(key, -MAX_OFFSET, MAX_OFFSET, "m") for key in "xy")
-        radius = table.number("radius", 0.05, 2.0, "m")
-        width = table.number("width", 0.02, 2.0, "m", 0.7 * radius)
+        radius = table.number("radius", 0.01, 2.0, "m")
+        width = table.number("width", 0.005, 2.0, "m", 0.7 * radius)
         if table.flag("mirror") and x == 0:
             table.refuse("x", "other than 0 where mirror is true")
         for side in (-abs(x), abs(x)) if table.flag("mirror") else (x,):
@@ -176,7 +176,7 @@ def _wheels(top: Table, droop: float, bump: float) -> tuple[Wheel, ...]:
 def _hull(top: Table, wheels: tuple[Wheel, ...]) -> Hull:
     """By default a flat plate between the wheels, at axle height."""
     table = top.table("hull", ("width", "underside"))
-    between = max(0.1, 2 * max(abs(wheel.x) - wheel.width / 2 for wheel in wheels))
+    between = max(max(min(0.1, 2 * abs(wheel.x)), 2 * abs(wheel.x) - wheel.width) for wheel in wheels)
     axles = max(wheel.radius for wheel in wheels)
     plate = [[end(wheel.y for wheel in wheels), axles] for end in (min, max)]
     points = table.values.get("underside", plate)
@@ -184,17 +184,17 @@ def _hull(top: Table, wheels: tuple[Wheel, ...]) -> Hull:
         isinstance(points, list)
         and 2 <= len(points) <= 32
         and all(isinstance(point, list) and len(point) == 2 for point in points)
-        and all(is_number(y, -MAX_OFFSET, MAX_OFFSET) and is_number(z, 0.05, 5.0) for y, z in points)
+        and all(is_number(y, -MAX_OFFSET, MAX_OFFSET) and is_number(z, 0.005, 5.0) for y, z in points)
         and all(behind[0] < ahead[0] for behind, ahead in pairwise(points))
     ):
         table.refuse(
             "underside",
             f"2 to 32 [y, z] points from tail to nose, y rising within ±{MAX_OFFSET:g} m "
-            "and z from 0.05 to 5 m",
+            "and z from 0.005 to 5 m",
         )
     underside = np.array(points, np.float64)
     underside.flags.writeable = False
-    return Hull(table.number("width", 0.1, 2 * MAX_OFFSET, "m", between), underside)
+    return Hull(table.number("width", 0.02, 2 * MAX_OFFSET, "m", between), underside)
 
 
 def _tracks(top: Table, wheels: tuple[Wheel, ...]) -> Tracks:
@@ -206,18 +206,18 @@ def _tracks(top: Table, wheels: tuple[Wheel, ...]) -> Tracks:
 
     def pulley(key: str, lowest_y: float, highest_y: float) -> Pulley:
         part = table.table(key, ("y", "z", "radius"))
-        radius = part.number("radius", 0.05, 2.0, "m")
+        radius = part.number("radius", 0.01, 2.0, "m")
         return Pulley(
-            part.number("y", lowest_y, highest_y, "m"), part.number("z", radius + 0.05, 5.0, "m"), radius
+            part.number("y", lowest_y, highest_y, "m"), part.number("z", radius + 0.005, 5.0, "m"), radius
         )
 
-    sprocket = pulley("sprocket", -MAX_OFFSET - 1, right[0] - 0.1)
-    idler = pulley("idler", right[-1] + 0.1, MAX_OFFSET + 1)
+    sprocket = pulley("sprocket", -MAX_OFFSET - 1, right[0] - 0.01)
+    idler = pulley("idler", right[-1] + 0.01, MAX_OFFSET + 1)
     thickest = min(sprocket.radius, idler.radius, *(wheel.radius for wheel in wheels)) / 2
     return Tracks(
         x=x,
-        width=table.number("width", 0.05, 3.0, "m", 1.2 * wheels[0].width),
-        thickness=table.number("thickness", 0.005, thickest, "m", thickest / 3),
+        width=table.number("width", 0.005, 3.0, "m", 1.2 * wheels[0].width),
+        thickness=table.number("thickness", 0.001, thickest, "m", thickest / 3),
         sprocket=sprocket,
         idler=idler,
     )
