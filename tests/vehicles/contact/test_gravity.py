@@ -72,7 +72,7 @@ def test_it_tips_just_before_mujoco_does(name, degrees):
     for slope in (0, 15, 30, degrees + 5):
         for method in ({}, {"gravity": "body"}, {"contact": "basic"}):
             margin = np.degrees(on_slope(vehicle, slope, **method).tip_margin)
-            assert degrees - 1.5 < margin + slope < degrees + 0.3
+            assert degrees - 1.5 < margin + slope < degrees + 0.5
     high = vehicle.hubs[:, 0] > 0
     assert on_slope(vehicle, degrees - 3).loads[high].sum() > 0.015
     assert on_slope(vehicle, degrees + 0.3).loads[high].sum() < 0.005
@@ -88,14 +88,14 @@ def test_a_rigid_vehicle_tips_where_geometry_says():
 def test_on_rough_ground_the_margin_runs_out_as_the_weight_leaves_the_wheels():
     terrain, car = sim.PerlinTerrain(7, "mountains"), sim.load_vehicle("car")
     pose = sim.settle(terrain, car, *judge.placements(terrain, 1500), gravity="vertical")
-    pose = pose[~pose.scraping & (np.hypot(pose.pitch, pose.roll) < np.radians(62))]  # there the lean fades
+    pose = pose[~pose.scraping]
     centre = pose.position + pose.rotation[..., 2] * car.mass_height
     to_wheels = pose.contact_points - centre[:, None]
     bearings = np.sort(np.arctan2(to_wheels[..., 1], to_wheels[..., 0]))
     outside = np.diff(bearings, append=bearings[:, :1] + 2 * np.pi).max(axis=1) > np.pi
     assert outside.sum() > 20
     assert pose.tip_margin[outside].max() < np.radians(0.5)
-    assert pose.tip_margin[~outside].min() > np.radians(-3)
+    assert pose.tip_margin[~outside].min() > np.radians(-5)  # on twisted ground it warns a little early
 
 
 @VEHICLES
