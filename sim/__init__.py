@@ -11,13 +11,15 @@ from sim.vehicles.contact.settle import settle
 from sim.vehicles.passable import passability
 from sim.vehicles.spec.definition import Vehicle
 from sim.vehicles.spec.files import load_vehicle
-from sim.world import TICK, Controls, State, World
+from sim.world import TICK, Controls, Fleet, FleetState, State, World
 
 __version__ = "1.0.0"
 
 __all__ = [
     "TICK",
     "Controls",
+    "Fleet",
+    "FleetState",
     "HeightMap",
     "InputError",
     "PerlinTerrain",

@@ -1,106 +1,142 @@
-"""What stops a vehicle: walls of ground, and a map's border.
+"""What stops a vehicle: walls of ground and a map's border, and how it glances off or rebounds."""
 
-Points and directions seen from above are complex numbers, east + i north.
-"""
-
-import cmath
 import math
-from collections.abc import Callable
-from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
-from sim.arrays import Floats
+from sim.arrays import Bools, Floats
+from sim.vehicles.contact.chassis import MAX_TILT, homogeneous
 from sim.vehicles.contact.local_ground import LocalGround
-from sim.vehicles.contact.pose import Pose
 from sim.vehicles.dynamics.controls import TICK
-from sim.vehicles.dynamics.driving import Motion, advance, turned_by
-from sim.vehicles.spec.definition import Vehicle
+from sim.vehicles.dynamics.motion import Motion, Points, Stance, clamp, put, take, turned_by, which
+from sim.vehicles.dynamics.stance import frame_of
+from sim.vehicles.dynamics.suspension import coasted
+from sim.vehicles.spec.definition import Vehicle, per_vehicle
 
 WALL = math.tan(math.radians(55))  # rise per metre
 WALL_DEPTH = 0.4  # m over which ground must keep that rise, so that the lip of a trench is no wall
 _TOUCHING = 0.02  # m between a bumper and the ground
+_CUSHION = 0.03  # m that bumpers stand out, so that the suspension does not take a wall for a floor
+_LYING_ON = math.cos(math.radians(25))  # a hull that is nearer to parallel with a face slides down on it
 _HEAD_ON = math.cos(math.radians(35))  # a squarer hit stops the vehicle; any other slides
 _GLANCE_RATE = 1.5  # rad/s at which a barrier turns the vehicle along itself
+_FRICTION = 0.3  # m/s lost along a wall for each m/s that it stops
+_REBOUND, _FASTEST_REBOUND = 0.15, 1.6  # share of the speed above a walk, and m/s
+_WALK = 1.5  # m/s
 _BORDER_BRAKING = 9.0  # m/s²
 
 
-def within_border(vehicle: Vehicle, motion: Motion, extent: tuple[float, float] | None) -> Motion:
-    """Slowed in good time to stop with the whole vehicle on the map."""
-    if extent is None:
+def within_border(vehicle: Vehicle, motion: Motion, extent: tuple[float, float]) -> Motion:
+    """Slowed in good time to stop with the whole vehicle on the map. One off the map drives freely."""
+    place, size = np.array([motion.place.real, motion.place.imag]), np.array(extent)[:, None]
+    to_edge = np.minimum(place, size - place).min(axis=0)
+    fastest = abs(motion.speed) + abs(motion.slip) + _BORDER_BRAKING * TICK
+    near = which((to_edge >= 0) & (to_edge < vehicle.reach + fastest * fastest / (2 * _BORDER_BRAKING)))
+    if not near.size:
         return motion
-    for axis, place, side in ((1, motion.x, extent[0]), (1j, motion.y, extent[1])):
-        margin = min(vehicle.reach, side / 4)
-        for outward, room in ((axis, side - margin - place), (-axis, place - margin)):
-            # The last term is a tick's notice, so that the last step does not overshoot.
-            allowed = math.sqrt(2 * _BORDER_BRAKING * max(room, 0.0)) - _BORDER_BRAKING * TICK
-            motion = _deflected(motion, outward, max(allowed, 0.0))
-    return motion
+    some = take(motion, near)
+    for axis, along, side in zip((1, 1j), place[:, near], extent, strict=True):
+        outward = np.where(along > side / 2, axis, -axis)
+        room = np.minimum(along, side - along) - min(vehicle.reach, side / 4)
+        # The last term is a tick's notice, so that the last step does not overshoot.
+        allowed = np.sqrt(2 * _BORDER_BRAKING * np.maximum(room, 0.0)) - _BORDER_BRAKING * TICK
+        some = deflected(some, outward, np.maximum(allowed, 0.0), solid=False)
+    return put(motion, near, some)
 
 
-def advance_to_walls(
-    vehicle: Vehicle, motion: Motion, pose: Pose, ground_at: Callable[[Motion], LocalGround]
+def kept_on_map(start: Points, end: Points, extent: tuple[float, float]) -> Points:
+    """`end`, held to the map where `start` was on it, however the vehicle was pushed."""
+
+    def nearest(place: Points) -> Points:
+        return clamp(place.real, 0.0, extent[0]) + 1j * clamp(place.imag, 0.0, extent[1])
+
+    return np.where(nearest(start) == start, nearest(end), end)
+
+
+def outside_walls(
+    vehicle: Vehicle, ground: LocalGround, start: Motion, end: Motion, stance: Stance
 ) -> Motion:
-    """The place a tick later: straight on if it is free, else along the wall, else where it stands."""
-    for attempt in range(3):
-        moved = advance(vehicle, motion)
-        uphill = _wall_met(vehicle, pose, motion, moved, ground_at(moved))
-        if uphill is None:
-            return moved
-        motion = _deflected(motion, uphill, 0.0)
-        if attempt:  # it may be the turn that swings a corner into the wall
-            motion = motion._replace(yaw_rate=0.0)
-    return motion._replace(speed=0.0, slip=0.0)
+    """`end`, pushed back out of any wall that it has entered, and turned along it or stopped."""
+    bumpers, wheel_of_bumper = _bumpers_of(vehicle)
+    frame = frame_of(ground, end, coasted(stance))
+    points = bumpers @ frame
+    points[:, -len(wheel_of_bumper) :] += frame[:, 2, None] * stance.travel[wheel_of_bumper]
+    depth, (east, north) = ground.height(points) - points[2], ground.slopes(points)
+    slope = np.sqrt(east * east + north * north + 1e-12)
+    met = (slope > WALL) & (depth > -_TOUCHING)
+    if not np.count_nonzero(met):
+        return end
+    beyond = ground.height(points[:2] + np.array([east, north]) * (WALL_DEPTH / slope)) - points[2]
+    met &= beyond > WALL * WALL_DEPTH - _TOUCHING
+    uphill, depth = (east + 1j * north) / slope, depth / slope  # now measured level
+
+    # Opposite walls, as in a trench, cancel each other.
+    facing = (frame[2, 2] - east * frame[0, 2] - north * frame[1, 2]) / np.sqrt(1 + slope * slope)
+    solid = met & ((facing < _LYING_ON) | (slope > math.tan(MAX_TILT)))
+    pushes = -uphill * np.maximum(depth, 0.0) * solid
+    push = _combined(pushes.real) + 1j * _combined(pushes.imag)
+
+    # The wall that the vehicle presses into most deeply takes its speed, and throws a falling one outwards.
+    velocity = end.velocity
+    allowed = np.minimum(stance.rates[0], 0.0) / slope * (solid & ~stance.grounded)
+    pressing = met & ((velocity / np.where(met, uphill, 1.0)).real > allowed)
+    deepest = np.where(pressing, depth, -np.inf).argmax(axis=0), np.arange(len(velocity))
+    inward = np.where(pressing[deepest], uphill[deepest], 1.0).astype(complex)
+    limit = np.where(pressing[deepest], allowed[deepest], np.inf)
+    return deflected(pushed(start, end, push), inward / abs(inward), limit)
 
 
-def _deflected(motion: Motion, inward: complex, allowed: float) -> Motion:
+def pushed(start: Motion, end: Motion, push: Points) -> Motion:
+    """`end` after a push out of something. A square hit goes back the way it came, and does not creep."""
+    step, size = end.place - start.place, abs(push)
+    against = -(step * push.conj()).real  # the step's part against the push, times the push's size
+    square = (against > _HEAD_ON * abs(step) * size) & (size * size <= against * 1.001)
+    back = -step * (size * size / np.where(square, against, 1.0))
+    most = abs(step) + WALL_DEPTH / 2  # what is deeper than that comes out over several ticks
+    return end._replace(place=end.place + np.where(square, back, push * (most / np.maximum(size, most))))
+
+
+def deflected(motion: Motion, inward: Points, allowed: Floats, solid: bool = True) -> Motion:
     """With no more than `allowed` m/s towards a barrier that lies in the unit direction `inward`."""
     velocity = motion.velocity / inward  # real towards the barrier, imaginary along it
-    if velocity.real <= allowed:
+    closing, along = velocity.real, velocity.imag
+    hit = closing > allowed
+    if not np.count_nonzero(hit):
         return motion
-    if velocity.real > _HEAD_ON * abs(velocity) and abs(motion.speed) > abs(motion.slip):
-        share = allowed / velocity.real
-        return motion._replace(speed=motion.speed * share + 0.0, slip=motion.slip * share)
-    sliding = complex(allowed, velocity.imag)
-    glance = cmath.phase(sliding / velocity) * min(abs(motion.speed), 1.0)
-    yaw_rate = max(-_GLANCE_RATE, min(motion.yaw_rate + glance * 4, _GLANCE_RATE))
-    return motion.with_velocity(sliding * inward)._replace(yaw_rate=yaw_rate)
+    allowed = np.minimum(allowed, closing)
+    head_on: Bools = (closing > _HEAD_ON * abs(velocity)) & (abs(motion.speed) > abs(motion.slip))
+    along = along * np.where(head_on, np.maximum(allowed, 0.0) / np.maximum(closing, 1e-30), 1.0)
+    if solid:
+        along = np.copysign(np.maximum(abs(along) - _FRICTION * (closing - allowed), 0.0), along)
+        allowed = np.minimum(allowed, -clamp(_REBOUND * (closing - _WALK), 0.0, _FASTEST_REBOUND) * head_on)
+    left = allowed + 1j * along
+    glance = np.angle(left * velocity.conj()) * np.minimum(abs(motion.speed), 1.0)
+    glancing = hit & ~head_on & (along != 0) & (closing > 0)
+    yaw_rate = clamp(motion.yaw_rate + glance * 4, -_GLANCE_RATE, _GLANCE_RATE)
+    own = left * inward / turned_by(motion.yaw)
+    return motion._replace(
+        speed=np.where(hit, own.imag / np.cos(motion.grade) + 0.0, motion.speed),
+        slip=np.where(hit, own.real, motion.slip),
+        yaw_rate=np.where(glancing, yaw_rate, motion.yaw_rate),
+    )
 
 
-def _wall_met(
-    vehicle: Vehicle, pose: Pose, start: Motion, end: Motion, ground: LocalGround
-) -> complex | None:
-    """The uphill direction of a wall that this move would press a bumper into."""
-    if ground.steepest <= WALL:
-        return None
-    east, north, up = pose.rotation @ _bumpers(vehicle).T
-    before = east + 1j * north
-    after = before * turned_by(end.yaw - start.yaw)
-    step = after - before + complex(end.x - start.x, end.y - start.y)
-
-    origin_x, origin_y, origin_z = ground.origin[:, 0]
-    after += complex(end.x - origin_x, end.y - origin_y)
-    level = up + (pose.position[2] - origin_z)
-    rise_east, rise_north = ground.slopes(_in_patch(after))
-    slope = (rise_east + 1j * rise_north)[:, 0]
-    uphill = slope / np.maximum(abs(slope), 1e-9)
-    here, beyond = (ground.height(_in_patch(at))[:, 0] - level for at in (after, after + WALL_DEPTH * uphill))
-
-    pressing = (step / np.where(slope, uphill, 1)).real > 1e-6
-    met = pressing & (abs(slope) > WALL) & (here > -_TOUCHING) & (beyond > WALL * WALL_DEPTH - _TOUCHING)
-    return complex(uphill[np.argmax(np.where(met, here, -np.inf))]) if met.any() else None
+def _combined(pushes: Floats) -> Any:
+    return np.maximum(pushes.max(axis=0), 0.0) + np.minimum(pushes.min(axis=0), 0.0)
 
 
-def _in_patch(points: Floats) -> Floats:
-    return np.array([points.real, points.imag], np.float32)[..., None]
-
-
-@lru_cache(maxsize=32)
-def _bumpers(vehicle: Vehicle) -> Floats:
-    """The skids, and the points round the lower half of each rim where a wall could meet it."""
+@per_vehicle
+def _bumpers_of(vehicle: Vehicle) -> tuple[Floats, Any]:
+    """The skids round the hull's edge, then points round the lower half of each rim; and each one's wheel."""
+    x, y, _ = vehicle.skids.T
+    edge = (abs(x) >= vehicle.hull.width / 2 - 1e-9) | np.isin(y, vehicle.hull.underside[:, 0])
+    angles = np.radians([-85, -60, 0, 60, 85])
     rims = [
         (wheel.x, wheel.y + wheel.radius * math.sin(angle), wheel.radius * (1 - math.cos(angle)))
         for wheel in vehicle.wheels
-        for angle in np.radians([-85, -60, 0, 60, 85])
+        for angle in angles
     ]
-    return np.vstack([vehicle.skids, rims])
+    points = np.vstack([vehicle.skids[edge], rims])
+    points[:, :2] += np.sign(points[:, :2]) * min(_CUSHION, vehicle.reach / 20)
+    return homogeneous(points), np.arange(len(vehicle.wheels)).repeat(len(angles))

@@ -1,150 +1,190 @@
-"""How controls and slope change a vehicle's speed and heading. This is the plan view; `ride` adds height."""
+"""How controls, slope and surface change speed and heading. This is the plan view; `suspension` adds height.
+
+Every rule is continuous in the controls, so that a planner or a learner can follow its gradient.
+"""
 
 import math
-from typing import NamedTuple
 
-from sim.vehicles.dynamics.controls import TICK, Controls
-from sim.vehicles.dynamics.steering import steering_of
+import numpy as np
+
+from sim.arrays import Bools, Floats
+from sim.vehicles.dynamics.controls import TICK, Amount, Controls
+from sim.vehicles.dynamics.motion import GRAVITY, Motion, Stance, clamp, toward, turned_by, wrapped
+from sim.vehicles.dynamics.steering import Steering, steering_of
 from sim.vehicles.spec.definition import Handling, Vehicle
 
-GRAVITY = 9.81  # m/s²
 _SLIDING_GRIP = 0.45  # share of the steepest climb's pull that friction still resists in a slide
 _SLIP_RETURNED = 0.6  # share of a drift's energy that the tyres turn back into speed
-_YAW_ACCELERATION = 12.0  # rad/s²; less makes steering feel late
 _YAW_FADE = 2.0  # rad/s² in the air, so that a jump out of a bend does not become a spin
-_CREEP = 0.3  # m/s; below this the throttle, not the speed, says which way is meant
+_IN_GEAR = 0.1  # throttle at which the parking brake is fully off, and the low gear fully in
+_CREEP = 0.02  # share of the reverse speed, or of the throttle, that counts as hardly any
+
+# The handbrake slide.
+_SLIDE_SPEEDS = 3.0, 7.0  # m/s at which a slide becomes possible, and at which it can be a full one
+_SLIDE_IN, _SLIDE_OUT = 5.0, 2.0  # shares of a full slide a second
+_SLIDE_DRIFT = 0.5  # s that the direction of travel lags behind the heading in a full slide
+_SLIDE_YAW_RATE = 1.6  # rad/s at full steer
+_SLIDE_BRAKING = 0.3  # share of the braking that is left in a full slide
 
 
-class Motion(NamedTuple):
-    """Where a vehicle is on the map, and how it is moving."""
+def drive(vehicle: Vehicle, motion: Motion, stance: Stance, controls: Controls, grip: Amount) -> Motion:
+    """The speeds a tick later, in the same place. `grip` is 1 on plain ground."""
+    handling, steering = vehicle.handling, steering_of(vehicle)
+    steer = toward(motion.steer, controls.steer, TICK / handling.steer_time)
+    brake, drift, slide = np.maximum(controls.brake, controls.handbrake), handling.drift / grip, motion.slide
+    sliding = not steering.by_sides and (np.count_nonzero(controls.handbrake) or np.count_nonzero(slide))
+    if sliding:
+        slide = _tail_slide(motion, controls)
+        brake = brake * (1 - (1 - _SLIDE_BRAKING) * slide * controls.handbrake)
+        drift = drift + slide * np.maximum(_SLIDE_DRIFT - drift, 0.0)
 
-    x: float
-    y: float
-    yaw: float
-    speed: float = 0.0  # m/s forward along the ground
-    slip: float = 0.0  # m/s to the right
-    yaw_rate: float = 0.0  # rad/s
-    steer: float = 0.0  # the steering's position, which follows the control
-    grade: float = 0.0  # rad; the climb along which `speed` is measured
+    grade = stance.footing[0]
+    speed, slip = _grip(motion.speed, motion.slip, drift)
+    brake = np.maximum(brake, 1 - stance.traction)  # a belly on the ground is a brake
+    speed = _roll(handling, speed, controls.throttle, brake, np.sin(grade), grip)
+    if np.count_nonzero(steep := too_steep(handling, stance.footing)):
+        skidding = _skid(handling, motion, stance.footing)
+        speed, slip = np.where(steep, skidding.imag, speed), np.where(steep, skidding.real, slip)
+    speed = _drag(handling, speed)
 
-    @property
-    def is_still(self) -> bool:
-        return not (self.speed or self.slip or self.yaw_rate)
+    wanted = _wanted_yaw_rate(steering, handling, steer, speed, controls.throttle, grip)
+    if sliding:
+        wanted += slide * (steer * np.maximum(abs(wanted), _SLIDE_YAW_RATE) - wanted)
+    yaw_rate = toward(motion.yaw_rate, wanted * stance.traction, steering.yaw_acceleration * TICK)
 
-    @property
-    def velocity(self) -> complex:
-        """Seen from above, in m/s, as east + i north."""
-        return complex(self.slip, self.speed * math.cos(self.grade)) * turned_by(self.yaw)
-
-    def with_velocity(self, velocity: complex) -> "Motion":
-        own = velocity / turned_by(self.yaw)
-        return self._replace(speed=own.imag / math.cos(self.grade), slip=own.real)
-
-
-class Footing(NamedTuple):
-    """The plane that the wheels stand on."""
-
-    grade: float  # rad; rising ahead is positive
-    bank: float  # rad; falling to the right is positive
-
-    @property
-    def steepness(self) -> float:
-        """In radians, up the steepest way."""
-        return math.acos(math.cos(self.grade) * math.cos(self.bank))
-
-
-def turned_by(angle: float) -> complex:
-    """Multiplying by this turns a point to the left."""
-    return complex(math.cos(angle), math.sin(angle))
-
-
-def drive(vehicle: Vehicle, motion: Motion, controls: Controls, footing: Footing | None) -> Motion:
-    """The speeds a tick later, in the same place. `footing` is None in the air."""
-    handling = vehicle.handling
-    steer = _toward(motion.steer, controls.steer, TICK / handling.steer_time)
-    if footing is None:
-        return motion._replace(steer=steer, yaw_rate=_toward(motion.yaw_rate, 0.0, _YAW_FADE * TICK))
-
-    speed, slip = motion.speed, motion.slip
-    if footing.steepness > handling.climb:
-        speed, slip = _slide(handling, speed, slip, footing)
-    else:
-        speed, slip = _grip(handling, speed, slip)
-        speed = _roll(handling, speed, controls, footing.grade)
-    speed = _toward(speed, 0.0, _drag(handling, speed) * TICK)
-
-    reversing = (speed if abs(speed) > _CREEP else controls.throttle) < 0
-    wanted = steering_of(vehicle).yaw_rate(steer, speed, reversing)
-    yaw_rate = _toward(motion.yaw_rate, wanted, _YAW_ACCELERATION * TICK)
-    return Motion(motion.x, motion.y, motion.yaw, speed, slip, yaw_rate, steer, footing.grade)
+    # Only loaded wheels steer. A hull on its belly stops turning at once, and a flying one slowly.
+    on_ground = stance.grounded
+    steers = on_ground
+    if not steering.by_sides:
+        steers = on_ground & ((steering.swivels @ stance.loads > 0) | (stance.traction < 1))
+    if np.count_nonzero(steers) < len(steers):
+        yaw_rate = np.where(steers, yaw_rate, toward(motion.yaw_rate, 0.0, _YAW_FADE * TICK))
+        speed, slip, grade = np.where(
+            on_ground, (speed, slip, grade), (motion.speed, motion.slip, motion.grade)
+        )
+    return Motion(motion.place, motion.yaw, speed, slip, yaw_rate, steer, grade, slide)
 
 
 def advance(vehicle: Vehicle, motion: Motion) -> Motion:
     """The place a tick later. The heading turns and the velocity does not, which leaves some slip."""
-    turn, velocity = motion.yaw_rate * TICK, motion.velocity
-    yaw = math.remainder(motion.yaw + turn, math.tau)
-    pivot = 1j * steering_of(vehicle).pivot
-    shift = velocity * TICK + pivot * (turned_by(motion.yaw) - turned_by(yaw))
-    moved = motion._replace(x=motion.x + shift.real, y=motion.y + shift.imag, yaw=yaw)
-    return moved.with_velocity(velocity) if turn else moved
+    turn, level = motion.yaw_rate * TICK, np.cos(motion.grade)
+    own, swing = motion.slip + 1j * (motion.speed * level), turned_by(turn)
+    shift = own * TICK + (1 - swing) * (1j * pivot(vehicle, motion))
+    place, own = motion.place + shift * turned_by(motion.yaw), own / swing
+    return Motion(place, wrapped(motion.yaw + turn), own.imag / level, own.real, *motion[4:])
 
 
-def land(motion: Motion, climb_rate: float, footing: Footing) -> Motion:
+def pivot(vehicle: Vehicle, motion: Motion) -> Floats:
+    """The y about which each hull turns. In a slide that is its middle, so the tail swings out."""
+    return steering_of(vehicle).pivot * (1 - motion.slide)
+
+
+def land(motion: Motion, before: Stance, after: Stance) -> Motion:
     """Keep the part of a flight's velocity that runs along the ground. The springs take the rest."""
-    ahead = motion.speed * math.cos(motion.grade)
-    speed = ahead * math.cos(footing.grade) + climb_rate * math.sin(footing.grade)
-    return motion._replace(speed=speed, grade=footing.grade)
+    landing = after.grounded > before.grounded
+    if not np.count_nonzero(landing):
+        return motion
+    grade = after.footing[0]
+    speed = motion.speed * np.cos(motion.grade) * np.cos(grade) + before.rates[0] * np.sin(grade)
+    return motion._replace(
+        speed=np.where(landing, speed, motion.speed), grade=np.where(landing, grade, motion.grade)
+    )
 
 
-def slowed(motion: Motion, loss: float) -> Motion:
+def slowed(motion: Motion, loss: Floats) -> Motion:
     """With `loss` m/s less speed, but never turned back."""
-    return motion._replace(speed=_toward(motion.speed, 0.0, loss))
+    return motion._replace(speed=toward(motion.speed, 0.0, loss))
 
 
-def _roll(handling: Handling, speed: float, controls: Controls, grade: float) -> float:
+def too_steep(handling: Handling, footing: Floats) -> Bools:
+    level = np.cos(footing)
+    return np.asarray(level[0] * level[1] < math.cos(handling.climb))
+
+
+def in_gear(throttle: Amount) -> Amount:
+    """From 0 with no throttle to 1."""
+    return np.minimum(abs(throttle) / _IN_GEAR, 1.0)
+
+
+def skid_friction(handling: Handling) -> float:
+    """In m/s², on ground that is too steep."""
+    return _SLIDING_GRIP * GRAVITY * math.sin(handling.climb)
+
+
+def _roll(
+    handling: Handling, speed: Floats, throttle: Amount, brake: Floats, rise: Floats, grip: Amount
+) -> Floats:
     """The speed after engine, brakes and slope. It stops at zero, so a parked vehicle stays parked."""
-    if not (speed or controls.throttle):
-        return 0.0
-    way = math.copysign(1.0, speed or controls.throttle)
-    pace, throttle, rise = abs(speed), controls.throttle * way, math.sin(grade) * way
-    brake = max(controls.brake, -throttle)
+    way = np.copysign(1.0, np.where(speed, speed, throttle))
+    pace, throttle, rise = abs(speed), throttle * way, rise * way
+    brake, throttle = np.maximum(brake, -throttle), np.maximum(throttle, 0.0)
+    gear, acceleration = in_gear(throttle), handling.acceleration * np.minimum(grip, 1.0)
 
-    gain = -handling.coasting - GRAVITY * rise
-    if throttle > 0:
-        # The throttle sets the speed at which the engine's pull runs out.
-        aim = throttle * (handling.top_speed if way > 0 else handling.reverse_speed)
-        pull = handling.acceleration * throttle * (1 - min(pace / aim, 1e3) ** 2)
-        # Uphill a low gear helps, just so much that the steepest climb takes all the pull.
-        weight = handling.acceleration / math.sin(handling.climb) if rise > 0 else GRAVITY
-        gain = max(pull, -handling.coasting) - weight * rise
-    # Brakes hold on any slope that can be climbed, however weak they are.
-    braked = min(-handling.braking - GRAVITY * rise, -handling.braking / 4)
-    gain += brake * (min(braked, gain) - gain)
-    return way * max(pace + gain * TICK, 0.0) + 0.0  # adding zero turns -0.0 into 0.0
+    # The throttle sets the speed at which the engine's pull runs out: pull = most * (1 - (pace / aim)²).
+    # It is limited so that one tick cannot pass that speed, or a slow robot would shake.
+    top = np.where(way > 0, handling.top_speed, handling.reverse_speed)
+    aim = throttle * top
+    eagerness = np.minimum(acceleration * (aim + pace) / (top * aim + 1e-30), 1 / TICK)
+    pull = np.maximum((aim - pace) * eagerness, -handling.coasting)
+
+    # Uphill a low gear helps, just so much that the steepest climb takes all the pull.
+    # Downhill a parking brake holds a vehicle that is out of gear and hardly moving.
+    uphill = GRAVITY + gear * (acceleration / math.sin(handling.climb) - GRAVITY)
+    downhill = GRAVITY * clamp(pace / (_CREEP * handling.reverse_speed) - 1, gear, 1.0)
+    gain = pull - np.where(rise > 0, uphill, downhill) * rise
+
+    if np.count_nonzero(brake):  # brakes hold on any slope that can be climbed, however weak they are
+        braking = handling.braking * grip
+        braked = np.minimum(-braking - GRAVITY * rise, -braking / 4)
+        gain += brake * (np.minimum(braked, gain) - gain)
+    pace = pace + gain * TICK
+    return np.asarray(way * pace * (pace > 1e-9) + 0.0)  # adding zero turns -0.0 into 0.0
 
 
-def _grip(handling: Handling, speed: float, slip: float) -> tuple[float, float]:
+def _grip(speed: Floats, slip: Floats, drift: Amount) -> tuple[Floats, Floats]:
     """The tyres bring the way of travel round to the heading."""
-    left = slip * handling.drift / (handling.drift + TICK) if abs(slip) > 1e-3 else 0.0
-    if abs(speed) > abs(slip):
-        speed = math.copysign(math.sqrt(speed**2 + _SLIP_RETURNED * (slip**2 - left**2)), speed)
-    return speed, left
+    size = abs(slip)
+    left = slip * (drift / (drift + TICK)) * (size > 1e-3)
+    returned = _SLIP_RETURNED * (slip * slip - left * left) * (abs(speed) > size)
+    return np.copysign(np.sqrt(speed * speed + returned), speed), left
 
 
-def _slide(handling: Handling, speed: float, slip: float, footing: Footing) -> tuple[float, float]:
-    """On too steep a slope only gravity and friction count."""
-    downhill = complex(math.cos(footing.grade) * math.sin(footing.bank), -math.sin(footing.grade))
-    velocity = complex(slip, speed) + downhill * GRAVITY * TICK
-    friction = _SLIDING_GRIP * GRAVITY * math.sin(handling.climb) * TICK
-    velocity *= 1 - friction / max(abs(velocity), friction)
-    return velocity.imag, velocity.real
+def _tail_slide(motion: Motion, controls: Controls) -> Floats:
+    """The handbrake starts a slide. Throttle and steering into the bend hold it; steering out catches it."""
+    slowest, full = _SLIDE_SPEEDS
+    possible = clamp((np.hypot(np.maximum(motion.speed, 0), motion.slip) - slowest) / (full - slowest), 0, 1)
+    into_bend = controls.steer * clamp(motion.slip, -1.0, 1.0)
+    held = motion.slide * clamp(2 * into_bend, 0.0, 1.0) * clamp(2 * controls.throttle, 0.0, 1.0)
+    wanted = np.maximum(controls.handbrake * np.minimum(2 * abs(controls.steer), 1.0), held)
+    wanted = np.minimum(wanted, possible * (motion.speed > 0))
+    catching = _SLIDE_OUT * (1 + np.maximum(-into_bend, 0.0))
+    return clamp(wanted, motion.slide - catching * TICK, motion.slide + _SLIDE_IN * TICK)
 
 
-def _drag(handling: Handling, speed: float) -> float:
-    """In m/s². It acts only above the top speed, so that a descent is faster but no runaway."""
-    excess = (speed / (handling.top_speed if speed > 0 else handling.reverse_speed)) ** 2 - 1
-    return min(max(handling.acceleration * excess, 0.0), GRAVITY)
+def _skid(handling: Handling, motion: Motion, footing: Floats) -> Floats:
+    """On too steep a slope only gravity and friction count. Gives slip + i speed."""
+    grade, bank = footing
+    downhill = np.cos(grade) * np.sin(bank) - 1j * np.sin(grade)
+    velocity = motion.slip + 1j * motion.speed + downhill * (GRAVITY * TICK)
+    friction = skid_friction(handling) * TICK
+    return np.asarray(velocity * (1 - friction / np.maximum(abs(velocity), friction)))
 
 
-def _toward(value: float, target: float, most: float) -> float:
-    return target if abs(target - value) <= most else value + math.copysign(most, target - value)
+def _drag(handling: Handling, speed: Floats) -> Floats:
+    """The speed after drag. It acts only above the top speed, so that a descent is faster but no runaway."""
+    top = clamp(speed, -handling.reverse_speed, handling.top_speed)
+    if not np.count_nonzero(speed - top):
+        return speed
+    excess = np.maximum(speed * speed / (top * top + 1e-30) - 1, 0.0)
+    return toward(speed, top, np.minimum(handling.acceleration * excess, GRAVITY) * TICK)
+
+
+def _wanted_yaw_rate(
+    steering: Steering, handling: Handling, steer: Floats, speed: Floats, throttle: Amount, grip: Amount
+) -> Floats:
+    if not steering.by_sides:
+        return steering.yaw_rate(steer, speed, grip)
+    # Nearly on the spot, the throttle and not the speed says whether reversing is meant.
+    share = speed / handling.reverse_speed
+    way = clamp(1 + np.where(abs(share) > _CREEP, share, throttle) * (2 / _CREEP), -1.0, 1.0)
+    return steering.yaw_rate(steer * way, abs(speed), grip)

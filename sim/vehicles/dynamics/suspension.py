@@ -5,19 +5,20 @@ and its inertia on the supports, as in `balance`. That is an implicit Euler step
 stiff the bump stops are, and they give back almost none of the energy that they take.
 """
 
-import math
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sim.arrays import Floats
-from sim.vehicles.contact.chassis import MAX_TILT, Touch, chassis_of
+from sim.arrays import Bools, Floats
+from sim.vehicles.contact.chassis import chassis_of, upright
+from sim.vehicles.contact.gravity import vertical_weight
 from sim.vehicles.contact.local_ground import LocalGround
-from sim.vehicles.contact.pose import Pose, SparseLoads, body_axes
-from sim.vehicles.dynamics.controls import TICK
-from sim.vehicles.dynamics.driving import GRAVITY, Footing, Motion
-from sim.vehicles.spec.definition import SKID_DEPTH, Vehicle
+from sim.vehicles.contact.pose import body_axes
+from sim.vehicles.dynamics.controls import TICK, Amount
+from sim.vehicles.dynamics.motion import GRAVITY, Motion, Stance, clamp, put, take, which
+from sim.vehicles.dynamics.stance import footing_of, frame_of, traction_of
+from sim.vehicles.spec.definition import Vehicle, per_vehicle
 
 _STOP_GIVE = 0.0001  # m under the weight; a hard landing is a hundred times the weight
 _TRUSTED_MOVE = 0.06  # m; after a longer move the wheels are over other ground, and are measured again
@@ -25,31 +26,33 @@ _MOST_PASSES = 5
 _GREATEST_TURN = 0.2  # rad a pass
 _FASTEST_SPIN = 3.0  # rad/s that a blow may leave in pitch or roll
 _AIR_LEVELLING = 3.0  # rad/s; how briskly a flying hull turns to meet the ground below
-_SCRAPE = 0.25  # m/s of speed lost for each m/s that stops and skids take from a fall
+_AIR_TRIM = 0.12  # rad by which full throttle raises the nose in flight, and the brake lowers it
 
 
-class Ride(NamedTuple):
-    """Metres, radians and their rates a second."""
+class _Hulls(NamedTuple):
+    """Hulls on their way to this tick's balance."""
 
-    z: float
-    pitch: float
-    roll: float
-    climb_rate: float = 0.0
-    pitch_rate: float = 0.0
-    roll_rate: float = 0.0
-
-    @property
-    def is_calm(self) -> bool:
-        return max(abs(self.climb_rate), abs(self.pitch_rate), abs(self.roll_rate)) < 1e-3
+    frame: Floats  # (3, 4, hulls), as `Chassis` takes it
+    yaw: Floats
+    attitude: Floats  # (3, hulls)
+    travel: Floats  # (wheels, hulls)
+    slack: Floats  # (wheels, hulls): m of squeeze at zero travel, for spring and damper together
+    load: Floats  # (3, hulls): the force and moments still to be borne
+    inertia: Floats  # (3, hulls)
 
 
-class SuspensionStep(NamedTuple):
-    """What a tick on the springs comes to."""
+class _Contact(NamedTuple):
+    """What one pass finds. Forces are in weights."""
 
-    ride: Ride
-    pose: Pose
-    footing: Footing | None  # None in the air
-    speed_lost: float  # m/s, to blows on the bump stops and skids
+    done: Bools
+    reach: Floats  # (wheels, hulls): the travel at which each rim would touch, within its limits or not
+    sines: Floats  # (wheels, hulls)
+    loads: Floats  # (wheels, hulls)
+    hard_force: Floats  # on the bump stops and skids together
+    traction: Floats
+    mass_height: Floats
+    clearance: Floats
+    skid_loads: NDArray[np.object_]
 
 
 class Suspension:
@@ -58,132 +61,157 @@ class Suspension:
     def __init__(self, vehicle: Vehicle) -> None:
         self._chassis = chassis = chassis_of(vehicle)
         self._wheels = len(vehicle.wheels)
+        self._trusted_move = min(_TRUSTED_MOVE, float(chassis.radii.min()) / 5)
 
         # Over one tick a damper is a stiffer spring whose slack length follows the wheel's last travel.
         frequency = np.sqrt(GRAVITY / chassis.droop)
-        self._firmness = 1 + 2 * vehicle.handling.damping / (frequency * TICK)
-        self._on_wheels, self._on_skids = chassis.supports(self._firmness[:, 0], _STOP_GIVE)
+        firmness = 1 + 2 * vehicle.handling.damping / (frequency * TICK)
+        self._slack, self._slack_per_travel = chassis.droop / firmness, 1 - 1 / firmness
+        self._on_wheels, self._on_skids = chassis.supports(firmness[:, 0], _STOP_GIVE)
+        self._levers = self._on_wheels.levers[: self._wheels]
+        self._skid_levers = self._on_skids.levers[2 * self._wheels :].astype(np.float32)
 
         # The mass is spread like the wheels' loads, so the hull pitches and rolls about as fast as it heaves.
-        levers = self._on_wheels.levers[: self._wheels]
-        spread = chassis.shares @ levers**2 * (1.0, 1.2, 1.0)
-        self._inertia = spread[:, None] / (GRAVITY * TICK**2)
+        self.spread: Floats = chassis.shares @ self._levers**2 * (1.0, 1.2, 1.0)
+        """The inertia of lift, pitch and roll for each kilogram."""
+        self._inertia = self.spread[:, None] / (GRAVITY * TICK**2)
 
         # Sway is kept to half of what would lift the wheels of one end or side.
-        self._greatest_sway = (np.sqrt(spread[1:]) / 2).tolist()
-
-    def footing(self, pose: Pose) -> Footing:
-        """The plane through the wheels, which does not share the hull's squat and lean."""
-        return self._plane(float(pose.pitch), float(pose.roll), pose.travel)
+        self._greatest_sway = np.sqrt(self.spread[1:, None]) / 2
 
     def step(
-        self, ground: LocalGround, motion: Motion, ride: Ride, travel: Floats, push: tuple[float, float]
-    ) -> SuspensionStep:
-        """Follow the ground to `motion`'s place. `push` is the tyres' acceleration ahead and to the left."""
-        chassis, wheels = self._chassis, self._wheels
-        origin_x, origin_y, origin_z = ground.origin[:, 0].tolist()
-        z = ride.z + ride.climb_rate * TICK
-        pitch, roll = _upright(ride.pitch + ride.pitch_rate * TICK, ride.roll + ride.roll_rate * TICK)
+        self, ground: LocalGround, motion: Motion, before: Stance, push: Floats, trim: Amount, gravity: str
+    ) -> tuple[Stance, Floats]:
+        """Follow the ground to `motion`'s place. Also gives the m/s of fall that stops and skids took.
 
-        def frame() -> Floats:
-            placed = np.empty((3, 4, 1), np.float32)
-            placed[:, :3, 0] = body_axes(motion.yaw, pitch, roll)
-            placed[:, 3, 0] = motion.x - origin_x, motion.y - origin_y, z - origin_z
-            return placed
+        `push` (2, hulls) is the tyres' acceleration ahead and to the left. `trim` runs from -1 to 1.
+        """
+        chassis = self._chassis
+        hulls = self._coasted(ground, motion, before, push, gravity)
+        weight = hulls.load[0]
+        hulls, contact = self._balanced(ground, hulls, weight, _MOST_PASSES)
 
-        travel = travel[:, None]
-        slack = (chassis.droop - (self._firmness - 1) * travel) / self._firmness
-        load = self._weight(push)
-        for _ in range(_MOST_PASSES):
-            placed = frame()
-            upness = float(placed[2, 2, 0])
-            touch, skids = chassis.touch(ground, placed, travel), chassis.skid_depths(ground, placed) * upness
-            inertia = self._inertia / ((upness,), (1.0,), (1.0,))  # lift is along the body's z, gravity not
-            move, forces = self._balance(touch.travel + slack, touch, skids, load, inertia)
+        attitude, travel = hulls.attitude, hulls.travel
+        rates = (attitude - before.attitude) / TICK
+        rates[1:] = clamp(rates[1:], -_FASTEST_SPIN, _FASTEST_SPIN)
+        grounded = contact.loads.sum(axis=0) + contact.hard_force > 0
+        if np.count_nonzero(grounded) < len(grounded):
+            error = footing_of(chassis, attitude, contact.reach) - attitude[1:]
+            error[0] += _AIR_TRIM * trim
+            # A critically damped pull closes the error.
+            rates[1:] += _AIR_LEVELLING * (_AIR_LEVELLING * error - 2 * rates[1:]) * TICK * ~grounded
 
-            share = _GREATEST_TURN / max(abs(move[1, 0]), abs(move[2, 0]), _GREATEST_TURN)
-            move *= share
-            lift, nose_up, right_down = move[:, 0].tolist()
-            z += lift / upness
-            wanted = pitch + nose_up / math.cos(roll), roll + right_down
-            pitch, roll = _upright(*wanted)
-            load = load + inertia * move
-
-            relief = self._on_skids.levers @ move
-            reach = touch.travel - relief[:wheels]
-            before, travel = travel, chassis.within_limits(reach)
-            skids -= relief[2 * wheels :]
-            change = float((abs(travel - before) + abs(relief[:wheels])).max())
-            if change < _TRUSTED_MOVE and (pitch, roll) == wanted:
-                break
-        else:  # wedged, or at the greatest tilt: stand on whatever touches first
-            placed = frame()
-            touch, skids = chassis.touch(ground, placed, travel), chassis.skid_depths(ground, placed)
-            sunk = max(float(touch.depth.max()), float(skids.max()), 0.0)
-            z, skids = z + sunk, (skids - sunk) * upness
-
-        rates = [
-            (z - ride.z) / TICK,
-            _limited((pitch - ride.pitch) / TICK),
-            _limited((roll - ride.roll) / TICK),
-        ]
-        footing = self._plane(pitch, roll, travel[:, 0]) if forces.any() else None
-        if footing is None:
-            below = self._plane(pitch, roll, reach[:, 0])
-            rates[1:] = _levelling(below.grade - pitch, rates[1]), _levelling(below.bank - roll, rates[2])
-        blow = max(float(forces[wheels:].sum()) - 1.5, 0.0) * GRAVITY * TICK
-
-        position, axes = np.array([motion.x, motion.y, z]), body_axes(motion.yaw, pitch, roll)
-        centres, contacts = chassis.wheel_points(position[:, None], axes[..., None], travel, touch.sines)
-        skid_loads = forces[2 * wheels :]
-        pose = Pose(
-            position=position,
-            rotation=axes,
-            wheel_centers=centres[..., 0].T,
-            contact_points=contacts[..., 0].T,
-            travel=travel[:, 0],
-            loads=forces[:wheels] + forces[wheels : 2 * wheels],
-            clearance=SKID_DEPTH - skids[: len(chassis.vehicle.belly)].max().astype(np.float64),
-            _skid_loads=SparseLoads.of(skid_loads) if skid_loads.size else SparseLoads.none(len(skids)),
+        position = np.array([motion.place.real, motion.place.imag, attitude[0]])
+        axes = body_axes(motion.yaw, attitude[1], attitude[2])
+        _, contacts = chassis.wheel_points(position, axes, travel, contact.sines)
+        stance = Stance(
+            *(attitude, rates, footing_of(chassis, attitude, travel), grounded),
+            *(contact.traction, contact.mass_height, travel, contact.loads, contacts),
+            *(contact.clearance, contact.skid_loads),
         )
-        return SuspensionStep(Ride(z, pitch, roll, *rates), pose, footing, _SCRAPE * blow)
+        return stance, np.maximum(contact.hard_force - 1.5, 0.0) * (GRAVITY * TICK)
 
-    def _weight(self, push: tuple[float, float]) -> Floats:
-        """The weight, and the moments that make the hull squat, dive and lean."""
-        lever = self._chassis.vehicle.handling.sway / GRAVITY
-        moments = (_limited(lever * each, most) for each, most in zip(push, self._greatest_sway, strict=True))
-        return np.array([1.0, *(-moment for moment in moments)])[:, None]
+    def _coasted(
+        self, ground: LocalGround, motion: Motion, before: Stance, push: Floats, gravity: str
+    ) -> _Hulls:
+        """Where the hulls would be with no force on them, and the forces that they have to bear."""
+        vehicle, attitude = self._chassis.vehicle, coasted(before)
+        frame = frame_of(ground, motion, attitude)
+        inertia = self._inertia.repeat(len(motion.yaw), axis=1)
+        if gravity == "vertical":
+            load = vertical_weight(vehicle, frame[2, :3].astype(np.float64), before.mass_height)
+        else:
+            load = np.zeros_like(inertia)
+            load[0], inertia[0] = 1.0, inertia[0] / frame[2, 2]  # so that a tilted hull falls no faster
+        # These moments make the hull squat, dive and lean. In the air there are none.
+        load[1:] -= clamp(push * (vehicle.handling.sway / GRAVITY), -self._greatest_sway, self._greatest_sway)
+        load[1:] *= before.grounded
+        slack = self._slack - self._slack_per_travel * before.travel
+        return _Hulls(frame, motion.yaw, attitude, before.travel, slack, load, inertia)
 
-    def _balance(
-        self, springs: Floats, touch: Touch, skids: Floats, load: Floats, inertia: Floats
-    ) -> tuple[Floats, Floats]:
-        """The move, and the forces on the springs, the stops and, if any is near the ground, the skids."""
-        depths = [springs, touch.travel - self._chassis.bump]
-        supports = self._on_wheels
-        if skids.max() > -_TRUSTED_MOVE:
-            depths, supports = [*depths, skids], self._on_skids
-        move, left = supports.balance(np.concatenate(depths), load, inertia)
-        return move, (supports.stiffness * np.maximum(left, 0.0))[:, 0]
+    def _balanced(
+        self, ground: LocalGround, hulls: _Hulls, weight: Floats, passes: int
+    ) -> tuple[_Hulls, _Contact]:
+        """Most hulls need one pass. Those that move far are measured again where they get to."""
+        hulls, contact = self._pass(ground, hulls, weight)
+        again = which(~contact.done)
+        if not again.size:
+            return hulls, contact
+        ground, some = ground[again], take(hulls, again)
+        some.frame[:, :3] = body_axes(some.yaw, some.attitude[1], some.attitude[2])
+        some.frame[2, 3] = some.attitude[0] - ground.origin[2]
+        if passes > 1:
+            some, found = self._balanced(ground, some, weight[again], passes - 1)
+        else:
+            some, found = self._lifted_clear(ground, some, take(contact, again))
+        return put(hulls, again, some), put(contact, again, found)
 
-    def _plane(self, pitch: float, roll: float, travel: Floats) -> Footing:
-        _, rise_ahead, rise_left = (self._chassis.plane_fit @ travel).tolist()
-        return Footing(*_upright(pitch + math.atan(rise_ahead), roll + math.atan(rise_left)))
+    def _pass(self, ground: LocalGround, hulls: _Hulls, weight: Floats) -> tuple[_Hulls, _Contact]:
+        """Measure, balance and move."""
+        chassis, wheels, frame = self._chassis, self._wheels, hulls.frame
+        touch, skids = chassis.touch(ground, frame, hulls.travel), chassis.skid_depths(ground, frame)
+        skids *= frame[2, 2]
+        depths = np.concatenate([touch.travel + hulls.slack, touch.travel - chassis.bump])
+        move, left = self._on_wheels.balance(depths, hulls.load, hulls.inertia)
+        forces = self._on_wheels.stiffness * np.maximum(left, 0.0) / weight
+
+        # Skids are many, so only the hulls that would press on one are balanced with them.
+        sunk = skids - self._skid_levers @ move.astype(np.float32)
+        scraping = which(sunk.max(axis=0) > 0)
+        if scraping.size:
+            depths = np.concatenate([depths[:, scraping], skids[:, scraping]])
+            move[:, scraping], left = self._on_skids.balance(
+                depths, hulls.load[:, scraping], hulls.inertia[:, scraping]
+            )
+            pressed = self._on_skids.stiffness * np.maximum(left, 0.0) / weight[scraping]
+            forces[:, scraping], on_skids = pressed[: 2 * wheels], pressed[2 * wheels :]
+            sunk[:, scraping] = left[2 * wheels :]
+
+        turn = np.maximum(abs(move[1]), abs(move[2]))
+        move *= _GREATEST_TURN / np.maximum(turn, _GREATEST_TURN)
+        z, pitch, roll = hulls.attitude
+        wanted = pitch + move[1] / np.cos(roll), roll + move[2]
+        attitude = np.array([z + move[0] / frame[2, 2], *upright(*wanted)])
+        relief = self._levers @ move
+        reach = touch.travel - relief
+        travel = chassis.within_limits(reach)
+        change = (abs(travel - hulls.travel) + abs(relief)).max(axis=0)
+        done = (change < self._trusted_move) & (turn <= _GREATEST_TURN) & (attitude[1] == wanted[0])
+        done &= attitude[2] == wanted[1]
+
+        loads, hard_force = forces[:wheels] + forces[wheels:], forces[wheels:].sum(axis=0)
+        traction, mass_height = np.ones(len(z)), chassis.mass_above_supports(travel, loads)
+        skid_loads = np.empty(len(z), object)
+        if scraping.size:
+            hard_force[scraping] += on_skids.sum(axis=0)
+            traction[scraping] = traction_of(chassis.vehicle, loads[:, scraping], on_skids)
+            mass_height[scraping] = chassis.mass_above_supports(
+                travel[:, scraping], loads[:, scraping], on_skids
+            )
+            skid_loads[scraping] = np.fromiter(map(np.copy, on_skids.T), object)
+        found = done, reach, touch.sines, loads, hard_force, traction, mass_height
+        load = hulls.load + hulls.inertia * move
+        moved = _Hulls(frame, hulls.yaw, attitude, travel, hulls.slack, load, hulls.inertia)
+        return moved, _Contact(*found, chassis.clearance(sunk), skid_loads)
+
+    def _lifted_clear(self, ground: LocalGround, hulls: _Hulls, contact: _Contact) -> tuple[_Hulls, _Contact]:
+        """A hull that is wedged, or at the greatest tilt, stands on whatever touches first."""
+        chassis = self._chassis
+        touch, skids = (
+            chassis.touch(ground, hulls.frame, hulls.travel),
+            chassis.skid_depths(ground, hulls.frame),
+        )
+        lift = np.maximum(np.maximum(touch.depth.max(axis=0), skids.max(axis=0)), 0.0)
+        hulls.attitude[0] += lift
+        clearance = chassis.clearance((skids - lift) * hulls.frame[2, 2])
+        return hulls, contact._replace(sines=touch.sines, clearance=clearance)
 
 
-@lru_cache(maxsize=32)
-def suspension_of(vehicle: Vehicle) -> Suspension:
-    return Suspension(vehicle)
+suspension_of = per_vehicle(Suspension)
 
 
-def _upright(pitch: float, roll: float) -> tuple[float, float]:
-    scale = MAX_TILT / max(math.hypot(pitch, roll), MAX_TILT)
-    return pitch * scale, roll * scale
-
-
-def _limited(value: float, most: float = _FASTEST_SPIN) -> float:
-    return max(-most, min(value, most))
-
-
-def _levelling(error: float, rate: float) -> float:
-    """The rate a tick later, under a critically damped pull that closes the error."""
-    return rate + _AIR_LEVELLING * (_AIR_LEVELLING * error - 2 * rate) * TICK
+def coasted(stance: Stance) -> Floats:
+    """The attitude a tick later, if no force acts."""
+    attitude = stance.attitude + stance.rates * TICK
+    attitude[1], attitude[2] = upright(attitude[1], attitude[2])
+    return attitude

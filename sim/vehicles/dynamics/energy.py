@@ -1,0 +1,79 @@
+"""The rule that no vehicle gains energy which its engine did not give. All energies are in J/kg.
+
+The suspension only lifts. So a hull that is wedged in steep ground is pushed up, and that push would become
+a speed. To prevent it, each vehicle carries a ceiling on its energy, which only the engine can raise.
+"""
+
+import math
+
+import numpy as np
+
+from sim.arrays import Floats
+from sim.vehicles.contact.chassis import chassis_of
+from sim.vehicles.dynamics.controls import TICK, Amount
+from sim.vehicles.dynamics.driving import in_gear, pivot, skid_friction
+from sim.vehicles.dynamics.motion import GRAVITY, Motion, Stance
+from sim.vehicles.dynamics.steering import steering_of
+from sim.vehicles.dynamics.suspension import suspension_of
+from sim.vehicles.spec.definition import Vehicle
+
+# Speed and height are stepped apart, so their sum wavers a little. The ceiling stays this far above it.
+_HEADROOM = 0.05 * GRAVITY
+_KINETIC_HEADROOM = 0.02  # share
+
+
+def potential(vehicle: Vehicle, stance: Stance, gravity: str) -> Floats:
+    """Of the height and the springs."""
+    chassis = chassis_of(vehicle)
+    squeeze, level = stance.travel + chassis.droop, np.cos(stance.attitude[1:])
+    springs = (chassis.shares / chassis.droop[:, 0] / 2) @ (squeeze * squeeze)
+    upness = level[0] * level[1]  # on a slope the springs lean, and so lift further than they extend
+    return np.asarray(
+        GRAVITY * (stance.attitude[0] + springs / (upness**2 if gravity == "vertical" else upness))
+    )
+
+
+def kinetic(vehicle: Vehicle, motion: Motion, stance: Stance) -> Floats:
+    squares = stance.rates * stance.rates
+    ahead, sideways = (
+        motion.speed * np.cos(motion.grade),
+        motion.slip + motion.yaw_rate * pivot(vehicle, motion),
+    )
+    # At the foot of a ramp the hull's climb lags behind its wheels', which is no loss.
+    travelling = np.maximum(ahead * ahead + squares[0], motion.speed * motion.speed * stance.grounded)
+    return np.asarray(
+        (travelling + sideways * sideways + suspension_of(vehicle).spread[1:] @ squares[1:]) / 2
+    )
+
+
+def ceiling_over(stored: Floats, moving: Floats) -> Floats:
+    """The highest that the ceiling can be over this potential and kinetic energy."""
+    return stored + moving * (1 + _KINETIC_HEADROOM) + _HEADROOM
+
+
+def work(vehicle: Vehicle, start: Motion, end: Motion, stance: Stance, throttle: Amount) -> Floats:
+    """The most that the engine can have given on the way; without it, the least that friction took."""
+    handling = vehicle.handling
+    distance = abs(end.place - start.place) / np.cos(end.grade)
+    engine = max(handling.acceleration, GRAVITY * math.sin(handling.climb))
+    friction = min(handling.coasting, skid_friction(handling)) / 2
+    done = distance * (engine * in_gear(throttle) - friction * (throttle == 0))
+    if steering_of(vehicle).by_sides:
+        done += abs(end.yaw_rate * end.steer) * (engine * vehicle.reach * TICK)
+    return np.asarray(done * stance.grounded)
+
+
+def capped(
+    vehicle: Vehicle, motion: Motion, stance: Stance, climb_before: Floats, most: Floats
+) -> tuple[Motion, Stance]:
+    """With at most this kinetic energy. A leap that the ground's slope does not explain goes first."""
+    rates = stance.rates.copy()
+    explained = np.maximum(np.maximum(motion.speed * np.sin(stance.footing[0]), climb_before), 0.0)
+    excess = np.maximum(kinetic(vehicle, motion, stance) - most, 0.0)
+    lowest = np.maximum(np.sqrt(np.maximum(rates[0] ** 2 - 2 * excess, 0.0)), explained)
+    rates[0] = np.minimum(rates[0], lowest)
+    stance = stance._replace(rates=rates)
+    kept = np.sqrt(np.clip(most / (kinetic(vehicle, motion, stance) + 1e-30), 0.0, 1.0))
+    yaw_rate = motion.yaw_rate * (kept if steering_of(vehicle).pivot else 1.0)
+    slowed = motion._replace(speed=motion.speed * kept + 0.0, slip=motion.slip * kept, yaw_rate=yaw_rate)
+    return slowed, stance._replace(rates=rates * kept)

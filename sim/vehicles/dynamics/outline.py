@@ -1,0 +1,71 @@
+"""A vehicle's shape seen from above, which is what meets trunks and other vehicles.
+
+Points and directions are complex numbers: right + i forward in the body, and east + i north on the map.
+"""
+
+import numpy as np
+
+from sim.arrays import Floats
+from sim.vehicles.dynamics.motion import Points
+from sim.vehicles.spec.definition import Vehicle, per_vehicle
+
+_DIRECTIONS = np.exp(2j * np.pi * np.arange(16) / 16)  # that a side may face
+
+
+class Outline:
+    """A convex polygon round the wheels, the hull, the tracks and the bodywork's boxes and slabs."""
+
+    def __init__(self, vehicle: Vehicle) -> None:
+        distances = (_solid_points(vehicle)[:, None] / _DIRECTIONS).real.max(axis=0)
+        turn = _DIRECTIONS[1]
+        along = (np.roll(distances, -1) - distances * turn.real) / turn.imag
+        corners = (distances + 1j * along) * _DIRECTIONS  # where each side meets the next
+        kept = abs(corners - np.roll(corners, 1)) > 1e-9
+
+        # Each has the shape (sides, 1). A side runs anticlockwise, from the corner before to its own.
+        self.normals: Points = _DIRECTIONS[kept, None]
+        self.distances: Floats = distances[kept, None]
+        self.corners: Points = corners[kept, None]
+        self.radius = float(abs(corners).max())
+        self.inner_radius = float(distances.min())
+        self._ends = [(ends / self.normals).imag for ends in (np.roll(self.corners, 1), self.corners)]
+
+    def gaps(self, points: Points) -> tuple[Floats, Points]:
+        """How far body points (n,) are outside the outline, negative inside it; and the outward direction."""
+        local = points / self.normals
+        out = local.real - self.distances
+        past_end = local.imag - np.minimum(np.maximum(local.imag, self._ends[0]), self._ends[1])
+        offsets = out + 1j * past_end
+        side, each = abs(offsets).argmin(axis=0), np.arange(len(points))
+        nearest, outside = offsets[side, each], out.max(axis=0) > 1e-12
+        gaps = abs(nearest)
+        outward = np.where(outside, nearest / np.maximum(gaps, 1e-12), 1.0) * self.normals[side, 0]
+        return np.where(outside, gaps, -gaps), outward
+
+
+outline_of = per_vehicle(Outline)
+
+
+def _solid_points(vehicle: Vehicle) -> Points:
+    """Rods and balls are left out, so that a gun barrel or an aerial does not catch on things."""
+    corners = np.array([1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j])
+
+    def box(x: float, y: float, width: float, length: float) -> Points:
+        return complex(x, y) + (corners.real * width + 1j * corners.imag * length) / 2
+
+    tail, nose = vehicle.hull.underside[[0, -1], 0]
+    groups = [box(0.0, (tail + nose) / 2, vehicle.hull.width, nose - tail)]
+    groups += [box(wheel.x, wheel.y, wheel.width, 2 * wheel.radius) for wheel in vehicle.wheels]
+    if tracks := vehicle.tracks:
+        pulleys = tracks.sprocket, tracks.idler
+        groups += [box(0.0, each.y, 2 * tracks.x + tracks.width, 2 * each.radius) for each in pulleys]
+    for part in vehicle.body.parts:
+        if part.shape == "box":
+            points = box(part.offset[0], part.offset[1], *part.dimensions["size"][:2])
+        elif part.shape == "slab":
+            half, along = part.dimensions["width"] / 2, part.dimensions["profile"][:, 0]
+            points = part.offset[0] + np.concatenate([1j * along - half, 1j * along + half])
+        else:
+            continue
+        groups += [points, -points.conj()] if part.mirror else [points]
+    return np.concatenate(groups)

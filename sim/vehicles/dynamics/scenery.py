@@ -1,0 +1,93 @@
+"""Scenery as it meets a vehicle: the surface under each wheel, water, and trunks and boulders."""
+
+import math
+
+import numpy as np
+
+from sim.arrays import Floats
+from sim.terrain.scenery.land import Land
+from sim.terrain.scenery.surfaces import WADING_DEPTH
+from sim.vehicles.dynamics.barriers import deflected, pushed
+from sim.vehicles.dynamics.controls import TICK
+from sim.vehicles.dynamics.motion import GRAVITY, Motion, Points, Stance, clamp, put, take, turned_by, which
+from sim.vehicles.dynamics.outline import Outline, outline_of
+from sim.vehicles.spec.definition import Vehicle
+
+_FULL_DRAG = 0.5  # share of the top speed from which soft ground has all its drag, so that it never traps
+_WATER_DRAG = 0.12  # m/s² at 1 m/s and the wading depth; it grows with depth, and the square of the speed
+_WATER_BRAKING = 30.0  # m/s² in deep water, and the most that shallow water gives
+_BACKING_OUT = math.cos(math.radians(60))  # of the angle from the way by which it came in
+_SWEEP = 0.1  # m between the places on a tick's path that are tried against a trunk
+
+
+def surface_under(land: Land, vehicle: Vehicle, motion: Motion, stance: Stance) -> tuple[Floats, Floats]:
+    """The grip, and the drag in m/s². Each wheel's surface counts by its load."""
+    surfaces = land.surfaces(*stance.contacts)
+    loads = stance.loads + 1e-9
+    shares = loads / loads.sum(axis=0)
+    grip, drag = (land.grip[surfaces] * shares).sum(axis=0), (land.drag[surfaces] * shares).sum(axis=0)
+    pace = np.minimum(abs(motion.speed) / (_FULL_DRAG * vehicle.top_speed), 1.0)
+    return grip, drag * pace * stance.grounded * GRAVITY
+
+
+def wading(motion: Motion, stance: Stance, way_in: Points, level: float) -> tuple[Motion, Points]:
+    """Slowed by water, and the new `way_in`. Deep water lets a vehicle go only uphill, or back out."""
+    depth, velocity = level - stance.attitude[0], motion.velocity
+    deep = depth > WADING_DEPTH
+    way_in = np.where(deep, way_in, velocity)
+    if not np.count_nonzero(depth > 0):
+        return motion, way_in
+    pace = np.hypot(motion.speed, motion.slip)
+    grade, bank = np.sin(stance.footing)
+    uphill = motion.speed * grade - motion.slip * bank > 0.01 * pace
+    backing = -(velocity * way_in.conj()).real > _BACKING_OUT * abs(velocity) * abs(way_in)
+    drag = _WATER_DRAG * clamp(depth / WADING_DEPTH, 0.0, 1.0) * pace * pace
+    loss = np.where(deep & ~uphill & ~backing, _WATER_BRAKING, np.minimum(drag, _WATER_BRAKING)) * TICK
+    kept = np.maximum(1 - loss / np.maximum(pace, 1e-30), 0.0)
+    return motion._replace(speed=motion.speed * kept + 0.0, slip=motion.slip * kept), way_in
+
+
+def outside_solids(land: Land, vehicle: Vehicle, start: Motion, end: Motion, z: Floats) -> Motion:
+    """`end`, stopped or turned by the first trunk or boulder on the way from `start`. `z` may clear one."""
+    outline, step = outline_of(vehicle), end.place - start.place
+    reach = outline.radius + float(abs(step).max()) + _SWEEP
+    owners, solids = land.solids_near(end.place.real, end.place.imag, reach)
+    if not owners.size:
+        return end
+    centres, radii = solids.x + 1j * solids.y, solids.radius
+    radii = np.where(z[owners] < solids.z + solids.height, radii, -np.inf)
+
+    # Each pair of a vehicle and a solid is tried along the whole step, so that no speed is enough to pass.
+    lengths = abs(step[owners]) + 1e-30
+    shares = np.minimum(np.arange(1, lengths.max() / _SWEEP + 2)[:, None] * _SWEEP / lengths, 1.0)
+    places = start.place[owners] + step[owners] * shares
+    depths, inward = _overlaps(outline, places, end.yaw[owners], centres, radii)
+    first = (depths > 0).argmax(axis=0), np.arange(len(owners))
+    hits = which(depths[first] > 0)
+    if not hits.size:
+        return end
+    hits = hits[np.lexsort((-depths[first][hits], first[0][hits]))]
+    struck, earliest = np.unique(owners[hits], return_index=True)
+    depth, inward, place = (each[first][hits[earliest]] for each in (depths, inward, places))
+
+    before, some = take(start, struck), take(end, struck)
+    if_clear = np.where(abs(place - before.place) < abs(step[struck]) - 1e-9, place, some.place)
+    some = deflected(
+        pushed(before, some._replace(place=if_clear), -inward * depth), inward, np.zeros_like(depth)
+    )
+    end = put(end, struck, some)
+
+    # A vehicle that is caught between two stays where it was.
+    now, _ = _overlaps(outline, end.place[owners], end.yaw[owners], centres, radii)
+    then, _ = _overlaps(outline, start.place[owners], start.yaw[owners], centres, radii)
+    caught = np.unique(owners[(now > 1e-3) & (now > then)])
+    return put(end, caught, take(start, caught).stopped()._replace(steer=end.steer[caught]))
+
+
+def _overlaps(
+    outline: Outline, places: Points, yaw: Floats, centres: Points, radii: Floats
+) -> tuple[Floats, Points]:
+    """How deep each solid is inside the outline, and the direction in which it lies."""
+    heading = turned_by(yaw)
+    gaps, outward = outline.gaps(((centres - places) / heading).ravel())
+    return radii - gaps.reshape(places.shape), outward.reshape(places.shape) * heading
