@@ -66,12 +66,13 @@ def work(vehicle: Vehicle, start: Motion, end: Motion, stance: Stance, throttle:
 def capped(
     vehicle: Vehicle, motion: Motion, stance: Stance, climb_before: Floats, most: Floats
 ) -> tuple[Motion, Stance]:
-    """With at most this kinetic energy. A leap that the ground's slope does not explain goes first."""
+    """With at most this kinetic energy. A climb or fall that the slope does not explain goes first."""
     rates = stance.rates.copy()
-    explained = np.maximum(np.maximum(motion.speed * np.sin(stance.footing[0]), climb_before), 0.0)
+    following = np.where(stance.grounded, motion.speed * np.sin(stance.footing[0]), rates[0])
+    explained = np.where(rates[0] > 0, np.maximum(np.maximum(following, climb_before), 0.0), -following)
     excess = np.maximum(kinetic(vehicle, motion, stance) - most, 0.0)
-    lowest = np.maximum(np.sqrt(np.maximum(rates[0] ** 2 - 2 * excess, 0.0)), explained)
-    rates[0] = np.minimum(rates[0], lowest)
+    least = np.maximum(np.sqrt(np.maximum(rates[0] ** 2 - 2 * excess, 0.0)), explained)
+    rates[0] = np.clip(rates[0], -least, least)
     stance = stance._replace(rates=rates)
     kept = np.sqrt(np.clip(most / (kinetic(vehicle, motion, stance) + 1e-30), 0.0, 1.0))
     yaw_rate = motion.yaw_rate * (kept if steering_of(vehicle).pivot else 1.0)
