@@ -40,7 +40,7 @@ void main() {
     float fromSky = vertex.skylight, shade = 1.0, near = 0.0;
 #ifdef NEAR
     // Each vertex nudges the pattern, so that it never lines up. Sand keeps its long ripples.
-    vec4 nudge = textureLod(grain, world / 32.0, 0.0) - 0.5;
+    vec4 nudge = textureLod(grain, world / 128.0, 0.0) - 0.5;
     near = 1.0 - coarseness(position.xy, 1.0);
     mat2 scale = sand > 0.0 ? mat2(2.75, 0.25, 1.0, -0.5) : mat2(6.25, 3.0, -3.0, 6.25);
     grainPlace.xy = noisePlace(position.xy, scale) + (3.4 - 2.0 * sand) * nudge.gr;

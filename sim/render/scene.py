@@ -103,9 +103,9 @@ class Renderer:
         when_prepared()
 
         with enabled(GL.GL_DEPTH_TEST):
-            self._begin(view.size, self._palette.horizon)
+            self._begin(view.size, self._palette.horizon if blocks.skyline is None else None)
             self._draw_solid(scene, blocks, sunlight)
-            self._sky.draw(view, self._palette, clipmap.daylight)
+            self._sky.draw(view, self._palette, clipmap.daylight, blocks.skyline)
             self._draw_translucent(scene, sunlight)
             self._scenery.draw_translucent(view)
         self.target.resolve()
@@ -116,10 +116,12 @@ class Renderer:
         self._begin(size, _DUSK)
         self.target.resolve()
 
-    def _begin(self, size: tuple[int, int], colour: Colour) -> None:
+    def _begin(self, size: tuple[int, int], colour: Colour | None) -> None:
+        """A picture that ground and sky will cover needs no colour."""
         self.target.begin(size)
-        GL.glClearColor(*colour, 1.0)
-        GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
+        if colour:
+            GL.glClearColor(*colour, 1.0)
+        GL.glClear(GL.GL_DEPTH_BUFFER_BIT | (GL.GL_COLOR_BUFFER_BIT if colour else 0))
 
     def _draw_solid(self, scene: Scene, blocks: Choice, sunlight: float) -> None:
         """From front to back, so that hidden pixels fail the depth test before they are shaded."""

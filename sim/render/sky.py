@@ -32,8 +32,8 @@ class SkyPass:
         bearings = (np.arange(_SECTORS) + 0.5) * 2 * np.pi / _SECTORS
         self._sector_middles = np.column_stack([np.cos(bearings), np.sin(bearings)])
 
-    def draw(self, view: View, palette: Palette, daylight: Daylight) -> None:
-        """After all that is solid, and only where nothing is."""
+    def draw(self, view: View, palette: Palette, daylight: Daylight, skyline: float | None) -> None:
+        """After all that is solid, and only where nothing is. Below the `skyline` it need not even try."""
         if view.orthographic and view.cut is None:
             return
         (right, up, back), (across, high) = view.axes, 1 / view.projection.diagonal()[:2]
@@ -41,8 +41,9 @@ class SkyPass:
         if view.orthographic:  # a backdrop, as a wide lens would see it
             right, up, back = looking(math.atan2(right[1], right[0]), _BACKDROP_PITCH)
             across, high = _BACKDROP_HEIGHT * across / high, _BACKDROP_HEIGHT
-        else:  # rows that look well below the horizon keep the clearing colour
-            lowest = (back[2] - _LOWEST_SKY) / max(up[2] * high, 1e-6)  # on the screen, from -1 to 1
+        else:  # with no skyline, rows that look well below the horizon keep the clearing colour
+            rise = -_LOWEST_SKY if skyline is None else min(0.5 * skyline, 1.6 * skyline) - 0.01
+            lowest = (back[2] + rise - abs(right[2]) * across) / max(up[2] * high, 1e-6)  # from -1 to 1
             lowest_row = int(min(max((lowest + 1) / 2, 0.0), 1.0) * (_ROWS - 1))
         lens = {"right": (*right, across), "up": (*up, high), "ahead": (*-back, 0)}
         if (palette, daylight) != self._weather:

@@ -22,7 +22,7 @@ from sim.terrain.ground import Terrain
 
 STRIP = 4  # cells by which a window moves
 BLOCK = 2  # cells a side of the squares that are culled as one
-LOWEST, HIGHEST, BAREST = range(3)
+LOWEST, HIGHEST, BAREST, TWIST = range(4)
 STREAMING_BUDGET = 0.001  # s a frame, after which no further window moves unless it must
 FURTHEST_VIEW = 48_000.0  # m
 MOST_LEVELS = math.ceil(math.log2(FURTHEST_VIEW / min(each.far_reach for each in QUALITIES.values()))) + 1
@@ -38,8 +38,11 @@ class Level:
         self.west = self.south = 2**62  # the window's first corner, in cells; nowhere yet
         self.vertices = np.zeros((self.cells + 1, self.cells + 1, 2, FIELDS), np.float32)
         """[row, column, own or coarser, field]"""
-        self.blocks = np.zeros((3, self.cells // BLOCK, self.cells // BLOCK), np.float32)
-        """Each block's LOWEST and HIGHEST point, and its BAREST: the largest of its margins."""
+        self.blocks = np.zeros((4, self.cells // BLOCK, self.cells // BLOCK), np.float32)
+        """Each block's LOWEST and HIGHEST point; BAREST, the largest of its margins; and TWIST, the furthest
+        that a cell's centre point lies from its diagonal."""
+        self.floors = np.zeros((self.cells, self.cells), np.float32)
+        """The lowest point of each cell."""
         self.fresh_rows: slice | None = None  # shaded since they were last uploaded
         self._terrain, self._daylight, self._coarser = terrain, daylight, coarser
         self._natural = np.zeros((self.cells + 1 + 2 * HALO,) * 2, np.float32)
@@ -121,7 +124,7 @@ class Level:
             own.transpose(1, 2, 0),
             coarse.transpose(1, 2, 0),
         )
-        self.blocks[:, first // BLOCK : last // BLOCK] = _block_bounds(own, coarse)
+        self.floors[first:last], self.blocks[:, first // BLOCK : last // BLOCK] = _bounds(own, coarse)
         waiting = self.fresh_rows or rows
         self.fresh_rows = slice(min(first, waiting.start), max(last + 1, waiting.stop))
 
@@ -174,14 +177,18 @@ def _doubled(coarse: Floats) -> Floats:
     return fine
 
 
-def _block_bounds(own: Floats, coarse: Floats) -> Floats:
-    """`Level.blocks` for a grid of fields. A vertex lies anywhere between its own and its coarser values."""
-    highs, lows = np.maximum(own[HEIGHT], coarse[HEIGHT]), np.minimum(own[HEIGHT], coarse[HEIGHT])
-    most = np.array([-lows, highs, np.maximum(own[MARGINS:].max(axis=0), coarse[MARGINS:].max(axis=0))])
-    most = np.maximum(np.maximum(most[:, :-1:2], most[:, 1::2]), most[:, 2::2])
-    most = np.maximum(np.maximum(most[..., :-1:2], most[..., 1::2]), most[..., 2::2])
-    most[LOWEST] *= -1
-    return most
+def _bounds(own: Floats, coarse: Floats) -> tuple[Floats, Floats]:
+    """`Level.floors` and `Level.blocks`. A vertex lies anywhere between its own and its coarser values."""
+    z = own[HEIGHT]
+    barest = np.maximum(own[MARGINS:].max(axis=0), coarse[MARGINS:].max(axis=0))
+    most = np.array([-np.minimum(z, coarse[HEIGHT]), np.maximum(z, coarse[HEIGHT]), barest])
+    most = np.maximum(most[:, :-1], most[:, 1:])
+    twist = abs(z[:-1, :-1] + z[1:, 1:] - z[1:, :-1] - z[:-1, 1:]) / 4
+    cells = np.array([*np.maximum(most[..., :-1], most[..., 1:]), twist])
+    blocks = np.maximum(cells[:, ::2], cells[:, 1::2])
+    blocks = np.maximum(blocks[..., ::2], blocks[..., 1::2])
+    blocks[LOWEST] *= -1
+    return -cells[LOWEST], blocks
 
 
 class Clipmap:

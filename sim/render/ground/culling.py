@@ -4,9 +4,10 @@ import numpy as np
 
 from sim.arrays import Bools, Floats
 from sim.render.camera.view import View
-from sim.render.ground.clipmap import BLOCK, Level
+from sim.render.ground.clipmap import BLOCK, TWIST, Level
 from sim.render.ground.relief import HEIGHT
 
+_FLAT_ENOUGH = 0.8  # pixels
 _SHADOW_REACH = 12  # blocks each way from the vehicle
 
 
@@ -29,6 +30,17 @@ def in_view(levels: list[Level], row_heights: Floats, view: View) -> Bools:
     first = np.minimum(limits.max(axis=0, where=a > 0, initial=0), len(blocks)).astype(np.int16)
     end = np.maximum(np.ceil(limits.min(axis=0, where=a < 0, initial=len(blocks))), 0).astype(np.int16)
     return (blocks >= first[..., None]) & (blocks < end[..., None])
+
+
+def looks_flat(level: Level, view: View) -> Bools:
+    """The blocks of the 1 m level whose cells, drawn with two triangles, would be within a pixel of right."""
+    tolerance = 2 * view.half_height / view.size[1] * _FLAT_ENOUGH
+    if view.orthographic:
+        return level.blocks[TWIST] < tolerance
+    x, y, _ = (view.origin + view.eye).tolist()
+    middles = np.arange(1, level.cells, BLOCK, dtype=np.float32)
+    east, north = middles + (level.west - x), middles + (level.south - y)
+    return level.blocks[TWIST] ** 2 < tolerance**2 * (east**2 + north[:, None] ** 2)
 
 
 def in_shadow(level: Level, origin: Floats, planes: Floats) -> Bools:

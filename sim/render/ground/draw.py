@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from OpenGL import GL
 
-from sim.arrays import Floats
+from sim.arrays import Bools, Floats
 from sim.render.camera.view import View
 from sim.render.gpu.gl import Program, depth_kept, enabled, premultiplied
 from sim.render.ground import culling
 from sim.render.ground.clipmap import BAREST, HIGHEST, LOWEST, MOST_LEVELS, STRIP, Clipmap
 from sim.render.ground.mesh import GroundMesh, Runs
+from sim.render.ground.occlusion import horizon_for
 from sim.render.ground.relief import open_sea
 from sim.render.quality import Quality
 
@@ -34,6 +35,7 @@ class Choice(NamedTuple):
     far: list[Part]
     water: list[Runs]  # near and far
     see_through: tuple[float, float, float, float]  # see water_colour.glsl
+    skyline: float | None  # the rise per metre from the eye below which all is ground, if that is known
 
 
 class GroundPass:
@@ -46,43 +48,64 @@ class GroundPass:
     def choose(
         self, clipmap: Clipmap, view: View, shadow_planes: Floats | None, cells_visible: bool
     ) -> Choice:
-        mesh, level, sea = self._mesh, clipmap.terrain.water_level, open_sea(clipmap.terrain)
+        mesh, level = self._mesh, clipmap.terrain.water_level
         mesh.follow(clipmap, view.origin)
-        heights = mesh.row_heights
-        if level is not None:
-            heights = np.array([heights[0], np.maximum(heights[1], level)])
-        seen = culling.in_view(clipmap.levels, heights, view) & mesh.owned
+        seen, skyline = self._seen(clipmap, view)
+        shadowed = np.zeros_like(seen[0])
+        if shadow_planes is not None:
+            shadowed = seen[0] & culling.in_shadow(clipmap.levels[0], view.origin, shadow_planes)
 
         whole_bed = self._rich or cells_visible or view.cut is not None
         water = []
         if level is not None:
             wet = seen & (mesh.bounds[LOWEST] <= level)
-            water = [mesh.near_runs(wet[0]), mesh.far_runs(wet[1:])]
+            water = [mesh.near_runs(wet[0], flat=wet[0]), mesh.far_runs(wet[1:])]
             if not whole_bed:
                 seen[1:] &= mesh.bounds[HIGHEST, 1:] > level
-        see_through = (
-            1e7 if whole_bed else _CLEAR_REACH,
-            _FAINT_WATER if cells_visible else 1.0,
-            float(sea),
-            0.0,
-        )
+        strength, sea = _FAINT_WATER if cells_visible else 1.0, float(open_sea(clipmap.terrain))
+        see_through = 1e7 if whole_bed else _CLEAR_REACH, strength, sea, 0.0
 
-        bare = seen & (mesh.bounds[BAREST] > _ALL_SOIL)
-        shadowed = np.zeros_like(seen[0])
-        if shadow_planes is not None:
-            shadowed = seen[0] & culling.in_shadow(clipmap.levels[0], view.origin, shadow_planes)
-        rest = seen[0] & ~shadowed
         if self._rich:
-            near = [Part(("SHADOWED",), mesh.near_runs(shadowed)), Part((), mesh.near_runs(rest))]
-            return Choice(near, [Part((), mesh.far_runs(seen[1:]))], water, see_through)
+            near = [
+                Part(("SHADOWED",), mesh.near_runs(shadowed)),
+                Part((), mesh.near_runs(seen[0] & ~shadowed)),
+            ]
+            return Choice(near, [Part((), mesh.far_runs(seen[1:]))], water, see_through, skyline)
+        flat = None if cells_visible else culling.looks_flat(clipmap.levels[0], view)
+        return Choice(*self._lean_parts(clipmap, seen, shadowed, flat), water, see_through, skyline)
+
+    def _seen(self, clipmap: Clipmap, view: View) -> tuple[Bools, float | None]:
+        """The blocks in view and not behind a hill, and `Choice.skyline`."""
+        mesh, level = self._mesh, clipmap.terrain.water_level
+        lowest_top = -np.inf if level is None else level
+        lowest, highest = mesh.row_heights
+        seen = (
+            culling.in_view(clipmap.levels, np.array([lowest, np.maximum(highest, lowest_top)]), view)
+            & mesh.owned
+        )
+        # A GPU draws hidden ground sooner than Python can find it.
+        horizon = None if self._rich else horizon_for(clipmap.levels, mesh.floors, view)
+        if horizon is None:
+            return seen, None
+        levels, rows, columns = blocks = seen.nonzero()
+        seen[blocks] = ~horizon.hides(
+            levels, rows, columns, np.maximum(mesh.bounds[HIGHEST][blocks], lowest_top)
+        )
+        return seen, horizon.skyline
+
+    def _lean_parts(
+        self, clipmap: Clipmap, seen: Bools, shadowed: Bools, flat: Bools | None
+    ) -> tuple[list[Part], list[Part]]:
+        """Near and far. Each block gets the cheapest shader that can draw it."""
+        mesh, rest = self._mesh, seen[0] & ~shadowed
+        bare = seen & (mesh.bounds[BAREST] > _ALL_SOIL)
         soil = ("NEAR", "SAND") if clipmap.terrain.land.biome.sandy else ("NEAR",)
         near = [
             Part((*soil, "SHADOWED", *["BARE"] * bool((bare[0] & shadowed).any())), mesh.near_runs(shadowed)),
-            Part(soil, mesh.near_runs(rest & ~bare[0])),
-            Part((*soil, "BARE"), mesh.near_runs(rest & bare[0])),
+            Part(soil, mesh.near_runs(rest & ~bare[0], flat)),
+            Part((*soil, "BARE"), mesh.near_runs(rest & bare[0], flat)),
         ]
-        far = [Part((), mesh.far_runs(seen[1:] & ~bare[1:])), Part(("BARE",), mesh.far_runs(bare[1:]))]
-        return Choice(near, far, water, see_through)
+        return near, [Part((), mesh.far_runs(seen[1:] & ~bare[1:])), Part(("BARE",), mesh.far_runs(bare[1:]))]
 
     def draw_near(self, choice: Choice, wireframe: bool) -> None:
         """With back faces: the border has slivers, which would leave pinholes if they were culled."""

@@ -53,9 +53,14 @@ class GroundMesh:
         )
         """The shaders' uniform of that name."""
 
-    def near_runs(self, blocks: Bools) -> Runs:
-        """For a mask over the first level's blocks."""
-        return _runs(blocks, 12, 0)
+    def near_runs(self, blocks: Bools, flat: Bools | None = None) -> Runs:
+        """For a mask over the first level's blocks. Those that are `flat` get two triangles a cell."""
+        if flat is None:
+            return _runs(blocks, 12, 0)
+        firsts, counts = zip(
+            _runs(blocks & ~flat, 12, 0), _runs(blocks & flat, 6, self._first_index(0)), strict=True
+        )
+        return np.concatenate(firsts), np.concatenate(counts)
 
     def far_runs(self, blocks: Bools) -> Runs:
         """For a mask over the blocks of all the other levels."""
@@ -76,7 +81,8 @@ class GroundMesh:
 
     def _share_out(self, levels: list[Level]) -> None:
         self.bounds = np.stack([level.blocks for level in levels], axis=1)
-        """`Level.blocks` of all the levels, shape (3, levels, rows, columns)."""
+        """`Level.blocks` of all the levels, shape (4, levels, rows, columns)."""
+        self.floors = np.array([level.floors for level in levels])
         self.owned = np.zeros(self.bounds.shape[1:], bool)
         """The blocks that each level draws: those within its reach, and beyond that of the finer one."""
         for number, (level, box) in enumerate(zip(levels, self._boxes, strict=True)):
@@ -94,14 +100,16 @@ class GroundMesh:
         self._mesh.indices.fill(np.zeros(self._first_index(levels), np.uint32))
 
     def _first_index(self, level: int) -> int:
-        """A cell has 12 indices in the first level, and 6 in the others."""
-        return 6 * (level + 1) * self._cells**2 if level else 0
+        """Of its cells with two triangles. Before them all come the 1 m cells with four."""
+        return 6 * (level + 2) * self._cells**2
 
     def _fold_border(self, level: int, border: Box) -> None:
         if self._folded_at.get(level) != border:
             self._folded_at[level] = border
-            triangles = _triangles(self._cells, border, centred=level == 0) + np.uint32(level * self._slot)
+            triangles = _triangles(self._cells, border, centred=False) + np.uint32(level * self._slot)
             self._mesh.indices.patch(4 * self._first_index(level), triangles)
+            if level == 0:
+                self._mesh.indices.patch(0, _triangles(self._cells, border, centred=True))
 
 
 @lru_cache(maxsize=16)
