@@ -1,5 +1,6 @@
 """Terrain in files: height maps in and out, and saves. A format's library is imported on first use."""
 
+from sim.terrain.formats.export.engines import ENGINES
 from sim.terrain.formats.export.writing import export_terrain
 from sim.terrain.formats.loading import describe, load_terrain
 from sim.terrain.formats.options import (
@@ -17,6 +18,7 @@ __all__ = [
     "BYTE_ORDERS",
     "DECIMALS",
     "ENCODINGS",
+    "ENGINES",
     "FIRST_ROWS",
     "HEIGHT_UNITS",
     "LAYOUTS",

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
 import sim
-from sim.terrain.formats.export import writing as export
+from sim.terrain.formats.export import patch
 
 
 def advised_keywords(lines):
@@ -66,7 +66,7 @@ def test_edits_between_a_coarse_map_s_samples_are_kept_or_the_loss_is_stated(tmp
     terrain.sculpt("raise", 30, 0, radius=5, amount=1)
     sim.export_terrain(terrain, tmp_path / "map.npy")
     assert np.load(tmp_path / "map.npy")[45, 45] == pytest.approx(2)
-    monkeypatch.setattr(export, "_MAX_REFINED", 50**2)
+    monkeypatch.setattr(patch, "_MAX_REFINED", 50**2)
     assert "--export-size" in sim.export_terrain(terrain, tmp_path / "map.npy")[-1]
     assert np.load(tmp_path / "map.npy")[-1].tolist() == [0, 1, 0, 0]
 
@@ -76,7 +76,12 @@ def test_the_mesh_is_the_ground_that_is_driven_on(tmp_path):
     sim.export_terrain(terrain, tmp_path / "map.obj")
     records = [line.split() for line in (tmp_path / "map.obj").read_text().splitlines()]
     x, up, south = np.array([record[1:] for record in records if record[0] == "v"], float).T
-    faces = np.array([record[1:] for record in records if record[0] == "f"], int) - 1
+    faces = (
+        np.array(
+            [[point.split("/")[0] for point in record[1:]] for record in records if record[0] == "f"], int
+        )
+        - 1
+    )
     triangles = np.column_stack([x, -south, up])[faces]
 
     middles = triangles.mean(axis=1)

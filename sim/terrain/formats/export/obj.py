@@ -1,34 +1,55 @@
 """The four-triangle cells as a Wavefront OBJ mesh."""
 
+import json
 from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sim.arrays import Floats
+from sim.terrain.formats.export.patch import Patch
 from sim.terrain.formats.grid import bands
+from sim.terrain.georeference import Georeference
 
-MAX_SIDE = 2049  # corners: 17 million triangles, in about 700 MB
 
-
-def write(file: BinaryIO, corners: Floats, spacing: tuple[float, float]) -> None:
-    """All the corners, then all the cells' centres, then four upward faces a cell."""
-    file.write(b"# Hilldrive terrain, in metres: x is east, y is up and -z is north\no terrain\n")
-    corners = corners.astype(np.float64)
-    centres = (corners[:-1, :-1] + corners[:-1, 1:] + corners[1:, :-1] + corners[1:, 1:]) / 4
-    for heights, inset in (corners, 0.0), (centres, 0.5):
-        east = (np.arange(heights.shape[1]) + inset) * spacing[0]
-        north = (np.arange(heights.shape[0])[:, None] + inset) * spacing[1]
+def write(file: BinaryIO, patch: Patch, georeference: Georeference) -> str:
+    """The corners and then the cells' centres, each with a UV and a normal. Then four faces a cell."""
+    offset = {
+        "offset_m": [patch.west, 0, -patch.south],
+        "map_origin": list(georeference.affine.apply(patch.west, patch.south)),
+        "crs": georeference.crs,
+    }
+    file.write(b"# Hilldrive terrain, in metres: x is east, y is up and -z is north\n")
+    file.write(b"# hilldrive %s\no terrain\ns 1\n" % json.dumps(offset).encode())
+    corners = patch.heights.astype(np.float64)
+    north_slopes, east_slopes = np.gradient(corners, *patch.spacing[::-1])
+    at_corners = corners, east_slopes, north_slopes
+    at_centres = tuple(_cell_means(each) for each in at_corners)
+    for (heights, east_slope, north_slope), inset in (at_corners, 0.0), (at_centres, 0.5):
+        east = (np.arange(heights.shape[1]) + inset) * patch.spacing[0]
+        north = (np.arange(heights.shape[0])[:, None] + inset) * patch.spacing[1]
         for band in bands(heights.shape):
+            up = 1 / np.sqrt(1 + east_slope[band] ** 2 + north_slope[band] ** 2)
             _write_rows(file, b"v %.9g %.4f %.9g\n", east, heights[band], 0.0 - north[band])
+            _write_rows(file, b"vt %.6f %.6f\n", east / patch.size[0], north[band] / patch.size[1])
+            _write_rows(file, b"vn %.4f %.4f %.4f\n", -east_slope[band] * up, up, north_slope[band] * up)
 
-    width = corners.shape[1]
-    for band in bands(centres.shape):
+    rows, width = corners.shape
+    for band in bands((rows - 1, width)):
         j, i = np.ogrid[band, : width - 1]
         sw = 1 + j * width + i  # OBJ counts from 1
         se, ne, nw = sw + 1, sw + width + 1, sw + width
         c = 1 + corners.size + j * (width - 1) + i
-        _write_rows(file, b"f %d %d %d\n" * 4, c, sw, se, c, se, ne, c, ne, nw, c, nw, sw)
+        points = (c, sw, se, c, se, ne, c, ne, nw, c, nw, sw)
+        _write_rows(file, b"f %d/%d/%d %d/%d/%d %d/%d/%d\n" * 4, *(each for each in points for _ in range(3)))
+    return (
+        "It is in metres from its south-west corner, with Y up, as Blender imports by default. "
+        "The second line of the file gives that corner's offset as JSON."
+    )
+
+
+def _cell_means(corners: Floats) -> Floats:
+    return (corners[:-1, :-1] + corners[:-1, 1:] + corners[1:, :-1] + corners[1:, 1:]) / 4
 
 
 def _write_rows(file: BinaryIO, template: bytes, *fields: NDArray[Any]) -> None:
