@@ -2,6 +2,7 @@
 
 import struct
 import warnings
+import zipfile
 import zlib
 
 import numpy as np
@@ -65,7 +66,13 @@ def png16(pixels, claimed_size=None):
 
 
 def write_tiff(
-    path, values, affine=(2, 0, 500_000, 0, -2, 5_000_000), crs="EPSG:32633", tags=None, **profile
+    path,
+    values,
+    affine=(2, 0, 500_000, 0, -2, 5_000_000),
+    crs="EPSG:32633",
+    tags=None,
+    driver="GTiff",
+    **profile,
 ):
     """`values` are in the file's own order. `tags` sets properties such as units and scales."""
     rasterio = pytest.importorskip("rasterio")
@@ -75,10 +82,17 @@ def write_tiff(
         profile |= {"transform": rasterio.Affine(*affine), "crs": crs}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
-        with rasterio.open(path, "w", "GTiff", width, height, count, dtype=values.dtype, **profile) as file:
+        with rasterio.open(path, "w", driver, width, height, count, dtype=values.dtype, **profile) as file:
             file.write(layers)
             for name, value in (tags or {}).items():
                 setattr(file, name, value)
+    return path
+
+
+def zipped(path, members):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
     return path
 
 

@@ -18,6 +18,8 @@ def sidecars(path: Path) -> list[Path]:
         found = [each for each in sorted(path.parent.iterdir()) if each.suffix.lower() == ".adf"]
     else:
         found = _existing(path, (*_HEADERS, *_OTHERS, *_world_suffixes(path)))
+    if path.suffix.lower() == ".ers":  # ER Mapper's samples have no extension
+        found.append(path.with_suffix(""))
     return [each for each in found if each != path and each.is_file()]
 
 

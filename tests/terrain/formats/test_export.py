@@ -1,5 +1,6 @@
 """Ground written for other programs, and read back."""
 
+import json
 import re
 
 import numpy as np
@@ -93,9 +94,42 @@ def test_the_mesh_is_the_ground_that_is_driven_on(tmp_path):
     assert_allclose(areas_from_above, 0.25)
 
 
+def test_the_mesh_has_normals_uvs_and_its_offset(tmp_path):
+    y, x = np.mgrid[:40, :40]
+    sim.export_terrain(sim.HeightMap(0.3 * x - 0.4 * y), tmp_path / "map.obj", centre=(20, 10), size=4)
+    lines = (tmp_path / "map.obj").read_text().splitlines()
+    points, uvs, normals = (
+        np.array([line.split()[1:] for line in lines if line.startswith(kind)], float)
+        for kind in ("v ", "vt ", "vn ")
+    )
+    east, up, south = (points + json.loads(lines[1].removeprefix("# hilldrive"))["offset_m"]).T
+    assert_allclose(up, 0.3 * east + 0.4 * south, atol=1e-4)
+    assert_allclose(uvs, np.column_stack([east - 18, -south - 8]) / 4)
+    assert_allclose(normals, np.tile([-0.3, 1, -0.4], (41, 1)) / np.sqrt(1.25), atol=1e-4)
+    assert "f 26/26/26 1/1/1 2/2/2" in lines
+
+
+@pytest.mark.parametrize("engine, name, side", [("unity", "a.raw", 33), ("unreal", "a.r16", 127)])
+def test_the_numbers_typed_into_an_engine_give_the_ground(tmp_path, engine, name, side):
+    y, x = np.mgrid[:24, :32] * 10.0
+    told = sim.export_terrain(sim.HeightMap(100 + 0.3 * x + 0.1 * y, 10), tmp_path / name, engine=engine)[2]
+    levels = np.fromfile(tmp_path / name, "<u2").reshape(side, side).astype(float)
+    first, second, third, base = map(float, re.findall(r"\b[XYZ] (?:to )?(\d[\d.]*\d)", told))
+    j, i = np.mgrid[:side, :side]
+    if engine == "unity":  # a size in metres; the first row is at z = 0
+        east, north, height = i / (side - 1) * first, j / (side - 1) * third, base + levels / 65_535 * second
+    else:  # centimetres a sample; a level is 1/128 of the Z scale, counted from the middle one
+        east, north = i * first / 100, (side - 1 - j) * second / 100
+        height = (base + (levels - 32_768) / 128 * third) / 100
+    assert_allclose((east.max(), north.max()), (310, 230), rtol=1e-6)
+    assert_allclose(height, 100 + 0.3 * east + 0.1 * north, atol=0.002)
+
+
 @pytest.mark.parametrize(
     "name, options, cause",
     [
+        ("map.npy", {"engine": "unity"}, "Unity takes .raw"),
+        ("map.raw", {"engine": "godot"}, "engine must be one of"),
         ("map.gif", {}, "must end in"),
         ("absent/map.png", {}, "cannot write"),
         ("map.png", {"size": 0}, "export size"),

@@ -1,13 +1,14 @@
 """What every height-map format shares: voids, scale, the start, progress and bad input."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from mapfiles import asc, hillside, levels, notes, png16, refusal, table, write_tiff
+from mapfiles import asc, hillside, levels, notes, png16, refusal, table, write_tiff, zipped
 from numpy.testing import assert_allclose, assert_array_equal
 
 import sim
@@ -158,6 +159,71 @@ def test_metres_keep_their_values_and_only_cliffs_change_the_spacing(load):
     assert f"{steep.spacing[0]:g} m between samples (--spacing" in notes(steep)
 
 
+def test_walls_on_level_ground_do_not_change_the_spacing_but_a_small_island_does(load):
+    y, x = np.mgrid[:101, :101]
+    from_middle = np.hypot(x - 50, y - 50)
+    assert load(np.where(from_middle < 11, -10.0, 0)).spacing == (1, 1)
+    assert load(np.maximum(200 - 10 * from_middle, 0)).spacing == (20, 20)
+
+
+@pytest.mark.parametrize(
+    "ground, warning",
+    [
+        (GROUND * 100, "which no ground on Earth does"),
+        ((GROUND - 800) * 100, "half of the ground is steeper than 8"),
+        (np.where(GROUND > 819, -8888, GROUND), "to a sample of -8888"),
+    ],
+)
+def test_impossible_ground_gets_a_warning(load, ground, warning):
+    assert warning in notes(load(ground, spacing=2))
+
+
+def test_what_the_1_m_grid_loses_is_stated(load):
+    ground = np.zeros((201, 201))
+    assert load(ground + np.arange(201) / 50, spacing=0.05).notes == ()
+    ground[:, 98:102] = 1  # a wall 20 cm thick, which a metre's average lowers to 0.2 m
+    assert "lost up to 0.8" in notes(load(ground, spacing=0.05))
+
+
+@pytest.mark.parametrize(
+    "name, start, told",
+    [
+        ("map.r16", b"version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer.*git lfs pull"),
+        ("my cloud.laz", b"LASF", "LAZ point cloud.*pdal translate 'my cloud.laz' map.tif"),
+        ("cloud.dat", b"LASF", "LAZ point cloud"),
+        ("map.tif", b"<!DOCTYPE html><p>Log in", "web page.*download it again"),
+        ("tiles.7z", b"7z\xbc\xaf\x27\x1c", "7-Zip archive.*7z x tiles.7z"),
+        ("heights.xlsx", b"PK\3\4", "spreadsheet.*soffice --convert-to csv"),
+    ],
+)
+def test_a_file_that_is_no_map_is_named_with_a_command(tmp_path, name, start, told):
+    (tmp_path / name).write_bytes(start + bytes(200))
+    assert re.search(told, refusal(tmp_path / name))
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+@pytest.mark.parametrize("name", ["map", "map.dat", "H\udcf6he.grd"], ids=["bare", "dat", "Latin-1"])
+def test_a_map_is_known_by_its_content(tmp_path, suffix, name):
+    if not name.isascii() and sys.platform != "linux":
+        name = "Höhe.grd"  # other systems have no names that are not Unicode
+    WRITERS[suffix](tmp_path / f"a{suffix}", GROUND)
+    expected = sim.load_terrain(tmp_path / f"a{suffix}").heights
+    terrain = sim.load_terrain((tmp_path / f"a{suffix}").rename(tmp_path / name))
+    assert_array_equal(terrain.heights, expected)
+    assert terrain.name == name.replace("\udcf6", "ö")
+
+
+def test_a_sea_is_filled_and_the_start_is_on_land_that_is_no_void(load):
+    y, x = np.mgrid[:101, :101]
+    island = np.maximum(12 - 0.5 * np.hypot(x - 75, y - 30), 0)
+    island[28:33, 73:78] = np.nan
+    terrain = load(island, spacing=10, scenery="forest")
+    east, north, _ = terrain.start()
+    assert terrain.water_level == 0 and island[round(north / 10), round(east / 10)] > 0
+    again = sim.load_terrain(terrain.source.paths, **terrain.source.keywords)
+    assert_array_equal(again.heights, terrain.heights)
+
+
 def test_heights_in_feet(load):
     assert_allclose(load(GROUND, height_unit="foot").heights, GROUND * 0.3048)
 
@@ -228,9 +294,15 @@ def test_without_rasterio_only_tiff_is_refused_and_the_message_gives_the_command
     assert "pip install rasterio" in refusal(tmp_path / "map.tif")
     (tmp_path / "map.asc").write_text(asc(GROUND))
     assert_array_equal(sim.load_terrain(tmp_path / "map.asc").heights, GROUND)
+    tile = np.zeros((1201, 1201), ">i2").tobytes()
+    terrain = sim.load_terrain(
+        zipped(tmp_path / "a.zip", {"S34W071.hgt": tile, "S34W070.hgt": tile, "notes": "Hi"})
+    )
+    assert_allclose(terrain.to_lonlat(*terrain.extent), (-69, -33))
+    assert_allclose(terrain.from_lonlat(-71, -34), (0, 0), atol=1e-6)
 
 
 def test_a_format_s_library_is_imported_only_when_needed():
-    program = "import sim, sys; print(sorted({'PIL', 'rasterio'} & set(sys.modules)))"
+    program = "import sim, sys; print(sorted({'PIL', 'rasterio', 'scipy'} & set(sys.modules)))"
     root = Path(sim.__file__).parent.parent
     assert subprocess.check_output([sys.executable, "-c", program], cwd=root, text=True).strip() == "[]"

@@ -67,6 +67,45 @@ def test_tiles_are_told_apart_and_give_metres(tmp_path, encoding, precision, gro
     assert f"{encoding.title()} tile" in notes(terrain)
 
 
+def gsi_tile(heights):
+    packed = np.where(np.isnan(heights), 2**23, np.rint(np.nan_to_num(heights) * 100) % 2**24)
+    return (packed.astype(np.int64)[..., None] >> [16, 8, 0]).astype(np.uint8)
+
+
+@pytest.mark.parametrize("scale, base", [(0.4, -3), (20, 100), (120, 100), (90, 2000)])
+@pytest.mark.parametrize("sea", [0, 20])
+def test_gsi_tiles_give_metres_and_their_sea_is_a_void(tmp_path, scale, base, sea):
+    ground = np.round((hillside() - 812) * scale + base, 2)
+    ground[:sea] = np.nan
+    terrain = load(tmp_path / "tile.png", gsi_tile(ground))
+    assert terrain.voids == 31 * sea
+    assert_allclose(terrain.heights[sea:], ground[sea:], atol=1e-3)
+
+
+def test_levels_in_red_and_green(tmp_path):
+    shades = levels(hillside(), 65_535)
+    terrain = load(tmp_path / "map.png", np.dstack([shades >> 8, shades, 0 * shades]).astype(np.uint8))
+    assert_allclose(as_levels(terrain, 0, 65_535), shades, atol=0.05)
+
+
+def test_a_world_file_places_a_picture(tmp_path):
+    (tmp_path / "map.pgw").write_text("5\r\n0\r\n0\r\n-4\r\n500000\r\n4100000\r\n")
+    terrain = load(tmp_path / "map.png", GREY)
+    assert terrain.spacing == (5, 4) and terrain.to_map(0, terrain.extent[1]) == (500_000, 4_100_000)
+
+
+def test_web_tiles_join_by_their_addresses(tmp_path):
+    ground = hillside(16, 32)
+    for column in 0, 1:
+        (tmp_path / "12" / f"220{column}").mkdir(parents=True)
+        load(
+            tmp_path / "12" / f"220{column}" / "1024.png", tile(ground[:, 16 * column :][:, :16], "terrarium")
+        )
+    terrain = sim.load_terrain(tmp_path)
+    assert_allclose(terrain.heights, ground, atol=0.01)
+    assert terrain.to_lonlat(terrain.extent[0] / 2, 0)[0] == pytest.approx(2201 / 4096 * 360 - 180)
+
+
 def test_encoding_overrides_the_guess(tmp_path):
     pixels = tile(MOUNTAIN, "mapbox")
     red, green, blue = np.moveaxis(pixels.astype(float), 2, 0)

@@ -86,6 +86,13 @@ def test_packed_srtm_tiles(tmp_path):
         assert_allclose(terrain.extent, metres_per_degree(46.5), rtol=1e-5)
 
 
+def test_a_tile_of_half_seconds(tmp_path):
+    with (tmp_path / "N46E007.hgt").open("wb") as file:
+        file.truncate(2 * 7201**2)
+    terrain = sim.load_terrain(tmp_path / "N46E007.hgt")
+    assert_allclose(terrain.spacing, metres_per_degree(46.5) / 7200, rtol=1e-5)
+
+
 def test_srtm_voids_are_filled(tmp_path):
     holed = TILE.copy()
     holed[600:603, 500:504] = -32_768

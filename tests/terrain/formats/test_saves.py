@@ -109,6 +109,27 @@ def test_version_1_saves_open_to_the_same_ground(name):
     assert place == Place("tank", 12.5, 20.25, 0.75)
 
 
+def test_scenery_and_water_are_kept_and_version_1_has_neither(path):
+    for terrain, level in (sim.PerlinTerrain(1, "lakeland"), None), (GROUNDS["map"](), 814.5):
+        terrain.scenery, terrain.water_level = "alpine", level
+        sim.save_terrain(terrain, path)
+        again = sim.load_terrain(path)
+        assert (again.scenery, again.water_level) == ("alpine", level)
+    for old in map(sim.load_terrain, OLD_SAVES.glob("*.hilldrive")):
+        assert (old.scenery, old.water_level, old.crs) == ("plain", None, None)
+
+
+@pytest.mark.parametrize("name, raised", [("v2-map", 2), ("v2-edits", 5)])
+def test_version_2_saves_open_whole(name, raised):
+    """Users hold such files. If this fails, mend the program and leave the saves alone."""
+    terrain, place = load_save(Path(__file__).parent / "saves" / f"{name}.hilldrive")
+    assert_array_equal(terrain.heights, hillside())
+    assert terrain.height(10, 12) == pytest.approx(hillside()[3, 4] + raised)
+    assert (terrain.scenery, terrain.water_level, terrain.crs) == ("alpine", 812.5, "EPSG:32633")
+    assert terrain.to_map(10, 12) == (500_010, 5_000_012)
+    assert place == Place("tank", 12.5, 20.25, 0.75)
+
+
 def test_a_map_s_place_on_earth_is_kept(path):
     terrain = GROUNDS["map"]()
     terrain.georeference = Georeference(Affine(1e-5, 0, 7.25, 0, 2e-5, 46.5), "EPSG:4326")

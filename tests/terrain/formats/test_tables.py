@@ -1,11 +1,14 @@
 """Text files: CSV grids, x, y, z lists and ESRI .asc, as people and spreadsheets write them."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from mapfiles import asc, hillside, metres_per_degree, notes, refusal, table
 from numpy.testing import assert_allclose, assert_array_equal
 
 import sim
+from sim.terrain.formats.text import scattered
 
 GROUND = hillside(6, 7)
 ROWS = GROUND[::-1].tolist()
@@ -123,6 +126,21 @@ LISTS = {
     "continental": continental(table([["x", "y", "z"], *POINTS])),
     "another order": table([["Elevation (m)", "Northing", "Easting"], *(point[::-1] for point in POINTS)]),
     "y first, heights unnamed": table([["y", "x", "dtm"], *([y, x, z] for x, y, z in POINTS)]),
+    "N, E, Z": table([["N", "E", "Z"], *([y, x, z] for x, y, z in POINTS)]),
+    "a surveyor's P, N, E, Z, D": table(
+        [["P", "N", "E", "Z", "D"], *([k, y, x, z, "peg"] for k, (x, y, z) in enumerate(POINTS))]
+    ),
+    "ArcGIS's raster to point": table(
+        [
+            ["OID_", "pointid", "grid_code", "POINT_X", "POINT_Y"],
+            *([k, k, z, x, y] for k, (x, y, z) in enumerate(POINTS)),
+        ]
+    ),
+    "German": table([["Hochwert", "Rechtswert", "Höhe (m ü. NN)"], *([y, x, z] for x, y, z in POINTS)], ";"),
+    "degrees beside metres": table(
+        [["lon", "lat", "x", "y", "z_error", "z"], *([7, 46, x, y, 1, z] for x, y, z in POINTS)]
+    ),
+    "numbered, with no header": table([[k + 1, *point] for k, point in enumerate(POINTS)]),
     "index": table([["", "x", "y", "z"], *([k, *point] for k, point in enumerate(POINTS))]),
     "columns of text": table(
         [["x", "y", "z", "cover", "by"], *([*point, "grass", "Ann"] for point in POINTS)]
@@ -150,6 +168,70 @@ def test_feet_in_a_header_are_obeyed(written, header, step):
     terrain = sim.load_terrain(written(header + "\n" + table(POINTS)))
     assert_allclose(terrain.heights, GROUND * 0.3048)
     assert_allclose(terrain.spacing, (2.5 * step, 4 * step))
+
+
+@pytest.mark.parametrize(
+    "name, metres",
+    [
+        ("z (cm)", 0.01),
+        ("Z_mm", 0.001),
+        ("height [dm]", 0.1),
+        ("Elevation in feet", 0.3048),
+        ("depth (m)", -1),
+    ],
+)
+def test_the_unit_of_a_column_of_heights_is_obeyed(written, name, metres):
+    assert_allclose(sim.load_terrain(written(f"x,y,{name}\n" + table(POINTS))).heights, GROUND * metres)
+
+
+def test_kilometres_are_obeyed_and_an_unknown_unit_is_named(written):
+    rows = table([[x / 1000, y / 1000, z] for x, y, z in POINTS])
+    assert_allclose(sim.load_terrain(written("x (km),y (km),z\n" + rows)).spacing, (2.5, 4))
+    said = notes(sim.load_terrain(written("x (chains),y (chains),z (cubits)\n" + table(POINTS))))
+    assert "'chains'" in said and "'cubits'" in said
+
+
+def cloud(count):
+    x, y = np.random.default_rng(0).uniform(0, 100, (2, count)).round(2)
+    return np.column_stack([500_000 + x, 5_000_000 + y, 50 + 0.1 * x - 0.05 * y])
+
+
+@pytest.mark.parametrize("averaged, precision", [(False, 1e-6), (True, 0.08)])
+def test_scattered_points_on_a_plane_give_the_plane(written, monkeypatch, averaged, precision):
+    monkeypatch.setattr(scattered, "_MOST_TRIANGULATED", 0 if averaged else 10**6)
+    terrain = sim.load_terrain(written(table(cloud(8000 if averaged else 300), " "), ".xyz"))
+    east, north = np.r_[20:80:7], np.r_[20:80:7][:, None]
+    heights = terrain.height(*terrain.from_map(500_000 + east, 5_000_000 + north))
+    assert_allclose(heights, 50 + 0.1 * east - 0.05 * north, atol=precision)
+    assert "scattered points" in notes(terrain)
+
+
+def test_spacing_sets_how_finely_scattered_points_are_gridded(written):
+    terrain = sim.load_terrain(written(table(cloud(300)), ".xyz"), spacing=5)
+    assert (terrain.spacing, terrain.extent) == ((5, 5), (100, 100))
+
+
+def test_a_stray_point_is_named(written):
+    assert "the point at 0, 0 lies far" in refusal(written(table([*cloud(50), [0, 0, 0]]), ".xyz"))
+
+
+def test_the_sea_in_a_gsi_text_tile_is_a_void_and_keeps_its_place(tmp_path):
+    cells = hillside(8, 8).astype(object)
+    cells[:2], cells[:, 0] = "e", "e"
+    (tmp_path / "14" / "14505").mkdir(parents=True)
+    (tmp_path / "14" / "14505" / "6469.txt").write_text(table(cells[::-1]))
+    terrain = sim.load_terrain(tmp_path / "14" / "14505" / "6469.txt")
+    assert terrain.voids == 22
+    assert_array_equal(terrain.heights[2:, 1:], hillside(8, 8)[2:, 1:])
+    assert_allclose(terrain.to_lonlat(*np.divide(terrain.extent, 2)), (138.725, 35.362), atol=1e-3)  # Fuji
+
+
+@pytest.mark.parametrize("cell", ["0,", "812.25 ", "1,5;"])
+def test_a_huge_grid_is_refused_from_its_first_rows_and_its_size(written, cell):
+    row = (cell * 16_400)[:-1] + "\n"
+    with written(row * 3).open("r+b") as file:
+        file.truncate(len(row) * 16_400)
+    assert "16,400 cells is too large" in refusal(Path(file.name))
 
 
 def test_points_in_rounded_degrees(written):
@@ -204,6 +286,13 @@ def test_arcinfo_s_old_prj(written):
     terrain = sim.load_terrain(written(ASC, ".asc"))
     assert_allclose(terrain.spacing, 2.5 * 0.3048)
     assert_array_equal(terrain.heights, GROUND)
+
+
+def test_arcinfo_s_old_prj_in_seconds_of_arc(written):
+    written("Projection GEOGRAPHIC\nUnits DS\nZunits NO\nSpheroid WGS84\n", ".prj")
+    terrain = sim.load_terrain(written(asc(GROUND, (7 * 3600, 46 * 3600), cellsize=3), ".asc"))
+    assert_allclose(terrain.spacing, metres_per_degree(46.0025) / 1200, rtol=1e-5)
+    assert_allclose(terrain.to_lonlat(0, 0), (7 + 1.5 / 3600, 46 + 1.5 / 3600))
 
 
 @pytest.mark.parametrize(

@@ -56,6 +56,7 @@ class Unpacker:
 
     def _copy(self, packed: IO[bytes], file: IO[bytes], member: _Member, name: str) -> None:
         file.write(head := packed.read(_HEAD))
+        self._count(files=0, size=0 if member.size else len(head))
         if len(head) == _HEAD and not (self._wanted(name) or _SIGNATURE.match(head)):
             file.truncate(member.size)  # some formats are known by their length
             self.cut.add(name)

@@ -40,7 +40,8 @@ def instructions(patch: Patch, engine: str) -> str:
         )
     level = relief / _WHITE  # m; Unreal puts level 32,768 at the landscape's own height, and counts in cm
     return (
-        f"In Unreal's Landscape mode, import it at {side} x {side}, with Scale X {100 * patch.spacing[0]:.7g}, "
-        f"Y {100 * patch.spacing[1]:.7g}, Z {100 * level * 65_536 / _UNREAL_RANGE:.7g}, "
+        f"In Unreal's Landscape mode, import it at {side} x {side}, "
+        f"with Scale X {100 * patch.spacing[0]:.7g}, Y {100 * patch.spacing[1]:.7g}, "
+        f"Z {100 * level * 65_536 / _UNREAL_RANGE:.7g}, "
         f"and Location Z {100 * (low + 32_768 * level):.7g}. North is -Y."
     )

@@ -18,9 +18,10 @@ def write(file: BinaryIO, patch: Patch, georeference: Georeference) -> str:
     # GDAL counts from the north-west corner of the first pixel, half a step beyond its sample.
     corners = georeference.affine.regridded(patch.west - dx / 2, patch.south + (rows - 0.5) * dy, dx, -dy)
     with rasterio.Env(), rasterio.MemoryFile() as memory:
+        crs = _horizontal(rasterio, georeference.crs) if georeference.crs else None
         with memory.open(
             driver="GTiff", width=columns, height=rows, count=1, dtype="float32",
-            transform=rasterio.Affine(*corners), crs=georeference.crs and _horizontal(rasterio, georeference.crs),
+            transform=rasterio.Affine(*corners), crs=crs,
             tiled=True, blockxsize=_BLOCK, blockysize=_BLOCK, compress="deflate", zlevel=1, predictor=3,
         ) as dataset:  # fmt: skip
             dataset.units = ["metre"]

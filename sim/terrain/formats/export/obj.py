@@ -23,8 +23,8 @@ def write(file: BinaryIO, patch: Patch, georeference: Georeference) -> str:
     file.write(b"# hilldrive %s\no terrain\ns 1\n" % json.dumps(offset).encode())
     corners = patch.heights.astype(np.float64)
     north_slopes, east_slopes = np.gradient(corners, *patch.spacing[::-1])
-    at_corners = corners, east_slopes, north_slopes
-    at_centres = tuple(_cell_means(each) for each in at_corners)
+    at_corners = [np.asarray(each) for each in (corners, east_slopes, north_slopes)]
+    at_centres = [_cell_means(each) for each in at_corners]
     for (heights, east_slope, north_slope), inset in (at_corners, 0.0), (at_centres, 0.5):
         east = (np.arange(heights.shape[1]) + inset) * patch.spacing[0]
         north = (np.arange(heights.shape[0])[:, None] + inset) * patch.spacing[1]

@@ -46,7 +46,7 @@ BY_SUFFIX = {
     ".hgt": SRTM,
     ".npy": NPY,
 }
-_TEXT_RASTER = re.compile(rb"DSAA\s|(?i:north|south|east|west):\s")  # Surfer's and GRASS's grids
+_TEXT_RASTER = re.compile(rb"DSAA\s|(?i:north|south|east|west):\s|\[general\]")  # of Surfer, GRASS and R
 _WEAK_PICTURE = re.compile(rb"(?s)\xff\xd8\xff[\xc0-\xfe]|BM.{4}\0{4}.{4}[\x0c-\x7c]\0\0\0")
 
 
@@ -73,10 +73,10 @@ def _reader(path: Path, head: bytes) -> Reader:
         return RASTER
     if named in (RAW, SRTM):
         return named
-    if (is_text or named is TABLE) and esri.has_header(path):
-        return ESRI
     if _TEXT_RASTER.match(head):
         return RASTER
+    if (is_text or named is TABLE) and esri.has_header(path):
+        return ESRI
     if named and (named is RASTER or is_text or not _gdal_opens(path)):
         return named
     if foreign := describe_foreign(path, head, by_name=True):

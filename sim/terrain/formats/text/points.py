@@ -71,6 +71,7 @@ def _on_a_grid(table: Floats, sure: bool) -> tuple[Floats, Affine] | None:
     samples[j, i] = z
     clash = (samples[j, i] != z.astype(samples.dtype)) & ~np.isnan(z)
     if clash.any():
+        scattered.check_spread(table[:, :2])  # beside a stray point, the others seem to share one place
         k = np.argmax(clash)
         raise InputError(
             f"there are two heights at {x[k]:.10g}, {y[k]:.10g}. "

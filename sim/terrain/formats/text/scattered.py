@@ -24,7 +24,7 @@ def to_grid(points: Floats, like: Grid, options: Options) -> Grid:
     points = points[np.abs(points[:, 2]) < 1e30]  # without NaN, or the marks at the ends of float32's range
     marks = [options.nodata] if options.nodata is not None else [-9999, -32_768, -99_999]
     points = points[~np.isin(points[:, 2], marks)]
-    _check_spread(points[:, :2])
+    check_spread(points[:, :2])
     steps = _steps(points[:, :2], like, options)
     origin = np.rint(points[:, :2].min(axis=0) / steps) * steps
     positions = (points[:, :2] - origin) / steps
@@ -40,7 +40,7 @@ def to_grid(points: Floats, like: Grid, options: Options) -> Grid:
     return replace(like, samples=samples, place=place, points=points, notes=notes)
 
 
-def _check_spread(places: Floats) -> None:
+def check_spread(places: Floats) -> None:
     if len(places) < 3:
         raise InputError(f"a map needs at least 3 points with heights, but this has {len(places)}")
     low, high = np.percentile(places, [10, 90], axis=0, method="nearest")
