@@ -51,6 +51,8 @@ def _undeclared_mark(samples: Floats, marks: list[int]) -> float | None:
 def start_on_real_ground(terrain: HeightMap, voids: Bools) -> None:
     """Fix the map's start on ground that was in the file, as near the middle as there is any."""
     (dx, dy), (rows, columns) = terrain.spacing, voids.shape
+    if terrain.water_level is not None and terrain.water_level < terrain.height_range[1]:
+        voids = voids | (terrain.heights <= terrain.water_level)  # the sea is no place to start either
 
     def is_real(x: Floats, y: Floats) -> Bools:
         i, j = np.rint(x / dx).astype(np.int64), np.rint(y / dy).astype(np.int64)
