@@ -2,6 +2,7 @@
 #include "light.glsl"
 
 PASSED vec4 tint;
+flat PASSED float facet;  // each triangle of a model is a little lighter or darker than the next
 
 #ifdef VERTEX
 #include "canopy_shade.glsl"
@@ -77,7 +78,9 @@ void main() {
     vec3 light = ambient(normal) * (0.4 + 0.75 * shade.y) + direct(0.1 + 0.8 * dot(normal, sun)) * details.y * shade.x;
     vec4 veil = haze(position);
     tint.rgb = mix(toScreen(albedo * albedo * light), veil.rgb, veil.a);
-    tint.a = opacity;
+    // The foot of a see-through trunk stays plain to see, since it is still solid.
+    tint.a = max(opacity, min(5.0 * opacity, 0.7) * step(model.z, 0.0));
+    facet = 1.0 + (0.1 - 0.1 * style.x) * (fract(dot(model.xyz, vec3(91.7, 57.3, 43.1))) - 0.5);
 }
 #endif
 
@@ -85,6 +88,6 @@ void main() {
 out vec4 colour;
 
 void main() {
-    colour = tint;
+    colour = vec4(tint.rgb * facet, tint.a);
 }
 #endif

@@ -30,9 +30,9 @@ def oval(corners: int) -> Prop:
     points = np.column_stack([across * (1.05 - 0.12 * up), np.zeros(corners), z])
     normals = np.column_stack([across, np.full(corners, -0.9), 0.25 + up])
     triangles = [(0, k, k + 1) for k in range(1, corners - 1)]
-    return prop(points, normals, (0.92 + 0.2 * up[:, None]) ** np.array([1.15, 1.0, 0.7]), TINTED, triangles)
+    return prop(points, normals, (0.87 + 0.2 * up[:, None]) ** np.array([1.2, 1.0, 0.6]), TINTED, triangles)
 
 
-def on_trunk(foliage: Prop, width: float) -> Prop:
-    points = [(-width, 0.1, -0.15), (width, 0.1, -0.15), (0, 0.1, 0.9)]
-    return joined(foliage, prop(points, (0, -1, 0), (0.42, 0.34, 0.28), OWN_COLOUR, [(0, 1, 2)]))
+def on_trunk(foliage: Prop, width: float, bark: tuple[float, float, float]) -> Prop:
+    points = [(-width, 0.5, -0.15), (width, 0.5, -0.15), (0, 0.5, 0.95)]
+    return joined(foliage, prop(points, (0.3, -1, 0), np.multiply(bark, 0.8), OWN_COLOUR, [(0, 1, 2)]))

@@ -74,31 +74,54 @@ def stem(path: ArrayLike, sides: int, colour: ArrayLike, tinted: float = OWN_COL
 
 
 def crown(lobes: ArrayLike, fine: bool, seed: int) -> Prop:
-    """Foliage in rounded lobes of (x, y, z, radius, half height), darker below and within."""
+    """Foliage in rounded lobes of (x, y, z, radius, half height)."""
     rows, random = np.asarray(lobes, float), np.random.default_rng(seed)
     ball, triangles = _ball(fine)
-    low, high = (rows[:, 2] - rows[:, 4]).min(), (rows[:, 2] + rows[:, 4]).max()
     parts = []
-    for x, y, z, radius, half_height in rows:
+    for lobe in rows:
         tumble, _ = np.linalg.qr(random.normal(size=(3, 3)))
         out = ball @ (tumble * np.sign(np.linalg.det(tumble)))
-        swell = random.uniform(0.9, 1.08, (len(out), 1)) * (1.0 if fine else 1.12)
-        points = out * swell * (radius, radius, half_height) + (x, y, z)
-        normals = 0.75 * out + 0.6 * _unit(points - (0, 0, 0.6 * low + 0.4 * high))
-        light = (
-            0.74
-            + 0.3 * (points[:, 2:] - low) / (high - low)
-            + 0.12 * out[:, 2:]
-            + random.uniform(-0.04, 0.04)
-        )
-        parts.append(prop(points, normals, light ** np.array([1.15, 1.0, 0.7]), TINTED, triangles))
+        swell = random.uniform(0.88, 1.06, (len(out), 1)) * (1.0 if fine else 1.1)
+        points = out * swell * lobe[[3, 3, 4]] + lobe[:3]
+        parts.append(_foliage(points, out, random.uniform(-0.04, 0.04), rows, triangles))
     return _without_hidden(joined(*parts), rows)
+
+
+def sprays(lobes: ArrayLike, count: int, size: float) -> Prop:
+    """Loose sprays of leaves over a crown, a triangle each, which break up its outline."""
+    rows, random = np.asarray(lobes, float), np.random.default_rng(count)
+    areas = rows[:, 3] * (rows[:, 3] + rows[:, 4])
+    on = rows[random.choice(len(rows), 3 * count, p=areas / areas.sum())]
+    out = _unit(random.normal(size=(3 * count, 3)))
+    middles = on[:, :3] + out * on[:, [3, 3, 4]] * random.uniform(0.98, 1.12, (3 * count, 1))
+    outside = np.flatnonzero(_depths(middles, rows).min(axis=1) > 0.97)[:count]
+    out, middles = out[outside], middles[outside]
+    along = _unit(np.cross(out, random.normal(size=out.shape)) + 0.55 * out)
+    across = _unit(np.cross(along, out + random.normal(0, 0.6, out.shape)))
+    points = middles[:, None] + size * np.stack(
+        [along, 0.7 * across - 0.5 * along, -0.7 * across - 0.5 * along], 1
+    )
+    glint = random.uniform(-0.04, 0.13, (len(out), 1)).repeat(3, axis=0)
+    triangles = np.arange(3 * len(out)).reshape(-1, 3)
+    return _foliage(points.reshape(-1, 3), out.repeat(3, axis=0), glint, rows, triangles)
+
+
+def _foliage(points: Floats, out: Floats, glint: Floats | float, lobes: Floats, triangles: Ints) -> Prop:
+    """Darker and bluer below and within. `out` points away from each vertex's own lobe."""
+    low, high = (lobes[:, 2] - lobes[:, 4]).min(), (lobes[:, 2] + lobes[:, 4]).max()
+    normals = 0.7 * out + 0.65 * _unit(points - (0, 0, 0.6 * low + 0.4 * high))
+    light = 0.78 + 0.26 * (points[:, 2:] - low) / (high - low) + 0.1 * out[:, 2:] + glint
+    return prop(points, normals, light ** np.array([1.2, 1.0, 0.6]), TINTED, triangles)
+
+
+def _depths(points: Floats, lobes: Floats) -> Floats:
+    """For each point and lobe: 0 at the lobe's middle and 1 on its surface."""
+    return np.asarray(np.linalg.norm((points[:, None] - lobes[:, :3]) / lobes[:, [3, 3, 4]], axis=-1))
 
 
 def _without_hidden(whole: Prop, lobes: Floats) -> Prop:
     """Drop the triangles that lie deep inside another lobe."""
-    within = (whole.vertices[:, None, :3] - lobes[:, :3]) / lobes[:, [3, 3, 4]]
-    buried = (np.linalg.norm(within, axis=-1) < 0.85)[whole.triangles].all(axis=1).any(axis=1)
+    buried = _depths(whole.vertices[:, :3], lobes)[whole.triangles].max(axis=1).min(axis=1) < 0.9
     return Prop(whole.vertices, whole.triangles[~buried])
 
 

@@ -2,12 +2,46 @@
 
 import numpy as np
 
-from sim.meshes.scenery.parts import TINTED, Prop, circle, crown, fan, joined, prop, stem
+from sim.meshes.scenery.parts import TINTED, Prop, circle, crown, fan, joined, prop, sprays, stem
 from sim.terrain.scenery.biomes import ACACIA, BIRCH, CACTUS, LARCH, OAK, PALM, PINE, SPRUCE
 from sim.terrain.scenery.solids import GIRTH
 
 _ROOT = -0.15  # a trunk goes on under the ground, so that no gap shows on a slope
-_BARK, _RED_BARK, _WHITE_BARK = (0.42, 0.33, 0.27), (0.62, 0.41, 0.29), (0.9, 0.88, 0.82)
+BARK, _RED_BARK, WHITE_BARK = (0.46, 0.38, 0.31), (0.62, 0.41, 0.29), (0.9, 0.88, 0.82)
+# By kind: the lobes of its crown as (x, y, z, radius, half height), and those that a fine model adds.
+_LOBES: dict[int, tuple[list[tuple[float, ...]], list[tuple[float, ...]]]] = {
+    PINE: (
+        [(0.01, 0, 0.9, 0.13, 0.1), (0.11, 0.03, 0.76, 0.15, 0.085), (-0.08, 0.01, 0.65, 0.16, 0.09)],
+        [(0.02, -0.13, 0.58, 0.1, 0.055), (0.05, 0.13, 0.55, 0.09, 0.05), (-0.06, -0.06, 0.8, 0.11, 0.07)],
+    ),
+    OAK: (
+        [
+            (0, 0, 0.76, 0.26, 0.23),
+            (0.2, 0.05, 0.56, 0.21, 0.18),
+            (-0.13, 0.18, 0.58, 0.21, 0.19),
+            (-0.09, -0.19, 0.53, 0.21, 0.17),
+        ],
+        [(0.15, -0.17, 0.68, 0.15, 0.13), (-0.25, -0.02, 0.68, 0.14, 0.12), (0.1, 0.26, 0.47, 0.13, 0.1)],
+    ),
+    BIRCH: (
+        [(0, 0, 0.8, 0.13, 0.2), (0.07, 0.03, 0.58, 0.16, 0.19), (-0.08, -0.04, 0.52, 0.14, 0.17)],
+        [(-0.05, 0.1, 0.68, 0.1, 0.12), (0.05, -0.11, 0.66, 0.1, 0.13)],
+    ),
+    ACACIA: (
+        [(0.05, 0, 0.92, 0.36, 0.08), (-0.28, 0.14, 0.82, 0.28, 0.07), (0.22, -0.28, 0.8, 0.27, 0.065)],
+        [(0.25, 0.3, 0.84, 0.22, 0.055)],
+    ),
+}
+LEAFY = tuple(_LOBES)
+
+
+def leaves(kind: int) -> Prop:
+    """What the fine model of a `LEAFY` tree gains from close by."""
+    return sprays(_lobes(kind, True), 520, 0.032 if kind in (OAK, ACACIA) else 0.023)
+
+
+def tree_in_leaf(kind: int) -> Prop:
+    return joined(leaves(kind).two_sided(), tree(kind, True)) if kind in LEAFY else tree(kind, True)
 
 
 def tree(kind: int, fine: bool) -> Prop:
@@ -41,52 +75,43 @@ def _trunk(girth: float, fine: bool, colour: object, *above: tuple[float, ...]) 
     return stem(path, 9 if fine else 6, shade * np.asarray(colour))
 
 
-def _limb(girth: float, colour: object, foot: float, tip: tuple[float, float, float]) -> Prop:
+def _limb(girth: float, colour: object, foot: float, tip: tuple[float, ...]) -> Prop:
     return stem([(0, 0, foot, 0.55 * girth), (*tip, 0.25 * girth)], 4, np.asarray(colour))
 
 
 def _spruce(girth: float, fine: bool) -> Prop:
-    return joined(boughs(7 if fine else 4, 14 if fine else 8, 0.2, 0.235), _trunk(girth, fine, _BARK))
+    return joined(boughs(7 if fine else 4, 14 if fine else 8, 0.2, 0.235), _trunk(girth, fine, BARK))
 
 
 def _larch(girth: float, fine: bool) -> Prop:
-    return joined(boughs(8 if fine else 5, 12 if fine else 6, 0.24, 0.2, 0.015), _trunk(girth, fine, _BARK))
+    return joined(boughs(8 if fine else 5, 12 if fine else 6, 0.24, 0.2, 0.015), _trunk(girth, fine, BARK))
+
+
+def _lobes(kind: int, fine: bool) -> list[tuple[float, ...]]:
+    main, lesser = _LOBES[kind]
+    return [*main, *lesser] if fine else main
 
 
 def _pine(girth: float, fine: bool) -> Prop:
-    lobes = [(0.01, 0, 0.9, 0.13, 0.1), (0.11, 0.03, 0.76, 0.15, 0.085), (-0.1, 0.07, 0.7, 0.14, 0.08)]
-    lobes += [(-0.01, -0.12, 0.61, 0.13, 0.07)] + fine * [
-        (0.07, 0.13, 0.56, 0.09, 0.05),
-        (-0.06, -0.06, 0.8, 0.11, 0.07),
-    ]
-    limbs = [_limb(girth, _RED_BARK, z - 0.12, (x, y, z)) for x, y, z, _, _ in lobes[1:] if fine]
+    lobes = _lobes(PINE, fine)
+    limbs = [_limb(girth, _RED_BARK, lobe[2] - 0.12, lobe[:3]) for lobe in lobes[1:] if fine]
     return joined(crown(lobes, fine, 1), _trunk(girth, fine, _RED_BARK, (0.01, 0, 0.85, 0.45)), *limbs)
 
 
 def _oak(girth: float, fine: bool) -> Prop:
-    lobes = [(0, 0, 0.76, 0.26, 0.23), (0.2, 0.05, 0.56, 0.21, 0.18), (-0.13, 0.18, 0.58, 0.21, 0.19)]
-    lobes += [(-0.09, -0.19, 0.53, 0.21, 0.17)]
-    if fine:
-        lobes += [
-            (0.15, -0.17, 0.68, 0.15, 0.13),
-            (-0.25, -0.02, 0.68, 0.14, 0.12),
-            (0.1, 0.26, 0.47, 0.13, 0.1),
-        ]
-    limbs = [_limb(girth, _BARK, 0.26, lobe[:3]) for lobe in lobes[1 : 4 if fine else 3]]
-    return joined(crown(lobes, fine, 2), _trunk(girth, fine, _BARK, (-0.02, -0.03, 0.58, 0.5)), *limbs)
+    lobes = _lobes(OAK, fine)
+    limbs = [_limb(girth, BARK, 0.26, lobe[:3]) for lobe in lobes[1 : 4 if fine else 3]]
+    return joined(crown(lobes, fine, 2), _trunk(girth, fine, BARK, (-0.02, -0.03, 0.58, 0.5)), *limbs)
 
 
 def _birch(girth: float, fine: bool) -> Prop:
-    lobes = [(0, 0, 0.8, 0.13, 0.2), (0.07, 0.03, 0.58, 0.16, 0.19), (-0.08, -0.04, 0.52, 0.14, 0.17)]
-    lobes += fine * [(-0.05, 0.1, 0.68, 0.1, 0.12), (0.05, -0.11, 0.66, 0.1, 0.13)]
-    return joined(crown(lobes, fine, 3), _trunk(girth, fine, _WHITE_BARK, (0.01, 0, 0.55, 0.6)))
+    return joined(crown(_lobes(BIRCH, fine), fine, 3), _trunk(girth, fine, WHITE_BARK, (0.01, 0, 0.55, 0.6)))
 
 
 def _acacia(girth: float, fine: bool) -> Prop:
-    lobes = [(0.05, 0, 0.92, 0.36, 0.08), (-0.28, 0.14, 0.82, 0.28, 0.07), (0.22, -0.28, 0.8, 0.27, 0.065)]
-    lobes += fine * [(0.25, 0.3, 0.84, 0.22, 0.055)]
-    limbs = [_limb(girth, _BARK, 0.38, lobe[:3]) for lobe in lobes]
-    return joined(crown(lobes, fine, 4), _trunk(girth, fine, _BARK, (0, 0, 0.46, 0.6)), *limbs)
+    lobes = _lobes(ACACIA, fine)
+    limbs = [_limb(girth, BARK, 0.38, lobe[:3]) for lobe in lobes]
+    return joined(crown(lobes, fine, 4), _trunk(girth, fine, BARK, (0, 0, 0.46, 0.6)), *limbs)
 
 
 def _cactus(girth: float, fine: bool) -> Prop:

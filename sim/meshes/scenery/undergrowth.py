@@ -38,7 +38,7 @@ def bush(fine: bool) -> Prop:
     """A dark heart with leafy sprigs growing out of it."""
     random = np.random.default_rng(7)
     parts = [crown([(0, 0, 0.3, 0.52, 0.45), *fine * [(0.35, 0.2, 0.2, 0.4, 0.35)]], False, 5)]
-    count = 40 if fine else 13
+    count = 40 if fine else 11
     for number in range(count):
         rise, angle = 0.12 + 0.86 * (number + 0.5) / count, 2.4 * number
         out = np.array([np.cos(angle), np.sin(angle), 0]) * np.sqrt(1 - rise**2) + rise * _UP
@@ -47,7 +47,7 @@ def bush(fine: bool) -> Prop:
         tip = out * random.uniform(0.85, 1.0) * (0.9, 0.9, 1.0) + 0.1 * _UP
         points = [0.35 * tip, 0.78 * tip + across, tip * 1.05, 0.78 * tip - across]
         light = np.array([[0.75], [1.05], [1.25], [1.1]]) * random.uniform(0.9, 1.1)
-        parts.append(prop(points, out + 0.4 * _UP, light, TINTED, [(0, 1, 2), (0, 2, 3)]).two_sided())
+        parts.append(prop(points, out + 0.4 * _UP, light, TINTED, [(0, 1, 2), (0, 2, 3)]))
     return joined(*parts)
 
 
@@ -63,7 +63,7 @@ def fern(fronds: int) -> Prop:
         bend = 0.6 * out + 0.8 * lift * _UP
         points = [-0.1 * _UP, bend + across, (1.7 - 0.6 * lift) * out + lift**2 * _UP, bend - across]
         light = [[0.55], [1.0], [1.25], [1.0]]
-        parts.append(prop(points, 0.5 * out + _UP, light, TINTED, [(0, 1, 3), (1, 2, 3)]).two_sided())
+        parts.append(prop(points, 0.5 * out + _UP, light, TINTED, [(0, 1, 3), (1, 2, 3)]))
     return joined(*parts)
 
 
@@ -71,10 +71,10 @@ def tuft(blades: int) -> Prop:
     parts = []
     for number in range(blades):
         out, height = circle(1, 2.4 * number)[0], 1 - 0.45 * (number * 0.37 % 1)
-        foot, across = out * (0.1 + 0.04 * number), np.cross(out, _UP) * 0.5 / blades**0.9
+        foot, across = out * (0.12 + 0.05 * number), np.cross(out, _UP) * 0.42 / blades**0.6
         points = [foot - across - 0.1 * _UP, foot + across - 0.1 * _UP, foot + 0.45 * out + height * _UP]
         light = [(0.82, 0.84, 0.82)] * 2 + [(1.26, 1.22, 1.05)]
-        parts.append(prop(points, _UP, light, TINTED, [(0, 1, 2)]).two_sided())
+        parts.append(prop(points, _UP, light, TINTED, [(0, 1, 2)]))
     return joined(*parts)
 
 
@@ -89,7 +89,7 @@ def flowers() -> Prop:
         petals = circle(4) * 0.13
         petals[:, 2] = -0.7 * petals @ out
         parts += [
-            stalk.two_sided(),
-            prop(head + petals, _UP, 1.0, TINTED, [(0, 1, 2), (0, 2, 3)]).two_sided(),
+            stalk,
+            prop(head + petals, _UP, 1.0, TINTED, [(0, 1, 2), (0, 2, 3)]),
         ]
     return joined(*parts)

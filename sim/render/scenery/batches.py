@@ -4,20 +4,37 @@ import math
 from collections.abc import Callable
 
 import numpy as np
+from OpenGL import GL
 
-from sim.arrays import Bools, Floats
+from sim.arrays import Floats, Ints
 from sim.meshes.scenery.parts import Prop
 from sim.render.camera.view import View
-from sim.render.gpu.gl import Mesh, Program
+from sim.render.gpu.gl import Mesh, Program, enabled
 from sim.render.scenery import planting as row
 from sim.render.scenery.layers import CONIFERS, Layer
 from sim.render.scenery.planting import CROWN_FOOT, CROWN_RADIUS
+from sim.render.scenery.streams import Rows
 from sim.terrain.scenery.biomes import OAK
 
-_TURN = 0.06  # rad that the view may turn before copies are chosen again
+_TURN = 0.08  # rad that the view may turn before copies are chosen again
 _MOVE = 0.03  # and how far it may move, as a share of the layer's reach
+_LEAST_MOVE = 2.0  # m
 _NO_PLANE = (0.0, 0.0, 0.0, 1e3)
 _MAP_LIKE = (170.0, 300.0)  # m to the top of a picture from above, over which all trees shrink away
+
+
+class Viewpoint:
+    """A view in plain numbers, which are quicker to compare than arrays."""
+
+    def __init__(self, view: View) -> None:
+        self.view, self.orthographic = view, view.orthographic
+        self.origin, self.axes = view.origin.tolist(), view.axes.ravel().tolist()
+        self.eye = self.origin if self.orthographic else (view.origin + view.eye).tolist()
+        self.lens = [math.log(abs(view.projection[k, k])) for k in (0, 1)]
+        self.apparent_distance = 1.5 * view.half_height
+        """How far a perspective eye would stand to see things at an orthographic view's size."""
+        near, far = _MAP_LIKE
+        self.scale = min(max((far - view.half_height) / (far - near), 0.0), 1.0) if self.orthographic else 1.0
 
 
 class Batch:
@@ -40,13 +57,6 @@ class Batch:
             self._mesh.draw_copies(self.copies)
 
 
-def copies_of(rows: Floats, anchor: Floats, opacity: Floats | float = 1.0) -> Floats:
-    """The shader's attributes. Measuring from a nearby anchor keeps their digits in float32."""
-    copies = rows[:, : row.KIND + 1].astype(np.float32)
-    copies[:, :3], copies[:, row.KIND] = rows[:, :3] - anchor, opacity
-    return copies
-
-
 class LayerBatches:
     def __init__(self, layer: Layer) -> None:
         self.layer = layer
@@ -54,79 +64,85 @@ class LayerBatches:
         self._batch_of = np.full(row.FLOWERS + 1, -1)
         for number, kinds in enumerate(layer.models):
             self._batch_of[list(kinds)] = number
-        self._slack = _MOVE * min(layer.from_origin[3], layer.from_eye[3]) + 0.8
-        self._chosen_for: View | None = None
-        self._anchor: Floats = np.zeros(3)
+        self._slack = _MOVE * min(layer.from_origin[3], layer.from_eye[3]) + _LEAST_MOVE
+        self._chosen_for: Viewpoint | None = None
+        self._anchor, self._empty = [0.0, 0.0, 0.0], True
 
     def forget(self) -> None:
         self._chosen_for = None
 
-    def staleness(self, view: View) -> float:
+    def staleness(self, now: Viewpoint) -> float:
         """Past 1, the last choice may lack something that is in view."""
-        if (last := self._chosen_for) is None or last.orthographic != view.orthographic:
+        if (last := self._chosen_for) is None or last.orthographic != now.orthographic:
             return math.inf
-        moved = math.dist((last.origin + last.eye).tolist(), (view.origin + view.eye).tolist())
-        moved = max(moved, math.dist(last.origin.tolist(), view.origin.tolist()))
-        turned = float(np.linalg.norm(last.axes - view.axes)) / math.sqrt(2)
-        zoomed = sum(abs(math.log(last.projection[k, k] / view.projection[k, k])) for k in (0, 1))
-        return max(moved / self._slack, (turned + 0.5 * zoomed) / _TURN)
+        moved = max(math.dist(last.eye, now.eye), math.dist(last.origin, now.origin))
+        turned = math.dist(last.axes, now.axes) / math.sqrt(2) + 0.7 * math.dist(last.lens, now.lens)
+        return max(moved / self._slack, turned / _TURN)
 
-    def choose(self, rows: Floats, view: View) -> None:
-        """Keep those of the rows that may come into view before the choice is stale."""
-        self._chosen_for = view
-        rows = rows[self._batch_of[rows[:, row.KIND].astype(np.int64)] >= 0]
-        self.fill(rows[self._in_view(rows, view)] if _zoom_scale(view) else rows[:0], view)
+    def choose(self, rows: Rows, now: Viewpoint, left_out: Floats | None = None) -> None:
+        """Keep the rows that may come into view before the choice is stale, but none with an x `left_out`."""
+        self._chosen_for = now
+        chosen = rows.table[self._in_view(rows, now)] if now.scale and len(rows.table) else rows.table[:0]
+        if left_out is not None and len(left_out):
+            chosen = chosen[(chosen[:, row.X, None] != left_out).all(axis=1)]
+        self.fill(chosen, now)
 
-    def fill(self, rows: Floats, view: View, opacity: Floats | float = 1.0) -> None:
-        self._anchor, kinds = view.origin, rows[:, row.KIND].astype(np.int64)
-        copies = copies_of(rows, view.origin, opacity)
+    def fill(self, rows: Floats, now: Viewpoint, opacity: Floats | float = 1.0) -> None:
+        self._anchor, self._empty = now.origin, not len(rows)
+        if self._empty:
+            return
+        kinds = rows[:, row.KIND].astype(np.int64)
+        copies = rows[:, : row.KIND + 1].astype(np.float32)
+        # Measuring from a nearby anchor keeps the digits of a place in float32.
+        copies[:, :3], copies[:, row.KIND] = rows[:, :3] - now.origin, opacity
         if self.layer.cards:
             copies[:, row.WIDTH] *= CROWN_RADIUS[kinds]
             copies[:, row.TILT_EAST] = CROWN_FOOT[kinds] * (1.0 if self.layer.keeps_height == 1 else 0.45)
-            if view.axes[2, 2] > 0.9:  # from above, every tree is round
+            if now.axes[-1] > 0.9:  # from above, every tree is round
                 kinds = np.where(np.isin(kinds, CONIFERS), OAK, kinds)
         numbers = self._batch_of[kinds]
-        for number, batch in enumerate(self._batches):
-            batch.fill(copies[numbers == number])
+        counts = np.bincount(numbers, minlength=len(self._batches)).tolist()
+        for number, (batch, count) in enumerate(zip(self._batches, counts, strict=True)):
+            batch.fill(copies[numbers == number] if count else copies[:0])
 
-    def draw(self, program: Program, view: View) -> None:
-        if not any(batch.copies for batch in self._batches):
+    def draw(self, program: Program, now: Viewpoint) -> None:
+        if self._empty:
             return
-        layer = self.layer
+        layer, back = self.layer, now.view.back
+        shift = (anchor - origin for anchor, origin in zip(self._anchor, now.origin, strict=True))
         program.use(
-            anchor=(*(self._anchor - view.origin).tolist(), _apparent_distance(view)),
+            anchor=(*shift, now.apparent_distance),
             fromEye=layer.from_eye,
             fromOrigin=layer.from_origin,
-            style=(layer.cards, layer.gives_way, layer.keeps_height, _zoom_scale(view)),
-            back=_NO_PLANE if view.back is None else view.back.tolist(),
+            style=(layer.cards, layer.gives_way, layer.keeps_height, now.scale),
+            back=_NO_PLANE if back is None else back.tolist(),
         )
-        for batch in self._batches:
-            batch.draw()
+        with enabled(GL.GL_CULL_FACE, when=layer.closed):
+            for batch in self._batches:
+                batch.draw()
 
-    def _in_view(self, rows: Floats, view: View) -> Bools:
-        layer, slack = self.layer, self._slack
-        feet = (rows[:, :3] - view.origin).T.astype(np.float32)
-        east, north, up = feet - view.eye.astype(np.float32)[:, None]
-        level = np.sqrt(feet[0] ** 2 + feet[1] ** 2)
-        if view.orthographic:
-            distance, lever = np.full_like(level, _apparent_distance(view)), level
+    def _in_view(self, rows: Rows, now: Viewpoint) -> Ints:
+        """Nearest first, so that hidden pixels fail the depth test."""
+        layer, slack, view = self.layer, self._slack, now.view
+        middles = rows.middles - (view.origin - rows.anchor).astype(np.float32)[:, None]
+        level = np.sqrt(middles[0] ** 2 + middles[1] ** 2)
+        reach = layer.from_origin[3] + slack
+        if not now.orthographic:
+            reach = min(reach, layer.from_eye[3] + slack + math.dist(now.eye, now.origin))
+        ours = (
+            (level > layer.from_origin[0] - slack) & (level < reach) & (self._batch_of >= 0).take(rows.kinds)
+        )
+        (near,) = ours.nonzero()
+        middles, sizes = middles.take(near, axis=1), rows.sizes.take(near)
+        if now.orthographic:
+            lever = level.take(near)
+            distance, leeway = np.full_like(lever, now.apparent_distance), _TURN * now.apparent_distance
         else:
-            distance = lever = np.sqrt(east * east + north * north + up * up)
-        leeway = slack + view.orthographic * _TURN * distance
-        seen = (level > layer.from_origin[0] - slack) & (level < layer.from_origin[3] + slack)
-        seen &= (distance > layer.from_eye[0] - leeway) & (distance < layer.from_eye[3] + leeway)
-        size = np.maximum(rows[:, row.HEIGHT], rows[:, row.WIDTH]).astype(np.float32)
-        feet[2] += 0.5 * size
+            feet = middles - view.eye.astype(np.float32)[:, None]
+            feet[2] -= 0.5 * sizes
+            distance = lever = np.sqrt((feet * feet).sum(axis=0))
+            leeway = slack
         planes = view.planes.astype(np.float32)
-        inside = (planes[:, :3] @ feet + planes[:, 3:]).min(axis=0)
-        return np.asarray(seen & (inside > -(0.8 * size + slack + _TURN * lever)))
-
-
-def _apparent_distance(view: View) -> float:
-    """How far a perspective eye would stand to see things at an orthographic view's size."""
-    return 1.5 * view.half_height
-
-
-def _zoom_scale(view: View) -> float:
-    near, far = _MAP_LIKE
-    return min(max((far - view.half_height) / (far - near), 0.0), 1.0) if view.orthographic else 1.0
+        seen = (planes[:, :3] @ middles + planes[:, 3:]).min(axis=0) > -(0.7 * sizes + slack + _TURN * lever)
+        seen &= (distance > layer.from_eye[0] - leeway) & (distance < layer.from_eye[3] + leeway)
+        return near[seen][lever[seen].argsort()]

@@ -24,24 +24,27 @@ class Chunks:
         self.side, self._inner, self._outer, self._make = side, inner, outer, make
         self.held: dict[Key, NDArray[Any]] = {}
         self._listed_at = (math.inf, math.inf)
-        self._needed: list[Key] = []
-        self._wanted: list[Key] = []
+        self._missing: list[tuple[float, Key]] = []  # each with its lead, the most urgent last
 
     @staticmethod
     def extent(side: int, outer: float) -> float:
         """Metres east or north of the vehicle that a chunk may reach."""
         return outer + (1 + _AHEAD + 2 * _SLACK) * side
 
-    def follow(self, x: float, y: float, work_ahead: bool) -> bool:
-        """Make what is needed at once, or else one chunk that soon will be. True if any was made."""
+    @property
+    def lead(self) -> float:
+        """Metres that the vehicle can go before it needs a chunk that is not made."""
+        return self._missing[-1][0] if self._missing else math.inf
+
+    def follow(self, x: float, y: float) -> bool:
+        """Make all that is needed at this place. False if it was there already."""
         if math.dist((x, y), self._listed_at) > _SLACK * self.side:
             self._list(x, y)
-        keys, self._needed = self._needed, []
-        if not keys and work_ahead and self._wanted:
-            keys = [self._wanted.pop()]
-        if keys:
-            self.held.update(zip(keys, self._make(*np.array(keys).T), strict=True))
-        return bool(keys)
+        return self.lead <= 0 and self._make_last(sum(lead <= 0 for lead, _ in self._missing))
+
+    def work_ahead(self) -> bool:
+        """Make the chunk that will be needed first. False if there is none."""
+        return bool(self._missing) and self._make_last(1)
 
     def forget(self, box: Box, margin: float) -> None:
         """Have the chunks within `margin` metres of a box made again."""
@@ -62,14 +65,15 @@ class Chunks:
         nearest = np.hypot(np.maximum(east - side / 2, 0), np.maximum(north - side / 2, 0))
         furthest = np.hypot(east + side / 2, north + side / 2)
         early = np.maximum(nearest - self._outer, self._inner - furthest) / side - _SLACK
-        order = np.argsort(-early, axis=None)[np.sum(early > _AHEAD) :]  # the most urgent come last
-        near = dict(
-            zip(
-                zip(a.take(order).tolist(), b.take(order).tolist(), strict=True),
-                early.take(order),
-                strict=True,
-            )
+        (near,) = np.nonzero(early.ravel() <= _AHEAD)
+        keys = zip(a.take(near).tolist(), b.take(near).tolist(), strict=True)
+        leads = dict(zip(keys, (side * early.take(near)).tolist(), strict=True))
+        self.held = {key: made for key, made in self.held.items() if key in leads}
+        self._missing = sorted(
+            ((lead, key) for key, lead in leads.items() if key not in self.held), reverse=True
         )
-        self.held = {key: made for key, made in self.held.items() if key in near}
-        self._needed = [key for key, lead in near.items() if lead <= 0 and key not in self.held]
-        self._wanted = [key for key, lead in near.items() if lead > 0 and key not in self.held]
+
+    def _make_last(self, count: int) -> bool:
+        keys = [self._missing.pop()[1] for _ in range(count)]
+        self.held.update(zip(keys, self._make(*np.array(keys).T), strict=True))
+        return True

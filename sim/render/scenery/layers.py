@@ -6,22 +6,38 @@ Where two layers meet, the further one grows inside the nearer before that shrin
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from sim.meshes.scenery import cards, undergrowth
 from sim.meshes.scenery.parts import Prop
-from sim.meshes.scenery.trees import tree
+from sim.meshes.scenery.trees import BARK, LEAFY, WHITE_BARK, leaves, tree, tree_in_leaf
 from sim.render.scenery.planting import BUSH, FERN, FLOWERS, SAPLING, STONE, TUFT
-from sim.terrain.scenery.biomes import BOULDER, KINDS, LARCH, SPRUCE
+from sim.terrain.scenery.biomes import BIRCH, BOULDER, KINDS, LARCH, SPRUCE
 
 Band = tuple[float, float, float, float]
 """Metres at which copies start and end growing, and then start and end shrinking."""
 Models = Mapping[tuple[int, ...], Callable[[], Prop]]
 """The kinds that each model draws."""
 
-EVERYWHERE: Band = (-2.0, -1.0, 1e6, 2e6)
+_AT_ONCE, _NEVER = (-2.0, -1.0), (1e6, 2e6)  # halves of a band
+EVERYWHERE: Band = (*_AT_ONCE, *_NEVER)
 CONIFERS = (SPRUCE, LARCH)
 _TREES = tuple(kind for kind in range(len(KINDS)) if kind != BOULDER)
 _ROUNDED = tuple(kind for kind in _TREES if kind not in CONIFERS)
+
+
+class _Reach(NamedTuple):
+    """Metres to which each thing is drawn."""
+
+    tufts: float
+    shrubs: float
+    whole: float  # trees as models
+    tiered: float  # as cards with trunks
+    real: float  # one by one; beyond this fewer, larger trees stand for the woods, to four times as far
+
+
+_LEAN = _Reach(tufts=20, shrubs=80, whole=80, tiered=170, real=330)
+_RICH = _Reach(tufts=50, shrubs=170, whole=170, tiered=400, real=700)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,56 +47,68 @@ class Layer:
     from_origin: Band
     from_eye: Band = EVERYWHERE
     cards: bool = False  # flat, and turned to face the eye
+    near: bool = False  # may hold what hides the vehicle
     gives_way: bool = False
+    closed: bool = False  # has no loose leaves or blades, so the back of every face is hidden
     keeps_height: float = 0.0  # 1 where a copy narrows as it goes, since another stands in its place
 
 
 def _up_to(reach: float) -> Band:
-    return -2.0, -1.0, 0.7 * reach, reach
+    return *_AT_ONCE, 0.7 * reach, reach
+
+
+def _models(build: Callable[..., Prop], kinds: tuple[int, ...], *arguments: bool) -> Models:
+    return {(kind,): partial(build, kind, *arguments) for kind in kinds}
+
+
+def _boulders(rich: bool) -> Models:
+    return {(BOULDER,): partial(undergrowth.boulder, 9 if rich else 7, 3)}
+
+
+def see_through(rich: bool) -> Layer:
+    """For what stands between the eye and the vehicle."""
+    return Layer(
+        "solids",
+        {**(_models(tree_in_leaf, _TREES) if rich else _models(tree, _TREES, False)), **_boulders(rich)},
+        EVERYWHERE,
+        closed=True,
+    )
+
+
+def stumps(rich: bool) -> Layer:
+    """For pictures in which nothing may hide the cells."""
+    return Layer("solids", {_TREES: undergrowth.stump, **_boulders(rich)}, _up_to(150.0), closed=True)
 
 
 def casters() -> Layer:
-    """What is drawn into a shadow map, whose texels are too large to show the fine models."""
-    trees: Models = {(kind,): partial(tree, kind, False) for kind in _TREES}
-    return Layer(
-        "solids", {**trees, (BOULDER,): partial(undergrowth.boulder, 7, 3)}, (-2.0, -1.0, 200.0, 220.0)
-    )
+    """For a shadow map, whose texels are too large to show the fine models."""
+    return Layer("solids", {**_models(tree, _TREES, False), **_boulders(False)}, (*_AT_ONCE, 200.0, 220.0))
 
 
 def layers_for(rich: bool) -> list[Layer]:
-    """From near to far. The first is the one that draws whatever is in the way of the vehicle."""
-    whole, tiered, real, tufts, shrubs = (
-        (170.0, 400.0, 700.0, 55.0, 170.0) if rich else (75.0, 170.0, 330.0, 21.0, 85.0)
-    )
-    full: Models = {(kind,): partial(tree, kind, rich) for kind in _TREES}
+    """From near to far."""
+    reach = _RICH if rich else _LEAN
+    whole, tiered, real = reach.whole, reach.tiered, reach.real
+    corners = 9 if rich else 7
     middling: Models = {
-        CONIFERS: lambda: cards.on_trunk(cards.spire(5 if rich else 3), 0.11),
-        _ROUNDED: lambda: cards.on_trunk(cards.oval(9 if rich else 7), 0.1),
+        CONIFERS: lambda: cards.on_trunk(cards.spire(5 if rich else 3), 0.13, BARK),
+        (BIRCH,): lambda: cards.on_trunk(cards.oval(corners), 0.13, WHITE_BARK),
+        tuple(set(_ROUNDED) - {BIRCH}): lambda: cards.on_trunk(cards.oval(corners), 0.11, BARK),
     }
-    least: Models = {CONIFERS: partial(cards.spire, 1), _ROUNDED: partial(cards.oval, 7 if rich else 5)}
-    rocks: Models = {(BOULDER,): partial(undergrowth.boulder, 9 if rich else 7, 3)}
-    bushes: Models = {
-        (BUSH,): partial(undergrowth.bush, rich),
-        (SAPLING,): undergrowth.sapling,
-    }
+    least: Models = {CONIFERS: partial(cards.spire, 1), _ROUNDED: partial(cards.oval, corners - 2)}
+    bushes: Models = {(BUSH,): partial(undergrowth.bush, rich), (SAPLING,): undergrowth.sapling}
     low: Models = {(FERN,): partial(undergrowth.fern, 9 if rich else 6), (STONE,): undergrowth.stone}
-    grass: Models = {(TUFT,): partial(undergrowth.tuft, 9 if rich else 4), (FLOWERS,): undergrowth.flowers}
-    near = (-2.0, -1.0, 0.8 * real, real)
+    grass: Models = {(TUFT,): partial(undergrowth.tuft, 9 if rich else 3), (FLOWERS,): undergrowth.flowers}
+    solids = partial(Layer, "solids", from_origin=(*_AT_ONCE, 0.8 * real, real), keeps_height=1.0)
     return [
-        Layer("solids", full, near, (-2.0, -1.0, 0.9 * whole, whole), keeps_height=1.0),
-        Layer("solids", rocks, near, _up_to(tiered)),
-        Layer("shrubs", bushes, _up_to(shrubs), _up_to(1.5 * shrubs), gives_way=True),
-        Layer("shrubs", low, _up_to(0.55 * shrubs), _up_to(shrubs), gives_way=True),
-        Layer("tufts", grass, _up_to(tufts), _up_to(2 * tufts), gives_way=True),
-        Layer(
-            "solids",
-            middling,
-            near,
-            (0.8 * whole, 0.9 * whole, 0.93 * tiered, tiered),
-            True,
-            keeps_height=1.0,
-        ),
-        Layer("solids", least, near, (0.86 * tiered, 0.93 * tiered, 1e6, 2e6), True, keeps_height=0.6),
+        *rich * [solids(_models(leaves, LEAFY), from_eye=_up_to(0.7 * whole), near=True)],
+        solids(_models(tree, _TREES, rich), from_eye=(*_AT_ONCE, 0.9 * whole, whole), near=True, closed=True),
+        solids(_boulders(rich), from_eye=_up_to(tiered), keeps_height=0.0, near=True, closed=True),
+        Layer("shrubs", bushes, _up_to(reach.shrubs), _up_to(1.5 * reach.shrubs), gives_way=True),
+        Layer("shrubs", low, _up_to(0.55 * reach.shrubs), _up_to(reach.shrubs), gives_way=True),
+        Layer("tufts", grass, _up_to(reach.tufts), _up_to(2 * reach.tufts), gives_way=True),
+        solids(middling, from_eye=(0.8 * whole, 0.9 * whole, 0.93 * tiered, tiered), cards=True),
+        solids(least, from_eye=(0.86 * tiered, 0.93 * tiered, *_NEVER), cards=True, keeps_height=0.6),
         Layer("woods", least, (0.7 * real, 0.9 * real, 1.6 * real, 2 * real), cards=True),
-        Layer("far woods", least, (1.4 * real, 1.8 * real, 2.8 * real, 4 * real), cards=True),
+        Layer("far woods", least, (1.4 * real, 1.8 * real, 3 * real, 4 * real), cards=True),
     ]

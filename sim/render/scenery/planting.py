@@ -101,7 +101,7 @@ class Planter:
 
     def tufts(self, level: Level, side: int, a: Ints, b: Ints) -> list[Floats]:
         biome = self._terrain.land.biome
-        most = (1.0 if self._lush else 0.55) * biome.tufts
+        most = (1.0 if self._lush else 0.42) * biome.tufts
         chunks, rows, cover, luck, size = self._plots(level, _TUFT_PLOT, side, a, b, most)
         taken = (cover.margins.max(axis=0) < -0.2) & (luck < 0.65 + 0.3 * cover.mottle - 0.3 * cover.woods)
         beds, species = clouds(rows[:, X], rows[:, Y], 1.7, 0)

@@ -3,6 +3,7 @@
 Reading it at the ground's vertices costs a software rasteriser almost nothing; a shadow map would not.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -19,9 +20,7 @@ REACH = 130.0  # m, at which that shader has faded the shadows out
 CHUNK = 32
 LONGEST = 42.0  # m from a tree to the end of its shadow
 _LOWEST_SUN = 0.5  # rise per metre; a lower sun casts no longer shadows, which keeps glades bright
-_DARKEST = np.array([0.86, 0.42], np.float32)[
-    :, None, None
-]  # shares of sunlight and skylight that trees take
+_DARKEST = np.array([0.8, 0.26], np.float32)[:, None, None]  # shares of sunlight and skylight that trees take
 
 
 class ShadeMap:
@@ -45,6 +44,17 @@ class ShadeMap:
         return painted
 
 
+def sunlight_at(painted: Mapping[tuple[int, int], NDArray[Any]], x: float, y: float) -> float:
+    """As the shader finds it: between the four nearest texels of the painted chunks."""
+    (i, u), (j, v) = divmod(x - 0.5, 1), divmod(y - 0.5, 1)
+    taken = 0.0
+    for column, east in ((int(i), 1 - u), (int(i) + 1, u)):
+        for line, north in ((int(j), 1 - v), (int(j) + 1, v)):
+            if (texels := painted.get((column // CHUNK, line // CHUNK))) is not None:
+                taken += east * north * int(texels[line % CHUNK, column % CHUNK, 0])
+    return 1 - taken / 255
+
+
 def _patches(solids: Floats, sun: Floats) -> Floats:
     """Bell-shaped patches of shade: rows of x, y, reach east, reach north, and the sun and sky taken."""
     kind, height = solids[:, row.KIND].astype(np.int64), solids[:, row.HEIGHT]
@@ -53,7 +63,7 @@ def _patches(solids: Floats, sun: Floats) -> Floats:
     fall = -sun[:2, None] / max(sun[2], _LOWEST_SUN * level)  # from a point 1 m up to its shadow
     foot = 0.6 * CROWN_FOOT[kind]  # a little low, to join the shadow to its trunk
     middle = solids[:, :2].T + fall * (0.5 + 0.5 * foot) * height * 0.92
-    reach = 1.25 * np.hypot(radius, fall * (0.5 - 0.5 * foot) * height) + 0.5
+    reach = 1.15 * np.hypot(radius, fall * (0.5 - 0.5 * foot) * height) + 0.5
     ones = np.ones_like(radius)
     cast = [*middle, *reach, ones, 0 * ones]
     beneath = [*solids[:, :2].T, 1.5 * radius + 1, 1.5 * radius + 1, 0 * ones, 0.4 * ones]
@@ -69,7 +79,7 @@ def _texels(patches: Floats, west: int, south: int) -> NDArray[np.uint8]:
         for first, middle, reach in ((west, x, east_reach), (south, y, north_reach))
     )
     cover = np.einsum("kjn,in->kji", north * np.array(taken, np.float32)[:, None], east)
-    cover[0] = 4 * cover[0] - 0.3  # sunlight has a sharper edge
+    cover[0] = 3 * cover[0] - 0.35  # sunlight has a sharper edge
     texels = np.zeros((CHUNK, CHUNK, 4), np.uint8)
     texels[..., :2] = (255 * _DARKEST * cover.clip(0, 1)).transpose(1, 2, 0)
     return texels

@@ -12,10 +12,31 @@ from sim.render.ground.clipmap import Clipmap
 from sim.render.scenery import shade
 from sim.render.scenery.chunks import Chunks
 from sim.render.scenery.layers import Layer
-from sim.render.scenery.planting import COLUMNS, Planter
+from sim.render.scenery.planting import COLUMNS, HEIGHT, KIND, WIDTH, Planter
 
-_NO_ROWS = np.zeros((0, COLUMNS))
 _EDIT_MARGIN = 2.0  # m; what grows at a place depends on the slope of its cell
+
+
+class Rows:
+    """A stream's table of rows, with compact copies of what is needed to choose among them."""
+
+    def __init__(self, table: Floats) -> None:
+        self.table, self.kinds = table, table[:, KIND].astype(np.int64)
+        self.sizes = np.maximum(table[:, HEIGHT], table[:, WIDTH]).astype(np.float32)
+        self.anchor = table[0, :3] if len(table) else np.zeros(3)
+        self.middles = (table[:, :3] - self.anchor).T.astype(np.float32, order="C")
+        """From the anchor, shape (3, rows)."""
+        self.middles[2] += 0.5 * self.sizes
+
+    def around(self, x: float, y: float, reach: float) -> Floats:
+        """A copy of the rows within `reach` metres east and north of a place."""
+        east, north = float(x - self.anchor[0]), float(y - self.anchor[1])
+        return self.table[
+            np.maximum(abs(self.middles[0] - east), abs(self.middles[1] - north)) < float(reach)
+        ]
+
+
+NO_ROWS = Rows(np.zeros((0, COLUMNS)))
 
 
 class Streams:
@@ -24,7 +45,7 @@ class Streams:
         self._rule, self._revision = terrain.land.cover, terrain.edits.revision
         planter = Planter(terrain, lush)
         recipes: dict[str, tuple[int, Callable[..., list[Floats]]]] = {
-            "tufts": (16, planter.tufts),
+            "tufts": (32, planter.tufts),
             "shrubs": (64, planter.shrubs),
         }
         if terrain.land.has_solids:
@@ -43,35 +64,41 @@ class Streams:
         shade_map.clear()
         if terrain.land.has_solids:
             self._chunks["shade"] = Chunks(shade.CHUNK, 0.0, shade.REACH, partial(self._paint, shade_map))
-        self._rows: dict[str, Floats] = {}
+        self._rows: dict[str, Rows] = {}
 
     def suit(self, clipmap: Clipmap) -> bool:
         """False once the ground, its scenery, its water or the sun is another."""
         return clipmap is self._clipmap and clipmap.terrain.land.cover is self._rule
 
-    def rows(self, name: str) -> Floats:
+    def rows(self, name: str) -> Rows:
         """All that a stream holds."""
         if name not in self._rows:
             held = self._chunks[name].held if name in self._chunks else {}
-            self._rows[name] = np.vstack([_NO_ROWS, *(held[key] for key in sorted(held))])
+            self._rows[name] = Rows(np.vstack([NO_ROWS.table, *(held[key] for key in sorted(held))]))
         return self._rows[name]
 
     def follow(self, x: float, y: float, work_ahead: bool) -> set[str]:
-        """The names of the streams that changed. At most one chunk is made before it is needed."""
+        """Make what is needed, or else one chunk that soon will be. Names the streams that could not wait."""
         edits = self._clipmap.terrain.edits
         if box := edits.changed_since(self._revision):
             for name, chunks in self._chunks.items():
                 chunks.forget(box, shade.LONGEST if name == "shade" else _EDIT_MARGIN)
-        changed = set() if self._rows else {"solids", "woods", "far woods"}
         self._revision = edits.revision
+        changed = set()
         for name, chunks in self._chunks.items():
-            if chunks.follow(x, y, work_ahead and not changed):
+            if chunks.follow(x, y):
                 changed.add(name)
+                self._rows.pop(name, None)
+        if work_ahead and not changed:
+            name = min(self._chunks, key=lambda name: self._chunks[name].lead)
+            if self._chunks[name].work_ahead():
                 self._rows.pop(name, None)
         return changed
 
+    def sunlight_at(self, x: float, y: float) -> float:
+        return shade.sunlight_at(self._chunks["shade"].held, x, y) if "shade" in self._chunks else 1.0
+
     def _paint(self, shade_map: shade.ShadeMap, a: Ints, b: Ints) -> Iterable[NDArray[Any]]:
-        solids = self.rows("solids")
-        middle, reach = np.array([a.mean(), b.mean()]) + 0.5, max(np.ptp(a), np.ptp(b)) + 0.5
-        near = abs(solids[:, :2] - middle * shade.CHUNK).max(axis=1) < reach * shade.CHUNK + shade.LONGEST
-        return shade_map.paint(solids[near], self._clipmap.daylight.sun, a, b)
+        x, y = ((each.min() + each.max() + 1) / 2 * shade.CHUNK for each in (a, b))
+        reach = (max(np.ptp(a), np.ptp(b)) + 1) / 2 * shade.CHUNK + shade.LONGEST
+        return shade_map.paint(self.rows("solids").around(x, y, reach), self._clipmap.daylight.sun, a, b)

@@ -15,7 +15,7 @@ _SHORTEST, _TALLEST, GIRTH = np.transpose(
         (0.0, 0.0, 0.0),  # a boulder's size comes from its site
         (8.0, 17.0, 0.021),  # spruce
         (10.0, 17.0, 0.021),  # pine
-        (8.5, 13.5, 0.034),  # oak
+        (8.5, 13.5, 0.029),  # oak
         (8.5, 13.5, 0.018),  # birch
         (8.0, 15.0, 0.021),  # larch
         (3.5, 6.5, 0.06),  # cactus
