@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sim.app.input.inputs import Inputs
 from sim.app.platform.context import open_context
 from sim.app.platform.sdl import pygame
-from sim.app.platform.sound import EngineSound
+from sim.app.platform.speaker import Speaker
 from sim.app.platform.window import Window
 from sim.app.session.destinations import Destination, Loading
 from sim.app.session.session import Session, Shot
@@ -40,7 +40,7 @@ class Screen:
         self.quality = ""
         self._unshown = False  # a frame has been drawn, and is not yet in the window
         self.set_quality(quality)
-        self._sound: EngineSound | None = None
+        self._speaker: Speaker | None = None
         self._last_input = time.perf_counter()
         self._dozing = False
 
@@ -72,7 +72,7 @@ class Screen:
 
     def start_devices(self) -> None:
         self._swap()
-        self._sound = EngineSound()
+        self._speaker = Speaker()
         if self.window:
             self.window.gamepads.start()
 
@@ -83,8 +83,9 @@ class Screen:
 
     def show(self, session: Session, share: float, seconds: float) -> None:
         minimised = self.window and self.window.minimised
-        if self._sound:
-            self._sound.play(session.world.state, not (minimised or session.view.muted or session.halted))
+        if self._speaker:
+            silent = minimised or session.view.muted or session.halted
+            self._speaker.play(session, 0.0 if silent else session.settings.volume)
         if self._dozing or minimised:
             return
         self._draw(session, session.look(share, seconds, self.size))

@@ -12,7 +12,6 @@ import sim
 from sim.app.input import keys
 from sim.app.input.script import parse_script
 from sim.app.loop import MainLoop, ending_safely
-from sim.app.platform.sound import RATE, VOICES, Synthesiser
 from sim.app.session.destinations import open_file
 from sim.files import user_data_folder
 
@@ -216,18 +215,8 @@ def test_a_dropped_map_is_driven_and_a_bad_one_only_shows_its_message(session):
     assert session.world.pose.position[2] == pytest.approx(7, abs=1e-3)
 
 
-@pytest.mark.parametrize("voice", VOICES.values(), ids=VOICES)
-def test_the_engine_is_quiet_rises_with_speed_and_load_and_fades_when_muted(voice):
-    def note(pace, effort):
-        engine = Synthesiser()
-        samples = np.concatenate([engine.chunk(voice, pace, effort, True) for _ in range(30)])[-RATE:] / 32767
-        assert np.abs(samples).max() < 0.25
-        assert engine.chunk(voice, pace, effort, False)[-1] == 0
-        return np.argmax(np.abs(np.fft.rfft(samples))), samples.std()
-
-    (idle, soft), (fast, _), (_, loud) = note(0, 0), note(1, 1), note(0, 1)
-    assert (idle, fast) == pytest.approx((voice.idle, voice.flat_out), abs=1)
-    assert loud > 1.5 * soft
+def test_a_pause_and_slow_motion_have_their_banner_and_no_notice_besides(session):
+    assert play(session, "P O").notices.showing == []
 
 
 def test_on_a_full_disk_the_edits_stay_until_the_user_quits_twice(session, monkeypatch):
