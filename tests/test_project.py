@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tarfile
 import zipfile
 from pathlib import Path
 
@@ -91,11 +92,14 @@ def test_a_short_soak_drives_every_vehicle_on_every_landscape():
 
 
 @pytest.mark.graphics
-def test_the_installed_package_has_its_assets_and_its_command():
-    ignored = shutil.ignore_patterns(".*", "__pycache__", "tests", "docs", "build", "*.egg-info")
-    shutil.copytree(ROOT, "source", ignore=ignored)
-    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", ".", "source"]
-    subprocess.run(build, check=True, capture_output=True)
+def test_the_source_archive_is_whole_and_its_wheel_has_its_assets_and_its_command():
+    shutil.copytree(ROOT, "source", ignore=shutil.ignore_patterns(".*", "__pycache__", "build", "*.egg-info"))
+    wanted = {path.relative_to("source").as_posix() for path in Path("source").glob("*/**/*.*")}
+    build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", ".", "source"]
+    built = subprocess.run(build, check=True, capture_output=True, text=True)
+    assert "Warning" not in built.stdout + built.stderr
+    with tarfile.open(*Path().glob("*.tar.gz")) as archive:
+        assert {"main.py", *wanted} <= {name.partition("/")[2] for name in archive.getnames()}
     with zipfile.ZipFile(*Path().glob("*.whl")) as wheel:
         wheel.extractall("installed")
     assert "hilldrive = sim.app:main" in next(Path("installed").glob("*/entry_points.txt")).read_text()
