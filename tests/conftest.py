@@ -1,8 +1,6 @@
-import os
-import subprocess
-
 import pytest
 from hypothesis import settings
+from xvfb import virtual_screen
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -19,26 +17,8 @@ def own_folders(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def x_display():
-    """The environment for a program on a virtual screen of the tests' own. Without Xvfb, this fails."""
-    reader, writer = os.pipe()
-    command = [
-        "Xvfb",
-        "-displayfd",
-        str(writer),
-        "-screen",
-        "0",
-        "1024x768x24",
-        "-noreset",
-        "-nolisten",
-        "tcp",
-    ]
-    with subprocess.Popen(command, pass_fds=[writer], stderr=subprocess.DEVNULL) as server:
-        os.close(writer)
-        with os.fdopen(reader) as told:
-            number = told.readline().strip()
-        assert number, "Xvfb did not start"
-        yield {"DISPLAY": f":{number}", "SDL_VIDEODRIVER": "x11"}
-        server.terminate()
+    with virtual_screen("1024x768") as (display, _):
+        yield display
 
 
 @pytest.fixture(scope="module", params=["fast", "high"])

@@ -142,6 +142,7 @@ def ending_safely(session: Session) -> Iterator[None]:
         yield
     finally:
         kept = session.document.rescue(session.place)
+        session.document.close()
         for number, handler in earlier.items():
             signal.signal(number, handler)
     if not kept:

@@ -1,3 +1,5 @@
+from collections import deque
+
 import numpy as np
 import pytest
 from support import flat, shaped
@@ -81,3 +83,17 @@ def test_edits_far_apart_are_all_found_in_one_call_and_singly():
         terrain.sculpt("raise", *place, radius=3, amount=number)
     assert terrain.height(x, y) - before == pytest.approx([1, 2, 3, 4, 0, 0, 0, 0])
     assert [terrain.height(*place) for place in places] == terrain.height(x, y)[:4].tolist()
+
+
+def test_a_stroke_does_not_go_through_the_history_which_stays_within_its_bound(monkeypatch):
+    class Unreadable(deque):
+        def __iter__(self):
+            raise AssertionError("this makes many strokes take quadratic time")
+
+    monkeypatch.setattr("sim.terrain.edits.UNDO_TILES", 5)
+    terrain = sim.PerlinTerrain()
+    terrain.edits._undo = Unreadable()
+    for _ in range(9):
+        terrain.sculpt("raise", 16, 16)
+        assert terrain.undo() and terrain.redo()
+    assert sum(terrain.undo() for _ in range(9)) == 5

@@ -113,6 +113,10 @@ class Document:
             self._notices.tell(f"Your unsaved edits were kept. Open them with --terrain {_quoted(str(path))}")
         return True
 
+    def close(self) -> None:
+        """Call `rescue` first. Other programs may then open this one's recovery files."""
+        self._ring.close()
+
     def may_close(self, place: Place) -> bool:
         """False if quitting would lose edits and the user has not yet been warned."""
         if self._warned_of_loss or self.rescue(place):

@@ -56,6 +56,10 @@ class GroundRing:
             self._grounds.append(new)
             self.seed = getattr(new.terrain, "seed", self.seed)
 
+    def close(self) -> None:
+        for ground in self._grounds:
+            ground.saver.close()
+
     def named(self, name: str, seed: int) -> Destination:
         """That ground with the edits made on it, if there are any."""
         self.seed = seed

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from support import ROOT, environment, read_trace, run_program
+from xvfb import virtual_screen
 
 import sim
 
@@ -20,7 +21,7 @@ CODES = {
     "W": 25, "S": 39, "A": 38, "D": 40, "V": 55, "C": 54, "F": 41, "X": 53, "M": 58, "T": 28, "N": 57,
     "R": 27, "P": 33, "O": 32, "E": 26, "H": 43, "U": 30, "Z": 52, "Y": 29, "1": 10, "3": 12, "7": 16,
     "KP7": 79, "Up": 111, "Space": 65, "Backspace": 22, "F1": 67, "F11": 95, "F12": 96, "Ctrl": 37,
-    "Shift": 50,
+    "Shift": 50, "L": 46, "Enter": 36,
 }  # fmt: skip
 
 
@@ -62,22 +63,13 @@ class Player:
 
 
 @contextmanager
-def playing(display, *flags, layout="us"):
+def playing(display, *flags, layout="us", size=("--size", "400x300")):
     Path("state.json").unlink(missing_ok=True)
     env = environment(**display)
     # The server takes the layout of whichever keyboard typed last, so xdotool's must have typed first.
     subprocess.run(["xdotool", "key", "Shift_L", "mousemove", "512", "384"], env=env, check=True)
     subprocess.run(["setxkbmap", layout], env=env, check=True)
-    command = [
-        sys.executable,
-        ROOT / "tests" / "watched.py",
-        "state.json",
-        "--size",
-        "400x300",
-        "--seed",
-        "2",
-        *flags,
-    ]
+    command = [sys.executable, ROOT / "tests" / "watched.py", "state.json", *size, "--seed", "2", *flags]
     with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as process:
         try:
             player = Player(process, display)
@@ -170,6 +162,23 @@ def test_the_mouse_sculpts_and_the_edits_are_undone_saved_and_reopened(x_display
     assert sim.load_terrain("hills.hilldrive").height(*spot) > sim.PerlinTerrain().height(*spot) + 0.2
     with playing(x_display, "--terrain", "hills.hilldrive") as player:
         assert player.sees(vehicle="tank")["raised"] == pytest.approx(raised)
+
+
+def test_the_window_fits_a_small_desktop_and_edits_outlive_the_x_server(x_display):
+    with virtual_screen("640x360") as (display, server), playing(display, size=()) as player:
+        width, height = player.sees()["size"]
+        assert width < 640 and 280 < height < 320 and width / height == pytest.approx(16 / 9, abs=0.01)
+        player.tap("E")
+        with player.holding("Enter"):
+            player.sees(lambda state: state["raised"] > 3)
+        raised = player.sees(painting=False)["raised"]
+        time.sleep(4)  # a recovery file is never older than 5 s
+        server.terminate()
+        assert player.process.wait(30) != 0
+    with playing(x_display, "--terrain", "dunes") as player:
+        player.sees(lambda state: "Press L" in state["notice"], raised=0)
+        player.tap("L")
+        assert player.sees(terrain="hills")["raised"] == pytest.approx(raised)
 
 
 def test_a_script_gives_the_same_trace_in_the_window_as_headless(x_display):
