@@ -1,6 +1,9 @@
 """Hilldrive as a library: terrain, vehicles, poses and driving. Loads neither pygame nor OpenGL."""
 
 from sim.errors import InputError
+from sim.navigation.autopilot import Autopilot
+from sim.navigation.planner import plan_route
+from sim.navigation.route import NoRoute, Route
 from sim.terrain.course import proving_ground
 from sim.terrain.formats import export_terrain, load_terrain, save_terrain
 from sim.terrain.ground import Terrain
@@ -17,13 +20,16 @@ __version__ = "1.0.0"
 
 __all__ = [
     "TICK",
+    "Autopilot",
     "Controls",
     "Fleet",
     "FleetState",
     "HeightMap",
     "InputError",
+    "NoRoute",
     "PerlinTerrain",
     "Pose",
+    "Route",
     "State",
     "Terrain",
     "Vehicle",
@@ -32,6 +38,7 @@ __all__ = [
     "load_terrain",
     "load_vehicle",
     "passability",
+    "plan_route",
     "proving_ground",
     "save_terrain",
     "settle",

@@ -27,6 +27,7 @@ _BEGINNINGS = {
     ".mp4": rb".{4}ftyp",
     ".gpx": _TEXT + rb"<.*gpx",
     ".geojson": _TEXT + rb'\{.*"type"',
+    "route.csv": _TEXT + rb"x,y,z,yaw,speed,",
     ".hillrun": rb"PK",
 }
 

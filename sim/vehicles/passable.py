@@ -17,7 +17,8 @@ from sim.terrain.scenery.surfaces import WADING_DEPTH
 from sim.vehicles.contact.pose import Pose
 from sim.vehicles.contact.settle import check_setup, settle
 from sim.vehicles.dynamics.barriers import WALL, WALL_DEPTH
-from sim.vehicles.spec.definition import Vehicle, per_vehicle
+from sim.vehicles.dynamics.outline import outline_of
+from sim.vehicles.spec.definition import Vehicle
 
 TIP_MARGIN = math.radians(5)
 HEADINGS = np.arange(16) * np.pi / 8  # the yaws that `passability` tries
@@ -133,27 +134,18 @@ def gap_to_solids(
     `ahead` metres in front of x, y.
     """
     gaps = np.full(yaw.shape, WIDEST_GAP)
-    half_width, tail, nose = outline_of(vehicle)
-    reach = math.hypot(half_width, max(nose + ahead, -tail - ahead))
-    places, solids = terrain.land.solids_near(x, y, reach + WIDEST_GAP)
+    outline = outline_of(vehicle)
+    places, solids = terrain.land.solids_near(x, y, outline.radius + abs(ahead) + WIDEST_GAP)
     if len(places):
-        offset = (solids.x - x[places] + 1j * (solids.y - y[places]))[:, None] * np.exp(-1j * yaw[places])
-        beside = np.maximum(abs(offset.real) - half_width, 0.0)
-        beyond = np.maximum(abs(offset.imag - ahead - (nose + tail) / 2) - (nose - tail) / 2, 0.0)
+        offsets = (solids.x - x[places] + 1j * (solids.y - y[places]))[:, None] * np.exp(-1j * yaw[places])
+        offsets -= 1j * ahead
+        apart = abs(offsets) - outline.radius - solids.radius[:, None]  # at the least
+        close = apart < WIDEST_GAP
+        apart[close] += outline.gaps(offsets[close])[0] - abs(offsets[close]) + outline.radius
         firsts = np.flatnonzero(np.diff(places, prepend=-1))
-        nearest = np.minimum.reduceat(np.hypot(beside, beyond) - solids.radius[:, None], firsts)
+        nearest = np.minimum.reduceat(apart, firsts)
         gaps[places[firsts]] = np.minimum(nearest, WIDEST_GAP)
     return gaps
-
-
-@per_vehicle
-def outline_of(vehicle: Vehicle) -> tuple[float, float, float]:
-    """The rectangle round the wheels and skids: half its width, and the y of its tail and of its nose."""
-    sides = [abs(wheel.x) + wheel.width / 2 for wheel in vehicle.wheels]
-    ends = [wheel.y + way * wheel.radius for wheel in vehicle.wheels for way in (-1, 1)]
-    sides.append(vehicle.tracks.x + vehicle.tracks.width / 2 if vehicle.tracks else 0.0)
-    ends.extend(vehicle.skids[:, 1])
-    return max(*sides, vehicle.hull.width / 2), float(min(ends)), float(max(ends))
 
 
 def _footing(terrain: Terrain, pose: Pose, yaw: Floats) -> tuple[Floats, Floats]:

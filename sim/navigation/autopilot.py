@@ -1,0 +1,94 @@
+"""`Autopilot`: a driver that follows routes. Like the keys, it only gives `Controls`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sim.arrays import finite_arrays
+from sim.errors import InputError
+from sim.navigation.crew import Crew
+from sim.navigation.route import Route
+from sim.navigation.traffic import Traffic
+from sim.vehicles.dynamics.controls import Controls
+from sim.world import Fleet, World
+
+_PACES = 0.05, 1.5
+
+
+class Autopilot:
+    """Drives a `World`, or every vehicle of a `Fleet`, along one route or along one each.
+
+    `pace` scales the route's speeds, and `overtake` lets a vehicle pass a slower one. Where `active` is
+    false someone else drives: the vehicle is watched, and its controls are zero. Each of the three is one
+    value, or one for each vehicle. So are `arrived`, `stuck` and `progress`, as of the last `controls`.
+    Without `keep_distance` each vehicle drives as if it were alone.
+    """
+
+    def __init__(
+        self,
+        route: Route | Sequence[Route],
+        *,
+        pace: ArrayLike = 1.0,
+        overtake: ArrayLike = False,
+        active: ArrayLike = True,
+        keep_distance: bool = True,
+    ) -> None:
+        routes = list(route) if isinstance(route, list | tuple) else [route]
+        if not routes or not all(isinstance(each, Route) for each in routes):
+            raise InputError(
+                f"an autopilot needs a route from plan_route, or a list of them, not {route!r:.60}"
+            )
+        self.route, self._keep_distance = route, keep_distance
+        self._routes: list[Any] = routes
+        self._options = finite_arrays(pace=pace, overtake=overtake, active=active)
+        if self._options[0].ndim > 1 or not ((pace := self._options[0]) == pace.clip(*_PACES)).all():
+            raise InputError(f"pace must be a number or a flat array, from {_PACES[0]:g} to {_PACES[1]:g}")
+        self._crew: Crew | None = None
+        self._single = False
+
+    @property
+    def arrived(self) -> Any:
+        """At rest at the goal, or in the queue behind a vehicle that is."""
+        return self._report("arrived", np.False_)
+
+    @property
+    def stuck(self) -> Any:
+        """It has tried in vain to free itself, and its owner should recover it."""
+        return self._report("stuck", np.False_)
+
+    @property
+    def progress(self) -> Any:
+        """Metres along the route, up to its `length`."""
+        return self._report("progress", np.float64(0))
+
+    def controls(self, world: World | Fleet) -> Controls:
+        """For the next tick. The vehicles may have been rewound, placed or recovered since the last."""
+        if not isinstance(world, World | Fleet):
+            raise InputError(f"controls needs a World or a Fleet, not {world!r:.60}")
+        self._single, count = isinstance(world, World), np.size(world.speed)
+        if not self._crew or self._crew.vehicle is not world.vehicle or len(self._crew.arrived) != count:
+            routes, pace, overtake, active = self._for_each(count)
+            traffic = Traffic(world.vehicle, overtake, active, self._keep_distance)
+            self._crew = Crew(world.vehicle, routes, pace, active, traffic)
+        throttle, steer, brake = self._crew.drive(world.terrain, world.pose, world.speed, world.time)
+        if self._single:
+            return Controls(throttle.item(), steer.item(), brake.item())
+        return Controls(throttle, steer, brake)
+
+    def _for_each(self, count: int) -> list[Any]:
+        if len(self._routes) not in (1, count):
+            raise InputError(
+                f"there are {len(self._routes)} routes for {count} vehicles: give one, or one each"
+            )
+        if self._options[0].size not in (1, count):
+            raise InputError(f"pace, overtake and active need one value, or one for each vehicle ({count})")
+        pace, overtake, active = (np.broadcast_to(each, count) for each in self._options)
+        return [self._routes * (count // len(self._routes)), pace, overtake != 0, active != 0]
+
+    def _report(self, name: str, at_first: Any) -> Any:
+        if self._crew is None:
+            return at_first if isinstance(self.route, Route) else np.full(len(self._routes), at_first)
+        values = getattr(self._crew, name)
+        return values.item() if self._single else values.copy()

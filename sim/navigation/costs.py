@@ -1,0 +1,155 @@
+"""What ground costs one vehicle. A cost is for a metre of travel: 1 on level grass, and infinite where the
+one rule is broken. Its `risk` part rises near the rule's limits, so that routes leave room for error.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+
+from sim.arrays import Bools, Floats, Ints
+from sim.navigation.path import Path, heading, yaw_of
+from sim.terrain.ground import Terrain
+from sim.terrain.heightmap import HeightMap
+from sim.terrain.scenery.surfaces import WADING_DEPTH
+from sim.vehicles.dynamics.motion import Points
+from sim.vehicles.dynamics.steering import steering_of
+from sim.vehicles.passable import Assessment, assess
+from sim.vehicles.spec.definition import Vehicle
+
+_OCTANT = np.array([1j, -1 + 2j, -1 + 1j, -2 + 1j])
+DIRECTIONS = np.concatenate([_OCTANT * turn for turn in (1, 1j, -1, -1j)])
+"""The steps to 16 neighbours on a grid, in order of yaw. The searches use only these headings."""
+YAWS = yaw_of(DIRECTIONS)
+DOUBTFUL = 40.0  # the cost of ground that breaks the rule by its slope alone, but has not been tried
+HOPELESS = 400.0  # and of ground that would break it still, if it were a little less steep
+_SLOPE_STEP, _SLOPE_STEPS = 0.025, 60  # the table of planes: rise per metre between rows, and rows each way
+_STEERING_USED = 0.85  # share of the lock that a route may use; the rest is left to correct errors
+_TIGHTEST_ON_TRACKS = 0.6  # per metre; for anything tighter they turn on the spot
+_POSES_AT_ONCE = 2000  # between two reports of progress
+
+
+class Costs:
+    """Poses are given by their pivot, as in `Path`. `pause` is called between any two pieces of work."""
+
+    def __init__(
+        self, terrain: Terrain, vehicle: Vehicle, tip_margin: float, pause: Callable[[], object], budget: int
+    ) -> None:
+        self.terrain, self.vehicle, self.tip_margin, self.pause = terrain, vehicle, tip_margin, pause
+        steering = steering_of(vehicle)
+        self.pivot, self.turns_on_the_spot = steering.pivot, steering.by_sides
+        self.tightest = _TIGHTEST_ON_TRACKS if steering.by_sides else _STEERING_USED * steering.tightest
+        """The greatest curvature of a path."""
+        self.on_planes, self.steepest = _plane_costs(vehicle, tip_margin)
+        """Costs by `slope_row` and by direction; and the rise per metre that is hopeless in all."""
+        self._nodes: dict[tuple[complex, int], float] = {}  # since later searches often ask again
+        self._budget, self.work = budget, 0
+        """Poses tried, or other work that takes as long. Unlike a clock, it ends a search repeatably."""
+
+    @property
+    def spent(self) -> bool:
+        return self.work > self._budget
+
+    def origins(self, points: Points, yaw: Floats) -> Points:
+        return points - self.pivot * heading(yaw)
+
+    def assess(self, points: Points, yaw: Floats) -> Assessment:
+        origins, parts = self.origins(points, yaw), []
+        for first in range(0, max(len(points), 1), _POSES_AT_ONCE):
+            self.pause()
+            at, facing = (each[first : first + _POSES_AT_ONCE] for each in (origins, yaw))
+            parts.append(vars(assess(self.terrain, self.vehicle, at.real, at.imag, facing, self.tip_margin)))
+        self.work += len(points) + 200
+        return Assessment(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+
+    def at(self, points: Points, yaw: Floats) -> Floats:
+        found = self.assess(points, yaw)
+        return effort(found) + risk(found, self.tip_margin)
+
+    def of_nodes(self, points: Points, headings: Ints) -> Floats:
+        """As `at`, for poses of a lattice."""
+        keys = list(zip(points.tolist(), headings.tolist(), strict=True))
+        costs = np.array([self._nodes.get(key, np.nan) for key in keys])
+        if (new := np.isnan(costs)).any():
+            costs[new] = self.at(points[new], YAWS[headings[new]])
+            self._nodes.update(zip(keys, costs.tolist(), strict=True))
+        return costs
+
+    def risk_at(self, points: Points, yaw: Floats) -> Floats:
+        return risk(self.assess(points, yaw), self.tip_margin)
+
+    def risk_along(self, path: Path, every: int = 1) -> Floats:
+        """At each point, counting too tight a bend as infinite. With `every`, only so many are tried."""
+        tried = self.risk_at(path.points[::every], path.yaw[::every])
+        return np.where(self.too_tight(path), np.inf, tried.repeat(every)[: len(path)])
+
+    def too_tight(self, path: Path) -> Bools:
+        return abs(path.curvature) > 1.02 * self.tightest  # steps are chords, a little shorter than arcs
+
+
+def effort(found: Assessment) -> Floats:
+    """The part of the cost that prefers quick and gentle ground."""
+    climbing = np.maximum(found.grade, 0.0)
+    slope = 1.5 * found.steepness**2 + 1.5 * climbing**2 + 2.0 * found.bank**2
+    return 1 + slope + surface_effort(found.grip, found.drag)
+
+
+def risk(found: Assessment, tip_margin: float) -> Floats:
+    near_limits = (
+        _slope_risk(found.steepness)
+        + 3 * _nearness(found.tip_margin - tip_margin, 0.08)
+        + 8 * _nearness(found.clearance, 0.07)
+        + solid_risk(found.gap)
+        + water_risk(found.depth)
+    )
+    return np.where(found.hazards, np.inf, near_limits)
+
+
+def solid_risk(gap: Floats) -> Floats:
+    return np.where(gap > 0, 12 * _nearness(gap, 1.0), np.inf)
+
+
+def water_risk(depth: Floats) -> Floats:
+    return 8 * _nearness(WADING_DEPTH - depth, WADING_DEPTH)
+
+
+def slope_row(east: Floats, north: Floats) -> Ints:
+    """The row of `Costs.on_planes` for ground that rises so much a metre each way."""
+    i, j = (np.rint(np.clip(rise / _SLOPE_STEP, -_SLOPE_STEPS, _SLOPE_STEPS)) for rise in (east, north))
+    return ((j + _SLOPE_STEPS) * (2 * _SLOPE_STEPS + 1) + i + _SLOPE_STEPS).astype(np.int32)
+
+
+def _nearness(spare: Floats, wanted: float) -> Floats:
+    """0 with all that is wanted to spare, rising to 1 with nothing."""
+    return np.clip(1 - spare / wanted, 0.0, 1.0) ** 2
+
+
+def _slope_risk(steepness: Floats) -> Floats:
+    """Near its steepest climb a vehicle hardly moves, and a little beyond it slides."""
+    return 20 * _nearness(1 - steepness, 0.35)
+
+
+def surface_effort(grip: Floats, drag: Floats) -> Floats:
+    return 0.5 * np.maximum(1 - grip, 0.0) + 4 * drag
+
+
+@lru_cache(maxsize=8)
+def _plane_costs(vehicle: Vehicle, tip_margin: float) -> tuple[Floats, float]:
+    """The cost in each direction on planes of every slope, found by trying the vehicle on them."""
+    slopes, turns = np.linspace(0, 1.5, 61), np.arange(16) * np.pi / 8
+    side = 2 * int(vehicle.reach + 3)
+    # A ramp that steepens by one step in each stretch, with the vehicle in the middle of the stretch.
+    profile = np.append(0.0, np.cumsum(slopes.repeat(side)))
+    ramp = HeightMap(np.repeat(profile[:, None], side + 1, axis=1))
+    found = assess(ramp, vehicle, side / 2, side * (np.arange(len(slopes))[:, None] + 0.5), turns, tip_margin)
+    tried = np.minimum(effort(found) + risk(found, tip_margin), DOUBTFUL)
+    tried[3:][found.hazards[:-3] > 0] = HOPELESS
+    tried = np.maximum.accumulate(np.hstack([tried, tried[:, :1]]), axis=0)
+
+    steps = np.arange(-_SLOPE_STEPS, _SLOPE_STEPS + 1) * _SLOPE_STEP
+    uphill = (steps + 1j * steps[:, None]).ravel()
+    row = np.minimum(np.rint(abs(uphill) / slopes[1]), len(slopes) - 1).astype(np.intp)[:, None]
+    column, share = np.divmod((YAWS - yaw_of(uphill)[:, None]) / turns[1], 1)
+    left = column.astype(np.intp) % len(turns)
+    table = tried[row, left] ** (1 - share) * tried[row, left + 1] ** share
+    return table.astype(np.float32), float(slopes[np.count_nonzero(tried[:-1].min(axis=1) < HOPELESS)])

@@ -1,0 +1,151 @@
+"""What an autopilot remembers and decides for each of its vehicles. Every array has a value for each."""
+
+import numpy as np
+
+from sim.arrays import Bools, Floats
+from sim.navigation.following import Aim, Seen, aim, pedals_for, steer_for
+from sim.navigation.path import heading, yaw_of
+from sim.navigation.rejoining import way_back
+from sim.navigation.route import Route
+from sim.navigation.route_table import RouteTable
+from sim.navigation.traffic import Traffic
+from sim.navigation.unsticking import Unsticking
+from sim.terrain.ground import Terrain
+from sim.vehicles.contact.pose import Pose
+from sim.vehicles.dynamics.motion import which
+from sim.vehicles.dynamics.steering import steering_of
+from sim.vehicles.spec.definition import Vehicle
+
+_THERE = 0.12  # m short of the end of a section that counts as reaching it
+_AT_THE_GOAL = 1.5  # m to the side of it
+_LOST = 7.0  # m from the route, beyond which a way back is planned
+_PLANNING_PAUSE = 2.0  # s between two such plans, for the whole fleet
+
+
+class Crew:
+    def __init__(
+        self, vehicle: Vehicle, routes: list[Route], pace: Floats, active: Bools, traffic: Traffic
+    ) -> None:
+        self.vehicle, self._pace, self._active = vehicle, pace, active
+        self._pivot, count = steering_of(vehicle).pivot, len(routes)
+        tables = {route: RouteTable.of(route, self._pivot) for route in dict.fromkeys(routes)}
+        sizes = np.array([len(table.points) for table in tables.values()], np.int64)
+        spans = dict(zip(tables, np.column_stack([sizes.cumsum() - sizes, sizes.cumsum() - 1]), strict=True))
+        self._table = self._routes_alone = RouteTable.joined(*tables.values())
+        self._first, self._last = np.array([spans[route] for route in routes]).T
+        self._goals = np.array([complex(route.x[-1], route.y[-1]) for route in routes])
+
+        self._rows = self._first.copy()  # where each is in the table: on its route, or on a way back to it
+        self._ends, self._joins = (
+            self._last.copy(),
+            self._first.copy(),
+        )  # of a way back: its end, and the route's row
+        self._may_plan, self._next_plan = np.ones(count, bool), -np.inf
+        self._places, self._time = np.full(count, np.inf + 0j), np.inf
+        self._traffic, self._unsticking = traffic, Unsticking(vehicle, count)
+        self.arrived, self.stuck, self.progress = (
+            np.zeros(count, bool),
+            np.zeros(count, bool),
+            np.zeros(count),
+        )
+
+    def drive(self, terrain: Terrain, pose: Pose, speed: Floats | float, time: float) -> tuple[Floats, ...]:
+        """Throttle, steer and brake."""
+        seen = self._see(terrain, pose, speed)
+        elapsed, new_second = max(time - self._time, 0.0), np.floor(time) != np.floor(self._time)
+        self._notice_jumps(seen, time, elapsed)
+        self._rows = self._table.nearest_near(self._rows, seen.pivot)
+        wanted = self._aim(seen)
+        if self._change_sections(seen, wanted) | (new_second and self._find_lost(seen, wanted)):
+            wanted = self._aim(seen)
+        if time >= self._next_plan and self._plan_a_way_back(terrain, seen, wanted):
+            self._next_plan, wanted = time + _PLANNING_PAUSE, self._aim(seen)
+
+        table, rows = self._table, self._rows
+        on_route = self._ends == self._last
+        miss = abs(seen.origin - self._goals)
+        ending = on_route & (rows + table.after[rows] == self._last) & (table.after[rows] < 10)
+        there = ending & ((miss < _THERE) | ((wanted.remaining < _THERE) & (miss < _AT_THE_GOAL)))
+        there |= self.arrived & ending & (miss < 2 * _AT_THE_GOAL)
+        wanted, waiting, queued = self._traffic.allow(
+            terrain, table, rows, seen, wanted, self._goals, self.arrived, time
+        )
+        self.arrived = (there | queued) & (seen.speed == 0)
+        self.progress = table.progress[np.where(there, self._last, np.where(on_route, rows, self._joins))]
+
+        resting = there | waiting | ~self._active
+        wanted = self._unsticking.free(seen, wanted, table.progress[rows], resting, elapsed)
+        self._may_plan |= self._unsticking.just_backed | (on_route & (wanted.astray < 1))
+        self.stuck = self._unsticking.hopeless
+        throttle, brake = pedals_for(self.vehicle, seen, wanted, there | queued)
+        steer = np.where(there | queued, 0.0, steer_for(self.vehicle, seen, wanted))
+        return throttle * self._active, steer * self._active, brake * self._active
+
+    def _see(self, terrain: Terrain, pose: Pose, speed: Floats | float) -> Seen:
+        x, y, _ = pose.position.reshape(-1, 3).T
+        origin, facing, land = x + 1j * y, heading(np.ravel(pose.yaw)), terrain.land
+        surfaces = np.zeros(len(x), np.int64) if land.plain else land.surfaces(x, y)
+        rise, pivot = pose.rotation[..., 2, 1].ravel(), origin + self._pivot * facing
+        return Seen(origin, pivot, facing, np.ravel(speed), rise, land.grip[surfaces], land.drag[surfaces])
+
+    def _aim(self, seen: Seen) -> Aim:
+        return aim(self.vehicle, self._table, self._rows, seen, self._pace, self._traffic.lane)
+
+    def _notice_jumps(self, seen: Seen, time: float, elapsed: float) -> None:
+        """Start afresh with vehicles that have been rewound or put somewhere else."""
+        driven = 1.0 + 2 * elapsed * (self.vehicle.top_speed + abs(seen.speed))
+        jumped = (abs(seen.origin - self._places) > driven) | (time < self._time) | (elapsed > 1)
+        if time < self._time:  # no plan is made while time keeps running back
+            self._next_plan = time if self._time == np.inf else time + 0.1
+        self._places, self._time = seen.origin, time
+        if np.count_nonzero(jumped):
+            self._locate(seen, jumped)
+            self._traffic.forget(jumped)
+            self._unsticking.forget(jumped)
+            self._may_plan |= jumped
+            self.arrived = self.arrived & ~jumped
+
+    def _locate(self, seen: Seen, chosen: Bools) -> None:
+        last_rows = np.where(self._ends == self._last, self._rows, self._joins)
+        for k in which(chosen):
+            span = self._first[k], self._last[k], last_rows[k]
+            self._rows[k] = self._table.nearest_anywhere(*span, seen.pivot[k], seen.facing[k])
+        self._ends[chosen] = self._last[chosen]
+
+    def _find_lost(self, seen: Seen, wanted: Aim) -> bool:
+        """A vehicle that is far from its place on the route may be nearer to another."""
+        lost = wanted.astray > _LOST
+        self._locate(seen, lost)
+        return bool(lost.any())
+
+    def _change_sections(self, seen: Seen, wanted: Aim) -> bool:
+        """Go on from the end of a section to the next, and from the end of a way back to the route."""
+        ends = self._rows + self._table.after[self._rows]
+        skipped = (wanted.gear < 0) & (wanted.astray > _LOST / 2)  # reversing is of use only in its own place
+        done = ((wanted.remaining < _THERE) | skipped) & (ends != self._last)
+        if not np.count_nonzero(done):
+            return False
+        joining = done & (ends == self._ends)
+        self._rows = np.where(joining, self._joins, np.where(done, ends + 1, self._rows))
+        self._ends[joining] = self._last[joining]
+        self._unsticking.restart(done)
+        return True
+
+    def _plan_a_way_back(self, terrain: Terrain, seen: Seen, wanted: Aim) -> bool:
+        """For one vehicle that is lost, or has backed away from something. True if it has tried."""
+        astray = (wanted.astray > _LOST) | self._unsticking.hindered
+        slow = abs(seen.speed) < 0.15 * self.vehicle.top_speed
+        for k in which(astray & slow & self._may_plan & self._active & ~self.arrived)[:1]:
+            self._may_plan[k] = False
+            self._locate(seen, np.arange(len(astray)) == k)
+            if (self._ends == self._last).all():  # earlier ways back are all finished with
+                self._table = self._routes_alone
+            place = seen.origin[k].real, seen.origin[k].imag, float(yaw_of(seen.facing[k]))
+            if found := way_back(terrain, self.vehicle, place, self._table, self._rows[k], self._last[k]):
+                self._rows[k], self._joins[k] = len(self._table.points), found[1]
+                self._table = RouteTable.joined(self._table, found[0])
+                self._ends[k] = len(self._table.points) - 1
+                self._traffic.forget(np.arange(len(astray)) == k)
+            self._unsticking.restart(np.arange(len(astray)) == k)
+            return True
+        return False

@@ -1,0 +1,58 @@
+"""The checks on a route's start and goal, which are quick and say just what is wrong."""
+
+from sim.navigation.costs import Costs
+from sim.navigation.route import NoRoute
+from sim.terrain.scenery.surfaces import WADING_DEPTH
+from sim.vehicles.passable import HEADINGS, Hazard, assess
+from sim.vehicles.places import nearest_place
+
+FURTHEST_GOAL = 20_000.0  # m in a straight line
+_WORDS = {
+    Hazard.EDGE: "is over the edge of the map",
+    Hazard.WATER: "is in deep water",
+    Hazard.SOLID: "meets a trunk or a boulder",
+    Hazard.STEEP: "is on too steep a slope",
+    Hazard.WALL: "meets a wall",
+    Hazard.TIP: "is too near to tipping",
+    Hazard.SCRAPE: "scrapes its belly",
+}
+
+
+def check_start(costs: Costs, x: float, y: float, yaw: float) -> None:
+    if hazards := int(assess(costs.terrain, costs.vehicle, x, y, yaw, costs.tip_margin).hazards):
+        message = f"no route can begin at {_at(complex(x, y))}: the {costs.vehicle.name} {_words(hazards)}"
+        raise NoRoute(message + " at the start", "start")
+
+
+def check_goal(costs: Costs, goal: complex, distance: float, within: float) -> None:
+    terrain = costs.terrain
+    if terrain.extent and not (0 <= goal.real <= terrain.extent[0] and 0 <= goal.imag <= terrain.extent[1]):
+        size = _at(complex(*terrain.extent))
+        raise NoRoute(f"the goal {_at(goal)} is off the map, which runs from (0, 0) to {size}", "off the map")
+    if distance > FURTHEST_GOAL:
+        message = f"{distance / 1000:,.1f} km away, past the limit of {FURTHEST_GOAL / 1000:g} km"
+        raise NoRoute(f"the goal is too far: {message}", "too far")
+    if terrain.water_level is not None:
+        depth = terrain.water_level - terrain.height(goal.real, goal.imag)
+        if depth > WADING_DEPTH:
+            raise NoRoute(f"the goal {_at(goal)} is in water {depth:.1f} m deep", "water")
+
+
+def place_for_goal(costs: Costs, goal: complex, within: float) -> complex:
+    """The goal itself if the vehicle can stand there, or else the nearest place where it can."""
+    costs.pause()
+    terrain, vehicle = costs.terrain, costs.vehicle
+    if place := nearest_place(terrain, vehicle, (goal.real, goal.imag, 0.0), within, costs.tip_margin):
+        return complex(*place[:2])
+    hazards = assess(terrain, vehicle, goal.real, goal.imag, HEADINGS, costs.tip_margin).hazards
+    commonest = max(_WORDS, key=lambda hazard: (hazards & hazard.value > 0).sum())
+    message = f"the goal {_at(goal)} is cut off: the {vehicle.name} {_words(commonest)} there"
+    raise NoRoute(message, "off the map" if commonest is Hazard.EDGE else "cut off")
+
+
+def _words(hazards: int) -> str:
+    return next(words for hazard, words in _WORDS.items() if hazards & hazard)
+
+
+def _at(point: complex) -> str:
+    return f"({point.real:.7g}, {point.imag:.7g})"

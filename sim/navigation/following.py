@@ -1,0 +1,116 @@
+"""Steering and pedals that hold vehicles on a line at a speed. Every array has a value for each vehicle."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from sim.arrays import Bools, Floats, Ints
+from sim.navigation.route_table import RouteTable
+from sim.vehicles.dynamics.motion import GRAVITY, Points, clamp
+from sim.vehicles.dynamics.steering import steering_of
+from sim.vehicles.spec.definition import Vehicle
+
+_SETTLING = 0.42  # s of travel over which an error dies away; less is tighter, but starts to weave
+_SPEED_GAIN = 5.0  # m/s² for each m/s of error
+_ASTRAY = 2.5  # m from the line, beyond which a vehicle heads for a point on it
+_ON_THE_SPOT = 0.45  # rad of error beyond which tracks stop, and turn on the spot
+
+
+class Seen(NamedTuple):
+    """What a driver knows of its vehicles."""
+
+    origin: Points
+    pivot: Points
+    facing: Points
+    speed: Floats  # negative in reverse
+    rise: Floats  # the sine of the pitch
+    grip: Floats
+    drag: Floats
+
+
+class Aim(NamedTuple):
+    gear: Ints
+    curvature: Floats  # of travel
+    speed: Floats  # never negative
+    acceleration: Floats  # that the route expects here
+    error: Floats  # rad to turn left, to face the right way
+    astray: Floats  # m from the line
+    remaining: Floats  # m to the end of the section
+
+
+def aim(vehicle: Vehicle, table: RouteTable, rows: Ints, seen: Seen, pace: Floats, lane: Floats) -> Aim:
+    """How to follow the line at `rows`, `lane` metres to the left of it and at `pace` times its speeds."""
+    handling, steering, speed = vehicle.handling, steering_of(vehicle), abs(seen.speed)
+    gear, direction = table.gear[rows], table.direction[rows]
+    offset = (seen.pivot - table.points[rows]) / direction  # ahead + i left
+    left, astray = offset.imag - lane, abs(offset - 1j * lane)
+    remaining = table.along[rows + table.after[rows]] - table.along[rows] - offset.real
+
+    # Tyres drift, so the hull must face as the line does a little further on, and steer earlier still.
+    lead = offset.real + speed * handling.drift / seen.grip
+    facing_rows = table.ahead(rows, np.maximum(lead, 0.0))
+    early = table.curvature[table.ahead(facing_rows, speed * handling.steer_time / 3)]
+    settling = (
+        0.3 * vehicle.reach + (0.0 if steering.by_sides else 0.25 / steering.tightest) + _SETTLING * speed
+    )
+    wanted = table.direction[facing_rows] * (2 * settling - 1j * left)
+    if np.count_nonzero(far := astray > _ASTRAY):
+        target = table.ahead(rows, 2 * settling + astray / 2)
+        wanted = np.where(
+            far, table.points[target] + 1j * lane * table.direction[target] - seen.pivot, wanted
+        )
+        early, remaining = np.where(far, 0.0, early), np.where(far, np.maximum(remaining, astray), remaining)
+    error = np.angle(wanted * np.conj(gear * seen.facing))
+    curvature = early + 2 * error / settling
+
+    # The route's speed just here, or less to get back to the line or round a sharper bend.
+    step = np.where((offset.real < 0) & (table.before[rows] > 0), rows - 1, rows)
+    acceleration = table.acceleration[step] * pace**2
+    planned = (table.speed[rows] * pace) ** 2 + 2 * acceleration * clamp(offset.real, -0.3, 0.3)
+    top = np.where(gear > 0, handling.top_speed, handling.reverse_speed)
+    creep = np.minimum(
+        np.minimum(0.2 * top, 0.3 + astray), np.sqrt(handling.braking * np.maximum(remaining, 0))
+    )
+    planned = np.maximum(np.sqrt(np.maximum(planned, 0.0)), creep)
+    bend = (
+        np.maximum(abs(curvature), 1e-9)
+        if steering.by_sides
+        else clamp(abs(curvature), 1e-9, steering.tightest)
+    )
+    careful = np.minimum(
+        np.sqrt(0.9 * handling.cornering * seen.grip / bend), top * (0.3 + 1.3 / (1 + left**2))
+    )
+    if steering.by_sides:
+        careful = np.minimum(careful, handling.turn_rate / bend) * (abs(error) < _ON_THE_SPOT)
+    acceleration = np.where(careful < planned, 0.0, acceleration)
+    return Aim(gear, curvature, np.minimum(planned, careful), acceleration, error, astray, remaining)
+
+
+def steer_for(vehicle: Vehicle, seen: Seen, wanted: Aim) -> Floats:
+    steering, speed = steering_of(vehicle), abs(seen.speed)
+    if not steering.by_sides:
+        return clamp(wanted.gear * wanted.curvature / steering.curvature(speed, seen.grip), -1.0, 1.0)
+    handling = vehicle.handling
+    slow = np.maximum(1 - speed / (0.2 * handling.top_speed), 0.0)
+    rate = wanted.curvature * speed + slow * wanted.error / max(handling.steer_time, 0.15)
+    share = rate / steering.yaw_rate(1.0, speed, seen.grip)
+    return clamp(np.where(seen.speed < 0, -share, share), -1.0, 1.0)
+
+
+def pedals_for(vehicle: Vehicle, seen: Seen, wanted: Aim, hold: Bools) -> tuple[Floats, Floats]:
+    """Throttle and brake. This is the engine's rule from `driving`, solved for the throttle."""
+    handling = vehicle.handling
+    speed, rise = seen.speed * wanted.gear, seen.rise * wanted.gear
+    top = np.where(wanted.gear > 0, handling.top_speed, handling.reverse_speed)
+    # A vehicle that is slower than the route need not brake as hard as the route does.
+    share = np.where(wanted.acceleration < 0, clamp(speed / (wanted.speed + 1e-9), 0.0, 1.0) ** 2, 1.0)
+    gain = share * wanted.acceleration + _SPEED_GAIN * (wanted.speed - speed) + GRAVITY * seen.drag
+
+    most = handling.acceleration * np.minimum(seen.grip, 1.0)
+    pull = (gain + np.where(rise > 0, most / math.sin(handling.climb), GRAVITY) * rise) / most
+    throttle = (pull + np.sqrt(pull**2 + 4 * (speed / top) ** 2)) / 2
+    brake = (-pull * most - handling.coasting) / max(handling.braking - handling.coasting, 1e-3) / seen.grip
+    hold = hold | (wanted.speed <= 0)
+    brake = np.where(hold, 1.0, clamp(brake, 0.0, 1.0))
+    return np.where(brake > 0, 0.0, wanted.gear * np.minimum(throttle, 1.0)), brake

@@ -1,0 +1,233 @@
+"""The fine search: a way past a difficult place, over a lattice of poses joined by curves.
+
+Trying every pose would be slow. So the search runs on guesses, the way that it finds is tried with the one
+rule, and where that fails the poses nearby are tried too. This repeats until a way holds, or none is left.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sim.arrays import Bools, Floats, Ints
+from sim.navigation.costs import DOUBTFUL, YAWS, Costs, slope_row, solid_risk
+from sim.navigation.moves import moves_for, price
+from sim.navigation.path import Path, curve, heading, measure_curves
+from sim.navigation.survey import BORDER, guess
+from sim.vehicles.dynamics.motion import Points, wrapped
+from sim.vehicles.passable import gap_to_solids
+
+_ROUNDS = 14
+_SURPRISE = 3.0  # risk on a way that is worth a closer look for a better one, once or twice
+_LINKS = 8  # curves in each gear between a pose and the lattice
+
+
+class Goal(NamedTuple):
+    """Where a search may end: at one of some poses or, failing that, with its origin near a point."""
+
+    points: Points
+    yaw: Floats
+    near: complex = 0j
+    within: float = 0.0
+
+
+class _Link(NamedTuple):
+    """A curve between a node and a pose that is not on the lattice."""
+
+    node: int
+    path: Path
+    cost: float
+
+
+class Lattice:
+    """The poses within `width` metres of a line. Node 16 k + h is point k at heading h."""
+
+    def __init__(self, costs: Costs, line: Points, width: float, step: float, reversing: bool) -> None:
+        from scipy.ndimage import distance_transform_edt
+
+        self._costs, self._step, self._reversing = costs, step, reversing
+        self._moves = moves = moves_for(costs.tightest, step, reversing, costs.turns_on_the_spot)
+        margin = int(width / step + abs(moves.offsets).max()) + 2
+        i, j = (np.rint(each / step).astype(np.int64) for each in (line.real, line.imag))
+        west, south = i.min() - margin, j.min() - margin
+        away = np.ones((np.ptp(j) + 2 * margin + 1, np.ptp(i) + 2 * margin + 1), bool)
+        away[j - south, i - west] = False
+        rows, columns = np.nonzero(distance_transform_edt(away) <= width / step)
+        self.points = (columns + west + 1j * (rows + south)) * step
+
+        # The nodes along each move from each node. Outside the lattice there is one node of infinite cost.
+        count = len(rows)
+        numbers = np.full(away.size, 16 * count, np.int32)
+        places = rows * away.shape[1] + columns
+        numbers[places] = 16 * np.arange(count)
+        shifts = (moves.offsets.imag * away.shape[1] + moves.offsets.real).astype(np.int64)
+        self._passed = numbers[places + shifts[:, None]] + moves.headings[:, None]  # (poses, points)
+        self._distinct = np.unique(shifts, return_index=True)[1]  # one of those poses at each point
+        self._targets = np.minimum(self._passed[moves.ends].T, 16 * count - 1).reshape(16 * count, -1)
+
+        self._cost = np.append(self._guessed().ravel(), np.full(16, np.inf)).astype(np.float32)
+        self._tried = np.isinf(self._cost)
+        self._weights = np.empty((count, 16, len(moves.gear)))
+        self._closed = np.zeros(self._weights.shape, bool)  # moves that failed between two good nodes
+        self._reached = np.zeros(count, bool)
+        self._weigh(np.arange(count))
+
+    def search(self, start: complex, yaw: float, goal: Goal) -> tuple[Path, Floats] | None:
+        """A way that keeps the rule, without the start itself, and the risk at each of its points."""
+        entries = self._links(np.array([start]), np.array([yaw]), leaving=True)
+        exits = self._links(goal.points, goal.yaw, leaving=False)
+        ends = np.full(len(self._cost) - 16, np.inf)
+        if goal.within:
+            misses = abs(self._costs.origins(self.points[:, None], YAWS) - goal.near).ravel()
+            ends = np.where(misses <= goal.within, 200 + 100 * misses, np.inf)
+        ends[list(exits)] = [link.cost for link in exits.values()]
+
+        best, least = None, np.inf
+        for attempt in range(_ROUNDS):
+            nodes = self._cheapest(entries, ends)
+            if not nodes or self._costs.spent:
+                break
+            chosen = self._moves_between(nodes)
+            parts = [self._curve(*each) for each in zip(nodes, nodes[1:], chosen, strict=False)]
+            last = [exits[nodes[-1]].path] if nodes[-1] in exits else []
+            path = Path.joined(entries[nodes[0]].path, *parts, *last)
+            risk = self._costs.risk_along(path)
+            if risk.sum() < least:
+                best, least = (path, risk), risk.sum()
+            if risk.max() < _SURPRISE or (best and attempt >= 2):
+                break
+            owners = np.repeat(np.arange(-1, len(parts)), [len(entries[nodes[0]].path), *map(len, parts)])
+            for failed in set(owners[np.isinf(risk[: len(owners)])].tolist()) - {-1}:
+                self._closed[(*divmod(nodes[failed], 16), chosen[failed])] = True
+            if not self._try_near(path, risk >= _SURPRISE, 2.0 + 0.7 * attempt) and best:
+                break
+            # A sharp crest can fail between two good nodes, and then the moves beside it usually fail too.
+            suspects = self._near(path, np.flatnonzero(np.isinf(risk)), 1.2 + 0.3 * attempt)
+            self._cost[suspects] += 1.5 * attempt
+            self._weigh_around(np.append(suspects, nodes))
+        return best
+
+    def dead_end(self) -> Points:
+        """After a search that failed: the points just beyond those that it could reach."""
+        from scipy.spatial import KDTree
+
+        if not self._reached.any():
+            return self.points[:0]
+        plane = np.column_stack([self.points.real, self.points.imag])
+        apart, _ = KDTree(plane[self._reached]).query(plane[~self._reached], distance_upper_bound=3.5)
+        return self.points[~self._reached][(apart > 1.2) & np.isfinite(apart)]
+
+    def _guessed(self) -> Floats:
+        """The likely cost of each node, shape (points, 16)."""
+        costs, x, y = self._costs, self.points.real, self.points.imag
+        i, j = np.rint(x).astype(np.int64), np.rint(y).astype(np.int64)
+        west, south = i.min(), j.min()
+        across, up = (np.arange(each.min() - BORDER, each.max() + BORDER + 1) for each in (i, j))
+        found = guess(costs, across[None], up[:, None], 1)
+        east, north, extra, blocked = (each[j - south, i - west] for each in found[:4])
+        likely = costs.on_planes[slope_row(east, north)] + np.minimum(extra, DOUBTFUL / 4)[:, None]
+        gap = gap_to_solids(costs.terrain, costs.vehicle, x, y, np.tile(YAWS, (len(x), 1)), -costs.pivot)
+        return np.where(blocked[:, None], np.inf, likely + solid_risk(gap))
+
+    def _weigh(self, points: Ints) -> None:
+        """Price the moves from these points, by the nodes along them."""
+        moves = self._moves
+        for batch in np.array_split(points, len(points) // 1024 + 1):
+            self._costs.pause()
+            weights = (moves.weights @ self._cost.take(self._passed[:, batch])).T + moves.extra
+            weights = weights.reshape(len(batch), *self._weights.shape[1:])
+            self._weights[batch] = np.where(self._closed[batch], np.inf, weights)
+        self._costs.work += len(points)
+
+    def _cheapest(self, entries: dict[int, _Link], ends: Floats) -> list[int]:
+        """The nodes of the cheapest way. One more node, the last, stands for the start."""
+        from scipy.sparse import csr_array
+        from scipy.sparse.csgraph import dijkstra
+
+        count = len(ends)
+        weights = np.append(self._weights, [link.cost for link in entries.values()])
+        targets = np.append(self._targets, np.array(list(entries), np.int32))
+        starts = np.append(np.arange(count + 1) * self._weights.shape[-1], len(weights)).astype(np.int32)
+        graph = csr_array((weights, targets, starts), shape=(count + 1, count + 1))
+        self._costs.pause()
+        totals, previous = dijkstra(graph, indices=count, return_predecessors=True)
+        self._costs.work += count // 16
+        self._reached = np.isfinite(totals[:count]).reshape(-1, 16).any(axis=1)
+        totals = totals[:count] + ends
+        nodes = [int(totals.argmin())]
+        if np.isinf(totals[nodes[0]]):
+            return []
+        while previous[nodes[-1]] != count:
+            nodes.append(int(previous[nodes[-1]]))
+        return nodes[::-1]
+
+    def _moves_between(self, nodes: list[int]) -> list[int]:
+        weights = self._weights.reshape(self._targets.shape)[nodes[:-1]]
+        leads_on = self._targets[nodes[:-1]] == np.array(nodes[1:])[:, None]
+        return list(np.where(leads_on, weights, np.inf).argmin(axis=1))
+
+    def _curve(self, node: int, target: int, move: int) -> Path:
+        return curve(*self._pose(node), *self._pose(target), self._moves.gear[move])
+
+    def _pose(self, node: int) -> tuple[complex, float]:
+        return complex(self.points[node // 16]), float(YAWS[node % 16])
+
+    def _try_near(self, path: Path, doubted: Bools, radius: float) -> bool:
+        """Put the rule's answer in place of the guess, near some of a path's poses. False if it is there."""
+        nodes = self._near(path, np.flatnonzero(doubted)[::2], radius)
+        nodes = nodes[~self._tried[nodes]]
+        if not len(nodes):
+            return False
+        self._cost[nodes] = self._costs.of_nodes(self.points[nodes // 16], nodes % 16)
+        self._tried[nodes] = True
+        self._weigh_around(nodes)
+        return True
+
+    def _near(self, path: Path, chosen: Ints, radius: float) -> Ints:
+        """The nodes within `radius` steps of some of a path's poses, at headings like theirs."""
+        near = abs(self.points[:, None] - path.points[chosen]) <= radius * self._step
+        alike = abs(wrapped(path.yaw[chosen, None] - YAWS)) <= 0.3 * radius
+        return np.flatnonzero(near.astype(np.float32) @ alike.astype(np.float32))
+
+    def _weigh_around(self, nodes: Ints) -> None:
+        changed = np.zeros(len(self.points) + 1, bool)
+        changed[nodes // 16] = True
+        self._weigh(np.flatnonzero(changed.repeat(16).take(self._passed[self._distinct]).any(axis=0)))
+
+    def _links(self, points: Points, yaw: Floats, leaving: bool) -> dict[int, _Link]:
+        """By node, the passable curves from these poses to the lattice, or else from it to them."""
+        costs, found = self._costs, []
+        if not len(points):
+            return {}
+        reach = 3 * self._step + 1.2 / costs.tightest
+        close = np.flatnonzero(abs(self.points - points.mean()) <= reach + abs(costs.pivot))
+        nodes = (16 * close[:, None] + np.arange(16)).ravel()
+        nodes = nodes[np.isfinite(self._cost[nodes])]
+        there, facing = self.points[nodes // 16], heading(YAWS[nodes % 16])
+        most = max(2 * _LINKS // len(points), 3) if leaving else max(_LINKS // len(points), 2)
+        for gear in (1, -1)[: 1 + self._reversing]:
+            for point, angle in zip(points, yaw, strict=True):
+                chord, own = (there - point) * (gear if leaving else -gear), heading(angle)
+                skew = abs(np.angle(chord * np.conj(own + facing)))
+                fit = np.flatnonzero((skew < 0.2) & (abs(chord) > 0.6) & ((facing / own).real > 0.3))
+                ends = [
+                    np.full(len(fit), point),
+                    np.full(len(fit), gear * own),
+                    there[fit],
+                    gear * facing[fit],
+                ]
+                length, sharpest, bending = measure_curves(*(ends if leaving else ends[2:] + ends[:2]))
+                weight, extra = price(length, bending, gear)
+                order = np.lexsort((weight + extra / 4, sharpest > costs.tightest))[:most]
+                for k in order[sharpest[order] <= costs.tightest]:
+                    node, pose = int(nodes[fit[k]]), (complex(point), float(angle))
+                    poses = (*pose, *self._pose(node)) if leaving else (*self._pose(node), *pose)
+                    found.append((node, curve(*poses, gear), weight[k], extra[k]))
+        if not found:
+            return {}
+        whole = Path.joined(*(each[1] for each in found))
+        ground = np.split(costs.at(whole.points, whole.yaw), np.cumsum([len(each[1]) for each in found]))
+        links = [
+            _Link(node, path, weight * along.mean() + extra)
+            for (node, path, weight, extra), along in zip(found, ground, strict=False)
+        ]
+        return {link.node: link for link in sorted(links, key=lambda link: -link.cost) if link.cost < np.inf}

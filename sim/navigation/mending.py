@@ -1,0 +1,73 @@
+"""Checking a rough path with the one rule, and putting a lattice's way in place of what fails."""
+
+import numpy as np
+
+from sim.arrays import Bools, Floats
+from sim.navigation.costs import YAWS, Costs
+from sim.navigation.lattice import Goal, Lattice
+from sim.navigation.path import SPACING, Path, heading
+from sim.vehicles.dynamics.motion import Points
+
+_TOO_RISKY = 5.0
+_LONGEST = 120.0  # m of path that one search mends, if there is a good place to end it
+_TRIES = ((8.0, 1.0, False), (20.0, 1.0, True))  # m each side, the lattice's step, and whether it may reverse
+
+
+class Mender:
+    def __init__(self, costs: Costs, goal: complex, place: complex, within: float, reversing: bool) -> None:
+        """`place` is the point at or near the `goal` where the vehicle can stand."""
+        self._costs, self._reversing, self._place = costs, reversing, place
+        self._goal = Goal(place + costs.pivot * heading(YAWS), YAWS, goal, within)
+        self._scale = max(1.0, round(0.25 / costs.tightest))  # a long lorry needs a coarser lattice
+        self.closed: Points = np.zeros(0, complex)
+        """After a failure, the points that it found closed."""
+
+    def mended(self, path: Path) -> tuple[Path, Floats] | None:
+        """A path that keeps the rule, with the risk at each point; None if some stretch has no way past."""
+        risk = self._costs.risk_along(path)
+        if abs(self._costs.origins(path.points[-1:], path.yaw[-1:])[0] - self._place) > 0.05:
+            risk[-1] = np.inf
+        done = 0  # points up to this one are final, unless a later search needs more room
+        while (troubled := risk[done + 1 :] > _TOO_RISKY).any():
+            first = done + 1 + int(troubled.argmax())
+            for width, step, reversing in _TRIES:
+                margin = int((width + 2) * self._scale / SPACING)
+                start, end = _stretch(risk, first, margin)
+                goal = Goal(path.points[end : end + 1], path.yaw[end : end + 1])
+                line, reversing = path.points[start : end + 1], self._reversing and (reversing or start == 0)
+                lattice = Lattice(self._costs, line, width * self._scale, step * self._scale, reversing)
+                found = lattice.search(line[0], path.yaw[start], self._goal if end == len(path) - 1 else goal)
+                if found or self._costs.spent or np.isfinite(risk[start : end + 1]).all():
+                    break
+            if found and found[1].sum() < risk[start + 1 : end + 1].sum():
+                path = Path.joined(path[: start + 1], found[0], path[end + 1 :])
+                risk = np.concatenate([risk[: start + 1], found[1], risk[end + 1 :]])
+                done = start + len(found[0])
+            elif np.isfinite(risk[start : end + 1]).all():
+                done = end
+            else:
+                self.closed = _closed(lattice, line, np.isinf(risk[start : end + 1]))
+                return None
+        return path, risk
+
+
+def _stretch(risk: Floats, first: int, margin: int) -> tuple[int, int]:
+    """From a safe point before the `first` in trouble, to one after it that has a safe run up to it."""
+    from scipy.ndimage import maximum_filter1d
+
+    start = max(first - margin, 0)
+    ahead = risk[first:]
+    # The worst risk over the margin before each point, and over a shorter way after it.
+    around = maximum_filter1d(ahead, margin + margin // 2, origin=margin // 4 - 1, mode="nearest")
+    near = maximum_filter1d(ahead, margin // 2, mode="nearest")
+    long_enough = np.arange(len(ahead)) > _LONGEST / SPACING
+    ends = np.flatnonzero((around <= _TOO_RISKY) | (long_enough & (near < np.inf)))
+    end = first + int(ends[0]) if len(ends) else len(risk) - 1
+    return start, len(risk) - 1 if end > len(risk) - margin // 2 else end
+
+
+def _closed(lattice: Lattice, line: Points, broken: Bools) -> Points:
+    """The edge of what a failed search reached or, if that does not cut the line, the line's bad points."""
+    edge = lattice.dead_end()
+    cuts = len(edge) and abs(line[:, None] - edge).min() < 0.8
+    return edge if cuts else np.append(edge, line[broken][:, None] + np.array([0, 1, 1j, -1, -1j]))

@@ -1,0 +1,158 @@
+"""`plan_route`: search coarsely, check finely.
+
+1. A `Guide` finds a rough line on grids of slope, roughness and water.
+2. Each point of it is tried with the one rule, and a `Lattice` finds a way past each stretch that fails.
+   Where it finds none, the guide learns that the place is closed, and looks for another line.
+3. The bends are eased where the ground allows, every point is tried again, and speeds are set.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sim.arrays import Floats, finite_arrays, finite_number
+from sim.errors import InputError
+from sim.navigation.costs import Costs
+from sim.navigation.ends import check_goal, check_start, place_for_goal
+from sim.navigation.guide import Guide
+from sim.navigation.mending import Mender
+from sim.navigation.path import SPACING, Path, heading, resampled, yaw_of
+from sim.navigation.route import NoRoute, Route
+from sim.navigation.smoothing import PINNED, eased, kept_safe, smoothed
+from sim.navigation.speeds import timed
+from sim.terrain.ground import Terrain
+from sim.vehicles.contact.settle import check_setup
+from sim.vehicles.dynamics.motion import Points
+from sim.vehicles.passable import TIP_MARGIN
+from sim.vehicles.spec.definition import Vehicle
+
+Progress = Callable[[float, str], object]
+WORK = 450_000  # that a search may do before it gives up; see `Costs.work`
+_WORK_A_METRE = 25  # and more for a long way
+_FIRST_EASING, _LAST_EASING = 3.5, 14.0  # m over which bends are evened out
+
+
+def plan_route(
+    terrain: Terrain,
+    vehicle: Vehicle,
+    start: ArrayLike,
+    goal: ArrayLike,
+    tip_margin: float = TIP_MARGIN,
+    *,
+    within: float | None = None,
+    progress: Progress | None = None,
+) -> Route:
+    """A way that this vehicle can drive from `start` (x, y, yaw) to `goal` (x, y), or else `NoRoute`.
+
+    If the vehicle cannot stand at the goal itself, the route ends `within` so many metres of it; by default
+    half the vehicle's length and a metre. `progress(fraction, label)` is called often; raise to cancel.
+    """
+    goals = [_numbers("goal", goal, "(x, y)", 2)]
+    return plan_through(terrain, vehicle, start, goals, tip_margin, within=within, progress=progress)
+
+
+def plan_through(
+    terrain: Terrain,
+    vehicle: Vehicle,
+    start: ArrayLike,
+    waypoints: Sequence[ArrayLike] | Floats,
+    tip_margin: float = TIP_MARGIN,
+    *,
+    within: float | None = None,
+    reversing: bool = True,
+    work: int = WORK,
+    progress: Progress | None = None,
+) -> Route:
+    """As `plan_route` to the last waypoint, passing near the others on the way without stopping.
+
+    Without `reversing` the route neither reverses nor turns on the spot. Less `work` gives up sooner.
+    """
+    check_setup(terrain, vehicle, "sprung")
+    x, y, yaw = _numbers("start", start, "(x, y, yaw)", 3).tolist()
+    goals = [complex(*_numbers("each waypoint", each, "(x, y)", 2)) for each in waypoints]
+    tip_margin = finite_number("tip_margin", tip_margin, 0.0, math.pi / 2)
+    within = vehicle.reach + 1 if within is None else finite_number("within", within, 0.0, 100.0)
+    if not goals:
+        raise InputError("there must be at least one waypoint")
+    if progress is not None and not callable(progress):
+        raise InputError(f"progress must be a function of a fraction and a label, not {progress!r:.60}")
+
+    report = _Report(progress)
+    apart = [abs(b - a) for a, b in pairwise([complex(x, y), *goals])]
+    costs = Costs(terrain, vehicle, tip_margin, report.pause, work + int(_WORK_A_METRE * sum(apart)))
+    for goal, distance in zip(goals, apart, strict=True):
+        check_goal(costs, goal, distance, within)
+    check_start(costs, x, y, yaw)
+    places = [place_for_goal(costs, goal, within) for goal in goals]
+    first = Path(
+        np.array([complex(x, y) + costs.pivot * heading(yaw)]), np.array([yaw]), np.ones(1, np.int64)
+    )
+
+    if len(places) == 1 and abs(places[0] - complex(x, y)) < SPACING:
+        path = Path.joined(first, first)
+    else:
+        path = _find(costs, Mender(costs, goals[-1], places[-1], within, reversing), first, places, report)
+    report.stage(0.9, 1.0, "Setting speeds")
+    route = timed(costs, path, (x, y, yaw))
+    report.stage(1.0, 1.0, "Setting speeds")
+    return route
+
+
+def _find(costs: Costs, mender: Mender, first: Path, places: list[complex], report: "_Report") -> Path:
+    report.stage(0.0, 0.4, "Searching")
+    guides = [Guide(costs, a, b) for a, b in pairwise([complex(first.points[0]), *places])]
+    while True:
+        lines = [line for guide in guides if (line := guide.line()) is not None]
+        if len(lines) < len(guides) or costs.spent:
+            raise NoRoute(f"the goal is cut off: no way that the {costs.vehicle.name} can drive leads to it")
+        report.stage(0.4, 0.8, "Checking the way")
+        if mended := mender.mended(_rough_path(costs, first, np.concatenate(lines))):
+            break
+        for guide in guides:
+            guide.avoid(mender.closed)
+    report.stage(0.8, 0.9, "Smoothing")
+    path, risk = mended
+    return kept_safe(costs, path, risk, smoothed(costs, path, risk, _LAST_EASING))
+
+
+def _rough_path(costs: Costs, first: Path, line: Points) -> Path:
+    """The grid's line without its corners, from the first pose until the body's origin is at its end."""
+    points = resampled(line, SPACING)
+    hold = np.full(len(points), (SPACING / _FIRST_EASING) ** 4)
+    hold[[0, -1]] = PINNED
+    points = eased(points, hold)
+    last = points[-1] + costs.pivot * heading(yaw_of(points[-1] - points[-2]))
+    if len(points) > 20 + abs(costs.pivot) / SPACING:
+        # Leave at the vehicle's heading and arrive straight, by holding the points next to the ends.
+        points = resampled(np.append(points[: -1 - int(max(-costs.pivot, 0) / SPACING + 1)], last), SPACING)
+        hold = np.full(len(points), (SPACING / _FIRST_EASING) ** 4)
+        hold[[0, 1, -2, -1]] = PINNED
+        points[1] = points[0] + SPACING * heading(first.yaw[0])
+        points = eased(points, hold)
+    return Path.joined(first, Path.through(points)[1:])
+
+
+def _numbers(name: str, value: ArrayLike, form: str, count: int) -> Floats:
+    (array,) = finite_arrays(**{name: value})
+    if array.shape != (count,):
+        raise InputError(f"{name} must be {form}, not {value!r:.60}")
+    return array
+
+
+class _Report:
+    """Tells `progress` a fraction that never falls. It creeps on through a stage, of unknown length."""
+
+    def __init__(self, progress: Progress | None) -> None:
+        self._progress, self._fraction, self._end, self._label = progress, 0.0, 0.0, "Searching"
+
+    def stage(self, start: float, end: float, label: str) -> None:
+        self._fraction, self._end, self._label = max(self._fraction, start), end, label
+        self.pause()
+
+    def pause(self) -> None:
+        self._fraction += 0.01 * max(self._end - self._fraction, 0.0)
+        if self._progress:
+            self._progress(self._fraction, self._label)

@@ -1,0 +1,91 @@
+"""How fast to drive a path: a limit at each point, and then what the engine and the brakes can reach."""
+
+import math
+
+import numpy as np
+
+from sim.arrays import Floats
+from sim.navigation.costs import Costs
+from sim.navigation.path import SPACING, Path
+from sim.navigation.route import Route
+from sim.vehicles.dynamics.motion import GRAVITY, wrapped
+from sim.vehicles.passable import Assessment
+
+_CORNERING_USED = 0.55  # share of the tyres' grip; the rest is left to correct errors
+_BRAKING_USED = 0.55
+_LIGHTEST = 0.7  # share of the weight that a crest may take off the wheels, which must go on steering
+_SLOWEST = 0.08  # share of the top speed below which no limit goes
+_STOP_TIME = 0.4  # s to come to rest and change gear
+
+
+def timed(costs: Costs, path: Path, start: tuple[float, float, float]) -> Route:
+    """The path as a route, which begins exactly at `start`."""
+    found = costs.assess(path.points, path.yaw)
+    gear = path.gear[1:]
+    steps = np.hypot(abs(np.diff(path.points)), np.diff(found.height) * abs(gear))
+    stops = np.concatenate([[True], (gear[1:] != gear[:-1]) | (gear[1:] == 0), [True]])
+    pace = _reachable(costs, path, found, steps, np.where(stops, 0.0, _limits(costs, path, found)))
+
+    handling = costs.vehicle.handling
+    spans = 2 * steps / np.maximum(pace[:-1] + pace[1:], _SLOWEST * handling.reverse_speed / 2)
+    if costs.turns_on_the_spot:
+        spans = np.where(gear == 0, abs(wrapped(np.diff(path.yaw))) / handling.turn_rate, spans)
+    spans[1:] += _STOP_TIME * (gear[1:] != gear[:-1])
+    origins = costs.origins(path.points, path.yaw)
+    x, y, yaw, speed = origins.real.copy(), origins.imag.copy(), wrapped(path.yaw), pace * path.gear + 0.0
+    x[0], y[0], yaw[0] = start
+    return Route(x, y, found.height, yaw, speed, np.append(0.0, spans.cumsum()), costs.terrain.georeference)
+
+
+def _limits(costs: Costs, path: Path, found: Assessment) -> Floats:
+    """The greatest safe speed at each point."""
+    from scipy.ndimage import gaussian_filter1d, minimum_filter1d
+
+    def blurred(values: Floats, metres: float) -> Floats:
+        return gaussian_filter1d(values, metres / SPACING, mode="nearest")
+
+    handling = costs.vehicle.handling
+    top = np.where(path.gear < 0, 0.6 * handling.reverse_speed, handling.top_speed)
+    curvature = blurred(path.curvature, 0.8)
+    bend, tightening = abs(curvature) + 1e-9, abs(np.gradient(curvature)) / SPACING + 1e-9
+    leaning = blurred(
+        abs(found.bank) / (abs(found.bank) + found.tip_margin + 1e-9), 2.0
+    )  # 1 where it would tip
+    sideways = _CORNERING_USED * handling.cornering * found.grip * (1 - 0.5 * leaning)
+    crest = np.maximum(-np.gradient(blurred(found.grade * path.gear, 1.6)) / SPACING, 1e-9)
+    limits = [
+        np.sqrt(sideways / bend),
+        costs.tightest / handling.steer_time / tightening,  # the steering takes time to move
+        np.sqrt(_LIGHTEST * GRAVITY * np.cos(found.grade) / crest),
+        top * (1 - 0.7 * leaning**2),
+        top * (0.2 + 3 * (1 - found.steepness)),  # a bounce must not carry it onto ground where it slides
+        top * (0.2 + 0.6 * found.gap),
+        top * (0.3 + 12 * found.clearance),
+        top * (1 - found.depth),
+        top,
+    ]
+    if costs.turns_on_the_spot:
+        limits.append(0.75 * handling.turn_rate / bend)
+    return minimum_filter1d(np.maximum(np.min(limits, axis=0), _SLOWEST * top), 5, mode="nearest")
+
+
+def _reachable(costs: Costs, path: Path, found: Assessment, steps: Floats, limits: Floats) -> Floats:
+    """Within the limits: braking in time, from the end backwards, and then speeding up from the start."""
+    handling = costs.vehicle.handling
+    rise = np.sin(found.grade) * path.gear
+    braking = _BRAKING_USED * np.maximum(handling.braking * found.grip + GRAVITY * rise, handling.braking / 4)
+    # As in driving: uphill a low gear helps, so that the steepest climb takes all the engine's pull.
+    weight = np.where(rise > 0, handling.acceleration / math.sin(handling.climb), GRAVITY)
+    pull = handling.acceleration * np.minimum(found.grip, 1.0)
+    resistance = weight * rise * np.minimum(found.grip, 1.0) + GRAVITY * found.drag
+    top = np.where(path.gear < 0, handling.reverse_speed, handling.top_speed)
+
+    squares, allowed = (limits**2).tolist(), (2 * steps * braking[1:]).tolist()
+    for k in reversed(range(len(steps))):
+        squares[k] = min(squares[k], squares[k + 1] + allowed[k])
+    # Along a step the square of the speed moves exponentially towards that at which the pull runs out.
+    steady = (top**2 * np.maximum(1 - resistance / pull, _SLOWEST**2))[1:].tolist()
+    kept = np.exp(-2 * steps * (pull / top**2)[1:]).tolist()
+    for k in range(len(steps)):
+        squares[k + 1] = min(squares[k + 1], steady[k] + (squares[k] - steady[k]) * kept[k])
+    return np.sqrt(squares)

@@ -1,0 +1,108 @@
+"""A quick guess at what ground costs, from its heights alone. The searches use it to choose what to try."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sim.arrays import Bools, Floats, Ints
+from sim.navigation.costs import DOUBTFUL, Costs, slope_row, surface_effort, water_risk
+from sim.terrain.scenery.surfaces import WADING_DEPTH, WATER
+from sim.vehicles.dynamics.barriers import WALL
+from sim.vehicles.passable import room_on_map
+
+TILE = 16  # cells a side
+FINEST = 2  # m a side of the cells that see every corner of the ground
+BORDER = 2  # samples that `guess` needs all round
+_WOODS = 0.7  # the cost that a thick wood adds, by its bends
+
+
+class Guess(NamedTuple):
+    """For each sample of a grid of heights."""
+
+    east: Floats  # rise per metre
+    north: Floats
+    extra: Floats  # cost, beyond that of a plane of grass
+    blocked: Bools  # surely impassable at every heading
+    woods: Floats  # from 0 to 1
+
+
+class Cells(NamedTuple):
+    """Arrays of shape (tiles, TILE, TILE), with rows from south to north."""
+
+    slope_row: Ints
+    extra: Floats
+    blocked: Bools
+    mixed: Bools  # (tiles,): whether the outline of blocked ground runs through the tile
+
+    @staticmethod
+    def none() -> "Cells":
+        empty = np.zeros((0, TILE, TILE))
+        return Cells(empty.astype(np.int32), empty, empty > 0, np.zeros(0, bool))
+
+
+def survey_tiles(costs: Costs, a: Ints, b: Ints, size: int) -> Cells:
+    """The tiles whose corners are at TILE * size * (a, b). Each cell sums up four samples."""
+    step = size // 2
+    offsets = step // 2 + step * np.arange(-BORDER - 1, 2 * TILE + BORDER + 1)
+    i, j = TILE * size * a[:, None, None] + offsets, TILE * size * b[:, None, None] + offsets[:, None]
+    found = guess(costs, i, j, step)
+    mixed = np.asarray(found.blocked.any(axis=(1, 2)) & ~found.blocked.all(axis=(1, 2)))
+    east, north, extra, blocked, woods = (_pooled(each[:, 1:-1, 1:-1]) for each in found)
+    return Cells(slope_row(east, north), extra + _WOODS * woods + DOUBTFUL * blocked, blocked == 1, mixed)
+
+
+def guess(costs: Costs, i: Ints, j: Ints, step: int) -> Guess:
+    """For the corners x = i, y = j of grids `step` metres apart, without a `BORDER` of them.
+
+    i has shape (..., 1, columns) and j (..., rows, 1).
+    """
+    terrain, vehicle, land = costs.terrain, costs.vehicle, costs.terrain.land
+    x, y = np.broadcast_arrays(i.astype(np.float64), j.astype(np.float64))
+    if step == 1:
+        heights = terrain.corners(i, j)
+    else:
+        heights = terrain.survey(x, y, step) + (terrain.edited_by(i, j) if terrain.edits else 0.0)
+    x, y, here = _inner(x, BORDER), _inner(y, BORDER), _inner(heights, BORDER)
+    heights = (heights - heights[..., :1, :1]).astype(np.float32)
+
+    blurred = _mean(heights) if step == 1 else _inner(heights, 1)
+    east = (blurred[..., 1:-1, 2:] - blurred[..., 1:-1, :-2]) / (2 * step)
+    north = (blurred[..., 2:, 1:-1] - blurred[..., :-2, 1:-1]) / (2 * step)
+    slope = np.hypot(east, north)
+    extra, woods = np.zeros((2, *slope.shape), np.float32)
+    blocked = room_on_map(terrain, vehicle, x, y) < -step
+
+    if not land.plain:
+        cover = land.cover(x, y, here, slope, step)
+        depth = np.zeros_like(here) if terrain.water_level is None else terrain.water_level - here
+        extra = surface_effort(land.grip, land.drag)[np.where(depth > 0, WATER, cover.surface())]
+        extra, woods = extra + water_risk(depth), cover.woods * land.biome.thickness
+        blocked |= depth > WADING_DEPTH
+    if step == 1:  # coarser samples may miss a road across a steep slope, so they block only water
+        belly = vehicle.belly[:, 2].min()
+        bumps = _mean(abs(_inner(heights, 1) - blurred)) / max(belly, 0.05)
+        extra = extra + np.minimum(40 * bumps**2, DOUBTFUL)
+        blocked |= (slope > costs.steepest) | _on_a_wall(_inner(heights, 1))
+    return Guess(east, north, extra, blocked, woods)
+
+
+def _on_a_wall(heights: Floats) -> Bools:
+    """Whether a wall rises or falls from each inner corner to a neighbour."""
+    across, up = (abs(np.diff(heights, axis=axis)) > 1.2 * WALL for axis in (-1, -2))
+    return across[..., 1:-1, 1:] | across[..., 1:-1, :-1] | up[..., 1:, 1:-1] | up[..., :-1, 1:-1]
+
+
+def _inner(values: Floats, border: int) -> Floats:
+    return values[..., border:-border, border:-border]
+
+
+def _mean(values: Floats) -> Floats:
+    """Of the nine samples round each inner one."""
+    rows = values[..., :-2] + values[..., 1:-1] + values[..., 2:]
+    return (rows[..., :-2, :] + rows[..., 1:-1, :] + rows[..., 2:, :]) / 9
+
+
+def _pooled(values: Floats | Bools) -> Floats:
+    """The mean of each square of four."""
+    rows = np.add(values[..., ::2], values[..., 1::2], dtype=np.float32)
+    return (rows[..., ::2, :] + rows[..., 1::2, :]) / 4
