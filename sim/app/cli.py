@@ -76,7 +76,7 @@ def _parser() -> _Parser:
     add("--vehicle", type=_vehicle, metavar="NAME|FILE", help="car, trike, tank or a .toml file")
     add("--at", type=_place, metavar="X,Y[,YAW]", help="metres east and north, degrees left of north")
     _add_choice(add, "--scenery", SCENERIES, help="the look, and what is solid")
-    add("--water", type=_water, metavar="M", help="the height of lakes and sea")
+    add("--water", type=_water, metavar="M", help="the height of lakes and sea, or none")
     _add_choice(add, "--contact", CONTACTS, default="sprung", help="how the wheels meet the ground")
 
     add = parser.add_argument_group("the picture").add_argument
@@ -147,8 +147,8 @@ def _orbit(text: str) -> tuple[float, float, float]:
     return math.radians(yaw), math.radians(pitch), zoom
 
 
-def _water(text: str) -> float:
-    return _numbers(text, (1,), "a height in metres")[0]
+def _water(text: str) -> float | str:
+    return "none" if text.lower() == "none" else _numbers(text, (1,), "a height in metres, or none")[0]
 
 
 def _spacing(text: str) -> tuple[float, float]:

@@ -16,7 +16,7 @@ from sim.app.cli import DEFAULT_SIZE, map_options, parse_arguments
 from sim.app.input.script import Step, parse_script
 from sim.app.output_flags import check_outputs
 from sim.app.session.destinations import NAMED_TERRAINS, Destination, Loading, named_terrain
-from sim.app.session.dressing import dress
+from sim.app.session.dressing import dress, flood
 from sim.app.session.notices import Notices, complain, say
 from sim.app.session.session import Session
 from sim.app.session.trace import Trace
@@ -130,7 +130,7 @@ def _drive(arguments: Namespace, settings: Settings, notices: Notices, started: 
 def _dress(arguments: Namespace, terrain: Terrain) -> None:
     """These flags also win over what a save holds."""
     if arguments.water is not None:
-        terrain.water_level = arguments.water
+        flood(terrain, None if arguments.water == "none" else arguments.water)
     dress(terrain, arguments.scenery or "auto", personal=False)
 
 

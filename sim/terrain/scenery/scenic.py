@@ -24,6 +24,8 @@ class Scenic:
     """Which ground the scenery is fitted to: a landscape's name, "course" or "map"."""
     clearing: tuple[float, float, float, float] | None = None
     """West, south, east and north of a box in which nothing solid stands."""
+    water_is_chosen = False
+    """Whether `water_level` was ever assigned, even None. If so, no sea is guessed."""
     _scenery = "plain"
     _water_level: float | None = None
     _changes = 0  # of those two
@@ -47,6 +49,7 @@ class Scenic:
     @water_level.setter
     def water_level(self, level: float | None) -> None:
         level = None if level is None else finite_number("the water level", level, -1e6, 1e6)
+        self.water_is_chosen = True
         if level != self._water_level:
             self._water_level, self._changes, self._memory = level, self._changes + 1, None
 

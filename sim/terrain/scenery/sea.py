@@ -12,17 +12,22 @@ _SMALLEST_COAST = 250.0  # m; a smaller map with a floor at 0 m is more likely a
 _SHELF_SLOPE, _SHELF_DEPTH = 0.15, 5.0  # of the bed that a flat sea is given: fall per metre, and metres
 
 
-def add_sea(terrain: HeightMap) -> bool:
-    """Fill the map's sea, if it seems to have one, and say so in its notes. False if it has none."""
-    if terrain.water_level is not None or not has_sea(terrain):
-        return False
-    terrain.water_level = 0.0
-    note = "guessed a sea, with its water at 0 m: much of the map's edge is at or below that height"
-    if _is_flat_at_zero(_probes(terrain)):
+def add_sea(terrain: HeightMap) -> None:
+    """Fill the map's sea, if it seems to have one and its water was never set, and say so in its notes."""
+    if terrain.kind == "map" and not terrain.water_is_chosen and has_sea(terrain):
+        terrain.water_level = 0.0
+        terrain.notes += (
+            "guessed a sea at 0 m, as much of the map's edge is that low; set --water M or none",
+        )
+        add_sea_bed(terrain)
+
+
+def add_sea_bed(terrain: HeightMap) -> None:
+    """Many files give a sea's surface and not its depth. Left so, it could be driven across."""
+    probes = _probes(terrain)
+    if terrain.kind == "map" and np.sum(probes == 0) > np.sum(probes < 0) and has_sea(terrain):
         terrain.reshape(_with_sea_bed(terrain.heights, max(terrain.spacing)))
-        note += f". The file has no depths, so the sea was given a bed {_SHELF_DEPTH:g} m down"
-    terrain.notes += (note + " (override: --water M, or --water none)",)
-    return True
+        terrain.notes += (f"the file has no depths, so the sea was given a bed {_SHELF_DEPTH:g} m down",)
 
 
 def has_sea(terrain: HeightMap) -> bool:
@@ -36,10 +41,6 @@ def has_sea(terrain: HeightMap) -> bool:
 def _probes(terrain: HeightMap) -> Floats:
     rows, columns = (np.linspace(0, n - 1, min(n, _PROBES)).astype(int) for n in terrain.heights.shape)
     return terrain.heights[rows[:, None], columns]
-
-
-def _is_flat_at_zero(heights: Floats) -> bool:
-    return bool(np.sum(heights == 0) > np.sum(heights < 0))
 
 
 def _with_sea_bed(heights: Floats, spacing: float) -> Floats:
