@@ -1,5 +1,6 @@
 """pygame's own font, and the system's for the letters that it lacks."""
 
+import unicodedata
 import warnings
 from functools import cache, lru_cache
 from itertools import groupby
@@ -16,7 +17,7 @@ _SYSTEM_FONTS = (  # of Windows, macOS and Linux, under pygame's names
     "segoeui microsoftyahei microsoftyaheiui yugothic yugothicui meiryo msgothic malgungothic simsun "
     "leelawadeeui nirmalaui hiraginosans hiraginosansgb pingfangsc applesdgothicneo arialunicodems "
     "notosanscjkjp notosanscjksc sourcehansans wenquanyimicrohei wenquanyizenhei droidsansfallback "
-    "ipagothic nanumgothic notosans dejavusans unifont"
+    "ipagothic nanumgothic notosans notosansthai notosansdevanagari notosansarabic dejavusans unifont"
 )
 
 
@@ -33,6 +34,7 @@ class Fonts:
         own = self._font(None, pixels)
         if text.isascii():
             return _opacity(own, text)
+        text = unicodedata.normalize("NFC", text)  # macOS spells file names with their accents apart
         height, runs = own.size("Ag")[1], []
         for file, letters in groupby(text, self._file_for):
             font = self._font(file, pixels)

@@ -20,6 +20,7 @@ from sim.terrain.heightmap import HeightMap
 from sim.terrain.perlin import PerlinTerrain
 
 _WORTH_PACKING = 16 << 20  # bytes; deflating more would hold up the drive, and heights hardly shrink
+_ROWS = 256  # at a time, at least: after each part, a busy main thread keeps this one waiting for 5 ms
 _TILE_BYTES = 4 * EDIT_TILE**2
 
 
@@ -112,7 +113,7 @@ def _write_members(file: BinaryIO, snapshot: Snapshot, samples_in: str | None) -
         write(contents.OFFSETS, _TILE_BYTES * count, _batches(list(snapshot.tiles.values()), "<f4"))
         if snapshot.height_map and samples_in is None:
             heights, stored = snapshot.height_map.heights, contents.HEIGHT_TYPES[snapshot.fields["type"]]
-            rows = (heights[band].astype(stored, copy=False) for band in bands(heights.shape))
+            rows = (heights[band].astype(stored, copy=False) for band in bands(heights.shape, _ROWS))
             write(contents.HEIGHTS, heights.nbytes, rows)
 
 
