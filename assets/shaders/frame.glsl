@@ -2,6 +2,7 @@
 layout(std140) uniform Frame {
     mat4 viewProjection;
     mat4 toShadow;        // to the vehicle's shadow map
+    mat4 toSceneryShadow; // to clip space as the sun sees the trees
     vec4 eye;             // w is 0 where the view is orthographic and xyz is the way to the eye
     vec4 cut;             // ground is drawn on the positive side of this plane
     vec4 footprint;       // the vehicle's heading, then its half width and half length
@@ -18,6 +19,7 @@ layout(std140) uniform Frame {
     float hazeDensity;    // per metre
     float viewDistance;
     float pixelSize;      // m that a pixel spans: at 1 m from the eye, or anywhere if orthographic
+    float sceneryShadowReach;
     vec3 lush;            // the palette, from here on
     float sand;           // 1 where sand takes the place of grass
     vec3 dry;

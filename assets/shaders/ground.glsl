@@ -28,6 +28,7 @@ void main() {
 #ifdef FRAGMENT
 out vec4 colour;
 #include "shadow.glsl"
+#include "canopy_shade.glsl"
 #ifdef WIREFRAME
 #include "wireframe.glsl"
 #endif
@@ -77,7 +78,8 @@ void main() {
     // Soil is shaded smoothly; rock shows its facets.
     vec3 facet = unit(cross(dFdx(position), dFdy(position)));
     normal = mix(normal, facet, 0.15 + 0.55 * rocky);
-    float sunlight = surface.w, fromSky = details.x * (1.0 + 0.2 * sandy * fine.a + 0.6 * top.a);
+    float sunlight = surface.w * treeShade(position);
+    float fromSky = details.x * canopyShade(position.xy).y * (1.0 + 0.2 * sandy * fine.a + 0.6 * top.a);
     fromSky *= 1.0 + 0.9 * dot(normal - surface.xyz, vec3(-sun.y, sun.x, 0.6));
 #ifdef SHADOWED
     vec3 shadowPlace = (toShadow * vec4(position, 1.0)).xyz;

@@ -1,56 +1,69 @@
-// Lakes and sea: the ground's own mesh, lifted to the water's level.
-//
-// Near the vehicle the water is blended over its bed. Further off it is opaque and paints the bed
-// itself, so that the bed need not be drawn.
+// Lakes and sea in full detail: the ground's own mesh, lifted to the water's level and blended over its bed.
 #include "land.glsl"
-#include "noise.glsl"
+#include "water_colour.glsl"
 
-PASSED vec4 body;    // the light from under the surface, times its opacity; and that opacity
-PASSED vec4 mirror;  // the light that the surface reflects, and the share of it that shows
-PASSED vec4 waves;   // a place among the ripples, their strength, and the sun's glitter
-PASSED vec2 shore;   // the depth in metres, and the brightness of foam
+PASSED vec3 position;
+PASSED vec2 bed;  // its depth, and the sunlight that the hills let through
 
 #ifdef VERTEX
 #include "ground_vertex.glsl"
-#include "water_colour.glsl"
 
 void main() {
     Vertex vertex = groundVertex();
-    float depth = waterLevel - vertex.position.z;
-    vec3 position = surfaceAbove(vertex);
+    position = surfaceAbove(vertex.position);
+    bed = vec2(waterLevel - vertex.position.z, vertex.land.sunlight);
     placeAt(position);
-
-    vec3 toEye = towardsEye(position), light = lightOnWater(vertex.land.sunlight);
-    vec4 veil = hazeOverWater(position);
-    float opacity = murkiness(depth), clear = clearShare(position);
-    vec3 own = toScreen(waterColour(depth) * light), bed = toScreen(sandColour * sandColour * 0.64 * light);
-    float hidden = 1.0 - clear * (1.0 - opacity);
-    body = vec4(mix(own * opacity + bed * (hidden - opacity), veil.rgb * hidden, veil.a), hidden);
-
-    vec3 reflected = vec3(-toEye.xy, toEye.z);
-    vec3 sky = skyColour(unit(reflected + vec3(0.0, 0.0, 0.16)));  // ripples tilt the mirror towards the eye
-    mirror = vec4(mix(sky, veil.rgb, veil.a), fresnel(toEye.z) * smoothstep(-0.3, 0.5, depth) * seeThrough.y);
-
-    float glitter = smoothstep(0.955, 1.0, dot(reflected, sun)) * vertex.land.sunlight;
-    float near = resolved(0.5, vertex);
-    waves = vec4(noisePlace(position.xy, mat2(1.0, 0.25, -0.25, 1.0)), resolved(2.0, vertex) * (1.0 - veil.a), glitter);
-    shore = vec2(depth, near * seeThrough.y * (0.55 + 0.25 * vertex.land.sunlight));
 }
 #endif
 
 #ifdef FRAGMENT
+#include "shadow.glsl"
+uniform sampler2D grain, mirror;
 out vec4 colour;
 
-void main() {
-    // Two trains of ripples drift through each other.
-    float drift = mod(0.5 * time, 1024.0);
-    float first = valueNoise(waves.xy * vec2(2.0, 1.0) + vec2(drift, 0.0));
-    float ripple = waves.z * (first + 2.0 * zigzag(0.5 * waves.y + 0.25 * waves.x + 0.9 * first - 0.5 * drift) - 0.5);
-    float reflecting = clamp(mirror.a + ripple * (0.06 + 0.22 * mirror.a), 0.0, 1.0);
-    colour = mix(body, vec4(mirror.rgb, 1.0), reflecting);
+// The slope of a train of ripples, whose pattern repeats after `size` metres.
+vec2 ripples(vec2 world, float size, vec2 speed) {
+    vec2 place = world / size + fract(speed * (time / size));
+    return vec2(texture(grain, place).b, texture(grain, place.yx + 0.37).b) - 0.5;
+}
 
-    float sparkle = clamp(waves.w * (0.7 + 2.2 * ripple), 0.0, 1.0);
-    float foam = clamp(1.3 - 16.0 * (shore.x + 0.06 * ripple), 0.0, 1.0) * shore.y;
-    colour = mix(colour, vec4(mix(SUN_GLOW, vec3(1.0), 0.5), 1.0), max(sparkle, 0.7 * foam));
+void main() {
+    vec2 world = position.xy + origin.xy;
+    float breeze = smoothstep(0.35, 0.7, texture(grain, world / 1024.0).g);  // some stretches lie calm
+    vec2 slope = 0.6 * ripples(world, 16.0, vec2(0.25, 0.1)) + ripples(world, 32.0, vec2(-0.2, 0.33));
+    slope += 0.8 * ripples(world, 128.0, vec2(0.6, -0.2)) + 0.5 * ripples(world, 512.0, vec2(0.9, 0.4));
+    slope *= 0.07 + 0.13 * max(breeze, 0.8 * seeThrough.z);
+
+    vec3 toEye = towardsEye(position), normal = unit(vec3(-slope, 1.0)), ray = reflect(-toEye, normal);
+    ray.z = abs(ray.z);
+    float depth = bed.x, sunlight = bed.y * treeShade(position);
+    vec3 inShadowMap = (toShadow * vec4(position, 1.0)).xyz;
+    if (all(lessThan(abs(inShadowMap - 0.5), vec3(0.5)))) sunlight *= unshadowed(inShadowMap);
+    vec3 light = lightOnWater(sunlight) * (1.0 - 1.2 * dot(slope, sun.xy));
+    colour = vec4(toScreen(waterColour(depth) * light), 1.0) * murkiness(depth);
+
+    vec3 reflected = skyInWater(ray);
+    if (seeThrough.w > 0.0) {
+        // Ripples shift the picture mostly up and down, and not at all at the shore.
+        vec4 here = project(position);
+        vec2 ahead = unit(vec3(toEye.xy, 0.0)).xy, shift = mat2(ahead.y, ahead.x, -ahead.x, ahead.y) * slope;
+        vec2 place = 0.5 + vec2(0.5, -0.5) * here.xy / max(here.w, 1e-3);
+        place += shift * vec2(0.12, 0.55) * smoothstep(0.0, 1.5, depth);
+        reflected = mix(textureLod(mirror, place, 0.0).rgb, reflected, 0.1 + 0.25 * breeze);
+    }
+    float share = fresnel(abs(dot(normal, toEye))) * smoothstep(-0.1, 0.3, depth) * seeThrough.y;
+    colour = mix(colour, vec4(reflected, 1.0), share);
+
+    float sunward = dot(ray, sun);
+    float glint = (smoothstep(0.9965, 0.9992, sunward) + 0.22 * smoothstep(0.93, 1.0, sunward)) * sunlight * eye.w;
+    // Foam lines the shore, and a thinner line of it laps in and out.
+    float lace = texture(grain, world / 16.0).r, lapping = 0.15 + 0.06 * sin(0.9 * time + 9.0 * lace);
+    float foam = max(1.0 - smoothstep(0.01, 0.11 * lace + 0.02, depth), 0.5 - 22.0 * abs(depth - lapping));
+    foam *= 0.6 * seeThrough.y * (1.0 - smoothstep(0.05, 0.4, fwidth(depth)));
+    colour = mix(colour, vec4(toScreen(0.8 * light), 1.0), clamp(foam, 0.0, 1.0));
+    colour = mix(colour, vec4(0.5 + 0.5 * SUN_GLOW, 1.0), min(glint * seeThrough.y, 1.0));
+
+    vec4 veil = hazeOverWater(position);
+    colour.rgb = mix(colour.rgb, veil.rgb * colour.a, veil.a);
 }
 #endif

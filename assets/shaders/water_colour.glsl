@@ -4,6 +4,7 @@
 // x: metres from the vehicle within which the bed is drawn, and shows through.
 // y: the water's strength, which is less than 1 where the cells must stay visible.
 // z: 1 if the sea runs on to the horizon.
+// w: 1 if there is a mirrored picture of the scene.
 uniform vec4 seeThrough;
 
 const float HORIZON = 120000.0;  // m
@@ -31,7 +32,12 @@ float clearShare(vec3 position) {
 float fresnel(float sine) {
     float grazing = 1.0 - clamp(sine, 0.0, 1.0);
     grazing *= grazing;
-    return 0.06 + 0.72 * grazing * grazing;
+    return 0.07 + 0.75 * grazing * mix(grazing, 1.0, 0.35);
+}
+
+// Seen from low down, the ripples that show are those that lean towards the eye and mirror higher sky.
+vec3 skyInWater(vec3 ray) {
+    return skyColour(unit(ray + vec3(0.0, 0.0, 0.16)));
 }
 
 // Unlike the land, the open sea never quite fades into the sky, so there is a horizon.
@@ -40,11 +46,8 @@ vec4 hazeOverWater(vec3 position) {
     return vec4(veil.rgb, mix(veil.a, 0.6 - 0.6 * exp(-length(position) * hazeDensity), seeThrough.z));
 }
 
-#ifdef INCLUDED_ground_vertex
 // The open sea's outermost vertices are moved out to the horizon.
-vec3 surfaceAbove(Vertex vertex) {
-    vec2 across = vertex.position.xy;
-    float reach = max(abs(across.x), abs(across.y));
-    return vec3(reach * seeThrough.z > viewDistance ? across * (HORIZON / reach) : across, waterLevel);
+vec3 surfaceAbove(vec3 bed) {
+    float reach = max(abs(bed.x), abs(bed.y));
+    return vec3(reach * seeThrough.z > viewDistance - 1.0 ? bed.xy * (HORIZON / reach) : bed.xy, waterLevel);
 }
-#endif

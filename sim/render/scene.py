@@ -4,25 +4,26 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
 from OpenGL import GL
 
-from sim.arrays import Floats
 from sim.render.camera.view import View
-from sim.render.daylight import DEFAULT_TIME, Daylight, daylight_at
-from sim.render.gpu.gl import Texture, UniformBlock, blend_by_opacity, enabled, flush, translucent
+from sim.render.daylight import DEFAULT_TIME, daylight_at
+from sim.render.frame_block import FrameBlock
+from sim.render.gpu.gl import Texture, blend_by_opacity, enabled, flush, translucent
 from sim.render.gpu.target import Target
 from sim.render.ground.border import BorderPass
 from sim.render.ground.clipmap import Clipmap
 from sim.render.ground.cross_section import CrossSectionPass
-from sim.render.ground.draw import Choice, GroundPass
+from sim.render.ground.draw import GroundPass, under_water
 from sim.render.ground.grain import GRAIN_SIZE, grain_texels
+from sim.render.ground.overview import OverviewPass
 from sim.render.ground.palettes import palette_for
+from sim.render.ground.reflection import Mirror, mirrored
 from sim.render.props.draw import PropsPass
 from sim.render.props.items import Gate, Ribbon
 from sim.render.quality import Quality
 from sim.render.scenery.draw import SceneryPass
-from sim.render.shadows import ShadowMap, shadow_box
+from sim.render.shadows import SCENERY_SHADOW_REACH, SceneryShadows, ShadowMap, shadow_box
 from sim.render.sky import SkyPass
 from sim.render.vehicle.draw import VehiclePass
 from sim.render.vehicle.dust import DustPass, thrown_up
@@ -34,10 +35,6 @@ from sim.terrain.ground import Terrain
 from sim.vehicles.spec.bodywork import Colour
 
 _DUSK = (0.2, 0.29, 0.38)
-_NO_CUT = (0.0, 0.0, 0.0, 1.0)
-_NO_BOUNDS = (-1e9, -1e9, 1e9, 1e9)
-_NO_WATER = -1e7  # m
-_WRAP = 4096.0  # m; the ground's patterns all repeat within this
 
 
 @dataclass(frozen=True)
@@ -55,19 +52,26 @@ class Scene:
     gates: Sequence[Gate] = ()
     next_gate: int = 0  # it stands out, and those before it are faded
 
+    @property
+    def shows_cells(self) -> bool:
+        """Nothing may then hide them."""
+        return self.wireframe or self.see_through
+
 
 class Renderer:
     """Needs a current OpenGL 3.3 context."""
 
     def __init__(self, quality: Quality, offscreen: bool) -> None:
-        self._quality = quality
+        self._quality, self._offscreen = quality, offscreen
         self.target = Target(quality.samples, offscreen)
         self.clipmap: Clipmap | None = None
-        self._frame = UniformBlock("frame")
+        self._frame = FrameBlock(quality)
         self._ground, self._scenery = GroundPass(quality), SceneryPass(quality)
         self._vehicle, self._marks, self._sky = VehiclePass(quality), MarksPass(), SkyPass(quality)
         self._props, self._rivals = PropsPass(quality), RivalsPass(quality)
         self._shadow = ShadowMap("shadowMap", quality.shadow_size)
+        self._scenery_shadows = SceneryShadows() if quality.rich else None
+        self._mirror = Mirror() if quality.rich else None
         grain = Texture("grain", "colour", (GRAIN_SIZE, GRAIN_SIZE))
         grain.write(grain_texels())
         grain.repeat_with_mipmaps(blend_levels=quality.rich)
@@ -76,6 +80,7 @@ class Renderer:
 
     # Passes that many drives never need are compiled on first use.
     _cut = cached_property(lambda _: CrossSectionPass())
+    _overview = cached_property(lambda _: OverviewPass())
     _dust = cached_property(lambda _: DustPass())
     _border = cached_property(lambda _: BorderPass())
 
@@ -85,29 +90,28 @@ class Renderer:
         On a software rasteriser, other threads fill in that frame while this one is prepared.
         Each flush then gives them more to do while Python goes on to the next pass.
         """
-        view = scene.view
-        clipmap, streamed = self._stream(scene.terrain, daylight_at(scene.time_of_day), view.origin)
-        sunlight = clipmap.levels[0].sunlight_at(*view.origin[:2].tolist())
-        self._vehicle.pose(scene.snapshot, scene.terrain, view.eye)
-        self._rivals.prepare(scene.rivals, scene.ghost, clipmap, view)
-        self._props.prepare(scene.ribbons, scene.gates, scene.next_gate, clipmap, view)
-        margin = 0.8 if self._quality.rich else 0.1  # m; the rich ground also shades under the vehicle there
-        to_shadow, shadow_planes = shadow_box(self._vehicle.box, clipmap.daylight.sun_axes, margin)
-        shows_cells = scene.wireframe or scene.see_through
-        blocks = self._ground.choose(clipmap, view, shadow_planes, shows_cells)
-        self._scenery.prepare(clipmap, view, self._vehicle.box, shows_cells, streamed)
-        self._set_uniforms(scene, to_shadow)
-        with self._shadow.recording(), enabled(GL.GL_DEPTH_TEST), enabled(GL.GL_CULL_FACE):
-            self._vehicle.draw_silhouette()  # first, since reading it waits for all that was drawn before
-        self.target.begin(view.size)
-        when_prepared()
-
+        clipmap = self._prepare(scene)
+        view, level = scene.view, scene.terrain.water_level
+        reflection = None
         with enabled(GL.GL_DEPTH_TEST):
-            self._begin(view.size, self._palette.horizon if blocks.skyline is None else None)
-            self._draw_solid(scene, blocks, sunlight)
-            self._sky.draw(view, self._palette, clipmap.daylight, blocks.skyline)
-            self._draw_translucent(scene, sunlight)
-            self._scenery.draw_translucent(view)
+            # Textures are drawn first, since reading one waits for all that was drawn before.
+            self._draw_shadow_maps(scene, clipmap)
+            if (
+                self._mirror
+                and level is not None
+                and self._blocks.shows_water
+                and (reflection := mirrored(view, level))
+            ):
+                with self._mirror.recording(reflection.size):
+                    self._draw_reflection(scene, clipmap, reflection)
+            self.target.begin(view.size)
+            when_prepared()
+
+            self._frame.project_by(view.matrix)
+            self._begin(view.size, self._palette.horizon if self._blocks.skyline is None else None)
+            self._draw_solid(scene, reflection is not None)
+            self._sky.draw(view, self._palette, clipmap.daylight, self._blocks.skyline)
+            self._draw_translucent(scene)
         self.target.resolve()
         flush()
 
@@ -123,28 +127,96 @@ class Renderer:
             GL.glClearColor(*colour, 1.0)
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT | (GL.GL_COLOR_BUFFER_BIT if colour else 0))
 
-    def _draw_solid(self, scene: Scene, blocks: Choice, sunlight: float) -> None:
+    def _prepare(self, scene: Scene) -> Clipmap:
+        """All the work of a frame that draws nothing."""
+        terrain, view, daylight = scene.terrain, scene.view, daylight_at(scene.time_of_day)
+        if self.clipmap is None or not self.clipmap.shows(terrain, daylight):
+            self.clipmap, in_air = (
+                Clipmap(terrain, self._quality, daylight),
+                palette_for(terrain).lit_by(daylight),
+            )
+            self._palettes = in_air, in_air.from_under_water()
+        clipmap, version = self.clipmap, self.clipmap.version
+        clipmap.follow(*view.origin[:2].tolist())
+        self._palette = self._palettes[under_water(view, terrain.water_level)]
+        self._sunlight = clipmap.levels[0].sunlight_at(*view.origin[:2].tolist())
+
+        self._vehicle.pose(scene.snapshot, terrain, view.eye)
+        self._rivals.prepare(scene.rivals, scene.ghost, clipmap, view)
+        self._props.prepare(scene.ribbons, scene.gates, scene.next_gate, clipmap, view)
+        margin = 0.8 if self._quality.rich else 0.1  # m; the rich ground also shades under the vehicle there
+        to_shadow, shadow_planes = shadow_box(self._vehicle.box, daylight.sun_axes, margin)
+        self._blocks = self._ground.choose(clipmap, view, shadow_planes, scene.shows_cells)
+        self._scenery.prepare(clipmap, view, self._vehicle.box, scene.shows_cells, clipmap.version != version)
+        if view.cut is not None:
+            self._cut.prepare(terrain, view, view.cut)
+        from_above = view.orthographic and view.cut is None and not scene.wireframe
+        self._far_above = from_above and view.half_height > 0.8 * self._quality.reach
+        if self._far_above and self._overview.prepare(
+            clipmap, self._palette, view, hurry=not self._offscreen
+        ):
+            self._blocks = self._blocks._replace(far=[], water=self._blocks.water[:1])
+
+        self._frame.set_light(clipmap, self._palette)
+        self._frame.set_view(view, terrain, self._palette.visibility)
+        self._frame.set(toShadow=to_shadow, footprint=self._vehicle.footprint(), time=scene.snapshot.time)
+        return clipmap
+
+    def _draw_shadow_maps(self, scene: Scene, clipmap: Clipmap) -> None:
+        if shadows := self._scenery_shadows:
+            shows = clipmap, scene.terrain.revision, scene.shows_cells
+            sun_view, stale = shadows.follow(scene.view.origin, clipmap.daylight.sun_axes, shows)
+            self._frame.set(toSceneryShadow=sun_view.matrix, sceneryShadowReach=SCENERY_SHADOW_REACH)
+            if stale:
+                self._frame.project_by(sun_view.matrix)
+                with shadows.map.recording():
+                    self._scenery.draw_shadows(sun_view)
+        self._frame.upload()
+        with self._shadow.recording(), enabled(GL.GL_CULL_FACE):
+            self._vehicle.draw_silhouette()
+
+    def _draw_reflection(self, scene: Scene, clipmap: Clipmap, view: View) -> None:
+        blocks = self._ground.choose(clipmap, view, None, cells_visible=False)
+        self._frame.project_by(view.matrix)
+        self._draw_standing(scene)
+        self._scenery.draw(scene.view)
+        self._ground.draw_near(blocks, wireframe=False)
+        self._ground.draw_far(blocks)
+        self._sky.draw(view, self._palette, clipmap.daylight, skyline=-1.0)
+
+    def _draw_solid(self, scene: Scene, has_reflection: bool) -> None:
         """From front to back, so that hidden pixels fail the depth test before they are shaded."""
-        view = scene.view
+        ground, blocks = self._ground, self._blocks
+        if self._far_above:  # the overview covers the ground, and all else stands on it
+            ground.draw_near(blocks, wireframe=False)
+            ground.draw_far(blocks)
+            ground.draw_water(blocks, has_reflection)
+            self._overview.draw()
+            self._draw_standing(scene)
+            self._scenery.draw(scene.view)
+            return
+        self._draw_standing(scene)
+        if scene.view.cut is not None:
+            self._cut.draw_earth()
+        ground.draw_near(blocks, scene.wireframe)
+        flush()
+        self._scenery.draw(scene.view)
+        ground.draw_far(blocks)
+        ground.draw_water(blocks, has_reflection)
+        flush()
+
+    def _draw_standing(self, scene: Scene) -> None:
         with enabled(GL.GL_CULL_FACE):
             if not scene.see_through:
-                self._vehicle.draw(sunlight)
+                self._vehicle.draw(self._sunlight)
             self._rivals.draw()
         with enabled(GL.GL_CLIP_DISTANCE0):
             self._props.draw_standing(translucent=False)
-        if view.cut is not None:
-            self._cut.draw(scene.terrain, view, view.cut)
-        self._ground.draw_near(blocks, scene.wireframe)
-        flush()
-        self._scenery.draw(view)
-        self._ground.draw_far(blocks)
-        self._ground.draw_water(blocks)
-        flush()
 
-    def _draw_translucent(self, scene: Scene, sunlight: float) -> None:
+    def _draw_translucent(self, scene: Scene) -> None:
         terrain, view, time = scene.terrain, scene.view, scene.snapshot.time
         with translucent(), enabled(GL.GL_CLIP_DISTANCE0):
-            if not (scene.wireframe or scene.see_through):  # nothing may hide the cells
+            if not scene.shows_cells:
                 self._props.draw_ribbons(view)
             self._marks.draw(scene.trail, terrain, view, time)
             self._rivals.draw_shadows()
@@ -154,38 +226,10 @@ class Renderer:
         with enabled(GL.GL_CULL_FACE):
             self._rivals.draw_ghost()
         if scene.see_through:
-            self._vehicle.draw_see_through(sunlight)
+            self._vehicle.draw_see_through(self._sunlight)
         elif any(map(len, particles := thrown_up(scene.trail, terrain, time))):
             with translucent():
-                self._dust.draw(particles, view, sunlight)
-
-    def _stream(self, terrain: Terrain, daylight: Daylight, origin: Floats) -> tuple[Clipmap, bool]:
-        """The levels around this place, and whether any of them changed."""
-        if self.clipmap is None or not self.clipmap.shows(terrain, daylight):
-            self.clipmap = Clipmap(terrain, self._quality, daylight)
-            self._palette = palette_for(terrain).lit_by(daylight)
-            self._frame.set(sun=daylight.sun, SUN_GLOW=daylight.glow, blending=self._quality.blending)
-            self._frame.set(SUNLIGHT=daylight.sunlight, SKYLIGHT=daylight.skylight)
-            self._frame.set(viewDistance=self.clipmap.view_distance, **self._palette.uniforms())
-        version = self.clipmap.version
-        self.clipmap.follow(*origin[:2].tolist())
-        return self.clipmap, self.clipmap.version != version
-
-    def _set_uniforms(self, scene: Scene, to_shadow: Floats) -> None:
-        view, extent, level = scene.view, scene.terrain.extent, scene.terrain.water_level
-        x, y, z = view.origin
-        self._frame.set(
-            viewProjection=view.matrix,
-            toShadow=to_shadow,
-            eye=np.append(view.axes[2], 0) if view.orthographic else np.append(view.eye, 1),
-            cut=_NO_CUT if view.cut is None else view.cut,
-            footprint=self._vehicle.footprint(),
-            mapBounds=(-x, -y, extent[0] - x, extent[1] - y) if extent else _NO_BOUNDS,
-            origin=(x % _WRAP, y % _WRAP, z),
-            time=scene.snapshot.time,
-            waterLevel=_NO_WATER if level is None else level - z,
-            pixelSize=2 * view.half_height / view.size[1],
-            originInCell=(x % 1, y % 1),
-            hazeDensity=0.0 if view.orthographic else 1 / self._palette.visibility,
-        )
-        self._frame.upload()
+                self._dust.draw(particles, view, self._sunlight)
+        self._scenery.draw_translucent(view)
+        if view.cut is not None:
+            self._cut.draw_water()

@@ -1,5 +1,6 @@
 """Shadow maps: the depth of things as the sun sees them."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -7,9 +8,13 @@ import numpy as np
 from OpenGL import GL
 
 from sim.arrays import Floats
+from sim.render.camera.view import View, orthographic
 from sim.render.gpu.gl import Texture, new_object
 
 _SIDES = np.array([2.0, 2.0, 7.0])  # of the vehicle's map, in its radii; the last is down the sunbeam
+_SCENERY_TEXELS = 2048
+_SCENERY_REACH, _SCENERY_SLACK = 160.0, 10.0  # m: each way from the middle; before that follows the vehicle
+SCENERY_SHADOW_REACH = _SCENERY_REACH - _SCENERY_SLACK
 
 
 class ShadowMap:
@@ -45,3 +50,22 @@ def shadow_box(corners: Floats, sun_axes: Floats, margin: float) -> tuple[Floats
     matrix[:3, :3], matrix[:3, 3] = axes / sides[:, None], -corner / sides
     planes[:3, :3], planes[:3, 3], planes[3:, :3], planes[3:, 3] = axes, -low, -axes, high
     return matrix, planes
+
+
+class SceneryShadows:
+    """A wide map for trees and boulders. They stand still, so it is redrawn only every few metres."""
+
+    def __init__(self) -> None:
+        self.map = ShadowMap("sceneryShadowMap", _SCENERY_TEXELS)
+        self._shows: object = None
+        self._middle = np.full(3, np.inf)  # in the world
+
+    def follow(self, origin: Floats, sun_axes: Floats, shows: object) -> tuple[View, bool]:
+        """The sun's view, and whether the map must be redrawn: it has moved, or `shows` something else."""
+        stale = shows != self._shows or math.dist(origin, self._middle) > _SCENERY_SLACK
+        if stale:  # it moves by whole texels, so the shadows' edges stay as they were
+            texel = 2 * _SCENERY_REACH / _SCENERY_TEXELS
+            self._shows, self._middle = shows, np.round(sun_axes @ origin / texel) * texel @ sun_axes
+        eye = self._middle - origin + 2 * _SCENERY_REACH * sun_axes[2]
+        projection = orthographic(_SCENERY_REACH, 1.0, 4 * _SCENERY_REACH)
+        return View(origin, eye, sun_axes, projection, (_SCENERY_TEXELS, _SCENERY_TEXELS)), stale

@@ -13,6 +13,7 @@ from sim.render.ground import culling
 from sim.render.ground.clipmap import BAREST, HIGHEST, LOWEST, MOST_LEVELS, STRIP, Clipmap
 from sim.render.ground.mesh import GroundMesh, Runs
 from sim.render.ground.occlusion import horizon_for
+from sim.render.ground.reflection import Outline
 from sim.render.ground.relief import open_sea
 from sim.render.quality import Quality
 
@@ -34,14 +35,24 @@ class Choice(NamedTuple):
     near: list[Part]  # the 1 m cells
     far: list[Part]
     water: list[Runs]  # near and far
-    see_through: tuple[float, float, float, float]  # see water_colour.glsl
+    see_through: tuple[float, float, float]  # see water_colour.glsl
     skyline: float | None  # the rise per metre from the eye below which all is ground, if that is known
+
+    @property
+    def shows_water(self) -> bool:
+        return any(len(firsts) for firsts, _ in self.water)
+
+
+def under_water(view: View, level: float | None) -> bool:
+    return level is not None and not view.orthographic and bool(view.origin[2] + view.eye[2] < level)
 
 
 class GroundPass:
     def __init__(self, quality: Quality) -> None:
         self._mesh = GroundMesh(2 * (quality.reach + STRIP))
         self._rich = quality.rich
+        self._outline = None if quality.rich else Outline(2 * (quality.reach + STRIP))
+        self._water_uniforms: dict[str, tuple[float, ...]] = {}
         self._shader = ("ground", "RICH") if quality.rich else ("ground_lean",)
         self._program = cache(lambda *flags: Program(*flags, MOST_LEVELS=MOST_LEVELS))
 
@@ -55,15 +66,17 @@ class GroundPass:
         if shadow_planes is not None:
             shadowed = seen[0] & culling.in_shadow(clipmap.levels[0], view.origin, shadow_planes)
 
-        whole_bed = self._rich or cells_visible or view.cut is not None
+        whole_bed = self._rich or cells_visible or view.cut is not None or under_water(view, level)
         water = []
         if level is not None:
             wet = seen & (mesh.bounds[LOWEST] <= level)
             water = [mesh.near_runs(wet[0], flat=wet[0]), mesh.far_runs(wet[1:])]
+            if self._outline:
+                self._water_uniforms["skylinePlace"] = self._outline.follow(clipmap, view.origin)
             if not whole_bed:
                 seen[1:] &= mesh.bounds[HIGHEST, 1:] > level
         strength, sea = _FAINT_WATER if cells_visible else 1.0, float(open_sea(clipmap.terrain))
-        see_through = 1e7 if whole_bed else _CLEAR_REACH, strength, sea, 0.0
+        see_through = 1e7 if whole_bed else _CLEAR_REACH, strength, sea
 
         if self._rich:
             near = [
@@ -115,11 +128,16 @@ class GroundPass:
         with enabled(GL.GL_CULL_FACE):
             self._draw(choice.far)
 
-    def draw_water(self, choice: Choice) -> None:
+    def draw_water(self, choice: Choice, mirrored: bool) -> None:
         reach, strength, *_ = choice.see_through
         for runs, far in zip(choice.water, (False, True), strict=False):
             if len(runs[0]):
-                self._program("water").use(windows=self._mesh.windows, seeThrough=choice.see_through)
+                program = self._program("water", "RICH") if self._rich else self._program("water_lean")
+                program.use(
+                    windows=self._mesh.windows,
+                    seeThrough=(*choice.see_through, mirrored),
+                    **self._water_uniforms,
+                )
                 with (
                     enabled(GL.GL_CLIP_DISTANCE0),
                     premultiplied(when=not far or reach > _CLEAR_REACH),

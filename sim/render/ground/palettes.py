@@ -18,23 +18,25 @@ class Palette(NamedTuple):
     deep_water: Colour = rgb(0x1D5273)
     visibility: float = 3300.0  # m in which haze takes two thirds of the colour
     cloud_cover: float = 0.5
-
-    @property
-    def sand(self) -> bool:
-        return self.biome.sandy
+    glow: Colour = (1.0, 1.0, 1.0)  # of the sky around the sun
 
     def lit_by(self, daylight: Daylight) -> "Palette":
         """With the sky and the haze of that time of day."""
         return self._replace(
             zenith=_tinted(self.zenith, daylight.zenith_tint),
             horizon=_tinted(self.horizon, daylight.horizon_tint),
+            glow=daylight.glow,
             visibility=self.visibility / daylight.mist,
         )
+
+    def from_under_water(self) -> "Palette":
+        murk = _tinted(self.deep_water, (1.3, 1.3, 1.1))
+        return self._replace(zenith=murk, horizon=murk, glow=murk, visibility=14.0, cloud_cover=-9.0)
 
     def water_colour(self, depth: Floats) -> Floats:
         """As a map shows water of these depths (..., 1), shape (..., 3)."""
         shallow, deep = np.array([self.shallow_water, self.deep_water])
-        return 1.15 * (deep + (shallow - deep) * (0.25 + 0.75 * np.exp(-0.33 * np.maximum(depth, 0))))
+        return 1.15 * deep + (shallow - deep) * np.exp(-0.33 * np.maximum(depth, 0))
 
     def uniforms(self) -> dict[str, float | Colour]:
         """The members of the shaders' uniform block."""
@@ -43,6 +45,7 @@ class Palette(NamedTuple):
             **{name: getattr(biome, name) for name in ("lush", "dry", "rock", "canopy", "shrub")},
             **{f"{name}Colour": getattr(biome, name) for name in ("dirt", "sand", "snow")},
             "sand": float(biome.sandy),
+            "SUN_GLOW": self.glow,
             "zenith": self.zenith,
             "horizon": self.horizon,
             "shallowWater": self.shallow_water,

@@ -1,6 +1,9 @@
 """What the shaders need to know of the ground besides its height: slope, sunlight, hollows and cover."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from sim.arrays import Floats, smoothstep
 from sim.render.daylight import Daylight
@@ -33,7 +36,12 @@ def natural_heights(terrain: Terrain, x: Floats, y: Floats, step: float) -> Floa
     return heights + (low - heights) * smoothstep(30.0, 60.0 + 2.5 * (high - low), outside)
 
 
-def from_the_sun(grid: Floats, daylight: Daylight) -> Floats:
+def limb_slopes(daylight: Daylight) -> Floats:
+    """The rise per metre to the sun's lower and upper limb, shape (2, 1, 1)."""
+    return np.tan(daylight.elevation + _PENUMBRA).astype(np.float32)[:, None, None]
+
+
+def from_the_sun(grid: NDArray[Any], daylight: Daylight) -> NDArray[Any]:
     """A view of a grid (..., rows, columns) in which sunlight runs along the last axis."""
     east, north = daylight.bearing
     turned = grid if east else grid.swapaxes(-1, -2)
@@ -44,8 +52,7 @@ def shadow_ceilings(heights: Floats, step: int, daylight: Daylight, at_sunny_edg
     """Heights below which the sun's lower and upper limb are hidden, shape (2, rows, columns)."""
     ceilings = np.empty((2, *heights.shape), np.float32)
     heights = from_the_sun(heights, daylight)
-    slopes = np.tan(daylight.elevation + _PENUMBRA).astype(np.float32)[:, None, None]
-    fall = slopes * (np.arange(heights.shape[1], dtype=np.float32) * step)
+    fall = limb_slopes(daylight) * (np.arange(heights.shape[1], dtype=np.float32) * step)
     casters = np.empty((2, *heights.shape), np.float32)
     casters[..., 1:] = heights[:, :-1] + fall[..., :-1]
     casters[..., 0] = heights[:, 0] - step if at_sunny_edge is None else at_sunny_edge

@@ -1,0 +1,29 @@
+// The ground from far above, from tiles that overview.py paints.
+#include "light.glsl"
+
+PASSED vec4 place;  // in metres from the origin, and in the texture
+
+#ifdef VERTEX
+layout(location = 0) in vec2 corner;
+layout(location = 1) in vec3 onGround;  // a tile's south-west corner, and its side
+layout(location = 2) in vec3 inTexture;
+
+void main() {
+    place = vec4(onGround.xy + corner * onGround.z, inTexture.xy + corner * inTexture.z);
+    gl_Position = project(vec3(place.xy, 0.0));
+}
+#endif
+
+#ifdef FRAGMENT
+#include "canopy_shade.glsl"
+uniform sampler2D overview;
+out vec4 colour;
+
+void main() {
+    vec4 texel = textureLod(overview, place.zw, 0.0);
+    vec2 underTrees = canopyShade(place.xy);
+    colour.rgb = toScreen(texel.rgb * texel.rgb * (SKYLIGHT * underTrees.y + direct(texel.a) * underTrees.x));
+    // The 1 m cells show through around the vehicle, with its shadow, until they are too small to matter.
+    colour.a = max(smoothstep(8.0, 24.0, length(place.xy)), smoothstep(0.2, 0.4, pixelSize));
+}
+#endif
