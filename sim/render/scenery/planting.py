@@ -83,6 +83,8 @@ class Planter:
         thicket = 0.2 + 0.25 * cover.mottle + 3 * cover.woods * (1 - cover.woods) + 0.5 * cover.woods
         bare = cover.margins[1:].max(axis=0) > -0.5
         taken = np.where(stony, cover.margins[2:].max(axis=0) < 0, ~bare & (1 - luck < thicket))
+        if self._terrain.clearing:  # nothing may hide what is built there
+            taken &= cover.fertile > 0
         mix = rows[:, CHANCE] * 16 % 1
         wooded = (cover.woods > 0.5) & (not biome.sandy)
         kind = np.select(

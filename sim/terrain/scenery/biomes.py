@@ -109,23 +109,24 @@ _ALPINE = Biome(
 _DESERT = Biome(
     lush=rgb(0xD4955A),
     dry=rgb(0xE8BF83),
-    dirt=rgb(0xC28A5A),
+    dirt=rgb(0xC4946A),
     sand=rgb(0xE8CC98),
     rock=rgb(0xB5714B),
     canopy=rgb(0xAE935A),
     shrub=rgb(0x868C55),
     rock_slope=0.6,
     sandy=True,
-    bare=-0.7,
-    wooded=-0.7,
+    bare=-0.1,
+    wooded=-0.3,
     thickness=0.13,
     lone_trees=0.004,
     trees=(PALM, ACACIA, CACTUS, CACTUS, CACTUS),
     boulders=0.1,
     tufts=0.06,
     stones=0.4,
-    shrubs=0.2,
+    shrubs=0.45,
 )
+_SAND_SEA = _DESERT._replace(rock_slope=1.3, bare=-1.8, wooded=-1.0, boulders=0.04, stones=0.1, shrubs=0.15)
 _HEIGHTS = {  # m; the valley floors and the summits of each kind of ground that is not a map
     "hills": (-110.0, 130.0),
     "dunes": (-60.0, 70.0),
@@ -156,13 +157,12 @@ def biome_for(scenery: str, kind: str, height_range: tuple[float, float] | None)
         snow_line = max(2600.0, low + 0.6 * relief) if high > 2800 else NEVER
         return _PLAIN[kind]._replace(dry_heights=dry_heights, snow_line=snow_line)
     if scenery == "desert":
-        rock_slope = 1.3 if kind == "dunes" else _DESERT.rock_slope  # a dune's steep face is sand too
-        return _DESERT._replace(dry_heights=dry_heights, rock_slope=rock_slope)
+        return (_SAND_SEA if kind == "dunes" else _DESERT)._replace(dry_heights=dry_heights)
     if scenery == "alpine":  # the tops are white at any altitude
         snow_line = low + max(0.62 * relief, 25.0)
         tree_line = low + max(0.6 * relief, 30.0)
         return _ALPINE._replace(dry_heights=dry_heights, snow_line=snow_line, tree_line=tree_line)
     # Woods end where they do in the Alps, or higher if the valleys themselves are high.
-    tree_line = max(2200.0, low + max(0.6 * relief, 300.0)) if kind == "map" else low + max(0.6 * relief, 190)
+    tree_line = max(2200.0, low + max(0.6 * relief, 300.0)) if kind == "map" else max(low + 0.6 * relief, 198.0)
     snow_line = tree_line + (600.0 if kind == "map" else 70.0)
     return _FOREST._replace(dry_heights=dry_heights, snow_line=snow_line, tree_line=tree_line)

@@ -28,7 +28,8 @@ def find_scenic_start(
     terrain: Terrain, valid: Callable[[Floats, Floats], Bools] | None = None
 ) -> tuple[float, float, float]:
     """x, y and yaw, where `valid` allows if it allows anywhere."""
-    sight = min(max(2600.0, 0.35 * max(terrain.extent or (0, 0))), 12_000.0)  # m to the furthest scenery
+    size = max(terrain.extent or (2600.0,))
+    sight = min(max(min(size, 2600.0), 0.35 * size, 2 * OPEN_RUN), 12_000.0)  # m to the furthest scenery
     x, y, cost = _finalists(terrain, sight, valid)
     scores = _headings(terrain, x, y, sight) - cost[:, None]
     best, chosen = -np.inf, (0.0, 0.0, 0.0)
@@ -112,7 +113,7 @@ def _view(
     elevation = (surface + _TREES * cover.woods - surface[..., :1] - _EYE) / np.maximum(distances, 10.0)
     skyline = np.maximum.accumulate(elevation, axis=-1)
     shown = np.diff(skyline, axis=-1, prepend=skyline[..., :1]) * on_map
-    far = np.clip(distances / 600, 0, 1) ** 2
+    far = np.clip(distances / (0.23 * distances[-1]), 0, 1) ** 2
     hills = far * ~wet * (0.2 + np.minimum(1.5 * slope, 1.0) + 2 * (cover.margins[3] > 0))
     shares = [(shown * each).sum(axis=-1) for each in (wet, hills, cover.woods * (distances > 30))]
     return np.array([*shares, np.maximum(skyline[..., -1] - 0.2, 0) + np.maximum(skyline[..., 7] - 0.1, 0)])

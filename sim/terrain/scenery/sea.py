@@ -17,7 +17,7 @@ def add_sea(terrain: HeightMap) -> None:
     if terrain.kind == "map" and not terrain.water_is_chosen and has_sea(terrain):
         terrain.water_level = 0.0
         terrain.notes += (
-            "guessed a sea at 0 m, as much of the map's edge is that low; set --water M or none",
+            "Guessed a sea with its water at 0 m (--water M or --water none overrides).",
         )
         add_sea_bed(terrain)
 
@@ -27,7 +27,7 @@ def add_sea_bed(terrain: HeightMap) -> None:
     probes = _probes(terrain)
     if terrain.kind == "map" and np.sum(probes == 0) > np.sum(probes < 0) and has_sea(terrain):
         terrain.reshape(_with_sea_bed(terrain.heights, max(terrain.spacing)))
-        terrain.notes += (f"the file has no depths, so the sea was given a bed {_SHELF_DEPTH:g} m down",)
+        terrain.notes += (f"The file has no depths, so the sea is given a bed {_SHELF_DEPTH:g} m down.",)
 
 
 def has_sea(terrain: HeightMap) -> bool:
