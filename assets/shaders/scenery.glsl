@@ -43,7 +43,7 @@ void main() {
     // Far ground is drawn with large cells, which cut the tops off ridges. Nothing may float above them.
     foot.z -= min(0.004 * max(range - 50.0, 0.0), 0.3 * place.w);
 
-    vec3 offset, normal;
+    vec3 offset, normal, albedo = paint;
     if (style.x > 0.0) {
         // A crown leans back to face an eye above it. details.z is where it starts, as a share of the height.
         vec3 toEye = towardsEye(foot);
@@ -52,6 +52,7 @@ void main() {
         float tall = mix(height * (1.0 - details.z), 2.0 * width, toEye.z * toEye.z);
         vec3 crown = vec3(0.0, 0.0, middle * height) + up * (model.z - 0.5) * tall;
         offset = mix(vec3(0.0, 0.0, model.z * height), crown, model.w) + (right * model.x - toEye * model.y) * width;
+        albedo = mix(albedo, vec3(1.05), toEye.z * toEye.z * model.w);  // from above, a crown has no dark foot
         normal = unit(right * bulge.x - toEye * bulge.y + up * bulge.z);
     } else {
         float angle = 80.0 * random;
@@ -73,7 +74,7 @@ void main() {
 
     // The shade of other trees reaches the lower part of a tree, and all of a small plant.
     vec2 shade = mix(canopyShade(position.xy), vec2(1.0), smoothstep(1.0, 7.0, offset.z));
-    vec3 albedo = paint * mix(vec3(1.0), look.rgb, model.w);
+    albedo *= mix(vec3(1.0), look.rgb, model.w);
     // Leaves pass some light on, so a crown's dark side is never black.
     vec3 light = ambient(normal) * (0.4 + 0.75 * shade.y) + direct(0.1 + 0.8 * dot(normal, sun)) * details.y * shade.x;
     vec4 veil = haze(position);

@@ -55,7 +55,7 @@ def boughs(tiers: int, sides: int, foot: float, radius: float, droop: float = 0.
     pitch = (1 - foot) / (tiers + 0.55)
     for tier in range(tiers):
         hem, tips = foot + tier * pitch, (np.arange(sides) % 2 == 0)[:, None]
-        out = circle(sides, 1.3 * tier)
+        out = circle(sides, tier * (2 * np.pi / sides + 0.2))
         reach = radius * (1 - tier / (tiers + 0.35)) ** 0.9 * np.where(tips, 1.1, 0.8)
         ring = out * reach * random.uniform(0.9, 1.1, (sides, 1)) + (0, 0, 1) * (hem + droop * ~tips)
         top = min(hem + 2.1 * pitch, 1.0 - 0.04 * (tiers - 1 - tier))

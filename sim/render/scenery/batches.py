@@ -10,10 +10,8 @@ from sim.arrays import Floats, Ints
 from sim.meshes.scenery.parts import Prop
 from sim.render.camera.view import View
 from sim.render.gpu.gl import Mesh, Program, enabled
-from sim.render.scenery import planting as row
 from sim.render.scenery.layers import CONIFERS, Layer
-from sim.render.scenery.planting import CROWN_FOOT, CROWN_RADIUS
-from sim.render.scenery.streams import Rows
+from sim.render.scenery.rows import CROWN_FOOT, CROWN_RADIUS, FLOWERS, KIND, TILT_EAST, WIDTH, Rows, X
 from sim.terrain.scenery.biomes import OAK
 
 _TURN = 0.08  # rad that the view may turn before copies are chosen again
@@ -61,7 +59,7 @@ class LayerBatches:
     def __init__(self, layer: Layer) -> None:
         self.layer = layer
         self._batches = [Batch(build) for build in layer.models.values()]
-        self._batch_of = np.full(row.FLOWERS + 1, -1)
+        self._batch_of = np.full(FLOWERS + 1, -1)
         for number, kinds in enumerate(layer.models):
             self._batch_of[list(kinds)] = number
         self._slack = _MOVE * min(layer.from_origin[3], layer.from_eye[3]) + _LEAST_MOVE
@@ -84,20 +82,20 @@ class LayerBatches:
         self._chosen_for = now
         chosen = rows.table[self._in_view(rows, now)] if now.scale and len(rows.table) else rows.table[:0]
         if left_out is not None and len(left_out):
-            chosen = chosen[(chosen[:, row.X, None] != left_out).all(axis=1)]
+            chosen = chosen[(chosen[:, X, None] != left_out).all(axis=1)]
         self.fill(chosen, now)
 
     def fill(self, rows: Floats, now: Viewpoint, opacity: Floats | float = 1.0) -> None:
         self._anchor, self._empty = now.origin, not len(rows)
         if self._empty:
             return
-        kinds = rows[:, row.KIND].astype(np.int64)
-        copies = rows[:, : row.KIND + 1].astype(np.float32)
+        kinds = rows[:, KIND].astype(np.int64)
+        copies = rows[:, : KIND + 1].astype(np.float32)
         # Measuring from a nearby anchor keeps the digits of a place in float32.
-        copies[:, :3], copies[:, row.KIND] = rows[:, :3] - now.origin, opacity
+        copies[:, :3], copies[:, KIND] = rows[:, :3] - now.origin, opacity
         if self.layer.cards:
-            copies[:, row.WIDTH] *= CROWN_RADIUS[kinds]
-            copies[:, row.TILT_EAST] = CROWN_FOOT[kinds] * (1.0 if self.layer.keeps_height == 1 else 0.45)
+            copies[:, WIDTH] *= CROWN_RADIUS[kinds]
+            copies[:, TILT_EAST] = CROWN_FOOT[kinds] * (1.0 if self.layer.keeps_height == 1 else 0.45)
             if now.axes[-1] > 0.9:  # from above, every tree is round
                 kinds = np.where(np.isin(kinds, CONIFERS), OAK, kinds)
         numbers = self._batch_of[kinds]

@@ -9,13 +9,13 @@ from sim.render.gpu.gl import Program, enabled, translucent
 from sim.render.ground.clipmap import Clipmap
 from sim.render.quality import Quality
 from sim.render.scenery import layers, sight
-from sim.render.scenery import planting as row
 from sim.render.scenery.batches import LayerBatches, Viewpoint
+from sim.render.scenery.rows import HEIGHT, KIND, LIT, NO_ROWS, RADIUS, RED, WIDTH, Rows, X
 from sim.render.scenery.shade import ShadeMap
-from sim.render.scenery.streams import NO_ROWS, Rows, Streams
+from sim.render.scenery.streams import Streams
 from sim.terrain.scenery.biomes import BOULDER
 
-_STUMP_HEIGHT, _STUMP_COLOUR, _STUMP_OPACITY = 1.6, (0.72, 0.36, 0.2), 0.6
+_STUMP_HEIGHT, _STUMP_COLOUR, _STUMP_OPACITY = 1.6, (0.8, 0.48, 0.26), 0.7
 _WIDEST_CROWN = 9.0  # m of radius, with the room that the vehicle needs beside it
 _EARLY = 0.7  # staleness from which a layer may be chosen again before it must
 
@@ -40,13 +40,15 @@ class SceneryPass:
         renewed = self._streams is None or not self._streams.suit(clipmap)
         if self._streams is None or renewed:
             self._streams = Streams(clipmap, [each.layer for each in self._layers], self._shade, self._rich)
+        self._streams.cast_shade(not bare)
         changed = self._streams.follow(now.origin[0], now.origin[1], work_ahead=not busy)
         for each in (*self._layers, self._casters):
             if renewed or sliced != self._sliced or each.layer.stream in changed:
                 each.forget()
         self._bare, self._sliced = bare, sliced
         if bare:
-            self._choose_stumps(self._streams.rows("solids"), now)
+            near = self._streams.rows("solids").around(now.origin[0], now.origin[1], layers.STUMP_REACH)
+            self._fill_stumps(near[sight.in_slice(near, view) > 0.5] if sliced else near, now)
             return
         self._choose_see_through(self._streams.rows("solids"), now, vehicle)
         # One layer is chosen early in each frame, so that they seldom fall due together.
@@ -71,10 +73,13 @@ class SceneryPass:
                 each.draw(self._program, now)
 
     def draw_translucent(self, view: View) -> None:
-        # Clamping the depth keeps the side camera's far plane from slicing a crown.
-        clamped = enabled(GL.GL_DEPTH_CLAMP, when=self._sliced)
-        with clamped, translucent() if self._bare else enabled(GL.GL_BLEND):
-            (self._stumps if self._bare else self._see_through).draw(self._program, Viewpoint(view))
+        now = Viewpoint(view)
+        with translucent():
+            self._stumps.draw(self._program, now)
+        if not self._bare:
+            # Clamping the depth keeps the side camera's far plane from slicing a crown.
+            with enabled(GL.GL_DEPTH_CLAMP, when=self._sliced), enabled(GL.GL_BLEND):
+                self._see_through.draw(self._program, now)
 
     def draw_shadows(self, sun_view: View) -> None:
         """Draw all that casts a shadow within an orthographic view along the sun's rays."""
@@ -94,17 +99,17 @@ class SceneryPass:
         opacity = sight.opacity(near, view, vehicle) if len(near) else np.zeros(0)
         faint = opacity > 0 if self._sliced else opacity < 1
         self._see_through.fill(near[faint], now, opacity[faint])
-        if not np.array_equal(left_out := near[faint, row.X], self._left_out):
+        # From straight above a trunk has no sides to show, so its stump tells where it is solid.
+        self._fill_stumps(near[faint & now.orthographic & (not self._sliced)], now)
+        if not np.array_equal(left_out := near[faint, X], self._left_out):
             self._left_out = left_out
             for each in self._layers:
                 if each.layer.near:
                     each.forget()
 
-    def _choose_stumps(self, solids: Rows, now: Viewpoint) -> None:
-        rows = solids.around(now.origin[0], now.origin[1], self._stumps.layer.from_origin[3])
-        if self._sliced:
-            rows = rows[sight.in_slice(rows, now.view) > 0.5]
-        trees = rows[:, row.KIND] != BOULDER
-        rows[:, row.WIDTH], rows[:, row.LIT] = rows[:, row.RADIUS], 1.0
-        rows[trees, row.HEIGHT], rows[trees, row.RED : row.WIDTH] = _STUMP_HEIGHT, _STUMP_COLOUR
+    def _fill_stumps(self, rows: Floats, now: Viewpoint) -> None:
+        if len(rows):
+            trees = rows[:, KIND] != BOULDER
+            rows[:, WIDTH], rows[:, LIT] = rows[:, RADIUS], 1.0
+            rows[trees, HEIGHT], rows[trees, RED:WIDTH] = _STUMP_HEIGHT, _STUMP_COLOUR
         self._stumps.fill(rows, now, _STUMP_OPACITY)

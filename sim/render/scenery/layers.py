@@ -11,7 +11,7 @@ from typing import NamedTuple
 from sim.meshes.scenery import cards, undergrowth
 from sim.meshes.scenery.parts import Prop
 from sim.meshes.scenery.trees import BARK, LEAFY, WHITE_BARK, leaves, tree, tree_in_leaf
-from sim.render.scenery.planting import BUSH, FERN, FLOWERS, SAPLING, STONE, TUFT
+from sim.render.scenery.rows import BUSH, FERN, FLOWERS, SAPLING, STONE, TUFT
 from sim.terrain.scenery.biomes import BIRCH, BOULDER, KINDS, LARCH, SPRUCE
 
 Band = tuple[float, float, float, float]
@@ -21,6 +21,7 @@ Models = Mapping[tuple[int, ...], Callable[[], Prop]]
 
 _AT_ONCE, _NEVER = (-2.0, -1.0), (1e6, 2e6)  # halves of a band
 EVERYWHERE: Band = (*_AT_ONCE, *_NEVER)
+STUMP_REACH = 150.0  # m
 CONIFERS = (SPRUCE, LARCH)
 _TREES = tuple(kind for kind in range(len(KINDS)) if kind != BOULDER)
 _ROUNDED = tuple(kind for kind in _TREES if kind not in CONIFERS)
@@ -77,7 +78,7 @@ def see_through(rich: bool) -> Layer:
 
 def stumps(rich: bool) -> Layer:
     """For pictures in which nothing may hide the cells."""
-    return Layer("solids", {_TREES: undergrowth.stump, **_boulders(rich)}, _up_to(150.0), closed=True)
+    return Layer("solids", {_TREES: undergrowth.stump, **_boulders(rich)}, _up_to(STUMP_REACH), closed=True)
 
 
 def casters() -> Layer:

@@ -5,32 +5,33 @@ import numpy as np
 from sim.arrays import Floats, Ints
 from sim.render.ground.clipmap import Level
 from sim.render.ground.relief import SLOPE_EAST, SLOPE_NORTH, SUNLIGHT
+from sim.render.scenery.rows import (
+    BUSH,
+    CHANCE,
+    COLUMNS,
+    FERN,
+    FLOWERS,
+    HEIGHT,
+    KIND,
+    LIT,
+    RADIUS,
+    RED,
+    SAPLING,
+    STONE,
+    TILT_EAST,
+    TUFT,
+    WIDTH,
+    X,
+    Y,
+    Z,
+)
 from sim.terrain.ground import Terrain
-from sim.terrain.scenery.biomes import BOULDER, KINDS, Biome, rgb
+from sim.terrain.scenery.biomes import BOULDER, Biome, rgb
 from sim.terrain.scenery.cover import Cover
 from sim.terrain.scenery.patterns import chances, clouds
 from sim.terrain.scenery.sites import TILE, sites_in
 from sim.terrain.scenery.solids import Solids, populate
 
-# The columns of a row. The first twelve are the shader's three attributes.
-X, Y, Z, HEIGHT, RED, GREEN, BLUE, WIDTH, CHANCE, LIT, TILT_EAST, TILT_NORTH, KIND, RADIUS = range(14)
-COLUMNS = 14
-BUSH, SAPLING, FERN, STONE, TUFT, FLOWERS = range(len(KINDS), len(KINDS) + 6)
-
-# By kind: the crown's radius and the height of its lower edge, as shares of the tree's height.
-CROWN_RADIUS, CROWN_FOOT = np.transpose(
-    [
-        (0, 0),
-        (0.23, 0.2),
-        (0.22, 0.54),
-        (0.38, 0.36),
-        (0.21, 0.35),
-        (0.2, 0.24),
-        (0.11, 0.4),
-        (0.5, 0.72),
-        (0.33, 0.66),
-    ]
-)
 # By kind: the usual two colours of its leaves, and the one that a few stands have turned.
 _LEAVES = np.array(
     [
@@ -80,12 +81,13 @@ class Planter:
         most = (0.3 if self._lush else 0.14) * biome.shrubs + 0.1 * biome.stones
         chunks, rows, cover, luck, size = self._plots(level, _BUSH_PLOT, side, a, b, most)
         stony = luck < 0.1 * biome.stones / most
+        # Shrubs are thickest along the edges of woods.
         thicket = 0.2 + 0.25 * cover.mottle + 3 * cover.woods * (1 - cover.woods) + 0.5 * cover.woods
         bare = cover.margins[1:].max(axis=0) > -0.5
         taken = np.where(stony, cover.margins[2:].max(axis=0) < 0, ~bare & (1 - luck < thicket))
         if self._terrain.clearing:  # nothing may hide what is built there
             taken &= cover.fertile > 0
-        mix = rows[:, CHANCE] * 16 % 1
+        mix = _digit(rows[:, CHANCE], 1)
         wooded = (cover.woods > 0.5) & (not biome.sandy)
         kind = np.select(
             [stony, wooded & (mix < 0.2), mix > np.where(wooded, 0.45, 0.6 if biome.sandy else 1)],
@@ -107,7 +109,7 @@ class Planter:
         chunks, rows, cover, luck, size = self._plots(level, _TUFT_PLOT, side, a, b, most)
         taken = (cover.margins.max(axis=0) < -0.2) & (luck < 0.65 + 0.3 * cover.mottle - 0.3 * cover.woods)
         beds, species = clouds(rows[:, X], rows[:, Y], 1.7, 0)
-        blooms = (rows[:, CHANCE] * 16 % 1 < 0.25 * beds - 0.1) & (cover.woods < 0.5) & (not biome.sandy)
+        blooms = (_digit(rows[:, CHANCE], 1) < 0.25 * beds - 0.1) & (cover.woods < 0.5) & (not biome.sandy)
         rows[:, KIND] = np.where(blooms, FLOWERS, TUFT)
         rows[:, HEIGHT] = rows[:, WIDTH] = 0.15 + 0.2 * size**2 + 0.1 * blooms
         petals = _PETALS[np.digitize(species, (0.0, 0.8, 1.6))]
@@ -131,7 +133,7 @@ class Planter:
             rows,
             land.cover(x, y, z, slope),
             luck[chosen] / max(share, 1e-9),
-            chance[chosen] * 256 % 1,
+            _digit(chance[chosen], 2),
         )
 
     def _solid_rows(self, solids: Solids, level: Level) -> Floats:
@@ -139,8 +141,8 @@ class Planter:
         rows[:, HEIGHT], rows[:, KIND], rows[:, RADIUS] = solids.height, kind, solids.radius
         stands, autumn = clouds(solids.x, solids.y, 9.7, 0)
         first, second, turned = _LEAVES[kind].swapaxes(0, 1)
-        leaves = first + (second - first) * np.clip(solids.chance * 16 % 1 + 0.25 * stands, 0, 1)[:, None]
-        leaves += (turned - leaves) * np.clip(autumn + 2 * (solids.chance * 256 % 1) - 2, 0, 1)[:, None]
+        leaves = first + (second - first) * np.clip(_digit(solids.chance, 1) + 0.25 * stands, 0, 1)[:, None]
+        leaves += (turned - leaves) * np.clip(autumn + 2 * _digit(solids.chance, 2) - 2, 0, 1)[:, None]
         rock = kind == BOULDER
         rows[:, RED:WIDTH] = np.where(
             rock[:, None], _rock_colours(self._terrain.land.biome, solids.chance), leaves
@@ -159,8 +161,13 @@ def _rows(x: Floats, y: Floats, z: Floats, chance: Floats, level: Level) -> Floa
     return rows
 
 
+def _digit(chance: Floats, place: int) -> Floats:
+    """A further random number from 0 to 1: the first one's digits from a hexadecimal place onwards."""
+    return chance * 16**place % 1
+
+
 def _rock_colours(biome: Biome, chance: Floats) -> Floats:
-    return np.asarray(np.multiply(biome.rock, 0.95 + 0.25 * (chance[:, None] * 16 % 1)))
+    return np.asarray(np.multiply(biome.rock, 0.95 + 0.25 * _digit(chance[:, None], 1)))
 
 
 def _squares(a: Ints, b: Ints, count: int) -> tuple[Ints, Ints]:

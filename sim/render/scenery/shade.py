@@ -12,8 +12,7 @@ from OpenGL import GL
 
 from sim.arrays import Floats, Ints
 from sim.render.gpu.gl import Texture
-from sim.render.scenery import planting as row
-from sim.render.scenery.planting import CROWN_FOOT, CROWN_RADIUS
+from sim.render.scenery.rows import CROWN_FOOT, CROWN_RADIUS, HEIGHT, KIND, RADIUS
 
 SIDE = 512  # texels of 1 m, as in canopy_shade.glsl
 REACH = 130.0  # m, at which that shader has faded the shadows out
@@ -57,8 +56,8 @@ def sunlight_at(painted: Mapping[tuple[int, int], NDArray[Any]], x: float, y: fl
 
 def _patches(solids: Floats, sun: Floats) -> Floats:
     """Bell-shaped patches of shade: rows of x, y, reach east, reach north, and the sun and sky taken."""
-    kind, height = solids[:, row.KIND].astype(np.int64), solids[:, row.HEIGHT]
-    radius = np.maximum(CROWN_RADIUS[kind] * height, solids[:, row.RADIUS])
+    kind, height = solids[:, KIND].astype(np.int64), solids[:, HEIGHT]
+    radius = np.maximum(CROWN_RADIUS[kind] * height, solids[:, RADIUS])
     level = np.hypot(*sun[:2])
     fall = -sun[:2, None] / max(sun[2], _LOWEST_SUN * level)  # from a point 1 m up to its shadow
     foot = 0.6 * CROWN_FOOT[kind]  # a little low, to join the shadow to its trunk

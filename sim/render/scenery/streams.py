@@ -12,31 +12,10 @@ from sim.render.ground.clipmap import Clipmap
 from sim.render.scenery import shade
 from sim.render.scenery.chunks import Chunks
 from sim.render.scenery.layers import Layer
-from sim.render.scenery.planting import COLUMNS, HEIGHT, KIND, WIDTH, Planter
+from sim.render.scenery.planting import Planter
+from sim.render.scenery.rows import NO_ROWS, Rows
 
 _EDIT_MARGIN = 2.0  # m; what grows at a place depends on the slope of its cell
-
-
-class Rows:
-    """A stream's table of rows, with compact copies of what is needed to choose among them."""
-
-    def __init__(self, table: Floats) -> None:
-        self.table, self.kinds = table, table[:, KIND].astype(np.int64)
-        self.sizes = np.maximum(table[:, HEIGHT], table[:, WIDTH]).astype(np.float32)
-        self.anchor = table[0, :3] if len(table) else np.zeros(3)
-        self.middles = (table[:, :3] - self.anchor).T.astype(np.float32, order="C")
-        """From the anchor, shape (3, rows)."""
-        self.middles[2] += 0.5 * self.sizes
-
-    def around(self, x: float, y: float, reach: float) -> Floats:
-        """A copy of the rows within `reach` metres east and north of a place."""
-        east, north = float(x - self.anchor[0]), float(y - self.anchor[1])
-        return self.table[
-            np.maximum(abs(self.middles[0] - east), abs(self.middles[1] - north)) < float(reach)
-        ]
-
-
-NO_ROWS = Rows(np.zeros((0, COLUMNS)))
 
 
 class Streams:
@@ -61,14 +40,20 @@ class Streams:
             self._chunks[name] = Chunks(
                 side, inner, outer, partial(plant, (wide or clipmap.levels[-1:])[0], side)
             )
+        self._shade_map = shade_map
         shade_map.clear()
-        if terrain.land.has_solids:
-            self._chunks["shade"] = Chunks(shade.CHUNK, 0.0, shade.REACH, partial(self._paint, shade_map))
         self._rows: dict[str, Rows] = {}
 
     def suit(self, clipmap: Clipmap) -> bool:
         """False once the ground, its scenery, its water or the sun is another."""
         return clipmap is self._clipmap and clipmap.terrain.land.cover is self._rule
+
+    def cast_shade(self, wanted: bool) -> None:
+        if wanted and "solids" in self._chunks and "shade" not in self._chunks:
+            self._chunks["shade"] = Chunks(shade.CHUNK, 0.0, shade.REACH, self._paint)
+        elif not wanted and "shade" in self._chunks:
+            del self._chunks["shade"]
+            self._shade_map.clear()
 
     def rows(self, name: str) -> Rows:
         """All that a stream holds."""
@@ -98,7 +83,9 @@ class Streams:
     def sunlight_at(self, x: float, y: float) -> float:
         return shade.sunlight_at(self._chunks["shade"].held, x, y) if "shade" in self._chunks else 1.0
 
-    def _paint(self, shade_map: shade.ShadeMap, a: Ints, b: Ints) -> Iterable[NDArray[Any]]:
+    def _paint(self, a: Ints, b: Ints) -> Iterable[NDArray[Any]]:
         x, y = ((each.min() + each.max() + 1) / 2 * shade.CHUNK for each in (a, b))
         reach = (max(np.ptp(a), np.ptp(b)) + 1) / 2 * shade.CHUNK + shade.LONGEST
-        return shade_map.paint(self.rows("solids").around(x, y, reach), self._clipmap.daylight.sun, a, b)
+        return self._shade_map.paint(
+            self.rows("solids").around(x, y, reach), self._clipmap.daylight.sun, a, b
+        )

@@ -88,8 +88,8 @@ _FOREST = Biome(
     shrubs=0.5,
 )
 _ALPINE = Biome(
-    lush=rgb(0x55884A),
-    dry=rgb(0xA9A566),
+    lush=rgb(0x62924C),
+    dry=rgb(0xB0AB68),
     dirt=rgb(0x8F8270),
     sand=rgb(0xB9B4A4),
     rock=rgb(0x86838A),
@@ -118,9 +118,9 @@ _DESERT = Biome(
     sandy=True,
     bare=-0.1,
     wooded=-0.3,
-    thickness=0.13,
-    lone_trees=0.004,
-    trees=(PALM, ACACIA, CACTUS, CACTUS, CACTUS),
+    thickness=0.16,
+    lone_trees=0.008,
+    trees=(PALM, CACTUS, ACACIA, CACTUS, CACTUS),
     boulders=0.1,
     tufts=0.06,
     stones=0.4,
@@ -163,6 +163,8 @@ def biome_for(scenery: str, kind: str, height_range: tuple[float, float] | None)
         tree_line = low + max(0.6 * relief, 30.0)
         return _ALPINE._replace(dry_heights=dry_heights, snow_line=snow_line, tree_line=tree_line)
     # Woods end where they do in the Alps, or higher if the valleys themselves are high.
-    tree_line = max(2200.0, low + max(0.6 * relief, 300.0)) if kind == "map" else max(low + 0.6 * relief, 198.0)
+    tree_line = (
+        max(2200.0, low + max(0.6 * relief, 300.0)) if kind == "map" else max(low + 0.6 * relief, 198.0)
+    )
     snow_line = tree_line + (600.0 if kind == "map" else 70.0)
     return _FOREST._replace(dry_heights=dry_heights, snow_line=snow_line, tree_line=tree_line)

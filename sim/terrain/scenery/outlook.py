@@ -99,6 +99,10 @@ def _headings(terrain: Terrain, x: Floats, y: Floats, sight: float) -> Floats:
     beauty = (
         2.2 * np.tanh(water / 0.015) + 3.0 * np.tanh(hills / 0.13) + 0.7 * np.tanh(woods / 0.04) - 9 * shut_in
     )
+    if terrain.extent:  # people open a map to see its peaks and gorges
+        relief = np.ptp(np.where(on_map, heights, heights[..., :1]), axis=-1)
+        relief = relief + np.roll(relief, 1, axis=1) + np.roll(relief, -1, axis=1)
+        beauty += 3.0 * relief / max(relief.max(), 1.0)
     light = 0.3 * np.cos(_YAWS) ** 2 - 0.25 * np.sin(_YAWS)  # from the side it shows relief; from ahead, none
     return np.asarray(beauty + light - (trouble * np.linspace(1.0, 0.5, len(_RUN))).sum(axis=-1))
 

@@ -16,9 +16,7 @@ def add_sea(terrain: HeightMap) -> None:
     """Fill the map's sea, if it seems to have one and its water was never set, and say so in its notes."""
     if terrain.kind == "map" and not terrain.water_is_chosen and has_sea(terrain):
         terrain.water_level = 0.0
-        terrain.notes += (
-            "Guessed a sea with its water at 0 m (--water M or --water none overrides).",
-        )
+        terrain.notes += ("Guessed a sea with its water at 0 m (--water M or --water none overrides).",)
         add_sea_bed(terrain)
 
 
