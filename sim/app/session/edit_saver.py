@@ -14,6 +14,7 @@ from sim.terrain.formats.saves import SUFFIX, Place, Snapshot, take_snapshot, wr
 from sim.terrain.ground import Terrain
 
 INTERVAL = 2.0  # s between writes of the recovery file, while the edits keep changing
+_RETRY = 30.0  # s between tries once the user has been told that it cannot be written
 
 
 class EditSaver:
@@ -44,7 +45,7 @@ class EditSaver:
         """Whether it is time for `keep_in_background`. Cheap enough to ask on every beat."""
         return (
             self._terrain.edits.revision != self._kept_revision
-            and time.monotonic() - self._written_at > INTERVAL
+            and time.monotonic() - self._written_at > (_RETRY if self._warned else INTERVAL)
             and not (self._writer and self._writer.is_alive())
         )
 

@@ -297,10 +297,6 @@ def largest_picture() -> int:
     return int(GL.glGetIntegerv(GL.GL_MAX_RENDERBUFFER_SIZE))
 
 
-def viewport_width() -> int:
-    return int(GL.glGetIntegerv(GL.GL_VIEWPORT)[2])
-
-
 def flush() -> None:
     """Let the driver start on what is drawn so far, while Python prepares the rest."""
     GL.glFlush()
