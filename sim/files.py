@@ -68,6 +68,14 @@ def unused_path(folder: PathLike, stem: str, suffix: str, *, numbered: bool = Fa
         raise InputError(f"cannot write in {folder}: {error.strerror or error}") from None
 
 
+def set_aside(path: Path) -> Path | None:
+    """Give a damaged file a name that says so. None if it cannot be renamed."""
+    try:
+        return path.replace(unused_path(path.parent, f"{path.stem}-damaged", path.suffix))
+    except (OSError, InputError):
+        return None
+
+
 def write_new(
     stem: str,
     suffix: str,

@@ -116,7 +116,7 @@ def run(events, seed):
             if number % EVENTS_A_FRAME == 0:
                 drive.frame(chance.choice([0, 1 / 144, 1 / 60, 1 / 30, 0.1]))
                 if session.document.loading:  # waiting keeps the run the same every time
-                    session.document.loading.join()
+                    session.document.loading.ended()
                 sizes.add(screen.size)
                 assert session.running, f"stopped after {number} events"
                 assert GL.glGetError() == GL.GL_NO_ERROR, f"OpenGL error after {number} events"

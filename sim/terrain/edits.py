@@ -100,13 +100,13 @@ class Edits:
         if not self._undo:
             return False
         self._undo_tiles -= len(self._undo[-1])
-        self._redo.append(self._swap(self._undo.pop()))
+        self._redo.append(self.swap(self._undo.pop()))
         return True
 
     def redo(self) -> bool:
         if not self._redo:
             return False
-        self._remember(self._swap(self._redo.pop()))
+        self._remember(self.swap(self._redo.pop()))
         return True
 
     def changed_since(self, revision: int) -> Box | None:
@@ -130,10 +130,11 @@ class Edits:
         while self._undo_tiles > UNDO_TILES and len(self._undo) > 1:
             self._undo_tiles -= len(self._undo.popleft())
 
-    def _swap(self, stroke: _Stroke) -> _Stroke:
+    def swap(self, stroke: _Stroke) -> _Stroke:
         """Put a stroke's tiles in place, and return those that they replace."""
         replaced = {key: self.tiles.pop(key, None) for key in stroke}
         self.tiles.update({key: tile for key, tile in stroke.items() if tile is not None})
+        self._extent = _around([*stroke, self._extent[:2], self._extent[2:]])
         a, b = np.array(list(stroke)).T * EDIT_TILE
         self._log((int(a.min()), int(b.min()), int(a.max()) + EDIT_TILE, int(b.max()) + EDIT_TILE))
         return replaced

@@ -40,7 +40,7 @@ GROUPS = {
         Action("back", "S Down", "brake, then reverse", intro=_DRIVE),
         Action("left", "A Left", "steer left", intro=_DRIVE),
         Action("right", "D Right", "steer right", intro=_DRIVE),
-        Action("brake", "Space PadA", "brake"),
+        Action("brake", "Space PadA", "brake; steer with it to slide"),
         Action("next vehicle", "V PadY", "next vehicle", lambda app: app.session.next_vehicle(),
                intro="trike, car, tank"),
         Action("recover", "R PadB", "back to safe ground", lambda app: app.session.recover()),

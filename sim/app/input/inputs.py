@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from sim.app.input import keys
 from sim.app.input.actions import Action
+from sim.app.runs.replay import Replay
 from sim.app.session.panel import Panel
 from sim.world import TICK, Controls, World
 
@@ -25,11 +26,13 @@ class Inputs:
         self._panel_keys: set[str] = set()  # down too, but taken by a panel, so they hold no action
         self._last_key, self._beats_held = "", 0
         self.pedals = self.wheel = 0.0  # the gamepad's throttle and steering, as in `Controls`
+        self._pointer = (0.5, 0.5)
         self.look = (0.0, 0.0)  # its right stick
 
     def controls(self, world: World) -> Controls:
         throttle, steer = self._axis("forward", "back", self.pedals), self._axis("left", "right", self.wheel)
-        return Controls(throttle, steer, float(self.holds("brake")))
+        brake = float(self.holds("brake"))
+        return Controls(throttle, steer, brake, handbrake=brake)
 
     def holds(self, action: str) -> bool:
         return any(key in self._down and key not in self._panel_keys for key in self.bindings.keys[action])
@@ -48,6 +51,7 @@ class Inputs:
         if not (actions and self._down & keys.CTRL):  # or Ctrl+S would reverse
             self._down.add(key)
             self._hold_brush()
+        self._scrub()
         self._run(actions)
 
     def release(self, key: str) -> None:
@@ -67,6 +71,7 @@ class Inputs:
         if panel := self._panel:
             panel.point((at[0] * panel.size[0], at[1] * panel.size[1]))
         elif not self._onlooker:
+            self._pointer = at
             self._session.sculptor.point(at)
         if self.holds("orbit"):
             self._session.view.camera.orbit(-moved[0] * _DRAG_ORBIT[0], moved[1] * _DRAG_ORBIT[1])
@@ -95,6 +100,7 @@ class Inputs:
         if any(self.look):
             across, down = (each * _STICK_ORBIT * TICK for each in self.look)
             self._session.view.camera.orbit(-across, down)
+        self._scrub()
         self._beats_held += 1
         due = self._beats_held >= _REPEAT_DELAY and not self._beats_held % _REPEAT_EVERY
         if due and self._last_key in self._down:
@@ -103,6 +109,16 @@ class Inputs:
     @property
     def _panel(self) -> Panel | None:
         return None if self._onlooker else self._session.panel
+
+    def _scrub(self) -> None:
+        """The mouse drags a replay's seek bar."""
+        replay, dragging = self._session.world, "LeftButton" in self._down - self._panel_keys
+        if (
+            dragging
+            and isinstance(replay, Replay)
+            and (frame := replay.frame_under(self._pointer)) is not None
+        ):
+            self._session.playback.seek(frame)
 
     def _repeat(self, key: str) -> None:
         actions = self.bindings.actions_of(self._chord(key, None))

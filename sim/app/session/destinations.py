@@ -1,12 +1,16 @@
 """Getting a terrain by name or from a file, in the background if need be."""
 
-import threading
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from sim.app.runs import writing
+from sim.app.runs.reading import read_run
+from sim.app.runs.run import Run
+from sim.app.session.job import Job
 from sim.errors import InputError
 from sim.files import as_path
+from sim.terrain.copies import working_copy
 from sim.terrain.course import proving_ground
 from sim.terrain.formats import load_terrain, saves
 from sim.terrain.formats.saves import Place
@@ -28,6 +32,7 @@ class Destination:
     save: Path | None = None
     vehicle: Vehicle | None = None
     start: tuple[float, float, float] | None = None
+    run: Run | None = None  # to watch; the rest is then where it begins
 
 
 def named_terrain(name: str, seed: int) -> Terrain:
@@ -37,6 +42,8 @@ def named_terrain(name: str, seed: int) -> Terrain:
 def open_file(name: str, **options: Any) -> Destination:
     """`options` are the keywords of `load_terrain`."""
     path = as_path(name)
+    if path.suffix.lower() == writing.SUFFIX:
+        return open_run(path)
     if path.suffix.lower() != saves.SUFFIX:
         return Destination(load_terrain(path, **options))
     terrain, place = saves.load_save(path)
@@ -47,6 +54,15 @@ def open_file(name: str, **options: Any) -> Destination:
     return Destination(terrain, path.absolute(), _vehicle_of(place, path), (place.x, place.y, place.yaw))
 
 
+def open_run(path: Path, given_map: Terrain | None = None) -> Destination:
+    run = read_run(path, given_map)
+    scene = run.scenes[0]
+    pose = scene.fleet(0, 0).pose
+    x, y, _ = pose.position[0].tolist()
+    terrain = working_copy(run.grounds[scene.ground].terrain)
+    return Destination(terrain, None, scene.vehicle, (x, y, float(pose.yaw[0])), run)
+
+
 def _vehicle_of(place: Place, path: Path) -> Vehicle:
     if place.vehicle_toml is not None:
         return parse_vehicle(place.vehicle_toml, f"the vehicle in {path}")
@@ -55,36 +71,10 @@ def _vehicle_of(place: Place, path: Path) -> Vehicle:
     return load_vehicle(place.vehicle)
 
 
-class Loading:
+class Loading(Job[Destination]):
     """A file being opened on another thread."""
 
     def __init__(self, name: str, **options: Any) -> None:
-        self.name = Path(name).name
-        self.fraction, self.label = 0.0, "Reading"
-        self._outcome: Destination | Exception | None = None
-        self._thread = threading.Thread(target=self._open, args=(name, options), daemon=True)
-        self._thread.start()
-
-    def join(self, seconds: float | None = None) -> None:
-        self._thread.join(seconds)
-
-    def wait(self) -> Destination:
-        while not (destination := self.result(0.1)):  # in short spells, so that Ctrl+C is heard
-            pass
-        return destination
-
-    def result(self, wait: float = 0.0) -> Destination | None:
-        """None if it is still loading after `wait` seconds. Raises what the reader raised."""
-        self.join(wait)
-        if isinstance(self._outcome, Exception):
-            raise self._outcome
-        return self._outcome
-
-    def _open(self, name: str, options: dict[str, Any]) -> None:
-        try:
-            self._outcome = open_file(name, progress=self._report, **options)
-        except Exception as error:
-            self._outcome = error
-
-    def _report(self, fraction: float, label: str) -> None:
-        self.fraction, self.label = fraction, label
+        super().__init__(
+            Path(name).name, lambda progress: open_file(name, progress=progress, **options), "Reading"
+        )

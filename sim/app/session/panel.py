@@ -26,3 +26,6 @@ class Panel:
 
     def beat(self) -> None:
         """A sixtieth of a second has passed."""
+
+    def closed(self) -> None:
+        """It was closed, or another took its place."""

@@ -7,13 +7,17 @@ while rewinding, a part of one in slow motion, and none in a pause.
 from collections.abc import Callable
 from typing import Protocol
 
+from sim.app.runs.replay import Replay, ReplayTimeline
 from sim.app.session.breadcrumbs import Breadcrumbs
+from sim.app.session.jumps import JumpMeter
 from sim.app.session.timeline import Timeline
 from sim.render.vehicle.interpolation import Snapshot, interpolate
 from sim.render.vehicle.trail import Trail
 from sim.world import Controls, State, World
+from sim.world.member import MemberState
 
 SLOW_MOTION = 5  # beats a tick
+_SEEKING = 8  # frames of a replay that a beat of full steering moves by
 
 
 class Driver(Protocol):
@@ -31,13 +35,16 @@ class Playback:
 
     def start(self, world: World) -> None:
         """Go on in another world, with no history."""
-        self.world, self.timeline = world, Timeline(world)
-        self.trail, self.breadcrumbs = Trail(world.vehicle), Breadcrumbs()
+        self.world = world
+        self.timeline = ReplayTimeline(world) if isinstance(world, Replay) else Timeline(world)
+        self.trail, self.breadcrumbs, self.jumps = Trail(world.vehicle), Breadcrumbs(), JumpMeter()
         self._before, self._beats_into_tick = world.state, 0
 
     def beat(self, driver: Driver, rewinding: bool) -> None:
         self.controls, self.rewinding = driver.controls(self.world), rewinding
-        if self.paused and not rewinding:
+        if isinstance(self.world, Replay) and self.controls.steer:
+            self.seek(self.world.frame - round(_SEEKING * self.controls.steer))
+        elif self.paused and not rewinding:
             self.follow_ground()
         elif self.slow and self._beats_into_tick < SLOW_MOTION - 1:
             self._beats_into_tick += 1
@@ -48,9 +55,20 @@ class Playback:
 
     def snapshot(self, share: float) -> Snapshot:
         """The vehicle as it is this far, from 0 to 1, into the present beat."""
-        if self.slow:
-            share = (self._beats_into_tick + share) / SLOW_MOTION
-        return interpolate(self._before, self.world.state, share)
+        return interpolate(self._before, self.world.state, self._share_of_tick(share))
+
+    def rivals(self, share: float) -> Snapshot | None:
+        """The other vehicles at that moment, if there are any."""
+        before, after = self._before, self.world.state
+        if isinstance(before, MemberState) and isinstance(after, MemberState) and len(after.fleet) > 1:
+            return interpolate(before.fleet, after.fleet, self._share_of_tick(share))[1:]
+        return None
+
+    def seek(self, frame: int) -> None:
+        """Jump to that frame of a replay."""
+        if isinstance(self.world, Replay):
+            self.world.seek(frame)
+            self.hold_still()
 
     def toggle_pause(self) -> None:
         self.paused = not self.paused
@@ -89,10 +107,13 @@ class Playback:
         self._before = self.world.state
         self._match_trail()
 
+    def _share_of_tick(self, share: float) -> float:
+        return (self._beats_into_tick + share) / SLOW_MOTION if self.slow else share
+
     def _tick_forward(self) -> None:
         self._before = self.world.state
-        self.timeline.forward(self.controls)
-        self._ticked()
+        if self.timeline.forward(self.controls):
+            self._ticked()
 
     def _tick_back(self) -> None:
         self._before = self.world.state
@@ -102,7 +123,7 @@ class Playback:
     def _ticked(self) -> None:
         self._beats_into_tick = 0
         self._match_trail()
-        for listener in (self.trail.record, self.breadcrumbs.record, *self.listeners):
+        for listener in (self.trail.record, self.breadcrumbs.record, self.jumps.record, *self.listeners):
             listener(self.world.state)
 
     def _match_trail(self) -> None:

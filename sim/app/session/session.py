@@ -1,20 +1,25 @@
 """A drive in progress. Its parts each have one job, and what takes several of them is done here."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 from sim.app.input.bindings import Bindings
+from sim.app.runs.replay import Replay
 from sim.app.session.cycle import next_in
 from sim.app.session.destinations import Destination
 from sim.app.session.document import Document
 from sim.app.session.dressing import dress
 from sim.app.session.garage import Garage
+from sim.app.session.job import Job
 from sim.app.session.notices import Notices
 from sim.app.session.panel import Panel
 from sim.app.session.playback import Driver, Playback
 from sim.app.session.recovery import is_recovery_file
 from sim.app.session.sculptor import Sculptor
 from sim.app.session.view_options import ViewOptions
+from sim.app.session.waiting import Waiting
 from sim.app.settings.settings import Settings
+from sim.errors import InputError
 from sim.render.camera.view import View
 from sim.render.vehicle.interpolation import Snapshot
 from sim.terrain.formats.saves import Place
@@ -24,12 +29,15 @@ from sim.vehicles.places import start_for
 from sim.vehicles.spec.definition import Vehicle
 from sim.world import TICK, World
 
+_T = TypeVar("_T")
+
 
 class Shot(NamedTuple):
     """The moment that a frame shows, and where it is seen from."""
 
     snapshot: Snapshot
     view: View
+    rivals: Snapshot | None = None
 
 
 class Session:
@@ -46,10 +54,13 @@ class Session:
         self.bindings, self.garage = Bindings(self.settings.keys), Garage()
         self._receive(destination)
         self.document: Document = Document(destination, self.settings.seed, self.notices)
-        self.playback: Playback = Playback(self._world_at(destination, vehicle, contact))
+        self._own_world = self._world_at(destination, vehicle, contact)  # it waits through a race or a replay
+        self.playback: Playback = Playback(self._own_world)
         self.view: ViewOptions = ViewOptions(self.notices)
         self.sculptor: Sculptor = Sculptor(destination.terrain)
         self.panel: Panel | None = None
+        if destination.run:
+            self.take_over(Replay(destination.run))
         if self.settings.personal:
             self.document.welcome(self.bindings.label("open recovered"))
 
@@ -58,8 +69,12 @@ class Session:
         return self.playback.world
 
     @property
+    def watching(self) -> bool:
+        return isinstance(self.world, Replay)
+
+    @property
     def place(self) -> Place:
-        return self.garage.place_of(self.world.state)
+        return self.garage.place_of((self._own_world if self.watching else self.world).state)
 
     @property
     def halted(self) -> bool:
@@ -70,8 +85,9 @@ class Session:
     def is_still(self) -> bool:
         """Whether, without input, the picture stays as it is."""
         fading = self.notices.showing or 0 < self.view.help_seconds < 1
-        busy = self.playback.rewinding or self.sculptor.painting or self.document.loading
-        return self.halted and not (busy or fading)
+        moving = self.playback.rewinding or self.playback.controls.steer or self.sculptor.painting
+        waiting = self.document.loading or isinstance(self.panel, Waiting)
+        return self.halted and not (moving or waiting or fading)
 
     def beat(self, driver: Driver, rewinding: bool = False) -> None:
         self.notices.age(TICK)
@@ -100,9 +116,10 @@ class Session:
         self.sculptor.aim(view)
         if self.panel:
             self.panel.size = size
-        return Shot(snapshot, view)
+        return Shot(snapshot, view, self.playback.rivals(share))
 
     def choose_vehicle(self, vehicle: Vehicle) -> None:
+        self.drive_freely()
         self.world.vehicle = vehicle
         self.playback.branch()
         self.notices.flash(vehicle.name[:1].upper() + vehicle.name[1:])
@@ -111,22 +128,32 @@ class Session:
         self.choose_vehicle(self.garage.after(self.world.vehicle))
 
     def choose_scenery(self, scenery: str) -> None:
+        self.drive_freely()
         self.settings.change(scenery=scenery)
         dress(self.world.terrain, scenery, personal=True)
         self.playback.follow_ground()
 
     def next_contact(self) -> None:
+        self.drive_freely()
         self.world.contact = next_in(CONTACTS, self.world.contact)
         self.playback.branch()
         self.notices.flash(f"{self.world.contact.title()} contact")
 
     def recover(self) -> None:
+        if self.watching:
+            self.playback.seek(0)
+            return
         self.world.recover()
         self.playback.branch()
         self.view.camera.snap()
-        self.notices.flash("Back on safe ground")
+        self.notices.flash(
+            "Back on safe ground" if self.world is self._own_world else "Back to the last gate"
+        )
 
     def toggle_sculpting(self) -> None:
+        if self.watching and not self.sculptor.active:
+            self.notices.flash("A replay cannot be sculpted; Esc leaves it")
+            return
         self.sculptor.toggle()
         self.sculptor.lead(self.world.vehicle, self.world.pose)
         self.view.hide_help()
@@ -134,39 +161,82 @@ class Session:
 
     def undo(self) -> None:
         self.sculptor.end_stroke()
-        self.notices.flash("Undone" if self.world.terrain.undo() else "Nothing to undo")
+        self.notices.flash("Undone" if self.document.terrain.undo() else "Nothing to undo")
         self.playback.follow_ground()
 
     def redo(self) -> None:
         self.sculptor.end_stroke()
-        self.notices.flash("Redone" if self.world.terrain.redo() else "Nothing to redo")
+        self.notices.flash("Redone" if self.document.terrain.redo() else "Nothing to redo")
         self.playback.follow_ground()
 
     def travel(self, destination: Destination | None) -> None:
         """Change terrain, unless there is nowhere to go or that would lose edits."""
         if destination is None:
             return
+        if destination.run:
+            self.take_over(Replay(destination.run))
+            return
         self.sculptor.end_stroke()
         if not self.document.rescue(self.place):
             return
-        terrain, vehicle = destination.terrain, destination.vehicle or self.world.vehicle
+        terrain, vehicle = destination.terrain, destination.vehicle or self._own_world.vehicle
         self._receive(destination)
         self.document.open(destination)
         self.sculptor.move_to(terrain)
-        self.playback.start(self._world_at(destination, vehicle, self.world.contact))
-        self.view.camera.snap()
+        self._own_world = self._world_at(destination, vehicle, self._own_world.contact)
+        self.take_over(self._own_world)
         if isinstance(terrain, PerlinTerrain):
             self.notices.flash(f"{terrain.name.title()}, seed {terrain.seed}")
         else:
             self.notices.flash("Proving ground" if terrain.kind == "course" else terrain.name)
 
+    def take_over(self, world: World) -> None:
+        """Go on in a race or a replay, or again in the user's own world."""
+        self.playback.start(world)
+        self.view.camera.snap()
+        if isinstance(self.panel, Waiting):  # what it waits for was meant for the last one
+            self.close_panel()
+        if world is not self._own_world:
+            self.playback.paused = False
+            self.view.hide_help()
+            if self.sculptor.active:
+                self.sculptor.toggle()
+
+    def drive_freely(self) -> None:
+        """Leave a race where the vehicle stands, or a replay for where it was left."""
+        if self.world is not self._own_world:
+            place = self.place
+            self._own_world.place(place.x, place.y, place.yaw)
+            self.take_over(self._own_world)
+
+    def wait_for(self, job: Job[_T], then: Callable[[_T], None]) -> None:
+        """A person sees its progress and may cancel it. A script simply waits, so that it repeats exactly."""
+
+        def finish() -> None:
+            if isinstance(self.panel, Waiting):
+                self.close_panel()
+            try:
+                result = job.wait()
+            except InputError as error:
+                self.notices.warn(str(error))
+            else:
+                then(result)
+
+        if self.settings.personal:
+            self.open_panel(Waiting(job, finish))
+        else:
+            finish()
+
     def open_panel(self, panel: Panel) -> None:
+        self.close_panel()
         self.sculptor.end_stroke()
         self.view.hide_help()
         self.panel = panel
 
     def close_panel(self) -> None:
-        self.panel = None
+        panel, self.panel = self.panel, None
+        if panel:
+            panel.closed()
 
     def close_something(self) -> bool:
         """Close what lies on top. False if nothing is open."""
@@ -176,6 +246,8 @@ class Session:
             self.view.hide_help()
         elif self.sculptor.active:
             self.toggle_sculpting()
+        elif self.world is not self._own_world:
+            self.drive_freely()
         else:
             return False
         return True
@@ -185,7 +257,9 @@ class Session:
             self.running = False
 
     def _receive(self, destination: Destination) -> None:
-        """A save keeps the scenery that it was saved with."""
+        """A save or a run keeps the scenery that it was saved with."""
+        if destination.run:
+            return
         if destination.save is None:
             dress(destination.terrain, self.settings.scenery, self.settings.personal)
         if destination.terrain.source.paths and not (destination.save and is_recovery_file(destination.save)):
@@ -194,4 +268,4 @@ class Session:
     def _world_at(self, destination: Destination, vehicle: Vehicle, contact: str) -> World:
         terrain = destination.terrain
         start = destination.start or start_for(terrain, vehicle)
-        return World(terrain, self.garage.admit(vehicle), *start, contact)
+        return World(terrain, self.garage.admit(vehicle), *start, contact, gravity="vertical")

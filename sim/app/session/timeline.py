@@ -17,10 +17,12 @@ class Timeline:
     def seconds_left(self) -> float:
         return len(self._past) * TICK
 
-    def forward(self, controls: Controls) -> None:
+    def forward(self, controls: Controls) -> bool:
+        """Returns whether there was a tick to take, which in a drive there always is."""
         self.branch()
         self._past.append(self._world.state)
         self._world.step(controls)
+        return True
 
     def back(self) -> bool:
         """False at the start of what is kept."""

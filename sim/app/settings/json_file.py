@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sim.errors import InputError
-from sim.files import atomic_write, unused_path
+from sim.files import atomic_write, set_aside
 
 _MOST_BYTES = 4_000_000
 
@@ -73,10 +73,7 @@ class JsonFile:
             self._warn(str(error))
 
     def _set_aside(self, cause: str, sound: Values) -> Values:
-        try:
-            aside = unused_path(self._path.parent, f"{self._path.stem}-damaged", self._path.suffix)
-            self._path.replace(aside)
-        except (OSError, InputError):
+        if (aside := set_aside(self._path)) is None:
             self._leave_alone(f"is damaged ({cause})")
             return sound
         self._warn(f"{self._path} is damaged ({cause}), so it was set aside as {aside.name}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from sim.app.runs.replay import Replay
 from sim.app.session.destinations import Loading
 from sim.app.session.session import Session, Shot
 from sim.app.ui import hud
@@ -26,22 +27,10 @@ class FrameRenderer:
 
     def draw(self, session: Session, shot: Shot, when_prepared: Callable[[], None] = lambda: None) -> None:
         """It only reads the session. `when_prepared` is as in `Renderer.draw`."""
-        (snapshot, view), terrain, options = shot, session.world.terrain, session.view
-        self.view = view
-        self.renderer.draw(
-            Scene(
-                terrain,
-                snapshot,
-                session.playback.trail,
-                view,
-                options.wireframe,
-                options.explain,
-                session.settings.time,
-            ),
-            when_prepared,
-        )
+        scene, self.view = _scene_of(session, shot), shot.view
+        self.renderer.draw(scene, when_prepared)
         if self.overlays:
-            self._draw_overlays(session, shot)
+            self._draw_overlays(session, scene)
 
     def draw_loading(self, loading: Loading, size: tuple[int, int]) -> None:
         self.renderer.clear(size)
@@ -49,8 +38,8 @@ class FrameRenderer:
         self.hud.draw_progress(loading)
         self._canvas.flush()
 
-    def _draw_overlays(self, session: Session, shot: Shot) -> None:
-        canvas, (snapshot, view), terrain = self._canvas, shot, session.world.terrain
+    def _draw_overlays(self, session: Session, scene: Scene) -> None:
+        canvas, snapshot, view, terrain = self._canvas, scene.snapshot, scene.view, scene.terrain
         canvas.begin(view.size)
         if session.view.explain:
             draw_explanation(canvas, view, terrain, snapshot, session.world.contact, session.bindings)
@@ -60,6 +49,23 @@ class FrameRenderer:
         if isinstance(session.panel, Menu):
             draw_menu(canvas, session.panel, self.hud.gamepad)
         else:
-            self.hud.draw(session, snapshot, self.renderer.clipmap)
+            self.hud.draw(session, scene, self.renderer.clipmap)
         self.hud.draw_notices(session.notices, problems_only=isinstance(session.panel, Menu))
         canvas.flush()
+
+
+def _scene_of(session: Session, shot: Shot) -> Scene:
+    world, options = session.world, session.view
+    course = world.course if isinstance(world, Replay) else None
+    return Scene(
+        world.terrain,
+        shot.snapshot,
+        session.playback.trail,
+        shot.view,
+        wireframe=options.wireframe,
+        see_through=options.explain,
+        time_of_day=session.settings.time,
+        rivals=shot.rivals,
+        ribbons=[course.ribbon] if course else [],
+        gates=course.props if course else [],
+    )

@@ -1,23 +1,38 @@
-"""The instruments and the notices."""
+"""The HUD: where each instrument goes, and the compass, the status and the notices."""
 
 import math
 import textwrap
+from typing import Any
 
-from sim.app.session.destinations import Loading
+from sim.app.runs.replay import Replay
+from sim.app.session.job import Job
 from sim.app.session.notices import Notices
-from sim.app.session.playback import SLOW_MOTION, Playback
+from sim.app.session.playback import SLOW_MOTION
 from sim.app.session.session import Session
-from sim.app.settings.settings import UNITS
+from sim.app.session.waiting import Waiting
+from sim.app.ui import dashboard
 from sim.app.ui.key_help import draw_key_help
 from sim.app.ui.minimap import SIDE, Minimap
-from sim.app.ui.text_canvas import ALARM, FADE, FAINT, GOLD, MARGIN, MUTED, ROW, WHITE, TextCanvas, faded
-from sim.render.gpu.canvas import Ink
+from sim.app.ui.replay_bar import draw_replay_bar
+from sim.app.ui.text_canvas import (
+    ALARM,
+    FADE,
+    FAINT,
+    GOLD,
+    MARGIN,
+    MUTED,
+    ROW,
+    WHITE,
+    TextCanvas,
+    faded,
+    shortened,
+)
 from sim.render.ground.clipmap import Clipmap
-from sim.render.vehicle.interpolation import Snapshot
+from sim.render.scene import Scene
 
 _POINTS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 _COMPASS_REACH = 62  # degrees each way
-_DASHBOARD, _NOTICE = 272, 640  # units wide
+_NOTICE = 640  # units wide
 
 
 class Hud:
@@ -25,67 +40,33 @@ class Hud:
         self._canvas, self._minimap = canvas, Minimap(canvas)
         self.gamepad = False
 
-    def draw(self, session: Session, snapshot: Snapshot, clipmap: Clipmap | None) -> None:
-        canvas = self._canvas
+    def draw(self, session: Session, scene: Scene, clipmap: Clipmap | None) -> None:
+        canvas, snapshot = self._canvas, scene.snapshot
         (width, height), margin = canvas.size, MARGIN * canvas.unit
-        self._draw_dashboard(session, snapshot, margin, height - margin)
-        if not session.view.all_keys:  # they need its room
+        world, status_top = session.world, margin + 35 * canvas.unit
+        dashboard.draw_dashboard(canvas, session, snapshot, margin, height - margin)
+        if isinstance(world, Replay):
+            draw_replay_bar(canvas, world, session.bindings)
+            status_top += 24 * canvas.unit
+        elif not session.view.all_keys:  # they need its room
             self._draw_compass(-math.degrees(snapshot.pose.yaw), width / 2, margin)
         if clipmap:
-            busy = session.sculptor.painting
-            self._minimap.draw(
-                clipmap, snapshot.pose, session.playback.breadcrumbs, width - margin, height - margin, busy
-            )
+            corner, busy = (width - margin, height - margin), session.sculptor.painting
+            self._minimap.draw(clipmap, scene, session.playback.breadcrumbs, corner, busy)
         draw_key_help(canvas, session.bindings, session.view, session.sculptor, self.gamepad)
-        self._draw_time_state(session.playback, width / 2, margin + 48 * canvas.unit)
-        if session.document.loading:
-            self.draw_progress(session.document.loading)
+        self._draw_status(session, width / 2, status_top)
+        if job := session.panel.job if isinstance(session.panel, Waiting) else session.document.loading:
+            self.draw_progress(job)
 
-    def draw_progress(self, loading: Loading) -> None:
+    def draw_progress(self, job: Job[Any]) -> None:
         canvas, unit = self._canvas, self._canvas.unit
         x, y = canvas.size[0] / 2, canvas.size[1] / 2
         canvas.panel(x - 190 * unit, y - 46 * unit, 380 * unit, 92 * unit)
-        canvas.text(_shortened(loading.name, 36), x, y - 22 * unit, 17, WHITE, 0.5)
-        canvas.text(loading.label, x, y + 2 * unit, 13, MUTED, 0.5)
+        canvas.text(shortened(job.name, 36), x, y - 22 * unit, 17, WHITE, 0.5)
+        canvas.text(job.label, x, y + 2 * unit, 13, MUTED, 0.5)
         start = x - 160 * unit, y + 25 * unit
         canvas.line(start, (x + 160 * unit, start[1]), 6 * unit, FAINT)
-        canvas.line(start, (start[0] + 320 * unit * loading.fraction, start[1]), 6 * unit, GOLD)
-
-    def _draw_dashboard(self, session: Session, snapshot: Snapshot, left: float, bottom: float) -> None:
-        canvas, unit = self._canvas, self._canvas.unit
-        top, units = bottom - 92 * unit, session.settings.units
-        canvas.panel(left, top, _DASHBOARD * unit, 92 * unit)
-        canvas.text(
-            f"{abs(snapshot.speed) * UNITS[units]:.0f}", left + 80 * unit, top + 30 * unit, 38, WHITE, align=1
-        )
-        canvas.text(units, left + 86 * unit, top + 38 * unit, 12, MUTED)
-        if snapshot.speed < -0.1:
-            canvas.text("R", left + 86 * unit, top + 21 * unit, 13, GOLD)
-        pace = min(abs(snapshot.speed) / snapshot.vehicle.top_speed, 1.0)
-        start = left + 16 * unit, top + 55 * unit
-        canvas.line(start, (start[0] + 98 * unit, start[1]), 3 * unit, FAINT)
-        canvas.line(start, (start[0] + 98 * unit * pace, start[1]), 3 * unit, GOLD)
-
-        x, y = left + 14 * unit, top + 76 * unit
-        x += canvas.text(_shortened(snapshot.vehicle.name, 12).upper(), x, y, 12, GOLD) + 9 * unit
-        canvas.text(f"{session.view.camera.name} · {session.world.contact}", x, y, 12, MUTED)
-        self._draw_tilt(
-            float(snapshot.pose.pitch), float(snapshot.pose.roll), left + 158 * unit, top + 36 * unit
-        )
-
-    def _draw_tilt(self, pitch: float, roll: float, x: float, y: float) -> None:
-        """A bar that leans as the vehicle does, seen from behind, and rises as its nose does."""
-        canvas, unit = self._canvas, self._canvas.unit
-        radius = 26 * unit
-        canvas.dot((x, y), radius, FAINT, outline=1.5 * unit)
-        canvas.line((x - radius + 2 * unit, y), (x + radius - 2 * unit, y), unit, FAINT)
-        bar_y = y - 0.75 * radius * math.sin(pitch)
-        dx, dy = 0.62 * radius * math.cos(roll), 0.62 * radius * math.sin(roll)
-        canvas.line((x - dx, bar_y - dy), (x + dx, bar_y + dy), 3 * unit, GOLD)
-        canvas.line((x, bar_y), (x + 0.4 * dy, bar_y - 0.4 * dx), 3 * unit, GOLD)
-        for name, angle, row in (("pitch", pitch, y - 10 * unit), ("roll", roll, y + 10 * unit)):
-            canvas.text(name, x + 35 * unit, row, 12, MUTED)
-            canvas.text(f"{round(math.degrees(angle))}°", x + 102 * unit, row, 14, WHITE, align=1)
+        canvas.line(start, (start[0] + 320 * unit * job.fraction, start[1]), 6 * unit, GOLD)
 
     def _draw_compass(self, bearing: float, x: float, top: float) -> None:
         canvas, unit = self._canvas, self._canvas.unit
@@ -104,22 +85,25 @@ class Hud:
                 canvas.text(point, at, top + 13 * unit, 14 if len(point) == 1 else 11, ink, 0.5)
         canvas.line((x, top + 23 * unit), (x, top + 29 * unit), 2.5 * unit, GOLD)
 
-    def _draw_time_state(self, playback: Playback, x: float, y: float) -> None:
-        states = []
+    def _draw_status(self, session: Session, x: float, top: float) -> None:
+        """How time is running, or else the jump that has just been made."""
+        playback, words = session.playback, []
         if playback.rewinding:
-            states.append(f"Rewinding: {playback.timeline.seconds_left:.0f} s")
+            words.append(f"Rewinding: {playback.timeline.seconds_left:.0f} s")
         elif playback.paused:
-            states.append("Paused")
+            words.append("Paused")
         if playback.slow:
-            states.append(f"1/{SLOW_MOTION} speed")
-        if states:
-            self._draw_banner([" · ".join(states)], x, y - 13 * self._canvas.unit, GOLD)
+            words.append(f"1/{SLOW_MOTION} speed")
+        if jump := playback.jumps.recent(session.world.time):
+            words.append(f"Jump: {jump.length:.1f} m in {jump.seconds:.1f} s")
+        if words:
+            self._canvas.banner([" · ".join(words)], x, top, GOLD)
 
     def draw_notices(self, notices: Notices, problems_only: bool = False) -> None:
         """Between the dashboard and the minimap, and in the middle of the window if there is room."""
         canvas = self._canvas
         left, right = (
-            (2 * MARGIN + _DASHBOARD) * canvas.unit,
+            (2 * MARGIN + dashboard.WIDTH) * canvas.unit,
             canvas.size[0] - (2 * MARGIN + SIDE) * canvas.unit,
         )
         x = max(canvas.size[0] / 2, min(left + _NOTICE / 2 * canvas.unit, (left + right) / 2))
@@ -131,15 +115,4 @@ class Hud:
             lines = textwrap.wrap(notice.text, letters, max_lines=6) or [""]
             bottom -= (len(lines) * ROW + 14) * canvas.unit
             ink = ALARM if notice.kind == "problem" else WHITE
-            self._draw_banner(lines, x, bottom + 6 * canvas.unit, ink, notice.seconds_left / FADE)
-
-    def _draw_banner(self, lines: list[str], x: float, top: float, ink: Ink, opacity: float = 1.0) -> None:
-        canvas, unit = self._canvas, self._canvas.unit
-        width = max(canvas.width_of(line, 14) for line in lines) + 26 * unit
-        canvas.panel(x - width / 2, top, width, (len(lines) * ROW + 8) * unit, opacity)
-        for number, line in enumerate(lines):
-            canvas.text(line, x, top + (4 + (number + 0.5) * ROW) * unit, 14, faded(ink, opacity), 0.5)
-
-
-def _shortened(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
+            canvas.banner(lines, x, bottom + 6 * canvas.unit, ink, notice.seconds_left / FADE)

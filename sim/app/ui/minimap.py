@@ -1,6 +1,7 @@
 """A small relief map with north up: all of a height map, or the surroundings on endless ground."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +11,12 @@ from sim.app.session.breadcrumbs import Breadcrumbs
 from sim.app.ui.text_canvas import FAINT, GOLD, PANEL, WHITE, TextCanvas
 from sim.arrays import Floats
 from sim.render.camera.view import View
-from sim.render.gpu.canvas import Point
+from sim.render.gpu.canvas import Ink, Point
 from sim.render.ground.clipmap import STRIP, Clipmap
 from sim.render.ground.palettes import palette_for
 from sim.render.ground.relief import HEIGHT
+from sim.render.scene import Scene
+from sim.render.vehicle.colours import rival_colours
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.pose import Pose
 
@@ -21,6 +24,8 @@ SIDE = 148  # units
 _ARROW = 9  # units in radius
 _REACH = 256.0  # m each way on endless ground, taken from a level of detail that is streamed anyway
 _WHOLE_MAP = 192  # samples along a map's longer side
+_MOST_POINTS = 150  # of a line
+_LINES: dict[str, Ink] = {"track": (0.36, 0.2, 0.08, 0.95), "route": (0.3, 0.9, 1.0, 1.0)}
 _CORNER = 4  # texels from the atlas's corner to the picture's, within the rows that it reserves
 
 
@@ -38,9 +43,10 @@ class Minimap:
         self._revision = -1
 
     def draw(
-        self, clipmap: Clipmap, pose: Pose, breadcrumbs: Breadcrumbs, right: float, bottom: float, busy: bool
+        self, clipmap: Clipmap, scene: Scene, breadcrumbs: Breadcrumbs, corner: Point, busy: bool
     ) -> None:
-        """While `busy` with a stroke, the picture waits for its end."""
+        """`corner` is its lower right. While `busy` with a stroke, the picture waits for its end."""
+        (right, bottom), pose = corner, scene.snapshot.pose
         canvas, extent, here = self._canvas, clipmap.terrain.extent, pose.position[:2]
         self._refresh(clipmap, busy)
         reach = np.divide(extent, 2) if extent else np.full(2, _REACH)
@@ -55,11 +61,16 @@ class Minimap:
         canvas.picture(_pair(centre), _pair(half), rounding, _pair(texel), 1 / (step * scale))
         canvas.box(_pair(centre), _pair(half), rounding, FAINT, outline=1.5 * canvas.unit)
 
-        offsets = (_path(breadcrumbs, pose)[:, :2] - middle) * (scale, -scale)
+        def pixels(points: Floats) -> Floats:
+            """NaN for those outside."""
+            offsets = (points[..., :2] - middle) * (scale, -scale)
+            offsets[(np.abs(offsets) > half - 2 * canvas.unit).any(axis=-1)] = np.nan
+            return centre + offsets
+
+        _draw_marks(canvas, scene, pixels)
+        canvas.path(pixels(_path(breadcrumbs, pose)), (1.0 if scene.gates else 1.8) * canvas.unit, WHITE)
         room = np.maximum(half - _ARROW * canvas.unit, 0.0)
-        arrow = centre + np.minimum(np.maximum(offsets[-1], -room), room)
-        offsets[(np.abs(offsets) > half - 2 * canvas.unit).any(axis=1)] = np.nan
-        canvas.path(centre + offsets, 1.8 * canvas.unit, WHITE)
+        arrow = centre + np.clip((here - middle) * (scale, -scale), -room, room)
         _draw_arrow(canvas, _pair(arrow), float(pose.yaw))
         _draw_distance(
             canvas, 2 * float(reach[0]), right - 7 * canvas.unit, bottom - 10 * canvas.unit, align=1
@@ -98,6 +109,22 @@ def mark_overview(canvas: TextCanvas, view: View, pose: Pose, breadcrumbs: Bread
     for width, ink in ((5, PANEL), (2, WHITE)):
         canvas.line((x - half, y), (x + half, y), width * canvas.unit, ink)
     _draw_distance(canvas, metres, x, y - 11 * canvas.unit, align=0.5)
+
+
+def _draw_marks(canvas: TextCanvas, scene: Scene, pixels: Callable[[Floats], Floats]) -> None:
+    """A route or a stage, its next gate, and the rivals."""
+    for ribbon in scene.ribbons:
+        points = pixels(ribbon.points)
+        stride = int(np.isfinite(points[:, 0]).sum()) // _MOST_POINTS + 1
+        canvas.path(points[::stride], 3 * canvas.unit, _LINES[ribbon.style])
+    spots = [((gate.x, gate.y), GOLD) for gate in scene.gates[scene.next_gate or 0 :][:1]]
+    if scene.rivals:
+        colours = ((*colour, 1.0) for colour in rival_colours(scene.rivals.vehicle))
+        spots += zip(scene.rivals.pose.position[:, :2].tolist(), colours, strict=False)
+    for place, ink in spots:
+        if np.isfinite(at := pixels(np.array(place))).all():
+            canvas.dot(_pair(at), 4.2 * canvas.unit, PANEL)
+            canvas.dot(_pair(at), 3 * canvas.unit, ink)
 
 
 def _path(breadcrumbs: Breadcrumbs, pose: Pose) -> Floats:

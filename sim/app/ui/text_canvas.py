@@ -24,6 +24,10 @@ def faded(ink: Ink, share: float) -> Ink:
     return *ink[:3], ink[3] * min(max(share, 0.0), 1.0)
 
 
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
 class TextCanvas(Canvas):
     """Text sizes are in units, each `unit` pixels: one at 1280x720. Places are in pixels."""
 
@@ -49,6 +53,14 @@ class TextCanvas(Canvas):
     def panel(self, left: float, top: float, width: float, height: float, opacity: float = 1.0) -> None:
         half = width / 2, height / 2
         self.box((left + half[0], top + half[1]), half, min(10 * self.unit, *half), faded(PANEL, opacity))
+
+    def banner(self, lines: Sequence[str], x: float, top: float, ink: Ink, opacity: float = 1.0) -> None:
+        """A panel of lines, centred on x."""
+        unit = self.unit
+        width = max(self.width_of(line, 14) for line in lines) + 26 * unit
+        self.panel(x - width / 2, top, width, (len(lines) * ROW + 8) * unit, opacity)
+        for number, line in enumerate(lines):
+            self.text(line, x, top + (4 + (number + 0.5) * ROW) * unit, 14, faded(ink, opacity), 0.5)
 
     def table(self, rows: Sequence[tuple[str, str]], left: float, top: float, opacity: float = 1.0) -> float:
         """A panel of keys and what they do; a row with no keys is a heading. Returns its width."""

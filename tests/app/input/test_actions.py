@@ -52,3 +52,9 @@ def test_escape_closes_what_is_open_before_it_quits_but_always_ends_a_script():
         seen.append((session.view.help_seconds > 0, session.sculptor.active, session.running))
     assert seen == [(False, True, True), (False, False, True), (False, False, False)]
     assert play(session, "E H Esc W:1").world.time == 0
+
+
+def test_space_with_steering_slides_the_tail_and_the_program_has_true_gravity():
+    session = play(session_on(flat(400), start=(200, 50, 0)), "W:4 A+Space:0.5")
+    assert abs(session.world.state.slip) > 2
+    assert session.world.gravity == "vertical"

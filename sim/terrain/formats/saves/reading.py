@@ -69,10 +69,10 @@ def _read(file: BinaryIO, base: HeightMap | Path | None) -> tuple[Terrain, Place
         if {each.compress_type for each in archive.filelist} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
             raise InputError("it is damaged, or was packed again by a method other than deflate")
         manifest = _read_manifest(archive)
-        edits = _read_edits(archive, _field(manifest, "edited_tiles", int))
+        edits = _read_edits(archive, field(manifest, "edited_tiles", int))
         terrain = _read_ground(archive, manifest, base)
         terrain.edits = edits
-        place = None if manifest.get("place") is None else _read_place(_field(manifest, "place", dict))
+        place = None if manifest.get("place") is None else _read_place(field(manifest, "place", dict))
         return terrain, place
 
 
@@ -82,7 +82,7 @@ def _read_manifest(archive: "ZipFile") -> dict[str, Any]:
         manifest = json.loads(member.read(MAX_MANIFEST))
     if not isinstance(manifest, dict) or manifest.get("format") != "hilldrive":
         raise InputError("it is not a Hilldrive save")
-    version = _field(manifest, "version", int)
+    version = field(manifest, "version", int)
     if version > VERSION:
         raise InputError(
             f"it was saved by a newer Hilldrive, in format version {version}, and this one reads "
@@ -94,42 +94,42 @@ def _read_manifest(archive: "ZipFile") -> dict[str, Any]:
 
 
 def _read_ground(archive: "ZipFile", manifest: dict[str, Any], base: HeightMap | Path | None) -> Terrain:
-    ground = _field(manifest, "terrain", dict)
+    ground = field(manifest, "terrain", dict)
     if manifest["version"] == 1:
         ground = {name: value for name, value in ground.items() if name != "samples_in"} | _VERSION_1
-    kind = _field(ground, "kind", str)
+    kind = field(ground, "kind", str)
     terrain: Terrain
     if kind == "perlin":
-        terrain = PerlinTerrain(_field(ground, "seed", int), _field(ground, "landscape", str))
+        terrain = PerlinTerrain(field(ground, "seed", int), field(ground, "landscape", str))
     elif kind == "map":
         terrain = _read_map(archive, ground, base)
     else:
         raise InputError(f"it is damaged: there is no kind of terrain called {kind!r:.40}")
-    terrain.scenery = _field(ground, "scenery", str)
+    terrain.scenery = field(ground, "scenery", str)
     level = ground.get("water_level")
     terrain.water_level = None if level is None else finite_number("the water level", level)
     return terrain
 
 
 def _read_map(archive: "ZipFile", ground: dict[str, Any], base: HeightMap | Path | None) -> HeightMap:
-    shape = _field(ground, "rows", int), _field(ground, "columns", int)
+    shape = field(ground, "rows", int), field(ground, "columns", int)
     check_size(*shape)
     if "samples_in" in ground:
         heights = _samples_from_elsewhere(ground, shape, base)
     else:
-        heights = _read_array(archive, HEIGHTS, shape, HEIGHT_TYPES[_field(ground, "type", str)])
-    start = None if ground.get("start") is None else checked_start(_field(ground, "start", list))
+        heights = read_array(archive, HEIGHTS, shape, HEIGHT_TYPES[field(ground, "type", str)])
+    start = None if ground.get("start") is None else checked_start(field(ground, "start", list))
     terrain = HeightMap(
-        heights, tuple(_field(ground, "spacing", list)), name=_field(ground, "name", str), start=start
+        heights, tuple(field(ground, "spacing", list)), name=field(ground, "name", str), start=start
     )
     if terrain.name == "course" and terrain.spacing == (1, 1):
         course = proving_ground()  # it has lanes and signs, which a map that only shares its name has not
         terrain = course if np.array_equal(course.heights, heights) else terrain
-    terrain.voids = _field(ground, "voids", int)
-    numbers = [finite_number("to_map", each) for each in _field(ground, "to_map", list)]
+    terrain.voids = field(ground, "voids", int)
+    numbers = [finite_number("to_map", each) for each in field(ground, "to_map", list)]
     if len(numbers) != 6 or not Affine(*numbers).is_invertible:
         raise InputError("it is damaged: 'to_map' does not place the map")
-    crs = None if ground.get("crs") is None else _field(ground, "crs", str)
+    crs = None if ground.get("crs") is None else field(ground, "crs", str)
     terrain.georeference = Georeference(Affine(*numbers), crs)
     return terrain
 
@@ -138,32 +138,32 @@ def _samples_from_elsewhere(
     ground: dict[str, Any], shape: tuple[int, int], base: HeightMap | Path | None
 ) -> Floats:
     """`base` is the map that has them, or the folder of the whole save that has."""
-    name = _field(ground, "samples_in", str)
+    name = field(ground, "samples_in", str)
     found: Terrain | Path | None = base
     if isinstance(base, Path) and re.fullmatch(rf"[^/\\:\0]+\{SUFFIX}", name) and (base / name).is_file():
         with (base / name).open("rb") as file:  # an open file leads to no third one
             found = load_save(file)[0]
     if not isinstance(found, HeightMap):
         raise InputError(f"it holds only edits, and needs the map that they were made on: {name!r:.200}")
-    if found.heights.shape != shape or found.checksum != _field(ground, "samples_crc32", int):
+    if found.heights.shape != shape or found.checksum != field(ground, "samples_crc32", int):
         raise InputError(f"its map, {name!r:.200}, has changed since it was saved")
     return found.heights
 
 
 def _read_place(record: dict[str, Any]) -> Place:
-    return Place(**{field.name: record[field.name] for field in fields(Place) if field.name in record})
+    return Place(**{each.name: record[each.name] for each in fields(Place) if each.name in record})
 
 
 def _read_edits(archive: "ZipFile", count: int) -> Edits:
     check_tile_count(count)
-    keys = _read_array(archive, KEYS, (count, 2), "<i8")
-    offsets = _read_array(archive, OFFSETS, (count, EDIT_TILE, EDIT_TILE), "<f4")
+    keys = read_array(archive, KEYS, (count, 2), "<i8")
+    offsets = read_array(archive, OFFSETS, (count, EDIT_TILE, EDIT_TILE), "<f4")
     check_edits(keys)
     check_edits(offsets)
     return Edits({(a, b): tile for (a, b), tile in zip(keys.tolist(), offsets, strict=True)})
 
 
-def _read_array(archive: "ZipFile", name: str, shape: tuple[int, ...], dtype: str) -> NDArray[Any]:
+def read_array(archive: "ZipFile", name: str, shape: tuple[int, ...], dtype: str) -> NDArray[Any]:
     """Unpacks exactly as much as the manifest promised, and no more."""
     size, stated = math.prod(shape) * np.dtype(dtype).itemsize, archive.getinfo(name).file_size
     if stated != size:
@@ -177,7 +177,7 @@ def _read_array(archive: "ZipFile", name: str, shape: tuple[int, ...], dtype: st
     return data.view(dtype).reshape(shape)
 
 
-def _field(record: dict[str, Any], name: str, kind: type[_T]) -> _T:
+def field(record: dict[str, Any], name: str, kind: type[_T]) -> _T:
     value = record.get(name)
     if not isinstance(value, kind) or isinstance(value, bool):
         raise InputError(f"it is damaged: {name!r} is missing or of the wrong type")

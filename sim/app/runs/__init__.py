@@ -1,0 +1,1 @@
+"""Runs: drives kept as poses, in .hillrun files, and played again."""

@@ -1,0 +1,62 @@
+"""The dashboard: speed and tilt, and the warnings that go with them."""
+
+import math
+
+import numpy as np
+
+from sim.app.session.session import Session
+from sim.app.settings.settings import UNITS
+from sim.app.ui.text_canvas import ALARM, FAINT, GOLD, MUTED, WHITE, TextCanvas, shortened
+from sim.render.vehicle.interpolation import Snapshot
+
+WIDTH, HEIGHT = 272, 92  # units
+_NEAR_TIPPING = math.radians(6)
+
+
+def draw_dashboard(
+    canvas: TextCanvas, session: Session, snapshot: Snapshot, left: float, bottom: float
+) -> None:
+    unit, state = canvas.unit, session.world.state
+    top, units = bottom - HEIGHT * unit, session.settings.units
+    speed = float(np.linalg.norm(state.velocity))  # in a fall or a slide too
+    canvas.panel(left, top, WIDTH * unit, HEIGHT * unit)
+    decimals = int(snapshot.vehicle.top_speed < 2)  # a robot never reaches a whole km/h
+    canvas.text(f"{speed * UNITS[units]:.{decimals}f}", left + 80 * unit, top + 30 * unit, 38, WHITE, align=1)
+    canvas.text(units, left + 86 * unit, top + 38 * unit, 12, MUTED)
+    if snapshot.speed < -0.01 * snapshot.vehicle.top_speed:
+        canvas.text("R", left + 86 * unit, top + 21 * unit, 13, GOLD)
+    pace, start = min(speed / snapshot.vehicle.top_speed, 1.0), (left + 16 * unit, top + 55 * unit)
+    canvas.line(start, (start[0] + 98 * unit, start[1]), 3 * unit, FAINT)
+    canvas.line(start, (start[0] + 98 * unit * pace, start[1]), 3 * unit, GOLD)
+
+    x, y = left + 14 * unit, top + 76 * unit
+    x += canvas.text(shortened(snapshot.vehicle.name, 12).upper(), x, y, 12, GOLD) + 9 * unit
+    canvas.text(f"{session.view.camera.name} · {state.contact}", x, y, 12, MUTED)
+
+    margin = math.inf if state.airborne else float(state.pose.tip_margin)
+    _draw_tilt(canvas, snapshot, margin, left + 158 * unit, top + 36 * unit)
+    if text := warning(state.beached, margin, session.bindings.label("recover")):
+        canvas.banner([text], left + WIDTH / 2 * unit, top - 33 * unit, ALARM)
+
+
+def warning(beached: bool, tip_margin: float, recover_key: str) -> str:
+    if beached:
+        return f"Stuck on the belly: {recover_key} frees it"
+    if tip_margin < 0:
+        return "It would tip over here"
+    return f"{math.ceil(math.degrees(tip_margin))}° from tipping" if tip_margin < _NEAR_TIPPING else ""
+
+
+def _draw_tilt(canvas: TextCanvas, snapshot: Snapshot, tip_margin: float, x: float, y: float) -> None:
+    """A bar that leans as the vehicle does, seen from behind, and rises as its nose does."""
+    unit, pitch, roll = canvas.unit, float(snapshot.pose.pitch), float(snapshot.pose.roll)
+    radius, near = 26 * unit, tip_margin < _NEAR_TIPPING
+    canvas.dot((x, y), radius, ALARM if near else FAINT, outline=1.5 * unit)
+    canvas.line((x - radius + 2 * unit, y), (x + radius - 2 * unit, y), unit, FAINT)
+    bar_y, ink = y - 0.75 * radius * math.sin(pitch), ALARM if near else GOLD
+    dx, dy = 0.62 * radius * math.cos(roll), 0.62 * radius * math.sin(roll)
+    canvas.line((x - dx, bar_y - dy), (x + dx, bar_y + dy), 3 * unit, ink)
+    canvas.line((x, bar_y), (x + 0.4 * dy, bar_y - 0.4 * dx), 3 * unit, ink)
+    for name, angle, row in (("pitch", pitch, y - 10 * unit), ("roll", roll, y + 10 * unit)):
+        canvas.text(name, x + 35 * unit, row, 12, MUTED)
+        canvas.text(f"{round(math.degrees(angle))}°", x + 102 * unit, row, 14, WHITE, align=1)
