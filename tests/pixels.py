@@ -41,3 +41,26 @@ def render(screen, session, view):
 def draw(screen, session, view):
     render(screen, session, view)
     return drawn_points(screen, view)
+
+
+def from_above(session, reach, size=240, middle=(0, 0)):
+    """A square view straight down, `reach` metres each way from a place relative to the vehicle."""
+    from sim.render.camera.view import View, orthographic
+
+    eye = np.array([*middle, 500.0])
+    return View(session.world.pose.position, eye, np.eye(3), orthographic(reach, 1, 1000), (size, size))
+
+
+def scene_pixels(screen, session, view, **contents):
+    """The picture from any view, with further fields of `Scene`."""
+    from sim.render.scene import Scene
+
+    playback, renderer = session.playback, screen.frame_renderer.renderer
+    renderer.draw(Scene(session.world.terrain, playback.snapshot(1), playback.trail, view, **contents))
+    return renderer.target.pixels().astype(int)
+
+
+def at_points(pixels, view, points):
+    """The values of the pixels that show these world points."""
+    columns, rows = np.moveaxis(view.to_pixels(np.asarray(points, float)).astype(int), -1, 0)
+    return pixels[rows, columns]

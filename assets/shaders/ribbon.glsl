@@ -23,7 +23,12 @@ void main() {
     band = vec4(line.x / HALF_WIDTH, line.y, 1.0 - smoothstep(0.7 * SEEN_FROM, SEEN_FROM, range), min(line.w, 9.0));
     if (line.w < ON_CELLS) {
         // A strip only comes near the drawn ground, so it is lifted by about a pixel, and pulled further.
-        position.xy += sideways * max(shift.w * project(position).w - HALF_WIDTH, 0.0);
+        // Seen at a low angle it looks narrower, so it is widened more, and thinned to make up for that.
+        vec3 toEye = towardsEye(position);
+        float slant = clamp(length(vec2(dot(toEye.xy, sideways), toEye.z)) / max(abs(toEye.z), 1e-3), 1.0, 5.0);
+        float least = shift.w * project(position).w, halfWidth = max(least * slant, HALF_WIDTH);
+        position.xy += sideways * (halfWidth - HALF_WIDTH);
+        band.z *= sqrt(max(least, HALF_WIDTH) / halfWidth);
         position.z += 0.002 * max(range - 20.0, 0.0);
         pull = 0.3 + 0.03 * range + (eye.w > 0.0 ? 0.0 : 4.0 * shift.w);
     }

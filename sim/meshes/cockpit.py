@@ -94,7 +94,7 @@ class Cockpit:
         around = np.linspace(0, 2 * np.pi, 25)[:, None]
         out, ahead = unit * np.array([[0.335, 0.31, 0.285, 0.31], [0.0, 0.025, 0.0, -0.025]])
         rim = loft(np.stack(np.broadcast_arrays(out * np.sin(around), ahead, out * np.cos(around)), axis=-1))
-        spokes = box(np.array([0.6, 0.03, 0.09]) * unit)
+        spokes = box(np.array([0.6, 0.03, 0.055]) * unit)
         mark = box(np.array([0.03, 0.056, 0.056]) * unit).moved((0, 0, 0.31 * unit))
         pieces = [Piece(dash, _DASH, BODY), Piece(hood, _HOOD, BODY), Piece(dial, _DIAL, BODY)]
         pieces.append(Piece(needle, _NEEDLE, first_joint + 1))

@@ -19,12 +19,12 @@ _FALL = 4.9  # m/s², half of gravity
 _BITS = 6  # from each print, shared between the two rear wheels
 _HASH = np.array([12.9898, 78.233, 37.719])  # the sines of their multiples look random
 _THROWN = {  # a puff's density, size and life in s; then the bits' share, radius in m, and speed
-    "grass": (0.0, 0.6, 0.8, 0.7, 0.035, 1.0),
-    "dirt": (0.5, 0.85, 1.3, 0.5, 0.035, 1.0),
+    "grass": (0.0, 0.8, 1.0, 0.8, 0.04, 1.0),
+    "dirt": (0.75, 0.95, 1.3, 0.5, 0.035, 1.0),
     "sand": (0.62, 1.0, 1.5, 0.8, 0.018, 0.9),
-    "rock": (0.1, 0.55, 0.7, 0.35, 0.025, 1.1),
-    "snow": (0.6, 0.7, 1.0, 0.9, 0.035, 1.1),
-    "water": (0.75, 0.7, 0.7, 1.0, 0.04, 1.45),
+    "rock": (0.2, 0.55, 0.7, 0.35, 0.025, 1.1),
+    "snow": (0.8, 0.85, 1.0, 0.9, 0.035, 1.1),
+    "water": (0.9, 0.95, 0.8, 1.0, 0.024, 1.45),
 }
 _DENSITY, _SIZE, _LIFE, _SHARE, _RADIUS, _KICK = range(6)
 _PUFF_COLOUR, _BIT_COLOUR = slice(6, 9), slice(9, 12)
@@ -37,7 +37,7 @@ def _table(biome: Biome, plain: bool) -> Floats:
     puffs = np.square([biome.dirt, biome.dirt, sand, biome.rock, biome.snow, foam]) * 0.75 + 0.2
     bits = np.square([biome.lush, biome.dirt, sand, biome.rock, biome.snow, foam])
     table = np.hstack(
-        [[_THROWN[name] for name in SURFACES], puffs, bits * np.c_[[0.7, 0.5, 0.8, 0.7, 1.2, 1.2]]]
+        [[_THROWN[name] for name in SURFACES], puffs, bits * np.c_[[0.45, 0.35, 0.8, 0.7, 1.2, 1.2]]]
     )
     if plain:
         table[:WATER, _SHARE] = 0.0
