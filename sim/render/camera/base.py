@@ -75,7 +75,17 @@ class Camera(ABC):
     @abstractmethod
     def view(self, terrain: Terrain, vehicle: Vehicle, pose: Pose, size: tuple[int, int]) -> View: ...
 
+    @property
+    def _scale(self) -> float:
+        """1 for any vehicle that a person could ride. A small robot gets a camera that comes closer."""
+        return clamp(self._radius / 1.2, 0.2, 1.0)
+
+    @property
+    def _middle(self) -> float:
+        """Metres from the vehicle's origin up to its middle."""
+        return 0.35 * self._scale + 0.25 * self._radius
+
     def _target(self, pose: Pose) -> Floats:
         """The middle of the vehicle, relative to its origin, at its steadied height."""
         lag = 0.0 if self._height is None else self._height - pose.position[2]
-        return np.array([0.0, 0.0, lag + 0.35 + 0.25 * self._radius])
+        return np.array([0.0, 0.0, lag + self._middle])

@@ -77,14 +77,13 @@ class ChaseCamera(Camera):
 
     @property
     def _distance(self) -> float:
-        return (3.5 + 2.7 * self._radius) * self._zoom * (1 + self._stretch)
+        return (3.5 * self._scale + 2.7 * self._radius) * self._zoom * (1 + self._stretch)
 
     def _lowest_clear_pitch(self, pose: Pose, ground: Floats) -> float:
         """Above this, the whole line from the vehicle's middle to the eye clears the ground under it."""
-        middle = 0.35 + 0.25 * self._radius
         # The eye circles the steadied target, so the far end of the line moves with that.
-        line = middle + (self._target(pose)[2] - middle) * _SIGHT_LINE
-        margin = (_HEADROOM + 0.015 * self._distance) * _SIGHT_LINE
+        line = self._middle + (self._target(pose)[2] - self._middle) * _SIGHT_LINE
+        margin = (_HEADROOM * self._scale + 0.015 * self._distance) * _SIGHT_LINE
         angles = np.arctan2(ground + margin - line, _SIGHT_LINE * self._distance)
         # As the eye rises it also comes nearer, so the furthest ground stops being in the way.
         beyond = np.arccos(_SIGHT_LINE * 0.9)
@@ -96,7 +95,7 @@ class ChaseCamera(Camera):
         axes = looking(yaw, pitch)
         eye = self._target(pose) + axes[2] * self._distance
         x, y, z = pose.position + eye
-        eye[2] += max(float(floor_height(terrain, x, y)) + _HEADROOM - z, 0.0)
+        eye[2] += max(float(floor_height(terrain, x, y)) + _HEADROOM * self._scale - z, 0.0)
 
         # Aiming over the vehicle puts the horizon in view. Aim higher where ground has pushed the eye up.
         usual = 0.15 * math.cos(self._orbit_pitch) * min(self._zoom, 1.0) ** 3
@@ -106,5 +105,6 @@ class ChaseCamera(Camera):
         least, most = float(angles.max()) - room, float(angles.min()) + room  # keep all of it in the picture
         over = clamp(over, least, most) if least < most else (least + most) / 2
 
-        projection = perspective(FIELD_OF_VIEW, size[0] / size[1], near=max(0.3, 0.03 * self._distance))
+        near = max(0.3 * self._scale, 0.03 * self._distance)
+        projection = perspective(FIELD_OF_VIEW, size[0] / size[1], near)
         return View(pose.position, eye, looking(yaw, pitch - over), projection, size)

@@ -43,7 +43,7 @@ class SideCamera(Camera):
     def view(self, terrain: Terrain, vehicle: Vehicle, pose: Pose, size: tuple[int, int]) -> View:
         yaw, aspect = float(pose.yaw), size[0] / size[1]
         axes = looking(yaw + math.pi / 2, TILT)
-        usual = (1.3 + self._radius) * self._zoom * (1 + self._stretch) / min(aspect, 1.0)
+        usual = (1.3 * self._scale + self._radius) * self._zoom * (1 + self._stretch) / min(aspect, 1.0)
         half_height = min(usual + 0.55 * self._drop, REACH / aspect)
         # Halfway down to the ground, but never so far that the vehicle leaves the top of the picture.
         down = min(self._drop / 2, max(0.8 * half_height - self._radius, 0.0))
@@ -52,7 +52,7 @@ class SideCamera(Camera):
         right = np.array([math.cos(yaw), math.sin(yaw), 0.0])
         cut = np.append(-right, (_outer_soles(vehicle, pose) @ right).max() + 0.03)
         leftmost = (rigged(vehicle)[1].corners @ pose.rotation.T @ right).min()
-        back = np.append(right, _BEYOND - leftmost)
+        back = np.append(right, _BEYOND * self._scale - leftmost)
 
         # Depth is measured on the level, not along the tilted line of sight. So the far plane stands
         # upright at `back`, and OpenGL itself clips away all that lies behind the slice.

@@ -13,17 +13,17 @@ class TopCamera(Camera):
     """Straight down with north up, from a close look at the cells out to a map."""
 
     name = "top"
-    zoom_range = (0.35, 170.0)
+    zoom_range = (0.35, 1500.0)
     _WIDEST = 1500.0  # m to the top of the picture, so that its sides stay on the drawn ground
     _ALTITUDE = 10_000.0  # m; an orthographic picture is the same from any height
 
     def _track(self, terrain: Terrain, pose: Pose, speed: float, seconds: float) -> None:
-        if terrain.extent:  # no further out than shows the whole map
-            self._wanted_zoom = min(self._wanted_zoom, max(max(terrain.extent) / self._usual_reach, 1.0))
+        widest = min(self._WIDEST, max(terrain.extent or [self._WIDEST]))  # no more than shows a whole map
+        self._wanted_zoom = min(self._wanted_zoom, max(widest / self._usual_reach, 1.0))
 
     @property
     def _usual_reach(self) -> float:
-        return 5.0 + 1.5 * self._radius
+        return 5.0 * self._scale + 1.5 * self._radius
 
     def view(self, terrain: Terrain, vehicle: Vehicle, pose: Pose, size: tuple[int, int]) -> View:
         aspect = size[0] / size[1]

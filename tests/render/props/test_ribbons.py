@@ -46,16 +46,17 @@ def test_a_route_that_crosses_itself_and_turns_back_is_whole_and_has_no_false_li
     corners = np.array(
         [(90, 106), (110, 106), (110, 107.5), (96, 107.5), (104, 112), (104, 94), (104, 99), (104.1, 99)]
     )
-    view = from_above(session, 14, 400)
+    view = from_above(session, 14, 280)
     painted = is_route(scene_pixels(screen, session, view, ribbons=[Ribbon(corners, "route")]))
     points = drawn_points(screen, view)[::2, ::2]
-    line = np.linspace(corners[:-1], corners[1:], 80).reshape(-1, 2) @ (1, 1j)
+    line = np.linspace(corners[:-1], corners[1:], 60).reshape(-1, 2) @ (1, 1j)
     off_line = abs((points[..., :2] @ (1, 1j))[..., None] - line).min(axis=-1)
     ground = (points[..., 2] < 0.01) & (
         np.hypot(points[..., 0] - 104, points[..., 1] - 99) > 2.5
     )  # not the goal
     assert painted[::2, ::2][ground & (off_line < 0.25)].mean() > 0.97
-    assert not painted[::2, ::2][ground & (off_line > 0.8)].any()
+    assert not painted[::2, ::2][ground & (off_line > 1.2)].any()  # the point of a sharp corner reaches 1 m
+    assert not at_points(painted, view, np.linspace((105, 106.75, 0), (109, 106.75, 0))).any()
 
 
 @fast_only

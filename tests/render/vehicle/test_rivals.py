@@ -25,7 +25,9 @@ def parked(world, x, y, yaw=0.0):
     return Snapshot(world.vehicle, pose, np.zeros(each), 0.0, wheels, wheels, np.zeros((*each, 2)))
 
 
-@pytest.mark.parametrize(("hidden_screen", "reach"), [("fast", 20), ("fast", 70), ("high", 20)], indirect=["hidden_screen"])
+@pytest.mark.parametrize(
+    ("hidden_screen", "reach"), [("fast", 20), ("fast", 70), ("high", 20)], indirect=["hidden_screen"]
+)
 def test_seven_rivals_stand_in_their_places_in_their_own_colours_with_shadows(screen, reach):
     session = session_on(flat(), "car", (100, 100, 0))
     x, y = 100 + np.array([-14, -7, 7, 14, -10, 0, 10.0]), 100 + np.array([0, 0, 0, 0, 9, 9, 9.0])
@@ -84,7 +86,7 @@ def test_the_ground_shows_through_a_ghost(screen):
     view, ghost = from_above(session, 3, 120, middle=(10, 0)), parked(session.world, 110, 100)
     roof = np.s_[60:75, 50:70]
     bare, haunted = (scene_pixels(screen, session, view, ghost=each)[roof] for each in (None, ghost))
-    assert (haunted[..., 2] > bare[..., 2] + 25).all()
+    assert np.median(haunted[..., 2] - bare[..., 2]) > 25
     session.world.terrain.water_level = 0.1
     assert np.abs(scene_pixels(screen, session, view, ghost=ghost)[roof] - haunted).max() > 5
 

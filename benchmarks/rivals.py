@@ -1,0 +1,70 @@
+"""What rivals and a rally's props add to a frame: `fast` at 1280x720, with the tank, all in view and near.
+
+The kinds of frame take turns, over the same recorded drive. Driving itself is not timed.
+Usage: python benchmarks/rivals.py [FRAMES]
+"""
+
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+import sim
+from sim.app.platform.screen import Screen
+from sim.render.camera.chase import ChaseCamera
+from sim.render.props.items import Gate, Ribbon
+from sim.render.vehicle.interpolation import interpolate
+from sim.render.vehicle.trail import Trail
+
+SIZE = (1280, 720)
+TURN = 20  # frames of one kind in a row, so that each overlaps the one before it, as in a drive
+GRID = np.array([(0, 0), (-5, 3), (5, 5), (1, 14), (-7, 18), (8, 24), (-2, 32), (4, 45)], float)
+
+
+def main(frames: int) -> None:
+    terrain, tank = sim.PerlinTerrain(), sim.load_vehicle("tank")
+    fleet = sim.Fleet(terrain, tank, *GRID.T, 0.0)
+    states = []
+    for _ in range(frames + 1):
+        fleet.step(sim.Controls(1.0))
+        states.append(fleet.state)
+    north = np.arange(-50.0, 10_000.0)
+    line = np.column_stack([6 * np.sin(north / 40), north])
+    gates = [Gate(*line[each], 0.0) for each in range(80, 1500, 100)]
+    kinds: dict[str, tuple[int, dict[str, Any]]] = {
+        "Alone": (0, {}),
+        "Three rivals": (3, {}),
+        "Seven rivals": (7, {}),
+        "A route of 10 km": (0, {"ribbons": [Ribbon(line, "route")]}),
+        "A track of 10 km, and gates": (0, {"ribbons": [Ribbon(line, "track")], "gates": gates}),
+    }
+    times: dict[str, list[float]] = {kind: [] for kind in kinds}
+    with Screen(SIZE, "fast", headless=True) as screen:
+        from sim.render.scene import Scene  # OpenGL is loaded only once there is a screen
+
+        renderer, camera, trail = screen.frame_renderer.renderer, ChaseCamera(), Trail(tank)
+        for first in range(0, frames, TURN):
+            for kind, (rivals, props) in kinds.items():
+                camera.snap()
+                for tick in range(first, min(first + TURN, frames)):
+                    began = time.perf_counter()
+                    everyone = interpolate(states[tick], states[tick + 1], 0.5)
+                    own, others = everyone[0], everyone[1 : rivals + 1] if rivals else None
+                    camera.follow(terrain, tank, own.pose, own.speed, 1 / 60)
+                    view = camera.view(terrain, tank, own.pose, SIZE)
+                    renderer.draw(Scene(terrain, own, trail, view, rivals=others, **props), screen.finish)
+                    if tick > first + 1:  # the first frames of a turn go back to an earlier place
+                        times[kind].append(time.perf_counter() - began)
+        print(f"{screen.renderer}\n\n| Frame | Median | Ratio |\n|---|---|---|")
+    for kind, each in times.items():
+        print(
+            f"| {kind} | {1000 * np.median(each):.1f} ms | {np.median(each) / np.median(times['Alone']):.2f} |"
+        )
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 200)
