@@ -15,14 +15,19 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import sim
 from sim.app.platform.screen import Screen
+from sim.arrays import Floats
 from sim.render.camera.chase import ChaseCamera
 from sim.render.props.items import Gate, Ribbon
 from sim.render.vehicle.interpolation import interpolate
 from sim.render.vehicle.trail import Trail
 
 SIZE = (1280, 720)
-TURN = 20  # frames of one kind in a row, so that each overlaps the one before it, as in a drive
+TURN = 8  # frames of one kind in a row, so that each overlaps the one before it, as in a drive
 GRID = np.array([(0, 0), (-5, 3), (5, 5), (1, 14), (-7, 18), (8, 24), (-2, 32), (4, 45)], float)
+
+
+def clocks() -> Floats:
+    return np.array([time.perf_counter(), time.process_time()])
 
 
 def main(frames: int) -> None:
@@ -42,7 +47,7 @@ def main(frames: int) -> None:
         "A route of 10 km": (0, {"ribbons": [Ribbon(line, "route")]}),
         "A track of 10 km, and gates": (0, {"ribbons": [Ribbon(line, "track")], "gates": gates}),
     }
-    times: dict[str, list[float]] = {kind: [] for kind in kinds}
+    times: dict[str, list[Floats]] = {kind: [] for kind in kinds}
     with Screen(SIZE, "fast", headless=True) as screen:
         from sim.render.scene import Scene  # OpenGL is loaded only once there is a screen
 
@@ -51,19 +56,21 @@ def main(frames: int) -> None:
             for kind, (rivals, props) in kinds.items():
                 camera.snap()
                 for tick in range(first, min(first + TURN, frames)):
-                    began = time.perf_counter()
+                    began = clocks()
                     everyone = interpolate(states[tick], states[tick + 1], 0.5)
                     own, others = everyone[0], everyone[1 : rivals + 1] if rivals else None
                     camera.follow(terrain, tank, own.pose, own.speed, 1 / 60)
                     view = camera.view(terrain, tank, own.pose, SIZE)
                     renderer.draw(Scene(terrain, own, trail, view, rivals=others, **props), screen.finish)
                     if tick > first + 1:  # the first frames of a turn go back to an earlier place
-                        times[kind].append(time.perf_counter() - began)
-        print(f"{screen.renderer}\n\n| Frame | Median | Ratio |\n|---|---|---|")
-    for kind, each in times.items():
+                        times[kind].append(clocks() - began)
         print(
-            f"| {kind} | {1000 * np.median(each):.1f} ms | {np.median(each) / np.median(times['Alone']):.2f} |"
+            f"{screen.renderer}\n\n| Median frame | Time | Ratio | CPU of all threads | Ratio |\n{'|---' * 5}|"
         )
+    alone = np.median(times["Alone"], axis=0)
+    for kind, each in times.items():
+        pairs = zip(np.median(each, axis=0), alone, strict=True)
+        print(f"| {kind} |", *(f"{1000 * spent:.1f} ms | {spent / least:.2f} |" for spent, least in pairs))
 
 
 if __name__ == "__main__":

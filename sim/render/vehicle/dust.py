@@ -1,92 +1,10 @@
-"""What the wheels throw up: puffs that drift, and bits that fly and fall. Both come from the trail."""
-
-from functools import lru_cache
+"""The pass that draws dust, spray and flying bits."""
 
 import numpy as np
 
 from sim.arrays import Floats
 from sim.render.camera.view import View
 from sim.render.gpu.gl import Mesh, Program
-from sim.render.vehicle.trail import EAST, NUMBER, PRESSED, SLIDE, SPEED, SURFACE, TIME, Trail
-from sim.terrain.ground import Terrain
-from sim.terrain.scenery.biomes import Biome
-from sim.terrain.scenery.surfaces import SURFACES, WATER
-
-_LONGEST_LIFE = 1.5  # s
-_SLOWEST = 1.5  # m/s; a slower wheel throws up nothing
-_WIND = np.array([1.1, 0.3, 0.75])  # m/s
-_FALL = 4.9  # m/s², half of gravity
-_BITS = 6  # from each print, shared between the two rear wheels
-_HASH = np.array([12.9898, 78.233, 37.719])  # the sines of their multiples look random
-_THROWN = {  # a puff's density, size and life in s; then the bits' share, radius in m, and speed
-    "grass": (0.0, 0.8, 1.0, 0.8, 0.04, 1.0),
-    "dirt": (0.75, 0.95, 1.3, 0.5, 0.035, 1.0),
-    "sand": (0.62, 1.0, 1.5, 0.8, 0.018, 0.9),
-    "rock": (0.2, 0.55, 0.7, 0.35, 0.025, 1.1),
-    "snow": (0.8, 0.85, 1.0, 0.9, 0.035, 1.1),
-    "water": (0.9, 0.95, 0.8, 1.0, 0.024, 1.45),
-}
-_DENSITY, _SIZE, _LIFE, _SHARE, _RADIUS, _KICK = range(6)
-_PUFF_COLOUR, _BIT_COLOUR = slice(6, 9), slice(9, 12)
-
-
-@lru_cache(maxsize=4)
-def _table(biome: Biome, plain: bool) -> Floats:
-    """A row for each surface: its `_THROWN`, and the colours of its puffs and bits in linear units."""
-    sand, foam = biome.dry if biome.sandy else biome.sand, (0.93, 0.97, 1.0)
-    puffs = np.square([biome.dirt, biome.dirt, sand, biome.rock, biome.snow, foam]) * 0.75 + 0.2
-    bits = np.square([biome.lush, biome.dirt, sand, biome.rock, biome.snow, foam])
-    table = np.hstack(
-        [[_THROWN[name] for name in SURFACES], puffs, bits * np.c_[[0.45, 0.35, 0.8, 0.7, 1.2, 1.2]]]
-    )
-    if plain:
-        table[:WATER, _SHARE] = 0.0
-    return table
-
-
-def thrown_up(trail: Trail, terrain: Terrain, time: float) -> tuple[Floats, Floats]:
-    """Puffs and bits, as rows of x, y, z, radius, red, green, blue and opacity."""
-    times = trail.prints[:, TIME]
-    (young,) = np.nonzero(
-        (times > time - _LONGEST_LIFE) & (times <= time) & (trail.prints[:, SPEED] > _SLOWEST)
-    )
-    prints, land = trail.prints[young], terrain.land
-    if land.plain and not (land.biome.sandy or terrain.water_level is not None or prints[:, SLIDE].any()):
-        return np.zeros((0, 8)), np.zeros((0, 8))
-    edges = trail.lay_on(terrain)[young, :2]
-    wheels = (edges[:, :, 0] + edges[:, :, 1]) / 2
-    looks = _table(land.biome, land.plain)[wheels[..., SURFACE].astype(np.intp)]
-    in_turn = np.arange(len(prints)), prints[:, NUMBER].astype(np.intp) % 2
-    return _puffs(prints, wheels[in_turn], looks[in_turn], time), _bits(prints, wheels, looks, time)
-
-
-def _puffs(prints: Floats, wheels: Floats, looks: Floats, time: float) -> Floats:
-    """One from each print."""
-    age, chance = time - prints[:, TIME], np.sin(prints[:, NUMBER, None] * _HASH)
-    centres = wheels[:, :3] + (0, 0, 0.15) + (_WIND + 0.55 * chance) * age[:, None]
-    radii = (0.32 + 1.15 * age**0.75) * (1 + 0.2 * chance[:, 0]) * looks[:, _SIZE]
-    vigour = np.minimum(prints[:, SPEED] / 9, 1.0) * wheels[:, PRESSED]
-    left = np.minimum(age / 0.06, 1.0) * np.maximum(1 - age / looks[:, _LIFE], 0.0) ** 2
-    density = np.minimum(looks[:, _DENSITY] + 0.55 * prints[:, SLIDE], 0.9) * vigour * left
-    return np.column_stack([centres, radii, looks[:, _PUFF_COLOUR], density])[density > 0.01]
-
-
-def _bits(prints: Floats, wheels: Floats, looks: Floats, time: float) -> Floats:
-    """Each leaves the wheel upwards, with some of the vehicle's speed, and is gone when it lands."""
-    vigour = np.minimum(prints[:, SPEED] / 12, 1.0) + 0.5 * prints[:, SLIDE]
-    seeds = prints[:, NUMBER, None] * _BITS + np.arange(_BITS)
-    shares = np.tile(looks[..., _SHARE] * wheels[..., PRESSED], _BITS // 2) * np.sqrt(vigour)[:, None]
-    rows, bits = np.nonzero(seeds * 0.618034 % 1 < shares)
-    prints, wheels, looks = prints[rows], wheels[rows, bits % 2], looks[rows, bits % 2]
-    age, chance = time - prints[:, TIME], np.sin(seeds[rows, bits, None] * _HASH) * 4375.85 % 2 - 1
-
-    kick = looks[:, _KICK] * (1.2 + 1.5 * vigour[rows])
-    rise = (kick * (1 + 0.45 * chance[:, 2]) - _FALL * age) * age
-    carried = prints[:, EAST:] * (0.45 * prints[:, SPEED, None])
-    places = wheels[:, :2] + (carried + 0.55 * kick[:, None] * chance[:, :2]) * age[:, None]
-    radii = looks[:, _RADIUS] * (1 + 0.5 * chance[:, 0])
-    opacity = np.minimum(rise / 0.08, 1.0)
-    return np.column_stack([places, wheels[:, 2] + rise, radii, looks[:, _BIT_COLOUR], opacity])[rise > 0]
 
 
 class DustPass:

@@ -7,7 +7,7 @@ from support import flat, session_on
 
 import sim
 from sim.render.camera.view import View, looking, orthographic
-from sim.render.vehicle.dust import thrown_up
+from sim.render.vehicle.particles import thrown_up
 from sim.render.vehicle.trail import Trail
 from sim.terrain.scenery.surfaces import SURFACES
 
@@ -80,7 +80,7 @@ def test_a_ford_throws_white_spray_above_the_water_and_leaves_a_wake(screen):
     session.playback.trail = Trail(session.world.vehicle)
     dry = [scene_pixels(screen, session, view) for view in (behind, above)]
     assert (np.abs(wet[0] - dry[0]).max(axis=2) > 10).sum() > 300
-    assert at_points(wet[1] - dry[1], above, origin + (0.83, -3, 0)).min() > 30
+    assert at_points(wet[1] - dry[1], above, np.add(origin, (0.83, -3, 0))).min() > 30
 
 
 @pytest.mark.graphics
