@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim.arrays import Floats, Ints
+from sim.arrays import Floats
 from sim.meshes.joints import BODY, STEERING, strongest_steer
 from sim.meshes.model import rigged
 from sim.meshes.pieces import Piece, assemble
@@ -99,8 +99,7 @@ class Cockpit:
         pieces = [Piece(dash, _DASH, BODY), Piece(hood, _HOOD, BODY), Piece(dial, _DIAL, BODY)]
         pieces.append(Piece(needle, _NEEDLE, first_joint + 1))
         pieces += [Piece(*each, first_joint) for each in ((rim, _GRIP), (spokes, _GRIP), (mark, _MARK))]
-        self.vertices, triangles = assemble(pieces)
-        self.triangles: Ints = np.vstack(triangles)
+        self.vertices, self.triangles, _ = assemble(pieces)
 
     def joints(self, steer_angles: Floats, share_of_top_speed: float) -> Floats:
         """Their 3 x 4 matrices in the body frame."""

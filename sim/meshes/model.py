@@ -43,15 +43,14 @@ def rigged(vehicle: Vehicle) -> tuple[Joints, Model]:
 def build_model(vehicle: Vehicle, joints: Joints) -> Model:
     body = body_pieces(vehicle)
     pieces = [*body, *running_gear(vehicle, joints)]
-    vertices, triangles = assemble(pieces)
-    casting = [each for each, piece in zip(triangles, pieces, strict=True) if piece.casts_shadow]
+    vertices, triangles, casting = assemble(pieces)
     rims = np.array([(wheel.width / 2, wheel.radius, wheel.radius) for wheel in vehicle.wheels])
     outline = np.vstack(
         [vehicle.hubs - rims, vehicle.hubs + rims, vehicle.skids, *(p.shape.points for p in body)]
     )
     glass = [piece.shape.points for piece in body if piece.finish[3] == GLOSS["glass"]]
     window = max(glass, key=lambda points: float(np.ptp(points, axis=0).prod()), default=None)
-    return Model(vertices, np.vstack(triangles), np.vstack(casting), outline.min(0), outline.max(0), window)
+    return Model(vertices, triangles, casting, outline.min(0), outline.max(0), window)
 
 
 def body_pieces(vehicle: Vehicle) -> list[Piece]:

@@ -25,15 +25,20 @@ class Piece:
     finish: Finish
     joint: int | Ints  # for the whole, or for each point
     casts_shadow: bool = True  # False for details that add nothing to the outline
+    shadow_triangles: Ints | None = None  # fewer than the shape's own, where they will do
 
 
-def assemble(pieces: Sequence[Piece]) -> tuple[Floats, list[Ints]]:
-    """Rows of x, y, z, joint and finish, and each piece's triangles as numbers of those rows."""
-    vertices, triangles, first = [], [], 0
+def assemble(pieces: Sequence[Piece]) -> tuple[Floats, Ints, Ints]:
+    """Rows of x, y, z, joint and finish; their triangles; and the triangles that cast the shadow."""
+    vertices, triangles, casting, first = [], [], [], 0
     for piece in pieces:
         rows = np.empty((len(piece.shape.points), 8), np.float32)
         rows[:, :3], rows[:, 3], rows[:, 4:] = piece.shape.points, piece.joint, piece.finish
         vertices.append(rows)
         triangles.append(piece.shape.triangles + first)
+        if piece.casts_shadow:
+            casting.append(
+                triangles[-1] if piece.shadow_triangles is None else piece.shadow_triangles + first
+            )
         first += len(rows)
-    return np.vstack(vertices), triangles
+    return np.vstack(vertices), np.vstack(triangles), np.vstack(casting)

@@ -104,8 +104,11 @@ def _links(tracks: Tracks, joints: Ints) -> Iterator[Piece]:
     """A link's own y runs from one pin to the next, and its z out of the belt."""
     half = tracks.thickness / 2
     link = slab([(0.0, -half), (1.0, -half), (0.78, half), (0.22, half)], tracks.width)
+    # Its inner face, seen from both sides, casts the same shadow with a third of the triangles.
+    inner = link.triangles[(link.points[link.triangles, 2] < 0).all(axis=1)]
+    shadow = np.vstack([inner, inner[:, ::-1]])
     for number, joint in enumerate(joints.tolist()):
-        yield Piece(link, LINK_STEEL[number % LINKS % 2], joint)
+        yield Piece(link, LINK_STEEL[number % LINKS % 2], joint, shadow_triangles=shadow)
 
 
 def stretched(stick: Shape, start: int, end: int) -> Ints:

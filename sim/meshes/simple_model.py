@@ -44,14 +44,12 @@ def _outline_area(points: Floats) -> float:
 
 def _build(vehicle: Vehicle, joints: Joints, body: list[Piece], near: bool) -> SimpleModel:
     if not vehicle.tracks:
-        vertices, triangles = assemble([*body, *_tyres(vehicle, joints, near)])
-        return SimpleModel(
-            np.column_stack([vertices, np.full(len(vertices), -1.0)]), np.vstack(triangles), 1.0
-        )
+        vertices, triangles, _ = assemble([*body, *_tyres(vehicle, joints, near)])
+        return SimpleModel(np.column_stack([vertices, np.full(len(vertices), -1.0)]), triangles, 1.0)
     bands, distances = _bands(vehicle, vehicle.tracks, joints, near)
-    vertices, triangles = assemble([*bands, *body, *_road_wheels(vehicle, vehicle.tracks, joints, near)])
+    vertices, triangles, _ = assemble([*bands, *body, *_road_wheels(vehicle, vehicle.tracks, joints, near)])
     along = np.append(distances, np.full(len(vertices) - len(distances), -1.0))
-    return SimpleModel(np.column_stack([vertices, along]), np.vstack(triangles), distances.max() / LINKS)
+    return SimpleModel(np.column_stack([vertices, along]), triangles, distances.max() / LINKS)
 
 
 def _plate(radius: float, width: float, sides: int) -> Shape:
