@@ -64,9 +64,7 @@ def main(frames: int) -> None:
                     renderer.draw(Scene(terrain, own, trail, view, rivals=others, **props), screen.finish)
                     if tick > first + 1:  # the first frames of a turn go back to an earlier place
                         times[kind].append(clocks() - began)
-        print(
-            f"{screen.renderer}\n\n| Median frame | Time | Ratio | CPU of all threads | Ratio |\n{'|---' * 5}|"
-        )
+        print(f"{screen.renderer}\n\n| Median frame | Time | Ratio | CPU time | Ratio |\n{'|---' * 5}|")
     alone = np.median(times["Alone"], axis=0)
     for kind, each in times.items():
         pairs = zip(np.median(each, axis=0), alone, strict=True)

@@ -17,7 +17,7 @@ _FALL = 4.9  # m/s², half of gravity
 _BITS = 6  # from each print, shared between the two rear wheels
 _HASH = np.array([12.9898, 78.233, 37.719])  # the sines of their multiples look random
 _THROWN = {  # a puff's density, size and life in s; then the bits' share, radius in m, and speed
-    "grass": (0.0, 0.8, 1.0, 0.8, 0.04, 1.0),
+    "grass": (0.0, 1.5, 1.2, 0.8, 0.04, 1.0),
     "dirt": (0.75, 0.95, 1.3, 0.5, 0.035, 1.0),
     "sand": (0.62, 1.0, 1.5, 0.8, 0.018, 0.9),
     "rock": (0.2, 0.55, 0.7, 0.35, 0.025, 1.1),
@@ -65,7 +65,7 @@ def _puffs(prints: Floats, wheels: Floats, looks: Floats, time: float) -> Floats
     radii = (0.32 + 1.15 * age**0.75) * (1 + 0.2 * chance[:, 0]) * looks[:, _SIZE]
     vigour = np.minimum(prints[:, SPEED] / 9, 1.0) * wheels[:, PRESSED]
     left = np.minimum(age / 0.06, 1.0) * np.maximum(1 - age / looks[:, _LIFE], 0.0) ** 2
-    density = np.minimum(looks[:, _DENSITY] + 0.55 * prints[:, SLIDE], 0.9) * vigour * left
+    density = np.minimum(looks[:, _DENSITY] + 0.35 * prints[:, SLIDE], 0.9) * vigour * left
     return np.column_stack([centres, radii, looks[:, _PUFF_COLOUR], density])[density > 0.01]
 
 
