@@ -1,4 +1,4 @@
-"""Posing and height queries beside Bullet's, and a tick of `World`, in one run on the same ground.
+"""Posing, height queries and rays beside Bullet's, and a tick of `World`, in one run on the same ground.
 
     pip install ".[bench]"
     python -m benchmarks.contact_speed [MAP]
@@ -26,13 +26,13 @@ FLEET = 14  # Bullet's vehicles stand in a square of this many a side, too far a
 ROUNDS = 15
 
 
-def best_seconds(*rivals: Callable[[], object]) -> list[float]:
+def best_seconds(*rivals: Callable[[], object], rounds: int = ROUNDS) -> list[float]:
     def seconds(work: Callable[[], object]) -> float:
         start = time.perf_counter()
         work()
         return time.perf_counter() - start
 
-    return np.min([[seconds(work) for work in rivals] for _ in range(ROUNDS)], axis=0).tolist()
+    return np.min([[seconds(work) for work in rivals] for _ in range(rounds)], axis=0).tolist()
 
 
 def scattered(count: int) -> Floats:
@@ -114,7 +114,7 @@ def race_settle(ground: sim.HeightMap, name: str) -> None:
     )
 
 
-def race_height(ground: sim.HeightMap) -> None:
+def give_to_pybullet(ground: sim.HeightMap) -> None:
     low, high = ground.height_range
     pybullet.connect(pybullet.DIRECT)
     shape = pybullet.createCollisionShape(
@@ -124,6 +124,10 @@ def race_height(ground: sim.HeightMap) -> None:
         numHeightfieldColumns=SIDE,
     )
     pybullet.createMultiBody(0, shape, basePosition=(SIDE // 2, SIDE // 2, (low + high) / 2))
+
+
+def race_height(ground: sim.HeightMap) -> None:
+    low, high = ground.height_range
     x, y, _ = scattered(COUNT)
     tops, bottoms = (np.column_stack([x, y, np.full(COUNT, z)]).tolist() for z in (high + 1, low - 1))
     hits = np.array([hit[3][2] for hit in pybullet.rayTestBatch(tops, bottoms)])
@@ -131,6 +135,27 @@ def race_height(ground: sim.HeightMap) -> None:
     print(
         f"height: {ours / COUNT * 1e9:.0f} ns a point; rayTestBatch {theirs / COUNT * 1e9:.0f} ns, "
         f"differing by {np.median(abs(hits - ground.height(x, y))) * 1e3:.1f} mm; {theirs / ours:.0f}x faster"
+    )
+
+
+def race_rays(ground: sim.HeightMap, above: float, lowest: float, highest: float) -> None:
+    """Rays of 100 m from `above` metres over the ground, between two elevations in degrees."""
+    x, y, turn = scattered(COUNT)
+    rise = np.radians(np.linspace(lowest, highest, COUNT))
+    origins = np.column_stack([x, y, ground.height(x, y) + above])
+    directions = np.column_stack([np.cos(turn) * np.cos(rise), np.sin(turn) * np.cos(rise), np.sin(rise)])
+    starts, ends = origins.tolist(), (origins + 100 * directions).tolist()
+    ours, theirs = best_seconds(
+        lambda: ground.raycast(origins, directions, 100),
+        lambda: pybullet.rayTestBatch(starts, ends),
+        rounds=5,
+    )
+    found = ground.raycast(origins, directions, 100).clip(0, 100)
+    apart = abs(found - [100 * hit[2] for hit in pybullet.rayTestBatch(starts, ends)])[found < 100]
+    print(
+        f"raycast, {lowest:g}° to {highest:g}° from {above:g} m up: {ours / COUNT * 1e6:.1f} µs a ray; "
+        f"rayTestBatch {theirs / COUNT * 1e6:.1f} µs, differing by {np.median(apart) * 1e3:.0f} mm; "
+        f"ratio {ours / theirs:.2f}"
     )
 
 
@@ -168,7 +193,10 @@ def main() -> None:
     ground = sim.HeightMap(source.corners(np.arange(SIDE), np.arange(SIDE)[:, None]))
     race_settle(ground, "car")
     race_settle(ground, "tank")
+    give_to_pybullet(ground)
     race_height(ground)
+    race_rays(ground, 20, -60, -10)
+    race_rays(ground, 2, -5, 5)
     time_driving()
     if options.million:
         weigh_a_million(ground)

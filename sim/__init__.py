@@ -1,6 +1,7 @@
 """Hilldrive as a library: terrain, vehicles, poses and driving. Loads neither pygame nor OpenGL."""
 
 from sim.errors import InputError
+from sim.meshes.gltf.drive import export_drive
 from sim.navigation.autopilot import Autopilot
 from sim.navigation.planner import plan_route
 from sim.navigation.route import NoRoute, Route
@@ -8,6 +9,7 @@ from sim.terrain.course import proving_ground
 from sim.terrain.formats import export_terrain, load_terrain, save_terrain
 from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
+from sim.terrain.mesh import Mesh
 from sim.terrain.perlin import PerlinTerrain
 from sim.vehicles.contact.pose import Pose
 from sim.vehicles.contact.settle import settle
@@ -26,6 +28,7 @@ __all__ = [
     "FleetState",
     "HeightMap",
     "InputError",
+    "Mesh",
     "NoRoute",
     "PerlinTerrain",
     "Pose",
@@ -34,6 +37,7 @@ __all__ = [
     "Terrain",
     "Vehicle",
     "World",
+    "export_drive",
     "export_terrain",
     "load_terrain",
     "load_vehicle",

@@ -12,6 +12,7 @@ from sim.errors import InputError
 from sim.terrain import brushes
 from sim.terrain.cell import Cell
 from sim.terrain.edits import EDIT_REACH, Edits
+from sim.terrain.geometry import Geometric
 from sim.terrain.georeference import Georeferenced
 from sim.terrain.scenery.scenic import Scenic
 from sim.terrain.source import Source
@@ -22,7 +23,7 @@ _EAST = np.array([0, 1]).reshape(1, 2, 1)
 _NORTH = np.array([0, 1]).reshape(2, 1, 1)
 
 
-class Terrain(Georeferenced, Scenic, ABC):
+class Terrain(Geometric, Georeferenced, Scenic, ABC):
     """Ground to stand on. x is east, y north and z up, in metres."""
 
     name: str

@@ -76,6 +76,13 @@ class HeightMap(Terrain):
         """The CRC-32 of the samples, little-endian. It tells whether a file still holds the same map."""
         return zlib.crc32(self.heights.astype(self.heights.dtype.newbyteorder("<"), copy=False).data)
 
+    @cached_property
+    def slope_bound(self) -> float:
+        """The curve through the samples is at most twice as steep as they are, along each axis."""
+        strips = (self._samples[row : row + 257] for row in range(0, len(self._samples) - 1, 256))
+        rises = np.max([[abs(np.diff(strip, axis=axis)).max() for axis in (1, 0)] for strip in strips], 0)
+        return 2 * float(np.hypot(*(rises / self._sample_spacing)))
+
     def survey(self, x: Floats, y: Floats, step: float = 1.0) -> Floats:
         return self._interpolated(np.minimum(x, self.extent[0]), np.minimum(y, self.extent[1]))
 

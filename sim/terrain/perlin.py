@@ -38,6 +38,10 @@ class PerlinTerrain(Terrain):
             self.scenery = scenery
         self._tiles = TileCache()
 
+    @property
+    def slope_bound(self) -> float:
+        return 8.0  # about twice the steepest that has been found in any landscape
+
     def survey(self, x: Floats, y: Floats, step: float = 1.0) -> Floats:
         x, y = np.broadcast_arrays(x, y)
         return LANDSCAPES[self.landscape](Layers(self.seed, x, y, step))

@@ -48,18 +48,6 @@ class LocalGround:
             self.origin[:, chosen], self.side, self.cells, self.first_cell[chosen], self.limits[..., chosen]
         )
 
-    def same_as(self, other: "LocalGround") -> bool:
-        return self is other or (
-            np.array_equal(self.origin, other.origin) and np.array_equal(self.cells, other.cells)
-        )
-
-    @cached_property
-    def steepest(self) -> float:
-        """No triangle rises by more than this a metre."""
-        in_a_row = np.arange(self.cells.shape[1]) % self.side < self.side - 1
-        _, east, north, twist = abs(self.cells)
-        return float((np.hypot(east, north) + 2 * twist).max(where=in_a_row, initial=0.0))
-
     @cached_property
     def _ends_early(self) -> bool:
         """Whether a map's edge crosses any patch."""

@@ -56,7 +56,7 @@ class Pose:
     loads: Floats  # (..., wheels) as shares of the weight; 0 off the ground
     clearance: Floats  # (...) between the underside and the ground, along the body's z; 0 on the belly
     _skid_loads: SparseLoads = field(repr=False)
-    _vehicle: Vehicle = field(repr=False, default=None)  # type: ignore[assignment]
+    _vehicle: Vehicle = field(repr=False)
 
     def __getitem__(self, index: Any) -> "Pose":
         """Some of an array of poses, chosen as in NumPy."""

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from sim.arrays import Floats
+from sim.terrain.mesh import Mesh
 from sim.vehicles.spec.bodywork import Bodywork
 
 SKID_SPACING = 0.3  # m; wider is faster, but lets a sharp crest further into the hull between skids
@@ -103,6 +104,16 @@ class Vehicle:
     def top_speed(self) -> float:
         """In m/s, on the flat."""
         return self.handling.top_speed
+
+    def mesh(self, part: str | int = "all") -> Mesh:
+        """Its triangles at rest, in the body frame: "all", or the "hull" without the wheels that bear weight.
+
+        Given a wheel's number it is that wheel alone, around its own centre.
+        """
+        # The one import that runs upwards: shapes are built on vehicles, but users look for them here.
+        from sim.meshes.vehicle_mesh import vehicle_mesh
+
+        return vehicle_mesh(self, part)
 
     @cached_property
     def hubs(self) -> Floats:

@@ -1,0 +1,63 @@
+"""The ground's own triangles, as arrays for another program to draw."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from sim.arrays import Floats, Ints
+from sim.terrain.cell import TRIANGLES, Cell
+
+if TYPE_CHECKING:
+    from sim.terrain.ground import Terrain
+
+
+class Mesh(NamedTuple):
+    """Triangles with a normal and a colour at each vertex."""
+
+    vertices: Floats  # (n, 3) in metres
+    triangles: Ints  # (m, 3) numbers of vertices, anticlockwise from outside
+    normals: Floats  # (n, 3) of unit length
+    colours: Floats  # (n, 3): sRGB from 0 to 1
+
+    def only(self, triangles: Ints) -> "Mesh":
+        """These triangles, and just the vertices that they use."""
+        used, renumbered = np.unique(triangles, return_inverse=True)
+        return Mesh(self.vertices[used], renumbered.reshape(-1, 3), self.normals[used], self.colours[used])
+
+
+def ground_mesh(terrain: "Terrain", west: int, south: int, east: int, north: int) -> Mesh:
+    """The vertices are the corners, row by row from the south-west, and then the centres."""
+    i, j = np.arange(west - 1, east + 2), np.arange(south - 1, north + 2)[:, None]
+    around = terrain.corners(i, j)  # with a ring to spare, so that neighbouring meshes shade alike
+    z = around[1:-1, 1:-1]
+    cells = Cell.from_corners(z[:-1, :-1], z[:-1, 1:], z[1:, :-1], z[1:, 1:])
+
+    def joined(at_corners: Floats, at_centres: Floats) -> Floats:
+        return np.append(
+            np.broadcast_to(at_corners, z.shape), np.broadcast_to(at_centres, cells.centre.shape)
+        )
+
+    # On a map's edge the ring repeats the edge itself, so the two neighbours are only a metre apart.
+    last_i, last_j = np.ceil(terrain.extent or (np.inf, np.inf))
+    first = 0 if terrain.extent else -np.inf
+    run_east, run_north = (
+        np.clip(k + 1, first, last) - np.clip(k - 1, first, last)
+        for k, last in ((i[1:-1], last_i), (j[1:-1], last_j))
+    )
+    rise_east = joined((around[1:-1, 2:] - around[1:-1, :-2]) / run_east, cells.east)
+    rise_north = joined((around[2:, 1:-1] - around[:-2, 1:-1]) / run_north, cells.north)
+    normals = np.column_stack([-rise_east, -rise_north, np.ones_like(rise_east)])
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+
+    x, y = joined(i[1:-1] + 0.0, i[1:-2] + 0.5), joined(j[1:-1] + 0.0, j[1:-2] + 0.5)
+    heights = joined(z, cells.centre)
+    colours = terrain.land.cover(x, y, heights, np.hypot(rise_east, rise_north)).colour(canopy=0.0)
+
+    numbers = np.arange(z.size, dtype=np.int32).reshape(z.shape)
+    centres = z.size + np.arange(cells.centre.size, dtype=np.int32).reshape(cells.centre.shape)
+    points = np.stack(
+        [numbers[:-1, :-1], numbers[:-1, 1:], numbers[1:, 1:], numbers[1:, :-1], centres], axis=-1
+    )
+    return Mesh(
+        np.column_stack([x, y, heights]), points[..., TRIANGLES].reshape(-1, 3), normals, colours.clip(0, 1)
+    )

@@ -1,0 +1,129 @@
+"""Where rays first meet the ground, exactly.
+
+A ray is cut into slabs by the grid lines that it crosses most often. It can meet the ground only in a slab
+where it comes below the highest corner nearby. There it is cut again at every edge of a triangle. Between
+two such cuts both the ray and the ground are straight, so their meeting point is a simple proportion.
+"""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from sim.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from sim.terrain.ground import Terrain
+
+HORIZON = 8000.0  # m, measured on the level, at which a ray over endless ground is given up
+_LONGEST = 1e13  # m; stands in for an endless ray
+_SLABS_AT_ONCE = 16_384
+_FEWEST_SLABS, _MOST_SLABS = 16, 1024  # of each ray in a round
+_CROWD = 16  # rays, from which it pays to leap through empty air
+_ROWS = np.arange(-1, 3).reshape(4, 1, 1)  # of the corners on a grid line that border the slabs beside it
+_EDGE_FAMILIES = np.array([[1, 0], [0, 1], [1, 1], [1, -1]])  # on an edge, x, y, x + y or x - y is whole
+
+
+class _Rays(NamedTuple):
+    """Rays run along the last axis."""
+
+    origins: Floats  # (3, rays)
+    directions: Floats  # (3, rays), of unit length
+    near: Floats  # m along each ray up to which it is known to be clear
+    far: Floats  # m at which it ends
+
+    def some(self, chosen: Ints) -> "_Rays":
+        return _Rays(*(each.take(chosen, axis=-1) for each in self))
+
+
+def distances_to_ground(terrain: "Terrain", origins: Floats, directions: Floats, longest: Floats) -> Floats:
+    """For origins and unit directions of shape (3, rays); infinity for a miss."""
+    raised = max((float(tile.max(initial=0.0)) for tile in terrain.edits.tiles.values()), default=0.0)
+    rays = _Rays(origins, directions, *_span(terrain, origins, directions, longest, raised))
+    distances, slabs = np.full(len(longest), np.inf), _FEWEST_SLABS
+    flying = np.flatnonzero(rays.near <= rays.far)
+    while flying.size:
+        marching = flying
+        if flying.size >= _CROWD and slabs > 2 * _FEWEST_SLABS and terrain.slope_bound < np.inf:
+            leaps = _safe_leaps(terrain, rays.some(flying), raised)
+            rays.near[flying] += leaps
+            marching = flying[leaps < 4.0]
+        count = max(min(slabs, _SLABS_AT_ONCE // max(marching.size, 1)), _FEWEST_SLABS)
+        for first in range(0, marching.size, _SLABS_AT_ONCE // count):
+            part = marching[first : first + _SLABS_AT_ONCE // count]
+            distances[part], rays.near[part] = _march(terrain, rays.some(part), count)
+        flying = flying[np.isinf(distances[flying]) & (rays.near[flying] <= rays.far[flying])]
+        slabs = min(2 * slabs, _MOST_SLABS)
+    return distances
+
+
+def _span(
+    terrain: "Terrain", origins: Floats, directions: Floats, longest: Floats, raised: float
+) -> tuple[Floats, Floats]:
+    """The part of each ray that is over the map and not above all of it, or else short of the horizon."""
+    longest = np.minimum(longest, _LONGEST)
+    if terrain.extent is None or terrain.height_range is None:
+        return np.zeros_like(longest), np.minimum(longest, HORIZON / (np.hypot(*directions[:2]) + 1e-30))
+    low, high = terrain.height_range
+    top = high + 0.6 * (high - low) + raised + 1.0  # the curve through a coarse map's samples overshoots them
+    box = np.array([(0.0, 0.0, -_LONGEST), (*terrain.extent, top)])[..., None] - origins
+    box += np.array([-1e-9, 1e-9])[:, None, None]  # so that a ray along the map's edge is inside it
+    crossings = box / np.where(abs(directions) < 1e-30, 1e-30, directions)
+    near, far = crossings.min(axis=0).max(axis=0), crossings.max(axis=0).min(axis=0)
+    return np.maximum(near, 0.0), np.minimum(far, longest)
+
+
+def _safe_leaps(terrain: "Terrain", rays: _Rays, raised: float) -> Floats:
+    """How far each ray can go before even the steepest ground could rise to meet it."""
+    x, y, z = rays.origins + rays.directions * rays.near
+    gap = z - terrain.survey(x, y, 1.0) - raised - 2 * terrain.slope_bound  # a triangle's corners are near by
+    closing = terrain.slope_bound * np.hypot(*rays.directions[:2]) - rays.directions[2]
+    return np.maximum(gap, 0.0) / np.maximum(closing, 1e-9)
+
+
+def _march(terrain: "Terrain", rays: _Rays, slabs: int) -> tuple[Floats, Floats]:
+    """Search each ray's next slabs. Returns the distances of the hits, and how far the search went."""
+    # `main` is whichever of x and y changes faster along the ray, and `side` is the other.
+    eastward = abs(rays.directions[0]) >= abs(rays.directions[1])
+    start = rays.origins + rays.directions * rays.near
+    main, side = np.where(eastward, start[:2], start[1::-1])
+    main_rate, side_rate = np.where(eastward, rays.directions[:2], rays.directions[1::-1])
+    sign = np.where(main_rate < 0, -1.0, 1.0)
+    lines = sign * (np.floor(sign * main) + np.arange(slabs + 1)[:, None])
+    to_lines = (lines - main) / (sign * np.maximum(abs(main_rate), 1e-30))
+
+    rows = np.floor(side + side_rate * to_lines).astype(np.int64) + _ROWS
+    columns = lines.astype(np.int64)
+    corners = terrain.corners(np.where(eastward, columns, rows), np.where(eastward, rows, columns))
+    highest, lowest = corners.max(axis=0), corners.min(axis=0)
+
+    cuts = np.minimum(rays.near + np.maximum(to_lines, 0.0), rays.far)
+    z = rays.origins[2] + rays.directions[2] * cuts
+    possible = np.minimum(z[:-1], z[1:]) <= np.maximum(highest[:-1], highest[1:]) + 1e-9
+    possible[1:] &= cuts[1:-1] < rays.far
+    buried = z[1:] < np.minimum(lowest[:-1], lowest[1:])
+    possible[1:] &= ~np.logical_or.accumulate(buried[:-1])
+    slab, ray = np.nonzero(possible)
+    hits = np.full(possible.shape, np.inf)
+    hits[slab, ray] = _hits_in_slabs(
+        terrain, rays.some(ray)._replace(near=cuts[slab, ray], far=cuts[slab + 1, ray])
+    )
+    return hits.min(axis=0), rays.near + to_lines[-1]
+
+
+def _hits_in_slabs(terrain: "Terrain", rays: _Rays) -> Floats:
+    """For rays that cross at most two edges of each family from `near` to `far`."""
+    start, rates = (
+        _EDGE_FAMILIES @ (rays.origins + rays.directions * rays.near)[:2],
+        _EDGE_FAMILIES @ rays.directions[:2],
+    )
+    to_next = np.where(rates > 0, np.ceil(start) - start, start - np.floor(start))
+    to_edges = np.vstack([to_next, to_next[2:] + 1]) / np.maximum(abs(rates[[0, 1, 2, 3, 2, 3]]), 1e-30)
+    cuts = np.vstack([rays.near, np.minimum(rays.near + np.sort(to_edges, axis=0), rays.far), rays.far])
+
+    x, y, z = rays.origins[:, None] + rays.directions[:, None] * cuts
+    gaps = z - terrain.height(x, y)
+    each, after = np.arange(len(rays.near)), (gaps <= 0).argmax(axis=0)
+    before = np.maximum(after - 1, 0)
+    above, below = gaps[before, each], gaps[after, each]
+    share = above / np.where(after > 0, above - below, 1.0)
+    return np.where(below <= 0, cuts[before, each] + share * (cuts[after, each] - cuts[before, each]), np.inf)
