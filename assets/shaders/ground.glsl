@@ -35,7 +35,7 @@ out vec4 colour;
 
 // Strata of all sizes. Each size fades before it is thin enough to flicker.
 float allStrata(float height) {
-    vec3 layers = height * STRATA, shown = clamp(1.3 - 3.5 * fwidth(layers), 0.0, 1.0);
+    vec3 layers = height * STRATA, shown = clamp(1.2 - vec3(9.0, 5.0, 3.5) * fwidth(layers), 0.0, 1.0);
     return dot(shown, vec3(0.7 * strata(layers.x), strata(layers.y), strata(layers.z)));
 }
 
@@ -47,15 +47,17 @@ vec4 cliffGrain(vec3 world, vec3 normal, float size) {
 
 void main() {
     vec3 world = position + origin, normal = unit(surface.xyz);
+    vec3 facet = unit(cross(dFdx(position), dFdy(position)));
     vec4 fine = texture(grain, world.xy / 8.0) - 0.5;
     vec4 middling = texture(grain, mat2(3.0, 4.0, -4.0, 3.0) * world.xy / 256.0) - 0.5;
     vec4 broad = texture(grain, world.xy / 256.0) - 0.5;
     float steep = 1.0 - smoothstep(0.72, 0.92, normal.z);
     vec4 stone = mix(fine, cliffGrain(world, normal, 16.0), steep);
     vec4 crag = mix(broad, cliffGrain(world, normal, 128.0), steep);
+    vec4 gully = cliffGrain(world * vec3(1.0, 1.0, 0.4), normal, 1024.0);
 
     // Ragged edges between the layers: dirt, beach, rock and snow.
-    float ragged = 0.8 * stone.r + 0.9 * stone.g + 0.9 * crag.r;
+    float ragged = 0.8 * stone.r + 0.9 * stone.g + 0.9 * crag.r + 1.2 * steep * gully.r;
     vec4 layers = clamp((margins + ragged * vec4(1.2, 0.7, 1.0, 0.8)) * vec4(2.5, 4.0, 9.0, 9.0) + 0.5, 0.0, 1.0);
     float rocky = layers.z * (1.0 - layers.w), sandy = max(sand * (1.0 - layers.x), layers.y);
 
@@ -68,23 +70,25 @@ void main() {
     top = mix(top, vec4(sandColour * (1.0 + 0.1 * fine.r), 0.07 * fine.a), layers.y);
     float treetops = clamp(soil.a + 2.0 * broad.r * soil.a * (1.0 - soil.a), 0.0, 1.0);
     top = mix(top, vec4(canopy * (1.0 + 0.5 * broad.r * soil.a), 0.5 * broad.b * soil.a), treetops);
-    float height = details.y + 9.0 * textureLod(grain, world.xy / 2048.0, 0.0).g + 0.35 * stone.g + 1.2 * crag.g;
-    vec3 layered = 1.0 + 0.1 * steep * allStrata(height) * STRATA_TINT;
-    top = mix(top, vec4(rock * (layered + 0.14 * stone.g + 0.12 * stone.r), 0.2 * (crag.b + stone.b)), layers.z);
+    float height = details.y + 14.0 * textureLod(grain, world.xy / 2048.0, 0.0).g + 0.3 * stone.g + 2.0 * crag.g;
+    vec3 layered = 1.0 + steep * (0.14 * allStrata(height) * STRATA_TINT + 0.14 * gully.b + 0.06 * crag.b);
+    float cracks = 1.0 - 0.16 * (1.0 - smoothstep(0.0, 0.025, abs(stone.g))) * (1.0 - smoothstep(0.03, 0.1, details.w));
+    vec3 stony = rock * (layered + 0.1 * stone.g + 0.08 * stone.r + 0.08 * crag.g) * cracks;
+    stony *= 1.0 + 0.45 * dot(facet - normal, facetLight());
+    top = mix(top, vec4(stony, 0.12 * (crag.b + stone.b + gully.b)), layers.z);
     top.rgb *= dampness(position.z);
     top = mix(top, vec4(snowColour, 0.05 * (fine.b + fine.a) + 0.1 * middling.b), layers.w);
     vec3 albedo = mix(top.rgb, vec3(dot(top.rgb, vec3(0.3))), 0.5 * clamp(details.z, 0.0, 1.0));
 
     // Soil is shaded smoothly; rock shows its facets.
-    vec3 facet = unit(cross(dFdx(position), dFdy(position)));
-    normal = mix(normal, facet, 0.15 + 0.55 * rocky);
+    normal = mix(normal, facet, 0.15 + 0.7 * rocky);
     float sunlight = surface.w * treeShade(position);
     float fromSky = details.x * canopyShade(position.xy).y * (1.0 + 0.2 * sandy * fine.a + 0.6 * top.a);
-    fromSky *= 1.0 + 0.9 * dot(normal - surface.xyz, vec3(-sun.y, sun.x, 0.6));
 #ifdef SHADOWED
     vec3 shadowPlace = (toShadow * vec4(position, 1.0)).xyz;
     sunlight *= mix(unshadowed(shadowPlace), 1.0, smoothstep(0.8, 1.0, shadowPlace.z));
     fromSky *= openSky(position);
+    sunlight *= openSky(position);
 #endif
     vec3 lit = toScreen(albedo * albedo * (SKYLIGHT * fromSky + direct(dot(normal, sun) + top.a) * sunlight));
 #ifdef WIREFRAME

@@ -21,11 +21,6 @@ PASSED vec3 inShadow;  // the share of each colour that is left
 PASSED vec2 across;
 #endif
 
-// Facets are lit from beside the sun, so that they still show in shade.
-vec3 facetLight() {
-    return 0.75 * sun + vec3(-0.3 * sun.y, 0.3 * sun.x, 0.45);
-}
-
 #ifdef VERTEX
 #include "ground_vertex.glsl"
 #include "canopy_shade.glsl"
@@ -47,6 +42,7 @@ void main() {
     grainPlace.z = (0.13 + 0.07 * sand) * near * near * resolved(0.13, vertex);
     shade += near * (0.25 - 0.18 * sand) * (nudge.r + 0.6 * nudge.g);
     fromSky *= openSky(position);
+    land.sunlight *= openSky(position);
 #elif defined(BARE)
     grainPlace = vec3(world / 4.0, smoothstep(30.0, 90.0, length(position.xy)) * resolved(6.0, vertex));
 #endif
@@ -69,13 +65,13 @@ void main() {
     colour = faded(colour, vertex) * mix(shade, 1.0, over.z);
 
     float rocky = over.y * (1.0 - over.z) * (1.0 - veil.a), steep = smoothstep(0.35, 0.9, length(land.slope));
-    place = vec4(position, land.height + 9.0 * textureLod(grain, world / 2048.0, 0.0).g + 0.12 * land.mottle);
-    float layered = 0.11 * rocky * steep;
+    place = vec4(position, land.height + 14.0 * textureLod(grain, world / 2048.0, 0.0).g + 0.12 * land.mottle);
+    float layered = 0.14 * rocky * steep;
 #ifdef NEAR
     colour *= 1.0 + layered * strata(place.w * STRATA.z) * STRATA_TINT;
-    crag.xy = layered * vec2(0.8 * near, 1.0);
+    crag.xy = layered * vec2(0.7 * near * resolved(0.3, vertex), 1.0);
 #else
-    crag.xy = layered * vec2(resolved(1.0 / STRATA.y, vertex), resolved(1.0 / STRATA.z, vertex));
+    crag.xy = layered * vec2(resolved(0.5 / STRATA.y, vertex), resolved(1.0 / STRATA.z, vertex));
 #endif
     crag.zw = vec2(rocky * (0.5 + 0.4 * land.sunlight), dot(vertex.normal, facetLight()));
     bare = vec4(mix(toScreen(colour * colour * light), veil.rgb, veil.a), topmost);

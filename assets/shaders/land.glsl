@@ -56,6 +56,11 @@ float strata(float layers) {
 const vec3 STRATA = 1.0 / vec3(0.7, 3.7, 23.0);  // layers a metre: thin, middling and thick
 const vec3 STRATA_TINT = vec3(1.15, 1.0, 0.8);   // paler layers are also warmer
 
+// Facets are lit from beside the sun, so that they still show in shade.
+vec3 facetLight() {
+    return 0.75 * sun + vec3(-0.3 * sun.y, 0.3 * sun.x, 0.45);
+}
+
 // The vehicle hides the sky from the ground beneath it, which seats it even in shade.
 float openSky(vec3 position) {
     vec2 underneath = abs(mat2(footprint.y, footprint.x, -footprint.x, footprint.y) * position.xy);

@@ -8,7 +8,11 @@ vec3 skyColour(vec3 direction) {
     low *= low;
     float sunward = 0.5 + 0.5 * dot(direction, sun);
     sunward *= sunward;
-    return mix(mix(zenith, horizon, low * low), SUN_GLOW, sunward * sunward * (0.25 + 0.6 * low));
+    sunward *= sunward;
+    // High up the glow only brightens the blue, since mixing the two would make grey.
+    vec3 sky = mix(zenith, horizon, low * low);
+    sky += (1.0 - sky) * SUN_GLOW * (0.36 * sunward);
+    return mix(sky, SUN_GLOW, sunward * low * (0.25 + 0.65 * low));
 }
 
 // The haze's colour, and how much of it lies between the eye and a point. It is all sky where the

@@ -25,7 +25,7 @@ class FrameBlock(UniformBlock):
     def set_light(self, clipmap: Clipmap, palette: Palette) -> None:
         if palette is not self._palette:
             self._palette, daylight = palette, clipmap.daylight
-            self.set(sun=daylight.sun, SUNLIGHT=daylight.sunlight, SKYLIGHT=daylight.skylight)
+            self.set(sun=daylight.sun, SUNLIGHT=daylight.sunlight)
             self.set(viewDistance=clipmap.view_distance, **palette.uniforms())
 
     def set_view(self, view: View, terrain: Terrain, visibility: float) -> None:

@@ -148,6 +148,7 @@ class Renderer:
         to_shadow, shadow_planes = shadow_box(self._vehicle.box, daylight.sun_axes, margin)
         self._blocks = self._ground.choose(clipmap, view, shadow_planes, scene.shows_cells)
         self._scenery.prepare(clipmap, view, self._vehicle.box, scene.shows_cells, clipmap.version != version)
+        self._sunlight *= self._scenery.sunlight_at(*view.origin[:2].tolist())
         if view.cut is not None:
             self._cut.prepare(terrain, view, view.cut)
         from_above = view.orthographic and view.cut is None and not scene.wireframe

@@ -1,4 +1,4 @@
-"""The sky pass. Its colours are all worked out at vertices, which is far cheaper than at pixels."""
+"""The sky pass. Its colours are worked out at vertices, which is far cheaper than at pixels."""
 
 import math
 
@@ -18,13 +18,12 @@ _LOWEST_SKY = 0.18  # the sine of the angle below the horizon at which only haze
 _BACKDROP_PITCH, _BACKDROP_HEIGHT = -0.2, 0.36  # rad down; the tangent of half the field of view
 _SECTORS = 24  # of the dome, culled as one
 _HIGHEST_CLOUD = np.radians(50)
-_CLOUD_WHITE = np.array([1.0, 0.96, 0.91])
 
 
 class SkyPass:
     def __init__(self, quality: Quality) -> None:
         self._gradient, self._paint = Program("sky"), Program("sky", "DOME")
-        self._screen, self._dome = Mesh((2,)), Mesh((3, 4))
+        self._screen, self._dome = Mesh((2,)), Mesh((3, 4, 3))
         grid = np.stack(np.meshgrid(np.linspace(-1, 1, _COLUMNS), np.linspace(-1, 1, _ROWS)), axis=-1)
         self._screen.fill(grid.reshape(-1, 2), grid_triangles(_ROWS, _COLUMNS))
         self._steps = 30 if quality.rich else 11  # across a sector
@@ -60,7 +59,10 @@ class SkyPass:
     def _build_dome(self, palette: Palette, daylight: Daylight) -> None:
         """The sun's triangles come first, and then each sector's."""
         self._weather = palette, daylight
-        (sun, sun_triangles), (clouds, cloud_triangles) = _sun(daylight), _clouds(palette, self._steps)
+        (sun, sun_triangles), (clouds, cloud_triangles) = (
+            _sun(daylight),
+            _clouds(palette, daylight, self._steps),
+        )
         self._dome.fill(np.vstack([sun, clouds]), np.vstack([sun_triangles, cloud_triangles + len(sun)]))
         sectors = cloud_triangles.min(axis=1) // (len(clouds) // (_SECTORS * self._steps + 1)) // self._steps
         counts = 3 * np.append(len(sun_triangles), np.bincount(sectors, minlength=_SECTORS))
@@ -68,20 +70,21 @@ class SkyPass:
 
 
 def _sun(daylight: Daylight) -> tuple[Floats, Ints]:
-    """Rows of direction and RGBA: rings that fade outwards."""
+    """Rows of direction, RGBA and `cloud` in sky.glsl: rings that fade outwards."""
     radii, around = (
         np.radians([0, 1.3, 1.6, 2.4, 4, 7, 12])[:, None, None],
         np.linspace(0, 2 * np.pi, 25)[:, None],
     )
     right, up, sun = daylight.sun_axes
-    vertices = np.ones((len(radii), len(around), 7))
+    vertices = np.ones((len(radii), len(around), 10))
+    vertices[..., 9] = 2.0  # thicker than any cloud
     vertices[..., :3] = sun + np.tan(radii) * (np.cos(around) * right + np.sin(around) * up)
     vertices[..., 3:6] = 1.0, 0.98, 0.9
     vertices[..., 6] = np.array([1, 1, 0.8, 0.58, 0.36, 0.15, 0])[:, None]
-    return vertices.reshape(-1, 7), grid_triangles(len(radii), len(around))
+    return vertices.reshape(-1, 10), grid_triangles(len(radii), len(around))
 
 
-def _clouds(palette: Palette, steps: int) -> tuple[Floats, Ints]:
+def _clouds(palette: Palette, daylight: Daylight, steps: int) -> tuple[Floats, Ints]:
     """A flat layer seen from below, on a grid of bearings by elevations. Clear sky has no triangles."""
     bearing = np.linspace(0, 2 * np.pi, _SECTORS * steps + 1)[:, None]
     elevation = (
@@ -91,15 +94,25 @@ def _clouds(palette: Palette, steps: int) -> tuple[Floats, Ints]:
     east, north = np.cos(bearing) * level, np.sin(bearing) * level
 
     pattern = cloudy_noise(128, seed=3, finest=2.2, coarsest=55, roughness=1.5)
-    u, v = 64 + 11 * east / (up + 0.16), 64 + 12 * north / (up + 0.16)
-    i, j = u.astype(int), v.astype(int)
-    rows = [pattern[j + k, i] + (pattern[j + k, i + 1] - pattern[j + k, i]) * (u - i) for k in (0, 1)]
-    depth = 0.165 * (rows[0] + (rows[1] - rows[0]) * (v - j)) + 0.3 * palette.cloud_cover - 0.21
 
-    opacity = 0.88 * smoothstep(0.0, 0.22, depth) * smoothstep(0.04, 0.22, up) * smoothstep(0.76, 0.6, up)
-    grey = 0.84 * np.array(palette.horizon) + 0.16 * np.array(palette.zenith)
-    colours = _CLOUD_WHITE + (grey - _CLOUD_WHITE) * np.clip(2.4 * depth - 0.3, 0, 1)[..., None]
+    def thickness_at(u: Floats, v: Floats) -> Floats:
+        i, j = u.astype(int), v.astype(int)
+        rows = [pattern[j + k, i] + (pattern[j + k, i + 1] - pattern[j + k, i]) * (u - i) for k in (0, 1)]
+        return 0.165 * (rows[0] + (rows[1] - rows[0]) * (v - j)) + 0.3 * palette.cloud_cover - 0.24
+
+    u, v = 64 + 11 * east / (up + 0.16), 64 + 12 * north / (up + 0.16)
+    thickness = thickness_at(u, v) - 0.4 * smoothstep(0.55, 0.76, up)
+    # A cloud is shaded where more of it lies just above in the picture, or towards the sun.
+    above = thickness_at(u - 0.9 * east + 0.4 * daylight.sun[0], v - 0.9 * north + 0.4 * daylight.sun[1])
+    shade = smoothstep(-0.02, 0.3, 1.5 * above - 0.6 * thickness)[..., None]
+    white, grey = (
+        0.68 + 0.32 * np.array(palette.glow),
+        0.8 * np.array(palette.horizon) + 0.2 * np.array(palette.zenith),
+    )
+    opacity = 0.92 * smoothstep(0.04, 0.22, up)
     triangles = grid_triangles(*opacity.shape)
-    triangles = triangles[(opacity.ravel()[triangles] > 0.01).any(axis=1)]
+    triangles = triangles[(thickness.ravel()[triangles] > -0.035).any(axis=1)]
     in_order = triangles[np.argsort(triangles.min(axis=1), kind="stable")]
-    return np.dstack([east, north, up, colours, opacity]).reshape(-1, 7), in_order
+    return np.dstack([east, north, up, white + (grey - white) * shade, opacity, u, v, thickness]).reshape(
+        -1, 10
+    ), in_order

@@ -18,6 +18,7 @@ class Palette(NamedTuple):
     deep_water: Colour = rgb(0x1D5273)
     visibility: float = 3300.0  # m in which haze takes two thirds of the colour
     cloud_cover: float = 0.5
+    skylight: Colour = (1.0, 1.0, 1.0)  # bright ground adds its own colour to the light in the shade
     glow: Colour = (1.0, 1.0, 1.0)  # of the sky around the sun
 
     def lit_by(self, daylight: Daylight) -> "Palette":
@@ -25,6 +26,7 @@ class Palette(NamedTuple):
         return self._replace(
             zenith=_tinted(self.zenith, daylight.zenith_tint),
             horizon=_tinted(self.horizon, daylight.horizon_tint),
+            skylight=_tinted(self.skylight, daylight.skylight),
             glow=daylight.glow,
             visibility=self.visibility / daylight.mist,
         )
@@ -45,6 +47,7 @@ class Palette(NamedTuple):
             **{name: getattr(biome, name) for name in ("lush", "dry", "rock", "canopy", "shrub")},
             **{f"{name}Colour": getattr(biome, name) for name in ("dirt", "sand", "snow")},
             "sand": float(biome.sandy),
+            "SKYLIGHT": self.skylight,
             "SUN_GLOW": self.glow,
             "zenith": self.zenith,
             "horizon": self.horizon,
@@ -73,7 +76,11 @@ _MOUNTAIN_AIR = Palette(
     deep_water=rgb(0x1B5F80),
     visibility=4600.0,
 )
-_BY_SCENERY = {"desert": _DRY_AIR, "alpine": _MOUNTAIN_AIR}
+_BY_SCENERY = {
+    "forest": Palette(skylight=(1.08, 1.06, 1.0)),
+    "alpine": _MOUNTAIN_AIR._replace(skylight=(1.1, 1.08, 1.04)),
+    "desert": _DRY_AIR._replace(skylight=(1.32, 1.14, 1.02)),
+}
 _PLAIN_BY_KIND = {"dunes": _DRY_AIR, "mountains": _MOUNTAIN_AIR}
 
 
