@@ -35,6 +35,7 @@ def continental(text):
 
 GRIDS = {
     "clean": CLEAN,
+    "full-width characters": CLEAN.translate({code: code + 0xFEE0 for code in range(0x21, 0x7F)}),
     "text header": table([NAMES, *ROWS]),
     "numeric header": table([list(range(7)), *ROWS]),
     "numeric header and index": table([["", *range(7)], *INDEXED]),
@@ -182,6 +183,18 @@ def test_feet_in_a_header_are_obeyed(written, header, step):
 )
 def test_the_unit_of_a_column_of_heights_is_obeyed(written, name, metres):
     assert_allclose(sim.load_terrain(written(f"x,y,{name}\n" + table(POINTS))).heights, GROUND * metres)
+
+
+@pytest.mark.parametrize(
+    "header, row",
+    [("x,y,z\n-,-,cm", "{},{},{}"), ("x,y,z (cm)", '{},{},"{:,}"'), ("x;y;z (cm)", "{};{};{:_}")],
+    ids=["a row of units", "thousands with commas", "thousands with points"],
+)
+def test_centimetres_as_spreadsheets_keep_them(written, header, row):
+    rows = [
+        row.format(i, j, round(GROUND[j, i] * 100)).replace("_", ".") for j, i in np.ndindex(GROUND.shape)
+    ]
+    assert_allclose(sim.load_terrain(written("\n".join([header, *rows]))).heights, GROUND)
 
 
 def test_kilometres_are_obeyed_and_an_unknown_unit_is_named(written):

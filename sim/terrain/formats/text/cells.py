@@ -15,6 +15,7 @@ import numpy as np
 from sim.arrays import Floats
 from sim.errors import InputError
 
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # as typed in Japan and China
 _MAX_LINE = 1 << 24  # characters
 # A spreadsheet's error, such as #N/A or #DIV/0! in any language, is a cell and not a comment.
 _SHEET_ERROR = r"#(?:N/[AD]|NV|[A-Z/]+0?[!?])(?![^\s,;|\"])"
@@ -60,6 +61,7 @@ def read_lines(
                 reported = done
                 report(done / size)
             text = line.strip("\n\ufeff\x1a")
+            text = text if text.isascii() else text.translate(_FULL_WIDTH)
             if ("#" in text or "/" in text or "`" in text) and (comment := _COMMENT.search(text)):
                 text = text[: comment.start()]
             if text.strip():
@@ -108,9 +110,12 @@ def is_word(cell: str) -> bool:
 
 
 def find_decimal_mark(
-    rows: Iterable[Row], separator: str | None, chosen: str | None, notes: list[str]
+    rows: Iterable[Row], separator: str | None, chosen: str | None, notes: list[str], small_unit: bool = False
 ) -> str:
-    """A point or a comma. A number such as 1,234 can be read either way, so look for one that cannot."""
+    """A point or a comma. A number such as 1,234 can be read either way, so look for one that cannot.
+
+    `small_unit` says that heights are in centimetres or less, where nobody needs three decimals.
+    """
     if chosen:
         return "." if chosen == "point" else ","
     doubtful: list[tuple[int, str]] = []
@@ -135,6 +140,9 @@ def find_decimal_mark(
 
     line, cell = doubtful[0]
     mark = cell[-4]
+    if small_unit and (mark == ".") == (separator == ";"):  # and the separator goes with the other mark
+        notes.append(f"Guessed that the mark in {cell} parts thousands (--decimal overrides).")
+        return "," if mark == "." else "."
     may_be_thousands = all(len(each.lstrip("+-\u2212")) == 5 for _, each in doubtful)
     if may_be_thousands and (in_hundreds or (mark == "," and separator != ";")):
         raise InputError(

@@ -12,6 +12,7 @@ import numpy as np
 from sim.arrays import Floats
 from sim.errors import InputError
 from sim.terrain.formats.coordinates.web_tiles import place_by_name
+from sim.terrain.formats.coordinates.units import metres_in
 from sim.terrain.formats.grid import MAX_SAMPLES, MAX_SIDE, Grid, Header, south_first
 from sim.terrain.formats.options import Options
 from sim.terrain.formats.text import cells as text
@@ -52,7 +53,8 @@ def read(path: Path, options: Options) -> Grid:
         rows = text.split_cells(itertools.dropwhile(lambda each: each[0] < first.line, lines), separator)
         return (_blanked(row, ignored) for row in rows) if ignored else rows
 
-    mark = text.find_decimal_mark(body(text.read_lines(path)), separator, options.decimal, notes)
+    small_unit = named is not None and (metres_in(named.z.unit) or 1) <= 0.01
+    mark = text.find_decimal_mark(body(text.read_lines(path)), separator, options.decimal, notes, small_unit)
     table = _read_table(body(text.read_lines(path, options.report_reading)), mark)
     if named:
         listed = table[:, named.numbers][~np.isnan(table).all(axis=1)]
@@ -77,6 +79,9 @@ def _find_header(rows: Iterator[Row]) -> tuple[list[str], Row]:
         filled = [cell for cell in row.cells if cell.strip()]
         words = sum(map(text.is_word, filled))
         numbers = len(filled) - words
+        if _gives_units(row.cells) and len(row.cells) == len(header) and names_x_and_y(header):
+            header = [f"{name} {unit}" for name, unit in zip(header, row.cells, strict=True)]
+            continue
         if (numbers and not words) or (numbers >= 3 and names_x_and_y(header)):
             return header, row
         # One word among numbers is a row's name or a slip, unless this is a title over wider rows.
@@ -87,6 +92,10 @@ def _find_header(rows: Iterator[Row]) -> tuple[list[str], Row]:
             return _find_header(itertools.chain([following], rows))
         header = row.cells if filled else header
     raise InputError("it holds no rows of numbers")
+
+
+def _gives_units(cells: list[str]) -> bool:
+    return not re.search(r"\d", "".join(cells)) and any(metres_in(cell.strip(" ()[]")) for cell in cells)
 
 
 def _blanked(row: Row, columns: set[int]) -> Row:
