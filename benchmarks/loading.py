@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -43,9 +44,16 @@ def write_hgt(path: Path, voids: float | None = None) -> None:
     ground(3601, voids).astype(">i2").tofile(path)
 
 
-def write_tiff(path: Path, side: int, heights: np.ndarray | None = None, spacing: float = 1.0) -> None:
+def write_tiff(
+    path: Path,
+    side: int,
+    heights: np.ndarray | None = None,
+    spacing: float = 1.0,
+    corner: tuple[int, int] = (0, 0),
+) -> None:
     """Tiled and compressed, as survey agencies publish LiDAR. Without heights it is only a header."""
-    place = {"crs": "EPSG:32633", "transform": rasterio.Affine(spacing, 0, 500_000, 0, -spacing, 5_000_000)}
+    west, north = 500_000 + corner[0], 5_000_000 - corner[1]
+    place = {"crs": "EPSG:32633", "transform": rasterio.Affine(spacing, 0, west, 0, -spacing, north)}
     packing = {"tiled": True, "compress": "deflate", "zlevel": 1, "predictor": 3, "sparse_ok": True}
     with rasterio.open(
         path, "w", "GTiff", side, side, 1, dtype="float32", nodata=-9999, **place, **packing
@@ -64,6 +72,25 @@ def write_xyz(path: Path) -> None:
     np.savetxt(path, np.column_stack([x + 500_000, y + 5_000_000, ground(1000).ravel()]), "%.2f")
 
 
+def write_scattered(path: Path) -> None:
+    x, y = np.random.default_rng(0).uniform(0, 500, (2, 250_000))
+    np.savetxt(path, np.column_stack([x + 500_000, y + 5_000_000, 500 + 9 * np.sin(x / 31)]), "%.2f")
+
+
+def write_tiles(path: Path) -> None:
+    """A ZIP of 25 GeoTIFFs."""
+    heights, tile = ground(5000), path.with_suffix(".tif")
+    with zipfile.ZipFile(path, "w") as archive:
+        for row, column in 1000 * np.array(list(np.ndindex(5, 5))):
+            write_tiff(tile, 1000, heights[row : row + 1000, column : column + 1000], corner=(column, row))
+            archive.write(tile, f"{row}-{column}.tif")
+
+
+def write_huge_csv(path: Path) -> None:
+    with path.open("w") as file:
+        file.writelines(["0," * 16_399 + "0\n"] * 16_400)
+
+
 def write_png(path: Path) -> None:
     Image.fromarray((ground(4097) - 400).astype(np.uint8)).save(path)
 
@@ -79,6 +106,9 @@ CASES = {
     "8-bit.png": (4097, write_png),
     "grid.asc": (2000, write_asc),
     "points.xyz": (1000, write_xyz),
+    "scattered.xyz": (500, write_scattered),
+    "tiles.zip": (5000, write_tiles),
+    "too-large.csv": (16_400, write_huge_csv),
 }
 
 
