@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from sim import __version__
+from sim.app.session.destinations import NAMED_TERRAINS
 from sim.errors import InputError
 from sim.render.camera.cameras import CAMERAS
 from sim.render.camera.chase import ChaseCamera
 from sim.render.daylight import TIMES
 from sim.render.quality import QUALITIES
-from sim.terrain.formats import options
+from sim.terrain.formats import ENGINES, options, saves
 from sim.terrain.scenery.biomes import SCENERIES
 from sim.vehicles.contact.settle import CONTACTS
 from sim.vehicles.spec.files import BUILT_IN
@@ -38,7 +39,7 @@ _MAP_CHOICES = {
     "layout": options.LAYOUTS,
     "decimal": options.DECIMALS,
 }
-_MAP_KEYWORDS = ("spacing", "relief", "nodata", "raw_size", *_MAP_CHOICES)
+_MAP_KEYWORDS = ("spacing", "relief", "nodata", "raw_size", "crs", "pick", *_MAP_CHOICES)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -47,7 +48,15 @@ class _Parser(argparse.ArgumentParser):
 
 
 def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
-    return _parser().parse_args(_with_negatives_attached(words))
+    arguments = _parser().parse_args(_with_negatives_attached(words))
+    *earlier, arguments.terrain = arguments.terrain or [None]
+    # Several maps are tiles of one. Any other ground replaces, and is replaced, as with every flag.
+    arguments.tiles = list(filter(_is_map, earlier)) if earlier and _is_map(arguments.terrain) else []
+    return arguments
+
+
+def _is_map(name: str) -> bool:
+    return name.lower() not in NAMED_TERRAINS and not name.lower().endswith(saves.SUFFIX)
 
 
 def map_options(arguments: argparse.Namespace) -> dict[str, Any]:
@@ -69,12 +78,14 @@ def _parser() -> _Parser:
     add = parser.add_argument_group("what to drive").add_argument
     add(
         "--terrain",
+        action="append",
         metavar="NAME|FILE",
-        help="lakeland, hills, dunes, mountains, course, a map or a save",
+        help="lakeland, hills, dunes, mountains, course, a save or a map; repeat it for tiles",
     )
     add("--seed", type=_seed, metavar="N", help="any integer; each gives other ground")
     add("--vehicle", type=_vehicle, metavar="NAME|FILE", help="car, trike, tank or a .toml file")
     add("--at", type=_place, metavar="X,Y[,YAW]", help="metres east and north, degrees left of north")
+    add("--lonlat", type=_lonlat, metavar="LON,LAT[,YAW]", help="degrees, on a map that knows where it is")
     _add_choice(add, "--scenery", SCENERIES, help="the look, and what is solid")
     add("--water", type=_water, metavar="M", help="the height of lakes and sea, or none")
     _add_choice(add, "--contact", CONTACTS, default="sprung", help="how the wheels meet the ground")
@@ -95,14 +106,17 @@ def _parser() -> _Parser:
     add("--trace", metavar="FILE.csv", help="write a row for each tick")
     add("--benchmark", action="store_true", help="draw every tick uncapped; print times as JSON")
     add("--info", action="store_true", help="print the terrain's facts as JSON and quit")
-    add("--export", metavar="FILE", help="write the ground as .png, .r16, .npy or .obj")
+    add("--export", metavar="FILE", help="write the ground as .png, .tif, .r16, .npy or .obj")
     add("--export-size", type=float, metavar="M", help="only a square of this side, around --at")
+    _add_choice(add, "--export-for", ENGINES, help="in a size that the engine accepts")
 
     add = parser.add_argument_group("reading a map, where a printed guess is wrong").add_argument
     add("--spacing", type=_spacing, metavar="M[,M]", help="metres between samples")
     add("--relief", type=float, metavar="M", help="metres from lowest to highest")
     add("--nodata", type=float, metavar="VALUE", help="the number that marks a void")
     add("--raw-size", type=_grid_size, metavar="WxH", help="a RAW file's columns and rows")
+    add("--crs", metavar="EPSG:N", help="the system of the file's coordinates")
+    add("--pick", metavar="PATTERN", help="which of several maps or layers to open")
     for name, choices in _MAP_CHOICES.items():
         _add_choice(add, "--" + name.replace("_", "-"), choices)
     return parser
@@ -134,9 +148,13 @@ def _numbers(text: str, counts: tuple[int, ...], form: str) -> list[float]:
     return numbers
 
 
-def _place(text: str) -> tuple[float, float, float]:
-    x, y, yaw = [*_numbers(text, (2, 3), "X,Y or X,Y,YAW, such as -5,3,90"), 0.0][:3]
+def _place(text: str, form: str = "X,Y or X,Y,YAW, such as -5,3,90") -> tuple[float, float, float]:
+    x, y, yaw = [*_numbers(text, (2, 3), form), 0.0][:3]
     return x, y, math.radians(yaw)
+
+
+def _lonlat(text: str) -> tuple[float, float, float]:
+    return _place(text, "LON,LAT in decimal degrees, such as 7.658,45.976")
 
 
 def _orbit(text: str) -> tuple[float, float, float]:

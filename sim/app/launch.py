@@ -21,6 +21,7 @@ from sim.app.session.notices import Notices, complain, say
 from sim.app.session.session import Session
 from sim.app.session.trace import Trace
 from sim.app.settings.settings import Settings
+from sim.app.start_flags import flagged_start
 from sim.errors import InputError
 from sim.files import as_path
 from sim.terrain.formats import describe, export_terrain, saves
@@ -75,8 +76,10 @@ def _report(arguments: Namespace) -> None:
     _dress(arguments, destination.terrain)
     terrain, facts = destination.terrain, describe(destination.terrain)
     if arguments.export:
-        x, y, _ = _start(arguments, destination) or terrain.start()
-        lines = export_terrain(terrain, arguments.export, centre=(x, y), size=arguments.export_size)
+        x, y, _ = flagged_start(arguments, terrain) or destination.start or terrain.start()
+        lines = export_terrain(
+            terrain, arguments.export, centre=(x, y), size=arguments.export_size, engine=arguments.export_for
+        )
         if not arguments.info:
             say("\n".join([*facts.get("guesses", ()), *lines]))
     if arguments.info:
@@ -99,7 +102,7 @@ def _drive(arguments: Namespace, settings: Settings, notices: Notices, started: 
         check_outputs(arguments, destination.terrain.source.files)
         _dress(arguments, destination.terrain)
         session = Session(
-            replace(destination, start=_start(arguments, destination)),
+            replace(destination, start=flagged_start(arguments, destination.terrain) or destination.start),
             vehicle or destination.vehicle or load_vehicle(settings.vehicle),
             arguments.contact,
             settings,
@@ -134,14 +137,6 @@ def _dress(arguments: Namespace, terrain: Terrain) -> None:
     dress(terrain, arguments.scenery or "auto", personal=False)
 
 
-def _start(arguments: Namespace, destination: Destination) -> tuple[float, float, float] | None:
-    if arguments.at and destination.terrain.extent:
-        (x, y, _), (width, depth) = arguments.at, destination.terrain.extent
-        if not (0 <= x <= width and 0 <= y <= depth):
-            raise InputError(f"--at {x:g},{y:g} is off the map, which runs from 0,0 to {width:g},{depth:g}")
-    return arguments.at or destination.start
-
-
 def _terrain_source(arguments: Namespace) -> Destination | Loading:
     name, options = arguments.terrain, map_options(arguments)
     is_named = name.lower() in NAMED_TERRAINS
@@ -153,7 +148,7 @@ def _terrain_source(arguments: Namespace) -> Destination | Loading:
         return Destination(named_terrain(name.lower(), arguments.seed))
     if not as_path(name).suffix and not os.path.lexists(name):
         raise InputError(f"--terrain {name!r:.60} is neither a file nor one of {', '.join(NAMED_TERRAINS)}")
-    return Loading(name, **options)
+    return Loading(*arguments.tiles, name, **options)
 
 
 def _open_screen(
@@ -174,6 +169,10 @@ def _check_flags(arguments: Namespace) -> None:
     """Refuse now what would fail, or do harm, only after a long drive."""
     if arguments.export_size is not None and not arguments.export:
         raise InputError("--export-size needs --export FILE")
+    if arguments.export_for and not arguments.export:
+        raise InputError("--export-for needs --export FILE")
+    if arguments.at and arguments.lonlat:
+        raise InputError("--at and --lonlat both say where to start: give one")
     if arguments.info or arguments.export:
         for flag in ("drive", "screenshot", "trace", "benchmark"):
             if getattr(arguments, flag):

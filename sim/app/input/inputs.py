@@ -88,9 +88,9 @@ class Inputs:
         else:
             self._session.view.camera.zoom(notches)
 
-    def drop(self, name: str) -> None:
-        """A file was dropped on the window."""
-        self._session.document.load_in_background(name)
+    def drop(self, *names: str) -> None:
+        """Files were dropped on the window together."""
+        self._session.document.load_in_background(*names)
 
     def close_window(self) -> None:
         self._session.quit()

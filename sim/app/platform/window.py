@@ -37,6 +37,8 @@ class Window:
         events = self._take_events()
         for event in events:
             self._handle_event(event, inputs)
+        if dropped := [event.file for event in events if event.type == pygame.DROPFILE and event.file]:
+            inputs.drop(*dropped)  # SDL queues all the files of one drop at once
         inputs.bindings.layout = self.labels
         return bool(events)
 
@@ -86,8 +88,6 @@ class Window:
             case pygame.DROPFILE if event.file is None:
                 inputs.notices.warn("that file's name is not UTF-8: rename it, or open it with --terrain")
                 inputs.release_all()  # other events were lost with it
-            case pygame.DROPFILE:
-                inputs.drop(event.file)
             case pygame.WINDOWFOCUSLOST:
                 inputs.release_all()
             case pygame.WINDOWFOCUSGAINED | pygame.KEYMAPCHANGED:

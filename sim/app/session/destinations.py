@@ -39,8 +39,10 @@ def named_terrain(name: str, seed: int) -> Terrain:
     return proving_ground() if name == "course" else PerlinTerrain(seed, name)
 
 
-def open_file(name: str, **options: Any) -> Destination:
+def open_file(name: str, *more_tiles: str, **options: Any) -> Destination:
     """`options` are the keywords of `load_terrain`."""
+    if more_tiles:
+        return Destination(load_terrain([name, *more_tiles], **options))
     path = as_path(name)
     if path.suffix.lower() == writing.SUFFIX:
         return open_run(path)
@@ -72,9 +74,8 @@ def _vehicle_of(place: Place, path: Path) -> Vehicle:
 
 
 class Loading(Job[Destination]):
-    """A file being opened on another thread."""
+    """A file, or the tiles of one map, being opened on another thread."""
 
-    def __init__(self, name: str, **options: Any) -> None:
-        super().__init__(
-            Path(name).name, lambda progress: open_file(name, progress=progress, **options), "Reading"
-        )
+    def __init__(self, *names: str, **options: Any) -> None:
+        title = Path(names[0]).name + f" and {len(names) - 1} more" * (len(names) > 1)
+        super().__init__(title, lambda progress: open_file(*names, progress=progress, **options), "Reading")

@@ -74,11 +74,11 @@ class Document:
         seed = (self.seed * 21 + 7_919) % 100_000  # passes all 100,000 before it repeats
         return self.named(self.terrain.landscape, seed)
 
-    def load_in_background(self, name: str) -> None:
+    def load_in_background(self, *names: str) -> None:
         if self.loading:
-            self._notices.warn(f"{self.loading.name} is still loading; drop {name} again when it is done")
+            self._notices.warn(f"{self.loading.name} is still loading; drop {names[0]} again when it is done")
         else:
-            self.loading = Loading(name)
+            self.loading = Loading(*names)
 
     def take_loaded(self) -> Destination | None:
         """What was loading, once it is ready. A file that fails only shows its message."""

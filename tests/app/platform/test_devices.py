@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from mapfiles import asc
 from support import flat, play, session_on
 
 from sim.app.input.keys import SCANCODES
@@ -64,6 +65,17 @@ def test_a_gamepad_is_analogue_and_may_be_plugged_in_and_pulled_out(running):
         drive.frame(0.1)
         assert (session.playback.controls.throttle, session.playback.controls.steer) == (0, 0)
         assert not screen.window.gamepads.connected
+
+
+def test_tiles_dropped_together_are_joined(running):
+    _, session, drive = running
+    for west in 0, 50:
+        Path(f"{west}.asc").write_text(asc(np.zeros((50, 50)), (west, 1000), 1))
+        post("DROPFILE", file=f"{west}.asc")
+    drive.frame(0.02)
+    while session.document.loading:
+        drive.frame(0.02)
+    assert session.world.terrain.extent == (99, 49)
 
 
 def test_a_dropped_file_is_opened_and_closing_the_window_ends_the_drive(running):

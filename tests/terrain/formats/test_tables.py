@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from mapfiles import asc, hillside, metres_per_degree, notes, refusal, table
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.interpolate import griddata
 
 import sim
 from sim.terrain.formats.text import scattered
@@ -217,6 +218,17 @@ def test_scattered_points_on_a_plane_give_the_plane(written, monkeypatch, averag
     heights = terrain.height(*terrain.from_map(500_000 + east, 5_000_000 + north))
     assert_allclose(heights, 50 + 0.1 * east - 0.05 * north, atol=precision)
     assert "scattered points" in notes(terrain)
+
+
+@pytest.mark.parametrize("decimals", [0, 3])
+def test_scattered_points_agree_with_scipy_s_interpolation(written, decimals):
+    places = np.unique(np.random.default_rng(1).uniform(0, 100, (40, 2)).round(decimals), axis=0)
+    heights = np.random.default_rng(2).uniform(0, 9, len(places))
+    terrain = sim.load_terrain(written(table(np.column_stack([places, heights])), ".xyz"), spacing=1)
+    j, i = np.indices(terrain.heights.shape)
+    expected = griddata(places, heights, terrain.to_map(i, j))
+    assert terrain.voids == np.isnan(expected).sum()
+    assert_allclose(terrain.heights[~np.isnan(expected)], expected[~np.isnan(expected)], atol=1e-9)
 
 
 def test_spacing_sets_how_finely_scattered_points_are_gridded(written):

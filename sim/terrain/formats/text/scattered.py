@@ -5,16 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from sim.arrays import Floats
+from sim.arrays import Floats, Ints
 from sim.errors import InputError
 from sim.terrain.formats.coordinates.earth import degrees_to_metres
-from sim.terrain.formats.grid import Grid, bands, blank_samples
+from sim.terrain.formats.grid import Grid, blank_samples
 from sim.terrain.formats.options import Options
 from sim.terrain.georeference import LONLAT, Affine
 from sim.terrain.heightmap import checked_spacing
 
 _MOST_TRIANGULATED = 300_000  # points; their triangles take about 3 s
 _FEWEST_STEPS = 64  # along the longer side, so that a few points still give their flat faces
+_BATCH = 1 << 16  # samples at a time, which bounds the temporaries
 _STRAY = 20  # times the spread of the other points
 _NOTE = "Gridded {:,} scattered points"
 
@@ -69,16 +70,45 @@ def _steps(places: Floats, like: Grid, options: Options) -> Floats:
 
 def _triangulate(positions: Floats, heights: Floats, samples: Floats) -> None:
     """Linear on each Delaunay triangle. Outside them all, the samples are voids."""
-    from scipy.interpolate import LinearNDInterpolator
-    from scipy.spatial import QhullError
+    from scipy.spatial import Delaunay, QhullError
 
     try:
-        surface = LinearNDInterpolator(positions, heights)
+        triangles = Delaunay(positions).simplices
     except QhullError:
         raise InputError("its points lie on one line, so they make no surface") from None
-    for band in bands(samples.shape):
-        j, i = np.mgrid[band, : samples.shape[1]]
-        samples[band] = surface(i, j)
+    # SciPy's own interpolator calls LAPACK once a triangle, which takes minutes on a busy machine.
+    corners = np.column_stack([positions, heights])[triangles]
+    corners = np.take_along_axis(corners, corners[..., 1].argsort(axis=1)[..., None], axis=1)
+    samples.fill(np.nan)
+    for batch in np.array_split(corners, 1 + samples.size // _BATCH):
+        _fill_triangles(batch, samples)
+
+
+def _fill_triangles(corners: Floats, samples: Floats) -> None:
+    """Row by row, as a rasteriser does. `corners` is (triangles, 3, xyz), each from south to north."""
+    triangle, j = _whole_numbers_between(corners[:, 0, 1], corners[:, 2, 1], len(samples))
+    south, middle, north = np.moveaxis(corners[triangle], 1, 0)
+
+    def crossing(start: Floats, end: Floats) -> Floats:
+        share = np.nan_to_num((j - start[:, 1]) / (end[:, 1] - start[:, 1]))
+        return start + (end - start) * np.clip(share, 0, 1)[:, None]
+
+    # Each row crosses the triangle's long side, and one of the other two.
+    long = crossing(south, north)
+    short = crossing(middle, np.where((j < middle[:, 1])[:, None], south, north))
+    width = short[:, 0] - long[:, 0]
+    west, east = np.sort([long[:, 0], short[:, 0]], axis=0)
+    row, i = _whole_numbers_between(west, east, samples.shape[1])
+    share = np.clip(np.nan_to_num((i - long[row, 0]) / width[row]), 0, 1)
+    samples[j[row], i] = long[row, 2] + (short[row, 2] - long[row, 2]) * share
+
+
+def _whole_numbers_between(low: Floats, high: Floats, limit: int) -> tuple[Ints, Ints]:
+    """Every whole number below `limit` in each range, with the index of its range."""
+    first = np.maximum(np.ceil(low - 1e-9), 0).astype(np.int64)
+    counts = np.maximum(np.minimum(np.floor(high + 1e-9), limit - 1).astype(np.int64) + 1 - first, 0)
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return owner, first[owner] + np.arange(len(owner)) - (counts.cumsum() - counts)[owner]
 
 
 def _average(positions: Floats, heights: Floats, samples: Floats) -> None:
