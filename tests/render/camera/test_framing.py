@@ -56,7 +56,7 @@ def test_the_side_camera_keeps_the_vehicle_and_the_ground_below_in_view(over_a_r
         assert in_picture(view, [pose.position + 1.7 * pose.rotation[:, 2], (x, y, course.height(x, y))])
 
 
-@pytest.mark.parametrize("degrees", [-30, 38])
+@pytest.mark.parametrize("degrees", [-40, 38])
 def test_the_horizon_stays_in_view_on_a_long_slope(degrees):
     slope = rising_north(degrees)
     for _, view in views(ChaseCamera(), slope, drive(world_on(slope, "car"), 2, throttle=1)):
