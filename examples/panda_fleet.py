@@ -53,7 +53,7 @@ class Show(ShowBase):
         sky.color = (0.4, 0.4, 0.45, 1)
         self.render.set_light(sun)
         self.render.set_light(self.render.attach_new_node(sky))
-        self.set_background_color(0.6, 0.75, 0.9)
+        self.set_background_color(0.6, 0.75, 0.9, 1)
         self.disable_mouse()
         self.camera.set_pos(x, y - 42, terrain.height(x, y) + 18)
         self.camera.look_at(x, y, terrain.height(x, y))
@@ -70,6 +70,7 @@ class Show(ShowBase):
 
 
 def main(picture: str | None = None) -> None:
+    core.load_prc_file_data("", "audio-library-name null")
     show = Show("offscreen" if picture else "onscreen")
     if picture:
         show.drive_until(2.0)

@@ -32,7 +32,7 @@ def spring_seats(vehicle: Vehicle) -> Floats:
     head, seats = vehicle.body.steering_head, []
     for wheel in vehicle.wheels:
         inboard = max(abs(wheel.x) - wheel.width / 2 - 0.24 * wheel.radius, 0.0) * np.sign(wheel.x)
-        top = wheel.radius + max(wheel.bump + 0.1, 1.25 * wheel.radius)
+        top = wheel.radius + max(wheel.bump + min(0.1, 0.3 * wheel.radius), 1.25 * wheel.radius)
         on_fork = wheel.x == 0 and wheel.steers and head is not None
         seats.append((0.0, *head) if on_fork and head is not None else (inboard, wheel.y, top))
     return np.array(seats)
@@ -57,6 +57,7 @@ class Joints:
         self._rest, self._rest_links = np.split(rest, [self.count - len(self.links)])
         self._seat_heights = spring_seats(vehicle)[:, 2]
         self._on_forks = vehicle.hubs[:, 0] == 0
+        self._cross_slopes = _cross_slopes(vehicle)
         head = vehicle.body.steering_head
         self._head = np.array([0.0, 0.0 if head is None else head[0], 0.0])
 
@@ -85,7 +86,8 @@ class Joints:
 
         turns[..., STEERING, :, :] = _about_z(strongest_steer(steering))
         shifts[..., STEERING, :] = self._head - turns[..., STEERING, :, :] @ self._head
-        turns[..., self.wheels, :, :] = turned @ _rolled(np.asarray(state.wheel_spin))
+        camber = _turning(np.arctan((centres[..., 2] - hubs[:, 2]) @ self._cross_slopes), 0, 2)
+        turns[..., self.wheels, :, :] = camber @ turned @ _rolled(np.asarray(state.wheel_spin))
         shifts[..., self.wheels, :] = centres
         carriers = np.where(self._on_forks[:, None, None], turned, np.eye(3))
         turns[..., self.carriers, :, :] = carriers
@@ -104,6 +106,17 @@ def pulley_places(tracks: Tracks) -> Floats:
     """Rows of x, y, z and radius: the left sprocket and idler, and then the right."""
     pulleys = tracks.sprocket, tracks.idler
     return np.array([(x, each.y, each.z, each.radius) for x in (-tracks.x, tracks.x) for each in pulleys])
+
+
+def _cross_slopes(vehicle: Vehicle) -> Floats:
+    """The wheels' travel times this (wheels, wheels) is the rise to the right of each one's axle.
+
+    A pair of tyres tilts with its axle. If they leaned with the hull, their edges would dig into the ground.
+    """
+    x, y, _ = vehicle.hubs.T
+    twins = (x[:, None] == -x) & (y[:, None] == y) & (x != 0) & (vehicle.tracks is None)
+    twins = twins / np.maximum(twins.sum(axis=0), 1)
+    return np.asarray((np.diag(twins.sum(axis=0)) - twins) / np.where(x != 0, 2 * x, 1.0))
 
 
 def strongest_steer(angles: Floats) -> Floats:

@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
-from support import BUILT_IN, ROOT, Shifted, drive, environment, flat
+from support import BUILT_IN, ROOT, Shifted, drive, environment, flat, shaped
 
 import sim
 from sim.meshes.gltf import drive as exporting
@@ -96,7 +96,15 @@ def test_the_file_shows_what_the_program_draws(name):
             limit = {"arm": 0.05, "link": 0.01}.get(file.nodes[node]["name"].split()[0], 1e-4)
             assert tree.query(points)[0].max() < limit
         for number in range(len(states[0].vehicle.wheels) if name != "tank" else 0):
-            assert abs(gaps(HILLS, file.points(file.named("wheel")[number], key / 60)).min()) < 0.015
+            assert abs(gaps(HILLS, file.points(file.named("wheel")[number], key / 60)).min()) < 0.01
+
+
+def test_tyres_stand_flat_while_the_hull_leans():
+    slope = shaped(lambda x, y: 0.6 * x, 40)
+    file = Glb(slope, [sim.World(slope, sim.load_vehicle("car"), 20, 20, gravity="vertical").state])
+    assert [gaps(slope, file.points(wheel)).min() for wheel in file.named("wheel")] == pytest.approx(
+        [0] * 4, abs=0.007
+    )
 
 
 def test_rotations_blend_the_short_way_round():
@@ -115,7 +123,7 @@ def test_the_ground_is_exact_and_coloured_even_far_from_the_origin():
     assert abs(gaps(far, ground)).max() < 1e-4
     assert (ground[:, :2].min(axis=0) <= (1e7 - 20, -1e7 - 20)).all()
     assert (ground[:, :2].max(axis=0) >= (1e7 + 20, -1e7 + 20)).all()
-    assert abs(gaps(far, file.points(file.named("wheel")[0], 11 / 60)).min()) < 0.015
+    assert abs(gaps(far, file.points(file.named("wheel")[0], 11 / 60)).min()) < 0.01
 
     node = file.named("ground ")[0]
     (part,) = file.json["meshes"][file.nodes[node]["mesh"]]["primitives"]
