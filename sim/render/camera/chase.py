@@ -55,7 +55,9 @@ class ChaseCamera(Camera):
 
     def _track(self, terrain: Terrain, pose: Pose, speed: float, seconds: float) -> None:
         self._heading += math.remainder(float(pose.yaw) - self._heading, math.tau) * ease(seconds, 0.3)
-        self._stretch += (abs(speed) * 0.008 - self._stretch) * ease(seconds, 0.9)
+        # It drops back with speed, and down a steep slope, where that makes room for the horizon.
+        stretch = abs(speed) * 0.008 + 1.5 * max(-self._incline - 0.4, 0.0)
+        self._stretch += (stretch - self._stretch) * ease(seconds, 0.9)
         self._since_orbit += min(seconds, 1.0)
         if self._since_orbit > 2.0 and speed > 3.0:
             self._orbit_yaw += math.remainder(self._home_yaw - self._orbit_yaw, math.tau) * ease(seconds, 1.2)

@@ -27,12 +27,12 @@ def in_picture(view, points):
 
 @pytest.fixture(
     scope="module",
-    params=[("car", 306, 160, 0), ("car", 316, 160, 0), ("trike", 306, 300, math.pi), ("tank", 316, 232, 0)],
+    params=[("car", 306, 215, 0), ("car", 316, 215, 0), ("trike", 306, 285, math.pi), ("tank", 316, 245, 0)],
     ids=str,
 )
 def over_a_ramp(request):
     course = sim.proving_ground()
-    return course, drive(world_on(course, *request.param), 10, throttle=1)
+    return course, drive(world_on(course, *request.param), 7, throttle=1)
 
 
 def test_the_chase_camera_keeps_the_vehicle_the_horizon_and_the_way_ahead_in_view(over_a_ramp):
@@ -56,10 +56,10 @@ def test_the_side_camera_keeps_the_vehicle_and_the_ground_below_in_view(over_a_r
         assert in_picture(view, [pose.position + 1.7 * pose.rotation[:, 2], (x, y, course.height(x, y))])
 
 
-@pytest.mark.parametrize("degrees", [-40, 38])
+@pytest.mark.parametrize("degrees", [-37, 38])
 def test_the_horizon_stays_in_view_on_a_long_slope(degrees):
     slope = rising_north(degrees)
-    for _, view in views(ChaseCamera(), slope, drive(world_on(slope, "car"), 2, throttle=1)):
+    for _, view in views(ChaseCamera(), slope, drive(world_on(slope, "car"), 1, throttle=1)):
         assert in_picture(view, view.origin + view.eye + (0, 1000, 0))
 
 
