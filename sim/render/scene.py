@@ -26,9 +26,10 @@ from sim.render.scenery.draw import SceneryPass
 from sim.render.shadows import SCENERY_SHADOW_REACH, SceneryShadows, ShadowMap, shadow_box
 from sim.render.sky import SkyPass
 from sim.render.vehicle.draw import VehiclePass
-from sim.render.vehicle.dust import DustPass, thrown_up
+from sim.render.vehicle.dust import DustPass
 from sim.render.vehicle.interpolation import Snapshot
 from sim.render.vehicle.marks import MarksPass
+from sim.render.vehicle.particles import thrown_up
 from sim.render.vehicle.rivals import RivalsPass
 from sim.render.vehicle.trail import Trail
 from sim.terrain.ground import Terrain
