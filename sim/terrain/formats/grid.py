@@ -55,8 +55,8 @@ class Grid:
     """Metres in one unit of the map coordinates, where the file says."""
     height_unit: str | None = None
     """The file's own word for the unit of the samples."""
-    depths: bool = False
-    """The samples count downwards."""
+    depths: bool | None = None
+    """Whether the samples count downwards; None if the file does not say."""
     encoding: str | None = None
     """How a picture's colours held the heights."""
     points: Floats | None = None

@@ -133,7 +133,7 @@ def test_a_download_with_no_map_says_what_it_holds(tmp_path):
 def test_the_whole_is_held_to_the_limits_before_it_is_unpacked(tmp_path, monkeypatch):
     def large(corner):
         header = f"ncols 12000\nnrows 12000\nxllcorner {corner}\nyllcorner 0\ncellsize 1\n"
-        return header + ("0 " * 12_000 + "\n") * 9
+        return header + ("0 " * 12_000 + "\n") * 30
 
     path = zipped(tmp_path / "a.zip", {"a.asc": large(0), "b.asc": large(12_000)})
     whole = bytearray(path.read_bytes())

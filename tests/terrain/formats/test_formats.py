@@ -294,6 +294,8 @@ def test_without_rasterio_only_tiff_is_refused_and_the_message_gives_the_command
     assert "pip install rasterio" in refusal(tmp_path / "map.tif")
     (tmp_path / "map.asc").write_text(asc(GROUND))
     assert_array_equal(sim.load_terrain(tmp_path / "map.asc").heights, GROUND)
+    (tmp_path / "map.asc.aux.xml").write_text("<PAMDataset><Scale>2</Scale></PAMDataset>")
+    assert "Warning: its .aux.xml" in notes(sim.load_terrain(tmp_path / "map.asc"))
     tile = np.zeros((1201, 1201), ">i2").tobytes()
     terrain = sim.load_terrain(
         zipped(tmp_path / "a.zip", {"S34W071.hgt": tile, "S34W070.hgt": tile, "notes": "Hi"})

@@ -160,6 +160,7 @@ def test_an_oversized_tiff_is_refused_from_its_header(path):
         *[("ENVI", "a.bil"), ("ENVI", "a.raw"), ("EHdr", "a.flt"), ("HFA", "a.img"), ("SAGA", "a.sdat")],
         *[("GS7BG", "a.grd"), ("GSAG", "a.txt"), ("BT", "a.bt"), ("GPKG", "a.gpkg"), ("RST", "a.rst")],
         *[("ERS", "a.ers"), ("RRASTER", "a.grd"), ("netCDF", "a.nc"), ("ZMap", "a.dat"), ("HF2", "a.hf2")],
+        ("BAG", "a.bag"),  # its system counts depths, and its band says that it holds elevations
     ],
 )
 def test_other_rasters_open_alone_and_from_their_folder(path, driver, name):
@@ -168,6 +169,23 @@ def test_other_rasters_open_alone_and_from_their_folder(path, driver, name):
     for terrain in sim.load_terrain(folder / name), sim.load_terrain(folder):
         assert_allclose(terrain.heights, GROUND, atol=0.011)  # HF2 keeps centimetres
         assert_allclose(terrain.to_map(0, terrain.extent[1]), (500_001, 4_999_999), rtol=0, atol=0.1)
+
+
+@pytest.mark.parametrize(
+    "driver", ["ENVI", "EHdr", "netCDF", "HFA", "GS7BG", "BT", "USGSDEM", "SIGDEM", "ISCE"]
+)
+def test_a_cut_raster_is_refused(path, driver):
+    cut = path.with_suffix({"netCDF": ".nc", "SIGDEM": ".sigdem"}.get(driver, ".dem"))
+    rasterio.shutil.copy(write_tiff(path, hillside(128, 128).astype("f4")), cut, driver=driver)
+    assert sim.load_terrain(cut).height_range[0] > 800
+    cut.write_bytes(cut.read_bytes()[:-9000])
+    assert "truncated" in refusal(cut) or "damaged" in refusal(cut)
+
+
+def test_a_pgm_is_a_picture(tmp_path):
+    shades = levels(GROUND, 65_535)
+    (tmp_path / "a.pgm").write_bytes(b"P5 31 24 65535\n" + shades[::-1].astype(">u2").tobytes())
+    assert_allclose(as_levels(sim.load_terrain(tmp_path / "a.pgm"), 0, 65_535), shades, atol=0.05)
 
 
 def test_a_world_file_counts_beside_a_coordinate_system_and_no_place_is_a_stated_guess(path):
@@ -191,6 +209,12 @@ def test_a_scale_in_aux_xml_counts_and_a_damaged_one_is_refused(path, name):
     assert_allclose(sim.load_terrain(path.with_name(name)).heights, GROUND, rtol=1e-6)
     path.with_name(f"{name}.aux.xml").write_text(sidecar[:-20])
     assert "aux.xml is damaged" in refusal(path.with_name(name))
+
+
+def test_a_sidecar_does_not_let_a_mistyped_asc_through(tmp_path):
+    (tmp_path / "map.asc").write_text(asc(GROUND).replace("\n812.0 ", "\n8l2.0 "))
+    (tmp_path / "map.asc.aux.xml").write_text("<PAMDataset><SRS>EPSG:32633</SRS></PAMDataset>")
+    assert "'8l2.0' is not a number" in refusal(tmp_path / "map.asc")
 
 
 def test_a_mask_beside_the_file_marks_voids(path):

@@ -36,7 +36,8 @@ def set_scale(grid: Grid, options: Options) -> None:
         grid.crs = options.crs
     if grid.place and grid.crs:
         system = _system(grid.crs)
-        grid.height_unit, grid.depths = grid.height_unit or system.height_unit, grid.depths or system.depths
+        grid.height_unit = grid.height_unit or system.height_unit
+        grid.depths = system.depths if grid.depths is None else grid.depths
         grid.length_unit = None if system.geographic else system.unit
         if options.spacing is None:
             east, north = _metres_per_unit(grid.crs, system, *grid.centre(grid.place))

@@ -10,7 +10,7 @@ from sim.terrain.formats.grid import TooLargeError, decoding
 
 MAX_BYTES = 8 << 30  # unpacked; the largest map takes 2 GiB as float64, and more as text
 MAX_FILES = 50_000
-_HEAD = 1 << 16  # bytes that hold a map's header, and the whole of most sidecars
+_HEAD = 1 << 19  # bytes that hold a map's header or first rows, and the whole of most sidecars
 _SIGNATURE = re.compile(rb"(?s)PK\x03\x04|PK\x05\x06|\x1f\x8b\x08|BZh\d1AY|\xfd7zXZ\0|.{257}ustar[\0 ]")
 _NOT_ARCHIVES = (".raw", ".r16", ".r32", ".bil", ".flt", ".hilldrive", ".xlsx", ".ods", ".docx", ".kmz")
 

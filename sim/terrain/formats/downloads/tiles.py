@@ -144,7 +144,7 @@ def _check_alike(tiles: list[MapFile], one: MapFile, first: Grid, other: MapFile
 
 
 def _units(grid: Grid) -> tuple[object, ...]:
-    return metres_in(grid.height_unit) or grid.unit, grid.length_unit or 1, grid.depths
+    return metres_in(grid.height_unit) or grid.unit, grid.length_unit or 1, bool(grid.depths)
 
 
 def _paste(tile: Floats, target: Floats) -> bool:

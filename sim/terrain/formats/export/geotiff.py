@@ -31,7 +31,7 @@ def write(file: BinaryIO, patch: Patch, georeference: Georeference) -> str:
         memory.seek(0)
         shutil.copyfileobj(memory, file)
     if georeference.crs:
-        return f"Heights are metres, and it lies where the map does, in {georeference.crs:.60}."
+        return "Heights are metres, and it lies where the map does, in the same coordinate system."
     return "Heights are metres. It has coordinates, but no coordinate system: --crs gives a map one."
 
 

@@ -73,6 +73,7 @@ _KINDS = [
         f"If you trust it, convert it with: {_TRANSLATE}",
     ),
     _Kind(rb"glTF\x02", ".obj .stl .glb .gltf .fbx", "a 3D mesh", "Save its points as a table of x, y and z"),
+    _Kind(rb"(?!)", ".zip .gz .tgz .tar", "not the archive that its name says", "Download it again"),
     _Kind(rb"%PDF-", "", "a PDF document", "Look for the download that is marked DEM or DTM"),
 ]
 

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,7 +60,20 @@ def identify(path: Path) -> Reader:
         # With a map's extension it stands in for a tile, which must not go missing in silence.
         raise (InputError if path.suffix.lower() in BY_SUFFIX else ForeignFileError)(foreign)
     reader = _reader(path, head)
-    return RASTER if reader in (PICTURE, ESRI, SRTM) and needs_gdal(path) else reader
+    if reader in (PICTURE, ESRI, SRTM) and needs_gdal(path):
+        return Reader(
+            partial(_read_with_sidecars, reader), RASTER.header if _has_rasterio() else reader.header
+        )
+    return reader
+
+
+def _read_with_sidecars(own: Reader, path: Path, options: Options) -> Grid:
+    """Our own reader goes first, since it refuses mistyped numbers that GDAL takes for 0."""
+    grid = own.read(path, replace(options, progress=None))
+    if _has_rasterio():
+        return raster.read(path, options)
+    grid.notes.append("Warning: its .aux.xml or .msk may change the heights, and is read only with rasterio.")
+    return grid
 
 
 def _reader(path: Path, head: bytes) -> Reader:
@@ -95,10 +111,14 @@ def _reader(path: Path, head: bytes) -> Reader:
     )
 
 
+def _has_rasterio() -> bool:
+    with suppress(InputError):
+        return bool(import_rasterio("this"))
+    return False
+
+
 def _gdal_opens(path: Path) -> bool:
-    try:
-        import_rasterio("")
-    except InputError:
+    if not _has_rasterio():
         return False
     try:
         with open_raster(path):

@@ -33,6 +33,7 @@ def read(path: Path, options: Options) -> Grid:
     notes: list[str] = []
     with open_raster(path, options.pick) as dataset, decoding(_KIND):
         layout = _layout(dataset, path, notes)
+        _check_length(dataset, path)
         if "complex" in dataset.dtypes[0]:
             raise InputError("it holds complex numbers, not heights")
         samples = blank_samples(*layout.shape, dataset.dtypes[0])
@@ -63,13 +64,32 @@ def read(path: Path, options: Options) -> Grid:
 
 def _layout(dataset: Any, path: Path, notes: list[str]) -> Layout:
     check_size(*dataset.shape)
-    corners = Affine(*tuple(dataset.transform)[:6])
+    # PNM's driver leaves the transform unset, and rasterio passes on whatever was in memory.
+    corners = Affine() if dataset.driver == "PNM" else Affine(*tuple(dataset.transform)[:6])
     if corners == Affine() and dataset.gcps[0]:
         corners = Affine(*tuple(import_rasterio(_KIND).transform.from_gcps(dataset.gcps[0]))[:6])
         notes.append("Guessed its place from its control points, as if the grid were not bent.")
     # GDAL gives the identity where a file says nothing. It also passes over a damaged world file.
     centres = world_file(path) if corners == Affine() else corners.regridded(0.5, 0.5, 1, 1)
     return Layout.of(dataset.shape, centres, notes)
+
+
+def _check_length(dataset: Any, path: Path) -> None:
+    """Two drivers read the missing end of a cut file as zeros, without a word."""
+    if dataset.driver == "ENVI" and dataset.tags(ns="ENVI").get("file_compression", "0") == "0":
+        samples = dataset.count * dataset.width * dataset.height
+        needed = (
+            int(dataset.tags(ns="ENVI").get("header_offset", 0))
+            + samples * np.dtype(dataset.dtypes[0]).itemsize
+        )
+        if path.stat().st_size < needed:
+            raise InputError(f"it is truncated: its header calls for {needed:,} bytes")
+    with path.open("rb") as file:
+        if file.read(4) in (b"CDF\x01", b"CDF\x02"):
+            from scipy.io import netcdf_file
+
+            file.seek(0)
+            netcdf_file(file, mmap=True).close()  # this maps each variable, and fails at one that is cut
 
 
 def _read_first_band(dataset: Any, target: Floats, options: Options) -> None:
@@ -90,7 +110,9 @@ def _interpret(dataset: Any, samples: Floats, target: Floats, placed: bool, opti
     if nodata is not None:
         mark_voids(samples, nodata)
     unscaled_levels = kind in ("uint8", "uint16") and scale == 1
-    is_picture = unscaled_levels and (not placed or dataset.driver in _PICTURE_DRIVERS)
+    is_picture = unscaled_levels and not placed
+    if unscaled_levels and dataset.driver in _PICTURE_DRIVERS:
+        is_picture = is_picture or kind == "uint8" or bool(np.nanmax(samples) > _HIGHEST)
     grid = Grid(samples, unit=None if is_picture else 1.0, eight_bit=is_picture and kind == "uint8")
 
     structure = dataset.tags(ns="IMAGE_STRUCTURE") | dataset.tags(1, ns="IMAGE_STRUCTURE")
@@ -107,8 +129,8 @@ def _interpret(dataset: Any, samples: Floats, target: Floats, placed: bool, opti
         samples += offset
 
     grid.height_unit = dataset.units[0] or None
-    said = dataset.tags(1).get("positive", ""), dataset.descriptions[0] or ""
-    grid.depths = said[0].lower() == "down" or said[1].lower() == "depth"
+    said = dataset.tags(1).get("positive") or dataset.descriptions[0] or ""
+    grid.depths = {"down": True, "depth": True, "up": False, "elevation": False}.get(said.lower())
     if (count := sum(each.name != "alpha" for each in dataset.colorinterp)) > 1:
         grid.notes.append(f"Warning: the file has {count} bands, and the first is taken as height.")
     return grid

@@ -57,7 +57,9 @@ def _steps(places: Floats, like: Grid, options: Options) -> Floats:
     """East and north, in the points' own unit: a round number near half of the usual gap between them."""
     if options.spacing is not None:
         latitude = float(places[:, 1].mean())
-        metres = degrees_to_metres(1, 1, latitude) if like.crs == LONLAT else (like.length_unit or 1.0,) * 2
+        tiny_and_on_globe = np.ptp(places, axis=0).max() < 1 and (np.abs(places) <= (360, 90)).all()
+        in_degrees = like.crs == LONLAT or (tiny_and_on_globe and not like.length_unit)
+        metres = degrees_to_metres(1, 1, latitude) if in_degrees else (like.length_unit or 1.0,) * 2
         return np.divide(checked_spacing(options.spacing), metres)
     spans = np.ptp(places, axis=0)
     gap = math.sqrt(spans.prod() / len(places))
