@@ -14,7 +14,7 @@ from sim.terrain.scenery.cover import Cover
 from sim.terrain.start import sunflower
 
 OPEN_RUN = 305.0  # m; the car covers less than this in 15 s
-_CANDIDATES, _FINALISTS, _CHECKED = 1200, 48, 24
+_CANDIDATES, _FINALISTS, _CHECKED = 1200, 48, 96
 _SEARCH_RADIUS = 2600.0  # m, on endless ground
 _YAWS = (np.arange(32) - 15) * np.pi / 16
 _RUN = np.array([0.0, 8, 20, 40, 65, 95, 130, 165, 200, 235, 270, OPEN_RUN])  # m ahead
@@ -32,13 +32,14 @@ def find_scenic_start(
     sight = min(max(min(size, 2600.0), 0.35 * size, 2 * OPEN_RUN), 12_000.0)  # m to the furthest scenery
     x, y, cost = _finalists(terrain, sight, valid)
     scores = _headings(terrain, x, y, sight) - cost[:, None]
+    strictness = 1.0 if terrain.extent else 5.0  # endless ground always has an open run somewhere
     best, chosen = -np.inf, (0.0, 0.0, 0.0)
     for index in np.argsort(-scores, axis=None, kind="stable")[:_CHECKED]:
         place, heading = divmod(index, len(_YAWS))
         if scores[place, heading] <= best:
             break
         start = float(x[place]), float(y[place]), float(_YAWS[heading])
-        if (score := scores[place, heading] - _faults(terrain, *start)) > best:
+        if (score := scores[place, heading] - strictness * _faults(terrain, *start)) > best:
             best, chosen = score, start
     return chosen
 
