@@ -5,9 +5,6 @@ import numpy as np
 from sim.arrays import Floats
 from sim.render.camera.view import View
 from sim.render.gpu.gl import Mesh, Program
-from sim.render.vehicle.particles import thrown_up
-
-__all__ = ["DustPass", "thrown_up"]
 
 
 class DustPass:
