@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from sim.arrays import Bools, Floats
-from sim.vehicles.contact.chassis import MAX_TILT, homogeneous
+from sim.vehicles.contact.chassis import homogeneous
 from sim.vehicles.contact.local_ground import LocalGround
 from sim.vehicles.dynamics.controls import TICK
+from sim.vehicles.dynamics.depths import SHEER
 from sim.vehicles.dynamics.motion import Motion, Points, Stance, clamp, put, take, turned_by, which
 from sim.vehicles.dynamics.stance import frame_of
 from sim.vehicles.dynamics.suspension import coasted
@@ -68,19 +69,19 @@ def outside_walls(
     if not np.count_nonzero(met):
         return end
     beyond = ground.height(points[:2] + np.array([east, north]) * (WALL_DEPTH / slope)) - points[2]
-    met &= beyond > WALL * WALL_DEPTH - _TOUCHING
-    uphill, depth = (east + 1j * north) / slope, depth / slope  # now measured level
+    uphill, depth, velocity = (east + 1j * north) / slope, depth / slope, end.velocity  # depth is now level
+    closing = (velocity * uphill.conj()).real
+    met &= (beyond > WALL * WALL_DEPTH - _TOUCHING) | ((slope > SHEER) & (closing <= 0))
 
     # Opposite walls, as in a trench, cancel each other.
     facing = (frame[2, 2] - east * frame[0, 2] - north * frame[1, 2]) / np.sqrt(1 + slope * slope)
-    solid = met & ((facing < _LYING_ON) | (slope > math.tan(MAX_TILT)))
+    solid = met & ((facing < _LYING_ON) | (slope > SHEER))
     pushes = -uphill * np.maximum(depth, 0.0) * solid
     push = _combined(pushes.real) + 1j * _combined(pushes.imag)
 
     # The wall that the vehicle presses into most deeply takes its speed, and throws a falling one outwards.
-    velocity = end.velocity
     allowed = np.minimum(stance.rates[0], 0.0) / slope * (solid & ~stance.grounded)
-    pressing = met & ((velocity / np.where(met, uphill, 1.0)).real > allowed)
+    pressing = met & (closing > allowed)
     deepest = np.where(pressing, depth, -np.inf).argmax(axis=0), np.arange(len(velocity))
     inward = np.where(pressing[deepest], uphill[deepest], 1.0).astype(complex)
     limit = np.where(pressing[deepest], allowed[deepest], np.inf)

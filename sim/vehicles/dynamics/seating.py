@@ -61,7 +61,9 @@ def put_to_sleep(model: Model, before: Stance, bodies: Bodies, idle: Bools) -> B
 
 def held(before: Stance, attempt: Stance) -> Stance:
     """Hulls that stay as they were, because they are wedged. They bear on whatever `attempt` met."""
-    return _stilled(attempt)._replace(
+    missed = which(~attempt.grounded)
+    return _stilled(put(attempt, missed, take(before, missed)))._replace(
+        grounded=np.ones_like(before.grounded),
         attitude=before.attitude,
         footing=before.footing,
         travel=before.travel,

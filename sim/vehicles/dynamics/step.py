@@ -11,6 +11,7 @@ from sim.vehicles.dynamics import energy
 from sim.vehicles.dynamics.barriers import WALL, deflected, kept_on_map, outside_walls, within_border
 from sim.vehicles.dynamics.collisions import collide
 from sim.vehicles.dynamics.controls import TICK, Amount, Controls
+from sim.vehicles.dynamics.depths import SHEER
 from sim.vehicles.dynamics.driving import advance, drive, land, slowed
 from sim.vehicles.dynamics.model import Model
 from sim.vehicles.dynamics.motion import GRAVITY, Bodies, Motion, Stance, clamp, put, take, turned_by, which
@@ -142,7 +143,8 @@ def _stood(
     if model.contact == "basic":
         return end, model.settled(end), np.zeros(len(numbers))
     push = np.array([(end.speed - start.speed) / TICK, end.speed * end.yaw_rate])
-    stance, blow = suspension_of(model.vehicle).step(ground, end, before, push, trim, model.gravity)
+    sheer = model.surroundings.steepest[numbers] > SHEER
+    stance, blow = suspension_of(model.vehicle).step(ground, sheer, end, before, push, trim, model.gravity)
     motion = land(end, before, stance)
     return slowed(motion, _SCRAPE * blow) if np.count_nonzero(blow) else motion, stance, blow
 

@@ -16,6 +16,7 @@ from sim.vehicles.contact.gravity import vertical_weight
 from sim.vehicles.contact.local_ground import LocalGround
 from sim.vehicles.contact.pose import body_axes
 from sim.vehicles.dynamics.controls import TICK, Amount
+from sim.vehicles.dynamics.depths import measured
 from sim.vehicles.dynamics.motion import GRAVITY, Motion, Stance, clamp, put, take, which
 from sim.vehicles.dynamics.stance import footing_of, frame_of, traction_of
 from sim.vehicles.spec.definition import Vehicle, per_vehicle
@@ -33,6 +34,7 @@ class _Hulls(NamedTuple):
     """Hulls on their way to this tick's balance."""
 
     frame: Floats  # (3, 4, hulls), as `Chassis` takes it
+    sheer: Bools  # whether there is ground near that is steeper than `SHEER`
     yaw: Floats
     attitude: Floats  # (3, hulls)
     travel: Floats  # (wheels, hulls)
@@ -80,14 +82,21 @@ class Suspension:
         self._greatest_sway = np.sqrt(self.spread[1:, None]) / 2
 
     def step(
-        self, ground: LocalGround, motion: Motion, before: Stance, push: Floats, trim: Amount, gravity: str
+        self,
+        ground: LocalGround,
+        sheer: Bools,
+        motion: Motion,
+        before: Stance,
+        push: Floats,
+        trim: Amount,
+        gravity: str,
     ) -> tuple[Stance, Floats]:
         """Follow the ground to `motion`'s place. Also gives the m/s of fall that stops and skids took.
 
         `push` (2, hulls) is the tyres' acceleration ahead and to the left. `trim` runs from -1 to 1.
         """
         chassis = self._chassis
-        hulls = self._coasted(ground, motion, before, push, gravity)
+        hulls = self._coasted(ground, sheer, motion, before, push, gravity)
         weight = hulls.load[0]
         hulls, contact = self._balanced(ground, hulls, weight, _MOST_PASSES)
 
@@ -112,7 +121,7 @@ class Suspension:
         return stance, np.maximum(contact.hard_force - 1.5, 0.0) * (GRAVITY * TICK)
 
     def _coasted(
-        self, ground: LocalGround, motion: Motion, before: Stance, push: Floats, gravity: str
+        self, ground: LocalGround, sheer: Bools, motion: Motion, before: Stance, push: Floats, gravity: str
     ) -> _Hulls:
         """Where the hulls would be with no force on them, and the forces that they have to bear."""
         vehicle, attitude = self._chassis.vehicle, coasted(before)
@@ -127,7 +136,7 @@ class Suspension:
         load[1:] -= clamp(push * (vehicle.handling.sway / GRAVITY), -self._greatest_sway, self._greatest_sway)
         load[1:] *= before.grounded
         slack = self._slack - self._slack_per_travel * before.travel
-        return _Hulls(frame, motion.yaw, attitude, before.travel, slack, load, inertia)
+        return _Hulls(frame, sheer, motion.yaw, attitude, before.travel, slack, load, inertia)
 
     def _balanced(
         self, ground: LocalGround, hulls: _Hulls, weight: Floats, passes: int
@@ -149,7 +158,7 @@ class Suspension:
     def _pass(self, ground: LocalGround, hulls: _Hulls, weight: Floats) -> tuple[_Hulls, _Contact]:
         """Measure, balance and move."""
         chassis, wheels, frame = self._chassis, self._wheels, hulls.frame
-        touch, skids = chassis.touch(ground, frame, hulls.travel), chassis.skid_depths(ground, frame)
+        touch, skids = measured(chassis, ground, frame, hulls.travel, hulls.sheer)
         skids *= frame[2, 2]
         depths = np.concatenate([touch.travel + hulls.slack, touch.travel - chassis.bump])
         move, left = self._on_wheels.balance(depths, hulls.load, hulls.inertia)
@@ -191,16 +200,13 @@ class Suspension:
             skid_loads[scraping] = np.fromiter(map(np.copy, on_skids.T), object)
         found = done, reach, touch.sines, loads, hard_force, traction, mass_height
         load = hulls.load + hulls.inertia * move
-        moved = _Hulls(frame, hulls.yaw, attitude, travel, hulls.slack, load, hulls.inertia)
+        moved = _Hulls(frame, hulls.sheer, hulls.yaw, attitude, travel, hulls.slack, load, hulls.inertia)
         return moved, _Contact(*found, chassis.clearance(sunk), skid_loads)
 
     def _lifted_clear(self, ground: LocalGround, hulls: _Hulls, contact: _Contact) -> tuple[_Hulls, _Contact]:
         """A hull that is wedged, or at the greatest tilt, stands on whatever touches first."""
         chassis = self._chassis
-        touch, skids = (
-            chassis.touch(ground, hulls.frame, hulls.travel),
-            chassis.skid_depths(ground, hulls.frame),
-        )
+        touch, skids = measured(chassis, ground, hulls.frame, hulls.travel, hulls.sheer)
         lift = np.maximum(np.maximum(touch.depth.max(axis=0), skids.max(axis=0)), 0.0)
         hulls.attitude[0] += lift
         clearance = chassis.clearance((skids - lift) * hulls.frame[2, 2])
