@@ -74,14 +74,12 @@ def race(ground: sim.HeightMap, name: str, large: bool) -> None:
     theirs /= len(peer.vehicles)
     speed = np.mean([abs(made.get_current_speed_km_hour()) for made in peer.vehicles]) / 3.6
     down = peer.share_on_ground()
-    print(
-        f"{name}: Bullet {theirs * 1e6:.1f} µs a vehicle, at {speed:.0f} m/s with {down:.0%} of its wheels down"
-    )
+    print(f"{name}: Bullet {theirs * 1e6:.1f} µs a vehicle, at {speed:.0f} m/s with {down:.0%} down")
     for (label, (fleet, _)), seconds in zip(fleets.items(), ours, strict=True):
         each = seconds / len(fleet)
         print(
-            f"  {label:20}{each * 1e6:5.1f} µs, {each / theirs:.2f}x Bullet, {each / ours[0] * 1000:.2f}x the "
-            f"first; at {abs(fleet.speed).mean():.0f} m/s with {(fleet.pose.loads > 0).mean():.0%} down"
+            f"  {label:20}{each * 1e6:5.1f} µs, {each / theirs:.2f}x Bullet, "
+            f"{each / ours[0] * 1000:.2f}x the first; at {abs(fleet.speed).mean():.0f} m/s with {(fleet.pose.loads > 0).mean():.0%} down"
         )
 
 

@@ -5,7 +5,6 @@ import numpy as np
 from sim.arrays import Ints
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.settle import check_setup, settle
-from sim.vehicles.dynamics.barriers import WALL_DEPTH
 from sim.vehicles.dynamics.motion import Motion, Stance
 from sim.vehicles.dynamics.stance import stance_of
 from sim.vehicles.dynamics.surroundings import Surroundings
@@ -22,7 +21,7 @@ class Model:
         self.terrain, self.vehicle = terrain, vehicle
         self.contact, self.gravity, self.collide = contact, gravity, collide
         self.everyone: Ints = np.arange(count)
-        self.surroundings = Surroundings(terrain, vehicle.reach + WALL_DEPTH, count)
+        self.surroundings = Surroundings(terrain, vehicle, count)
 
     def settled(self, motion: Motion) -> Stance:
         """The rest poses at `motion`'s places."""

@@ -39,6 +39,8 @@ def seated(model: Model, numbers: Ints, motion: Motion) -> Bodies:
 def put_to_sleep(model: Model, before: Stance, bodies: Bodies, idle: Bools) -> Bodies:
     """Idle vehicles that have come to rest stand exactly still, until something moves them."""
     motion, stance, handling = bodies.motion, bodies.stance, model.vehicle.handling
+    if not np.count_nonzero(idle):
+        return bodies._replace(idle_ticks=np.zeros(len(idle), np.int64), idle_place=motion.place)
     radius = min(_IDLE_RADIUS, handling.reverse_speed / 2, handling.top_speed / 2)
     staying = idle & (abs(motion.place - bodies.idle_place) < radius)
     ticks = (bodies.idle_ticks + 1) * staying

@@ -15,6 +15,7 @@ from sim.vehicles.dynamics.depths import SHEER
 from sim.vehicles.dynamics.driving import advance, drive, land, slowed
 from sim.vehicles.dynamics.model import Model
 from sim.vehicles.dynamics.motion import GRAVITY, Bodies, Motion, Stance, clamp, put, take, turned_by, which
+from sim.vehicles.dynamics.outline import outline_of
 from sim.vehicles.dynamics.scenery import outside_solids, surface_under, wading
 from sim.vehicles.dynamics.seating import held, put_to_sleep
 from sim.vehicles.dynamics.steering import steering_of
@@ -120,7 +121,11 @@ def _outside_barriers(model: Model, numbers: Ints, start: Motion, end: Motion, s
         clear = outside_walls(vehicle, ground[steep], take(start, steep), some, take(stance, steep))
         end = end if clear is some else put(end, steep, clear)
     if (scenery := terrain.land).has_solids:
-        end = outside_solids(scenery, vehicle, start, end, stance.attitude[0])
+        reach = outline_of(vehicle).radius + abs(end.place - start.place)
+        if (near := which(model.surroundings.near_solids(numbers, end.place, reach))).size:
+            some = take(end, near)
+            clear = outside_solids(scenery, vehicle, take(start, near), some, stance.attitude[0, near])
+            end = end if clear is some else put(end, near, clear)
     if terrain.extent and (model.collide or end is not free):
         end = end._replace(place=kept_on_map(start.place, end.place, terrain.extent))
     return end

@@ -4,36 +4,45 @@ from typing import Any
 
 import numpy as np
 
-from sim.arrays import Floats, Ints
+from sim.arrays import Bools, Floats, Ints
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.local_ground import LocalGround
+from sim.vehicles.dynamics.barriers import WALL_DEPTH
 from sim.vehicles.dynamics.motion import Points, which
+from sim.vehicles.dynamics.outline import outline_of
+from sim.vehicles.spec.definition import Vehicle
 
+_LOOKOUT = 2.0  # m past a vehicle's outline within which solid things are noted
 _BATCH = 100_000  # cells at a time, so that the temporaries stay in the processor's cache
 
 
 class Surroundings:
     """A cache with one patch for each vehicle of a fleet. What it gives depends on the place alone."""
 
-    def __init__(self, terrain: Terrain, reach: float, vehicles: int) -> None:
-        self._terrain, self._reach = terrain, reach
+    def __init__(self, terrain: Terrain, vehicle: Vehicle, vehicles: int) -> None:
+        self._terrain, self._vehicle, self._reach = terrain, vehicle, vehicle.reach + WALL_DEPTH
+        self._lookout = outline_of(vehicle).radius + _LOOKOUT
         self._made_of: object = None
+        self._last: tuple[Ints, Points, LocalGround] | None = None
         self._side = 0
         self._middles = np.full(vehicles, np.nan, complex)
         self._origins = np.zeros((3, vehicles))
         self._limits = np.zeros((2, 1, vehicles), np.float32)
         self._cells = np.zeros((4, vehicles, 0), np.float32)
+        self._open = np.zeros(vehicles)  # m from each middle to the nearest trunk or boulder
         self.steepest: Floats = np.zeros(vehicles, np.float32)
         """No triangle in a patch rises by more than this a metre."""
         self.checksums: Ints = np.zeros(vehicles, np.int64)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Surroundings, (self._terrain, self._reach, len(self._middles))
+        return Surroundings, (self._terrain, self._vehicle, len(self._middles))
 
     def around(self, numbers: Ints, place: Points) -> LocalGround:
         """The ground for the vehicles with these numbers. It holds until they ask for other places."""
-        if (made_of := (self._terrain.edits, self._terrain.edits.revision)) != self._made_of:
+        if (made_of := (self._terrain.edits, self._terrain.revision)) != self._made_of:
             self._made_of, self._middles[:] = made_of, np.nan
+        elif self._last and self._last[0] is numbers and self._last[1] is place:
+            return self._last[2]
         middles = np.rint(place)
         moved = which(self._middles[numbers] != middles)
         size = max(1, int(_BATCH / (2 * self._reach + 3) ** 2))
@@ -41,7 +50,13 @@ class Surroundings:
             batch = moved[first : first + size]
             self._copy(numbers[batch], middles[batch])
         origins, limits = self._origins.take(numbers, axis=1), self._limits.take(numbers, axis=2)
-        return LocalGround(origins, self._side, self._cells.reshape(4, -1), numbers * self._side**2, limits)
+        ground = LocalGround(origins, self._side, self._cells.reshape(4, -1), numbers * self._side**2, limits)
+        self._last = numbers, place, ground
+        return ground
+
+    def near_solids(self, numbers: Ints, place: Points, reach: Floats) -> Bools:
+        """False where no trunk or boulder can be within `reach` of the place. Ask `around` first."""
+        return np.asarray(abs(place - self._middles[numbers]) + reach >= self._open[numbers])
 
     def _copy(self, numbers: Ints, middles: Points) -> None:
         ground = LocalGround.around(self._terrain, middles.real, middles.imag, self._reach)
@@ -59,3 +74,9 @@ class Surroundings:
         self.steepest[numbers] = (np.sqrt(east * east + north * north) + 2 * abs(twist)).max(axis=1)
         bits = heights.view(np.int32).sum(axis=1, dtype=np.int64)
         self.checksums[numbers] = bits ^ np.ascontiguousarray(ground.origin[2], np.float64).view(np.int64)
+
+        self._open[numbers] = self._lookout
+        owners, solids = self._terrain.land.solids_near(middles.real, middles.imag, self._lookout)
+        if owners.size:
+            gaps = abs(solids.x + 1j * solids.y - middles[owners]) - solids.radius
+            np.minimum.at(self._open, numbers[owners], gaps)

@@ -165,7 +165,9 @@ class Suspension:
         forces = self._on_wheels.stiffness * np.maximum(left, 0.0) / weight
 
         # Skids are many, so only the hulls that would press on one are balanced with them.
-        sunk = skids - self._skid_levers @ move.astype(np.float32)
+        sunk = skids - np.einsum(
+            "sk,kh->sh", self._skid_levers, move.astype(np.float32)
+        )  # `@` starts threads
         scraping = which(sunk.max(axis=0) > 0)
         if scraping.size:
             depths = np.concatenate([depths[:, scraping], skids[:, scraping]])
