@@ -76,10 +76,10 @@ def race(ground: sim.HeightMap, name: str, large: bool) -> None:
     down = peer.share_on_ground()
     print(f"{name}: Bullet {theirs * 1e6:.1f} µs a vehicle, at {speed:.0f} m/s with {down:.0%} down")
     for (label, (fleet, _)), seconds in zip(fleets.items(), ours, strict=True):
-        each = seconds / len(fleet)
+        each, down = seconds / len(fleet), float((fleet.pose.loads > 0).mean())
         print(
             f"  {label:20}{each * 1e6:5.1f} µs, {each / theirs:.2f}x Bullet, "
-            f"{each / ours[0] * 1000:.2f}x the first; at {abs(fleet.speed).mean():.0f} m/s with {(fleet.pose.loads > 0).mean():.0%} down"
+            f"{each / ours[0] * 1000:.2f}x the first; at {abs(fleet.speed).mean():.0f} m/s with {down:.0%} down"
         )
 
 

@@ -19,7 +19,7 @@ from sim.vehicles.spec.definition import Vehicle
 
 # Speed and height are stepped apart, so their sum wavers a little. The ceiling stays this far above it.
 _HEADROOM = 0.05 * GRAVITY
-_KINETIC_HEADROOM = 0.02  # share
+_KINETIC_HEADROOM = 0.04  # share
 
 
 def potential(vehicle: Vehicle, stance: Stance, gravity: str) -> Floats:
@@ -39,8 +39,7 @@ def kinetic(vehicle: Vehicle, motion: Motion, stance: Stance) -> Floats:
         motion.speed * np.cos(motion.grade),
         motion.slip + motion.yaw_rate * pivot(vehicle, motion),
     )
-    # At the foot of a ramp the hull's climb lags behind its wheels', which is no loss.
-    travelling = np.maximum(ahead * ahead + squares[0], motion.speed * motion.speed * stance.grounded)
+    travelling = ahead * ahead + squares[0]
     return np.asarray(
         (travelling + sideways * sideways + suspension_of(vehicle).spread[1:] @ squares[1:]) / 2
     )
