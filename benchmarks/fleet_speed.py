@@ -4,6 +4,7 @@
     python -m benchmarks.fleet_speed
 
 Rivals take turns, and each figure is the median of its rounds, so a busy moment favours neither.
+The mean speed, and the share of wheels that are down on the ground, show that they really drive.
 """
 
 import argparse
@@ -79,7 +80,7 @@ def race(ground: sim.HeightMap, name: str, large: bool) -> None:
         each, down = seconds / len(fleet), float((fleet.pose.loads > 0).mean())
         print(
             f"  {label:20}{each * 1e6:5.1f} µs, {each / theirs:.2f}x Bullet, "
-            f"{each / ours[0] * 1000:.2f}x the first; at {abs(fleet.speed).mean():.0f} m/s with {down:.0%} down"
+            f"{each / ours[0] * 1000:.2f}x the first; {abs(fleet.speed).mean():.0f} m/s, {down:.0%} down"
         )
 
 

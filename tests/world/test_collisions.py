@@ -1,0 +1,119 @@
+"""Vehicles that meet each other, trunks, boulders, water and soft ground."""
+
+import numpy as np
+import pytest
+from scipy.spatial import ConvexHull
+from support import drive, flat, shaped, world_on
+
+import sim
+
+CAR = sim.load_vehicle("car")
+(_, TAIL, _), (HALF_WIDTH, NOSE, _) = -CAR.mesh().vertices.min(axis=0), CAR.mesh().vertices.max(axis=0)
+
+
+def run(fleet, seconds, *controls):
+    for _ in range(round(seconds * 60)):
+        fleet.step(sim.Controls(*controls))
+    return fleet.pose.position
+
+
+def wheels_inside_others(fleet):
+    """The deepest that any wheel's centre lies within another vehicle's wheels, seen from above."""
+    centres = fleet.pose.wheel_centers[..., :2]
+    sides = [ConvexHull(each).equations for each in centres]
+    depths = np.array([-(centres @ side[:, :2].T + side[:, 2]).max(axis=-1).min(axis=-1) for side in sides])
+    return depths[~np.eye(len(fleet), dtype=bool)].max()
+
+
+def test_a_bump_shares_momentum_and_a_push_goes_on():
+    fleet = sim.Fleet(flat(), CAR, 100, [60, 75], collide=True)
+    while not fleet.state.impact.any():
+        before = fleet.speed
+        fleet.step(sim.Controls([1, 0]))
+    assert fleet.speed.sum() == pytest.approx(before.sum(), abs=0.2)
+    assert before[0] / 2 < fleet.speed[1] < 0.7 * before[0]
+    behind, ahead = run(fleet, 3, [1, 0])[:, 1]
+    assert ahead - behind == pytest.approx(NOSE + TAIL, abs=0.03)
+    assert fleet.speed.min() > 10
+
+
+def test_they_pass_through_each_other_unless_asked_and_pass_close_by_untouched():
+    for collide, apart in ((False, 0.0), (True, 2 * HALF_WIDTH + 0.02)):
+        fleet = sim.Fleet(flat(), CAR, [100, 100 + apart], [95, 105], [0, np.pi], collide=collide)
+        assert run(fleet, 1.8, 1)[:, 1] - 100 == pytest.approx([5.2, -5.2], abs=0.5)
+
+
+def test_a_heap_spreads_out_and_a_crowd_that_presses_in_stays_apart():
+    fleet = sim.Fleet(flat(), CAR, np.full(24, 100), 100, np.arange(24), collide=True)
+    run(fleet, 2)
+    assert wheels_inside_others(fleet) < -0.1
+    for _ in range(12):
+        east, north, _ = fleet.pose.position.T - 100
+        run(fleet, 0.25, 1, np.sin(np.arctan2(east, -north) - fleet.pose.yaw))
+        assert wheels_inside_others(fleet) < 0
+    fleet.recover()
+    assert wheels_inside_others(fleet) < -0.1
+
+
+def test_trunks_and_boulders_are_solid_at_their_radius_at_any_speed_and_one_can_back_away():
+    terrain = flat(400)
+    fleet = sim.Fleet(terrain, CAR, 200, np.full(60, 50))
+    run(fleet, 3, np.linspace(0.05, 1, 60))
+    terrain.scenery = "forest"
+    solids = terrain.obstacles(20, 20, 380, 380)
+    x, y, radius = solids.T
+    in_the_way = (abs(x - x[:, None]) < 2.5) & (y < y[:, None]) & (y > y[:, None] - 9)
+    x, y, radius = solids[~in_the_way.any(axis=1)][:60].T
+
+    # The speeds are carried over, so that each meets its own solid from a few metres.
+    bodies, start = fleet.state._bodies, x + 1j * (y - radius - NOSE - 1)
+    moved = bodies._replace(motion=bodies.motion._replace(place=start, speed=2 * bodies.motion.speed))
+    fleet.restore(sim.FleetState(CAR, "sprung", "body", 0, moved))
+    assert fleet.speed.max() > 30
+    furthest = np.max([run(fleet, 1 / 60, 1)[:, 1] for _ in range(60)], axis=0)
+    assert furthest + NOSE == pytest.approx(y - radius, abs=0.005)
+    assert (furthest - run(fleet, 1.2, -1)[:, 1]).min() > 1
+
+
+def test_a_tank_that_turns_beside_a_trunk_never_overlaps_it():
+    terrain, tank = flat(), sim.load_vehicle("tank")
+    terrain.scenery = "forest"
+    x, y, radius = terrain.obstacles(20, 20, 180, 180)[:12].T
+    fleet = sim.Fleet(terrain, tank, x + radius + 1.7, y, 0)
+    for _ in range(60):
+        run(fleet, 1 / 60, 0, 1)
+        offsets = (x + 1j * y - fleet.pose.position[:, :2] @ (1, 1j)) * np.exp(-1j * fleet.pose.yaw)
+        beside, beyond = np.maximum(abs(offsets.real) - 1.625, 0), np.maximum(abs(offsets.imag) - 3.2, 0)
+        assert (np.hypot(beside, beyond) > radius - 0.005).all()
+    assert np.median(fleet.pose.yaw) > 0.3
+
+
+def test_shallows_are_forded_with_drag_and_deep_water_stops_a_vehicle_that_can_back_out():
+    terrain = shaped(lambda x, y: -np.clip(0.15 * y, 0, np.where(x < 0, 0.7, 5)), 300)
+    terrain.water_level = -0.2
+    fleet = sim.Fleet(terrain, CAR, [100, 200, 250], [135, 135, 165], [0, 0, 0])
+    _, y, z = run(fleet, 5, 1).T
+    assert 3 < fleet.speed[0] < 10
+    assert y[0] > 165
+    assert fleet.speed[1] == 0
+    assert 0.8 < terrain.water_level - z[1] < 1.3
+    assert y[2] == 165
+    assert run(fleet, 3, -1)[1, 2] > -0.2
+    assert fleet.pose.position[2, 1] < 162
+
+
+def test_sand_grips_less_than_grass_and_drags():
+    def speeds(scenery):
+        terrain = flat(300)
+        terrain.scenery, terrain.clearing = scenery, (0, 0, 300, 300)
+        world = world_on(terrain, "car", y=20)
+        surface = terrain.surface(150, 30)
+        return surface, *(drive(world, 1, *pedals)[-1].speed for pedals in ((1,), (1,), (0,), (0, 0, 1)))
+
+    (_, *plain), (green, *grass), (yellow, *sand) = map(speeds, ("plain", "forest", "desert"))
+    assert (green, yellow) == ("grass", "sand")
+    assert grass == pytest.approx(plain)
+    pulled, _, coasted, braked = np.diff([0, *sand]) / np.diff([0, *plain])
+    assert pulled < 0.85
+    assert coasted > 1.2
+    assert braked < 0.85
