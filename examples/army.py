@@ -1,30 +1,36 @@
-"""Pose 10,000 tanks on the dunes with one call, as a strategy game would each turn.
+"""Drive an army of 1,000 tanks across the dunes to a flag, with one step for them all.
 
-Usage: python -m examples.army
+Usage: python -m examples.army [SECONDS]
 """
 
+import sys
 import time
 
 import numpy as np
 
 import sim
 
-UNITS = 10_000
+RANKS, FILES, SPACING = 25, 40, 9.0  # m
+FLAG = np.array([180.0, 400.0])
 
+seconds = float(sys.argv[1]) if len(sys.argv) > 1 else 10.0
 terrain = sim.PerlinTerrain(seed=7, landscape="dunes")
-tank = sim.load_vehicle("tank")
-x, y, yaw = np.random.default_rng(0).uniform((0, 0, -np.pi), (500, 500, np.pi), (UNITS, 3)).T
+y, x = SPACING * np.mgrid[:RANKS, :FILES].reshape(2, -1)
+army = sim.Fleet(terrain, sim.load_vehicle("tank"), x, y, yaw=0.0, gravity="vertical", collide=True)
 
-sim.settle(terrain, tank, x, y, yaw)  # the first visit also makes the ground
-started = time.perf_counter()
-poses = sim.settle(terrain, tank, x, y, yaw)
-seconds = time.perf_counter() - started
+started, bumped = time.perf_counter(), np.zeros(len(army), bool)
+while army.time < seconds:
+    east, north = (FLAG - army.pose.position[:, :2]).T
+    off_course = np.arctan2(-east, north) - army.pose.yaw
+    far = np.hypot(east, north) > 30
+    army.step(sim.Controls(throttle=far, steer=np.clip(2 * np.sin(off_course), -1, 1), brake=~far))
+    bumped |= army.state.impact > 0
+    if army.state.beached.any():
+        army.recover(which=army.state.beached)
+each_tick = (time.perf_counter() - started) / max(army.state.ticks, 1)
 
-# What an engine wants for instanced drawing: one 4 x 4 matrix a unit.
-matrices = np.tile(np.eye(4), (UNITS, 1, 1))
-matrices[:, :3, :3], matrices[:, :3, 3] = poses.rotation, poses.position
-
-tilt = np.degrees(np.arccos(matrices[:, 2, 2]))
-print(f"Posed {UNITS:,} tanks in {seconds * 1000:.0f} ms.")
-print(f"The steepest leans {tilt.max():.0f} degrees.")
-print(f"{(poses.loads == 0).any(axis=1).sum():,} have a road wheel in the air.")
+matrices = army.pose.matrix  # (1000, 4, 4): what an engine wants for instanced drawing
+driven = np.hypot(matrices[:, 0, 3] - x, matrices[:, 1, 3] - y)
+print(f"Drove {len(army):,} tanks for {army.time:.1f} s, in {each_tick * 1000:.1f} ms a tick.")
+print(f"They went {driven.mean():.1f} m on average, and {bumped.sum():,} felt a blow.")
+print(f"The nearest to tipping has {np.degrees(army.pose.tip_margin.min()):.0f} degrees to spare.")

@@ -82,9 +82,10 @@ def test_the_docs_links_lead_somewhere_and_every_flag_and_public_name_is_in_them
     assert sum(path.stat().st_size for path in (ROOT / "docs" / "pictures").iterdir()) < 3e6
 
 
-def test_the_army_example_poses_its_units():
-    printed = subprocess.check_output([sys.executable, "-m", "examples.army"], cwd=ROOT, text=True)
-    assert printed.startswith("Posed 10,000 tanks")
+def test_the_army_example_drives_its_units():
+    printed = subprocess.check_output([sys.executable, "-m", "examples.army", "0.5"], cwd=ROOT, text=True)
+    assert printed.startswith("Drove 1,000 tanks for 0.5 s")
+    assert "They went 0.4 m" in printed  # half of 3.4 m/s², times the square of the time
 
 
 def test_a_short_soak_drives_every_vehicle_on_every_landscape():

@@ -39,10 +39,11 @@ def any_vehicle(random):
     axles = np.linspace(length, -length, random.integers(2, 4))
     wheel = "[[wheel]]\nx = {}\ny = {}\nradius = {}\nwidth = {}\nmirror = true\nsteers = {}\n"
     return parse_vehicle(
-        f"name = 'any'\n[drive]\ntop_speed = {pick(3, 40)}\nacceleration = {pick(2, 15)}\nbraking = {pick(6, 20)}\n"
-        f"coasting = {pick(0.1, 2)}\nclimb = {pick(25, 54)}\ndrift = {pick(0.01, 1)}\n"
-        f"[suspension]\ndroop = {pick(0.002, radius)}\nbump = {pick(0.002, radius / 2)}\ndamping = {pick(0.1, 2)}\n"
-        f"[hull]\nwidth = {half}\nunderside = [[{-length - radius}, {radius}], [{length + radius}, {radius}]]\n"
+        f"name = 'any'\n[drive]\ntop_speed = {pick(3, 40)}\nacceleration = {pick(2, 15)}\n"
+        f"braking = {pick(6, 20)}\ncoasting = {pick(0.1, 2)}\nclimb = {pick(25, 54)}\n"
+        f"drift = {pick(0.01, 1)}\n[suspension]\ndroop = {pick(0.002, radius)}\n"
+        f"bump = {pick(0.002, radius / 2)}\ndamping = {pick(0.1, 2)}\n[hull]\nwidth = {half}\n"
+        f"underside = [[{-length - radius}, {radius}], [{length + radius}, {radius}]]\n"
         + "".join(wheel.format(half, y, radius, radius / 2, steers if y > 0.01 else "false") for y in axles)
     )
 

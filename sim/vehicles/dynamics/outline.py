@@ -13,7 +13,7 @@ _DIRECTIONS = np.exp(2j * np.pi * np.arange(16) / 16)  # that a side may face
 
 
 class Outline:
-    """A convex polygon round the wheels, the hull, the tracks and the bodywork's boxes and slabs."""
+    """A convex polygon round the wheels, the hull, the tracks and the bodywork."""
 
     def __init__(self, vehicle: Vehicle) -> None:
         distances = (_solid_points(vehicle)[:, None] / _DIRECTIONS).real.max(axis=0)
@@ -47,7 +47,7 @@ outline_of = per_vehicle(Outline)
 
 
 def _solid_points(vehicle: Vehicle) -> Points:
-    """Rods and balls are left out, so that a gun barrel or an aerial does not catch on things."""
+    """Rods above the wheels are left out, so that a gun barrel or an aerial does not catch on things."""
     corners = np.array([1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j])
 
     def box(x: float, y: float, width: float, length: float) -> Points:
@@ -60,12 +60,15 @@ def _solid_points(vehicle: Vehicle) -> Points:
         pulleys = tracks.sprocket, tracks.idler
         groups += [box(0.0, each.y, 2 * tracks.x + tracks.width, 2 * each.radius) for each in pulleys]
     for part in vehicle.body.parts:
-        if part.shape == "box":
+        if part.shape in ("box", "ball"):
             points = box(part.offset[0], part.offset[1], *part.dimensions["size"][:2])
         elif part.shape == "slab":
             half, along = part.dimensions["width"] / 2, part.dimensions["profile"][:, 0]
             points = part.offset[0] + np.concatenate([1j * along - half, 1j * along + half])
         else:
-            continue
+            ends = part.dimensions["start"], part.dimensions["end"]
+            points = np.array(
+                [complex(x, y) for x, y, z in ends if z < 2 * vehicle.hubs[:, 2].max()], complex
+            )
         groups += [points, -points.conj()] if part.mirror else [points]
     return np.concatenate(groups)
