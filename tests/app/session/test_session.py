@@ -179,7 +179,7 @@ def test_unsaved_edits_and_only_those_go_to_a_recovery_file(session, capsys, scr
     with ending_safely(session):
         play(session, f"E Enter:0.2 {script}")
     assert len(recovery_files()) == files
-    printed = capsys.readouterr().out
+    printed = capsys.readouterr().out.replace('"', "")  # on Windows the path is in quotes
     assert all(f"--terrain {path}" in printed for path in recovery_files())
 
 
