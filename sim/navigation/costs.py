@@ -24,6 +24,7 @@ YAWS = yaw_of(DIRECTIONS)
 DOUBTFUL = 40.0  # the cost of ground that breaks the rule by its slope alone, but has not been tried
 HOPELESS = 400.0  # and of ground that would break it still, if it were a little less steep
 _SLOPE_STEP, _SLOPE_STEPS = 0.025, 60  # the table of planes: rise per metre between rows, and rows each way
+_FOR_BUMPS = 0.09  # rad of tip margin that a plane should leave, since real ground is not a plane
 _STEERING_USED = 0.85  # share of the lock that a route may use; the rest is left to correct errors
 _TIGHTEST_ON_TRACKS = 0.6  # per metre; for anything tighter they turn on the spot
 _POSES_AT_ONCE = 2000  # between two reports of progress
@@ -42,6 +43,7 @@ class Costs:
         """The greatest curvature of a path."""
         self.on_planes, self.steepest = _plane_costs(vehicle, tip_margin)
         """Costs by `slope_row` and by direction; and the rise per metre that is hopeless in all."""
+        self.easiest_on_planes = self.on_planes.min(axis=1)
         self._nodes: dict[tuple[complex, int], float] = {}  # since later searches often ask again
         self._budget, self.work = budget, 0
         """Poses tried, or other work that takes as long. Unlike a clock, it ends a search repeatably."""
@@ -142,7 +144,8 @@ def _plane_costs(vehicle: Vehicle, tip_margin: float) -> tuple[Floats, float]:
     profile = np.append(0.0, np.cumsum(slopes.repeat(side)))
     ramp = HeightMap(np.repeat(profile[:, None], side + 1, axis=1))
     found = assess(ramp, vehicle, side / 2, side * (np.arange(len(slopes))[:, None] + 0.5), turns, tip_margin)
-    tried = np.minimum(effort(found) + risk(found, tip_margin), DOUBTFUL)
+    bumps = 20 * _nearness(found.tip_margin - tip_margin, _FOR_BUMPS)
+    tried = np.minimum(effort(found) + risk(found, tip_margin) + bumps, DOUBTFUL)
     tried[3:][found.hazards[:-3] > 0] = HOPELESS
     tried = np.maximum.accumulate(np.hstack([tried, tried[:, :1]]), axis=0)
 

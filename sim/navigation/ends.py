@@ -1,8 +1,11 @@
 """The checks on a route's start and goal, which are quick and say just what is wrong."""
 
-from sim.navigation.costs import Costs
+import numpy as np
+
+from sim.navigation.costs import DOUBTFUL, Costs
 from sim.navigation.route import NoRoute
 from sim.terrain.scenery.surfaces import WADING_DEPTH
+from sim.terrain.start import sunflower
 from sim.vehicles.passable import HEADINGS, Hazard, assess
 from sim.vehicles.places import nearest_place
 
@@ -24,14 +27,17 @@ def check_start(costs: Costs, x: float, y: float, yaw: float) -> None:
         raise NoRoute(message + " at the start", "start")
 
 
-def check_goal(costs: Costs, goal: complex, distance: float, within: float) -> None:
+def check_distance(distance: float) -> None:
+    if distance > FURTHEST_GOAL:
+        message = f"{distance / 1000:,.1f} km away, past the limit of {FURTHEST_GOAL / 1000:g} km"
+        raise NoRoute(f"the goal is too far: {message}", "too far")
+
+
+def check_goal(costs: Costs, goal: complex) -> None:
     terrain = costs.terrain
     if terrain.extent and not (0 <= goal.real <= terrain.extent[0] and 0 <= goal.imag <= terrain.extent[1]):
         size = _at(complex(*terrain.extent))
         raise NoRoute(f"the goal {_at(goal)} is off the map, which runs from (0, 0) to {size}", "off the map")
-    if distance > FURTHEST_GOAL:
-        message = f"{distance / 1000:,.1f} km away, past the limit of {FURTHEST_GOAL / 1000:g} km"
-        raise NoRoute(f"the goal is too far: {message}", "too far")
     if terrain.water_level is not None:
         depth = terrain.water_level - terrain.height(goal.real, goal.imag)
         if depth > WADING_DEPTH:
@@ -48,6 +54,17 @@ def place_for_goal(costs: Costs, goal: complex, within: float) -> complex:
     commonest = max(_WORDS, key=lambda hazard: (hazards & hazard.value > 0).sum())
     message = f"the goal {_at(goal)} is cut off: the {vehicle.name} {_words(commonest)} there"
     raise NoRoute(message, "off the map" if commonest is Hazard.EDGE else "cut off")
+
+
+def place_to_pass(costs: Costs, waypoint: complex, within: float) -> complex:
+    """Near a waypoint, the place that is easiest to turn in, since the route may have a corner there."""
+    places = waypoint + within * sunflower(40)
+    yaws = np.tile(HEADINGS[::2], len(places))
+    cost = np.minimum(costs.at(places.repeat(8), yaws), DOUBTFUL).reshape(-1, 8).mean(axis=1)
+    if cost.min() < DOUBTFUL:
+        return complex(places[(cost + abs(places - waypoint) / 30).argmin()])
+    check_goal(costs, waypoint)
+    return place_for_goal(costs, waypoint, within)
 
 
 def _words(hazards: int) -> str:

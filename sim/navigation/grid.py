@@ -1,4 +1,4 @@
-"""The coarse search: the cheapest way over square cells, judged by their slope, roughness and water.
+"""Square cells of ground, judged by their slope, roughness and water.
 
 A grid holds only the tiles of cells that have been asked for. Blocked cells are very costly rather than
 closed, so there is always a way, and where it crosses them shows which barrier to look along for a gap.
@@ -47,27 +47,49 @@ class Grid:
         self._load(sorted(wanted)[: max(most_tiles - known, 0)])
         return len(self) > known
 
-    def cheapest(self, start: complex, goal: complex) -> tuple[Points, Floats]:
-        """The middles of the cells on the way, and the cost of a metre of the step to each."""
-        from scipy.sparse import csr_array
-        from scipy.sparse.csgraph import dijkstra
+    def cells_at(self, points: Points) -> Ints:
+        """The numbers of the points' cells; negative outside the tiles held."""
+        (a, i), (b, j) = (np.divmod(each // self.size, TILE) for each in (points.real, points.imag))
+        tiles, each = np.unique(a + 1j * b, return_inverse=True)
+        rows = np.array([self._rows.get((int(tile.real), int(tile.imag)), -1) for tile in tiles.tolist()])
+        return ((rows[each].reshape(a.shape) * TILE + j) * TILE + i).astype(np.int64)
 
-        weights, neighbours = self._edges()
-        count = len(weights)
-        starts = np.arange(0, weights.size + 1, len(DIRECTIONS), dtype=np.int32)
-        graph = csr_array((weights.ravel(), neighbours.ravel(), starts), shape=(count, count))
-        first, last = self._nodes(np.array([start, goal]))
-        self._costs.pause()
-        totals, previous = dijkstra(graph, indices=first, return_predecessors=True)
-        self._costs.work += count // 8
-
-        nodes = [last]
-        while nodes[-1] != first:
-            nodes.append(previous[nodes[-1]])
-        row, j, i = np.unravel_index(nodes[::-1], (len(self), TILE, TILE))
+    def middles(self, cells: Ints) -> Points:
+        row, j, i = np.unravel_index(cells, (len(self), TILE, TILE))
         a, b = np.array(list(self._rows))[row].T
-        points = (a * TILE + i + 0.5 + 1j * (b * TILE + j + 0.5)) * self.size
-        return points, np.append(0.0, np.diff(totals[nodes[::-1]]) / abs(np.diff(points)))
+        return (a * TILE + i + 0.5 + 1j * (b * TILE + j + 0.5)) * self.size
+
+    def on_planes(self, cells: Ints, headings: Ints) -> Floats:
+        """The part of `cost` that comes from the slope."""
+        return self._costs.on_planes[self._cells.slope_row.take(cells), headings]
+
+    def cost(self, cells: Ints, headings: Ints) -> Floats:
+        extra = self._cells.extra.take(cells) + BLOCKED * self._cells.blocked.take(cells)
+        return self.on_planes(cells, headings) + extra
+
+    def edges(self) -> tuple[Floats, Ints]:
+        """From each cell in each direction: the step's cost, and the cell that it reaches."""
+        count = len(self) * TILE**2
+        around = np.array([[self._rows.get((a + i, b + j), -1) for j, i in _AROUND] for a, b in self._rows])
+        # Each tile's cell numbers, with a border of its neighbours' cells. Beyond the grid they are `count`.
+        shift, within = np.divmod(np.arange(-2, TILE + 2), TILE)
+        rows = around.reshape(-1, 3, 3)[:, shift[:, None] + 1, shift + 1]
+        nodes = np.where(rows < 0, count, (rows * TILE + within[:, None]) * TILE + within).astype(np.int32)
+
+        cells = self._cells
+        slopes = np.append(cells.slope_row, 0)[nodes]
+        extra = np.append(cells.extra + BLOCKED * cells.blocked, np.inf)[nodes]
+        weights, neighbours = np.empty((len(DIRECTIONS), count)), np.empty((len(DIRECTIONS), count), np.int32)
+        for direction, step in enumerate(DIRECTIONS):
+            self._costs.pause()
+            cost = self._costs.on_planes[:, direction][slopes] + extra
+            # A slanting step passes between two cells, and one of them must be open.
+            half = complex(int(step.real / 2), int(step.imag / 2))
+            sides = (step.real, 1j * step.imag) if abs(step) == abs(1 + 1j) else (half or step, step - half)
+            between = np.minimum(*(_shifted(cost, side) for side in sides))
+            weights[direction] = ((_shifted(cost, step) + between) * (abs(step) * self.size / 2)).ravel()
+            neighbours[direction] = _shifted(nodes, step).ravel()
+        return weights.T, np.minimum(neighbours, count - 1).T
 
     def follow_barriers(self, points: Points, tiles_along: int, most_tiles: int) -> bool:
         """Look further along the outline of the blocked ground at each point.
@@ -97,7 +119,7 @@ class Grid:
     def set_blocked(self, points: Points, blocked: bool) -> None:
         """Correct the survey by what a closer look has found."""
         self._load(self._tiles_of(points))
-        nodes = self._nodes(points)
+        nodes = self.cells_at(points)
         self._cells.blocked.put(nodes[nodes >= 0], blocked)
         self._cells.mixed[nodes[nodes >= 0] // TILE**2] |= blocked
 
@@ -108,12 +130,6 @@ class Grid:
         side = TILE * self.size
         tiles = np.unique(points.real // side + 1j * (points.imag // side))
         return [(int(tile.real), int(tile.imag)) for tile in tiles.tolist()]
-
-    def _nodes(self, points: Points) -> Ints:
-        """The numbers of the points' cells; negative outside the tiles held."""
-        (a, i), (b, j) = (np.divmod(each // self.size, TILE) for each in (points.real, points.imag))
-        rows = np.array([self._rows.get((int(p), int(q)), -1) for p, q in zip(a, b, strict=True)])
-        return ((rows * TILE + j) * TILE + i).astype(np.int64)
 
     def _load(self, tiles: Iterable[Tile]) -> None:
         new = [tile for tile in tiles if tile not in self._rows]
@@ -129,30 +145,6 @@ class Grid:
             self._cells = Cells(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
             self._rows.update((tile, row) for row, tile in enumerate(new, len(self)))
             self._costs.work += 200 * len(new)
-
-    def _edges(self) -> tuple[Floats, Ints]:
-        """From each cell in each direction: the step's cost, and the cell that it reaches."""
-        count = len(self) * TILE**2
-        around = np.array([[self._rows.get((a + i, b + j), -1) for j, i in _AROUND] for a, b in self._rows])
-        # Each tile's cell numbers, with a border of its neighbours' cells. Beyond the grid they are `count`.
-        shift, within = np.divmod(np.arange(-2, TILE + 2), TILE)
-        rows = around.reshape(-1, 3, 3)[:, shift[:, None] + 1, shift + 1]
-        nodes = np.where(rows < 0, count, (rows * TILE + within[:, None]) * TILE + within).astype(np.int32)
-
-        cells = self._cells
-        slopes = np.append(cells.slope_row, 0)[nodes]
-        extra = np.append(cells.extra + BLOCKED * cells.blocked, np.inf)[nodes]
-        weights, neighbours = np.empty((len(DIRECTIONS), count)), np.empty((len(DIRECTIONS), count), np.int32)
-        for direction, step in enumerate(DIRECTIONS):
-            self._costs.pause()
-            cost = self._costs.on_planes[:, direction][slopes] + extra
-            # A slanting step passes between two cells, and one of them must be open.
-            half = complex(int(step.real / 2), int(step.imag / 2))
-            sides = (step.real, 1j * step.imag) if abs(step) == abs(1 + 1j) else (half or step, step - half)
-            between = np.minimum(*(_shifted(cost, side) for side in sides))
-            weights[direction] = ((_shifted(cost, step) + between) * (abs(step) * self.size / 2)).ravel()
-            neighbours[direction] = _shifted(nodes, step).ravel()
-        return weights.T, np.minimum(neighbours, count - 1).T
 
 
 def _shifted(bordered: Floats | Ints, step: complex) -> Floats:

@@ -6,6 +6,7 @@ import numpy as np
 
 from sim.navigation.costs import DOUBTFUL, Costs
 from sim.navigation.grid import BLOCKED, Grid
+from sim.navigation.grid_search import cheapest, nearest_heading, straightened
 from sim.navigation.path import distances
 from sim.navigation.survey import FINEST, TILE
 from sim.vehicles.dynamics.motion import Points
@@ -17,7 +18,9 @@ _FINE_TILES = 1500  # likewise for the finest grid: 1.5 km²
 
 
 class Guide:
-    def __init__(self, costs: Costs, start: complex, goal: complex) -> None:
+    def __init__(self, costs: Costs, start: complex, facing: Points, goal: complex) -> None:
+        """`facing` is the direction in which the vehicle sets off."""
+        self._facing = int(nearest_heading(facing))
         self._costs, self._start, self._goal = costs, start, goal
         apart = abs(goal - start)
         size = 2 ** math.ceil(math.log2(max(apart / _CELLS_BETWEEN, 4)))
@@ -33,11 +36,12 @@ class Guide:
         self._line: Points | None = None
         self._widening = 1
 
-    def line(self) -> Points | None:
+    def line(self, facing: Points) -> Points | None:
         """None if the goal is cut off."""
-        if self._line is None:
+        if self._line is None or nearest_heading(facing) != self._facing:
+            self._facing = int(nearest_heading(facing))
             line, is_open = self._search(self._grid, self._most_tiles)
-            self._line = np.concatenate([[self._start], line[1:-1], [self._goal]]) if is_open else None
+            self._line = line if is_open else None
         return self._line
 
     def avoid(self, points: Points) -> None:
@@ -54,13 +58,14 @@ class Guide:
         while True:
             # The vehicle is known to fit at both ends, whatever the grid's guess.
             grid.set_blocked(np.array([self._start, self._goal]), False)
-            line, cost = grid.cheapest(self._start, self._goal)
+            line, cost = cheapest(self._costs, grid, self._start, self._facing, self._goal)
             along = distances(line)
             cost *= np.minimum(along, along[-1] - along) > 1.5 * grid.size
             blocked, doubtful = cost > BLOCKED / 4, line[cost > 0.6 * DOUBTFUL]
+            line = np.concatenate([[self._start], line[1:-1], [self._goal]])
             if not blocked.any():
                 if not (wider and len(doubtful) and grid.cover_around(doubtful, wider.pop(), most_tiles)):
-                    return line, True
+                    return straightened(grid, line), True
                 continue
             # Where one barrier's whole outline is known and the line still crosses it, it has no gap.
             edges = line[np.flatnonzero(np.diff(blocked))]

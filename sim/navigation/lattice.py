@@ -28,6 +28,7 @@ class Goal(NamedTuple):
     yaw: Floats
     near: complex = 0j
     within: float = 0.0
+    miss_cost: float = 0.0  # for each metre from that point, and twice over for missing it at all
 
 
 class _Link(NamedTuple):
@@ -70,6 +71,7 @@ class Lattice:
         self._closed = np.zeros(self._weights.shape, bool)  # moves that failed between two good nodes
         self._reached = np.zeros(count, bool)
         self._weigh(np.arange(count))
+        costs.work += 2500 + 2 * count
 
     def search(self, start: complex, yaw: float, goal: Goal) -> tuple[Path, Floats] | None:
         """A way that keeps the rule, without the start itself, and the risk at each of its points."""
@@ -78,13 +80,13 @@ class Lattice:
         ends = np.full(len(self._cost) - 16, np.inf)
         if goal.within:
             misses = abs(self._costs.origins(self.points[:, None], YAWS) - goal.near).ravel()
-            ends = np.where(misses <= goal.within, 200 + 100 * misses, np.inf)
+            ends = np.where(misses <= goal.within, goal.miss_cost * (2 + misses), np.inf)
         ends[list(exits)] = [link.cost for link in exits.values()]
 
         best, least = None, np.inf
         for attempt in range(_ROUNDS):
             nodes = self._cheapest(entries, ends)
-            if not nodes or self._costs.spent:
+            if not nodes or (self._costs.spent and attempt):
                 break
             chosen = self._moves_between(nodes)
             parts = [self._curve(*each) for each in zip(nodes, nodes[1:], chosen, strict=False)]
@@ -105,6 +107,10 @@ class Lattice:
             self._cost[suspects] += 1.5 * attempt
             self._weigh_around(np.append(suspects, nodes))
         return best
+
+    def stays_within(self, point: complex, metres: float) -> bool:
+        """After a search that failed: whether all that it could reach is so near to a point."""
+        return bool((abs(self.points[self._reached] - point) < metres).all())
 
     def dead_end(self) -> Points:
         """After a search that failed: the points just beyond those that it could reach."""
@@ -136,7 +142,7 @@ class Lattice:
             weights = (moves.weights @ self._cost.take(self._passed[:, batch])).T + moves.extra
             weights = weights.reshape(len(batch), *self._weights.shape[1:])
             self._weights[batch] = np.where(self._closed[batch], np.inf, weights)
-        self._costs.work += len(points)
+        self._costs.work += len(points) // 2
 
     def _cheapest(self, entries: dict[int, _Link], ends: Floats) -> list[int]:
         """The nodes of the cheapest way. One more node, the last, stands for the start."""
@@ -150,7 +156,7 @@ class Lattice:
         graph = csr_array((weights, targets, starts), shape=(count + 1, count + 1))
         self._costs.pause()
         totals, previous = dijkstra(graph, indices=count, return_predecessors=True)
-        self._costs.work += count // 16
+        self._costs.work += 500 + count // 25
         self._reached = np.isfinite(totals[:count]).reshape(-1, 16).any(axis=1)
         totals = totals[:count] + ends
         nodes = [int(totals.argmin())]

@@ -6,6 +6,7 @@ from sim.arrays import Bools, Floats
 from sim.navigation.costs import YAWS, Costs
 from sim.navigation.lattice import Goal, Lattice
 from sim.navigation.path import SPACING, Path, heading
+from sim.terrain.start import sunflower
 from sim.vehicles.dynamics.motion import Points
 
 _TOO_RISKY = 5.0
@@ -17,10 +18,14 @@ class Mender:
     def __init__(self, costs: Costs, goal: complex, place: complex, within: float, reversing: bool) -> None:
         """`place` is the point at or near the `goal` where the vehicle can stand."""
         self._costs, self._reversing, self._place = costs, reversing, place
-        self._goal = Goal(place + costs.pivot * heading(YAWS), YAWS, goal, within)
+        self._goal = Goal(
+            place + costs.pivot * heading(YAWS), YAWS, goal, within, 100 if place == goal else 5
+        )
         self._scale = max(1.0, round(0.25 / costs.tightest))  # a long lorry needs a coarser lattice
         self.closed: Points = np.zeros(0, complex)
         """After a failure, the points that it found closed."""
+        self.trapped = False
+        """Whether the vehicle cannot get away from the start at all."""
 
     def mended(self, path: Path) -> tuple[Path, Floats] | None:
         """A path that keeps the rule, with the risk at each point; None if some stretch has no way past."""
@@ -46,6 +51,7 @@ class Mender:
             elif np.isfinite(risk[start : end + 1]).all():
                 done = end
             else:
+                self.trapped = start == 0 and lattice.stays_within(line[0], 0.6 * width * self._scale)
                 self.closed = _closed(lattice, line, np.isinf(risk[start : end + 1]))
                 return None
         return path, risk
@@ -70,4 +76,4 @@ def _closed(lattice: Lattice, line: Points, broken: Bools) -> Points:
     """The edge of what a failed search reached or, if that does not cut the line, the line's bad points."""
     edge = lattice.dead_end()
     cuts = len(edge) and abs(line[:, None] - edge).min() < 0.8
-    return edge if cuts else np.append(edge, line[broken][:, None] + np.array([0, 1, 1j, -1, -1j]))
+    return edge if cuts else (line[broken][:, None] + 2.5 * sunflower(16)).ravel()

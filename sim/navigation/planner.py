@@ -8,7 +8,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import count, pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from sim.arrays import Floats, finite_arrays, finite_number
 from sim.errors import InputError
 from sim.navigation.costs import Costs
-from sim.navigation.ends import check_goal, check_start, place_for_goal
+from sim.navigation.ends import check_distance, check_goal, check_start, place_for_goal, place_to_pass
 from sim.navigation.guide import Guide
 from sim.navigation.mending import Mender
 from sim.navigation.path import SPACING, Path, heading, resampled, yaw_of
@@ -32,6 +32,7 @@ from sim.vehicles.spec.definition import Vehicle
 Progress = Callable[[float, str], object]
 WORK = 450_000  # that a search may do before it gives up; see `Costs.work`
 _WORK_A_METRE = 25  # and more for a long way
+_MOST_ATTEMPTS = 12  # rough lines to try
 _FIRST_EASING, _LAST_EASING = 3.5, 14.0  # m over which bends are evened out
 
 
@@ -83,10 +84,11 @@ def plan_through(
     report = _Report(progress)
     apart = [abs(b - a) for a, b in pairwise([complex(x, y), *goals])]
     costs = Costs(terrain, vehicle, tip_margin, report.pause, work + int(_WORK_A_METRE * sum(apart)))
-    for goal, distance in zip(goals, apart, strict=True):
-        check_goal(costs, goal, distance, within)
+    check_distance(max(apart))
+    check_goal(costs, goals[-1])
     check_start(costs, x, y, yaw)
-    places = [place_for_goal(costs, goal, within) for goal in goals]
+    places = [place_to_pass(costs, goal, within) for goal in goals[:-1]]
+    places.append(place_for_goal(costs, goals[-1], within))
     first = Path(
         np.array([complex(x, y) + costs.pivot * heading(yaw)]), np.array([yaw]), np.ones(1, np.int64)
     )
@@ -103,14 +105,23 @@ def plan_through(
 
 def _find(costs: Costs, mender: Mender, first: Path, places: list[complex], report: "_Report") -> Path:
     report.stage(0.0, 0.4, "Searching")
-    guides = [Guide(costs, a, b) for a, b in pairwise([complex(first.points[0]), *places])]
-    while True:
-        lines = [line for guide in guides if (line := guide.line()) is not None]
-        if len(lines) < len(guides) or costs.spent:
-            raise NoRoute(f"the goal is cut off: no way that the {costs.vehicle.name} can drive leads to it")
+    guides: list[Guide] = []
+    for attempt in count():
+        lines, facing = [first.points], heading(first.yaw[0])
+        for leg, place in enumerate(places):
+            if leg == len(guides):
+                guides.append(Guide(costs, lines[-1][-1], facing, place))
+            if attempt == _MOST_ATTEMPTS or costs.spent or (line := guides[leg].line(facing)) is None:
+                raise NoRoute(
+                    f"the goal is cut off: no way was found that the {costs.vehicle.name} can drive"
+                )
+            lines.append(line)
+            facing = line[-1] - line[-4:][0]
         report.stage(0.4, 0.8, "Checking the way")
-        if mended := mender.mended(_rough_path(costs, first, np.concatenate(lines))):
+        if mended := mender.mended(_rough_path(costs, first, np.concatenate(lines[1:]))):
             break
+        if mender.trapped:
+            raise NoRoute(f"the goal is cut off: the {costs.vehicle.name} cannot get away from the start")
         for guide in guides:
             guide.avoid(mender.closed)
     report.stage(0.8, 0.9, "Smoothing")
@@ -135,9 +146,9 @@ def _rough_path(costs: Costs, first: Path, line: Points) -> Path:
     return Path.joined(first, Path.through(points)[1:])
 
 
-def _numbers(name: str, value: ArrayLike, form: str, count: int) -> Floats:
+def _numbers(name: str, value: ArrayLike, form: str, size: int) -> Floats:
     (array,) = finite_arrays(**{name: value})
-    if array.shape != (count,):
+    if array.shape != (size,):
         raise InputError(f"{name} must be {form}, not {value!r:.60}")
     return array
 

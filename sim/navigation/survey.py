@@ -13,6 +13,7 @@ from sim.vehicles.passable import room_on_map
 TILE = 16  # cells a side
 FINEST = 2  # m a side of the cells that see every corner of the ground
 BORDER = 2  # samples that `guess` needs all round
+_SHORT = 1.8  # m of reach; a longer vehicle evens out the slopes of single cells
 _WOODS = 0.7  # the cost that a thick wood adds, by its bends
 
 
@@ -48,7 +49,11 @@ def survey_tiles(costs: Costs, a: Ints, b: Ints, size: int) -> Cells:
     found = guess(costs, i, j, step)
     mixed = np.asarray(found.blocked.any(axis=(1, 2)) & ~found.blocked.all(axis=(1, 2)))
     east, north, extra, blocked, woods = (_pooled(each[:, 1:-1, 1:-1]) for each in found)
-    return Cells(slope_row(east, north), extra + _WOODS * woods + DOUBTFUL * blocked, blocked == 1, mixed)
+    rows = slope_row(east, north)
+    # A short, steep bank is lost in a cell's mean slope, so it is counted as an extra.
+    easiest = costs.easiest_on_planes * (size == FINEST)
+    banks = np.maximum(_pooled(easiest[slope_row(found.east, found.north)][:, 1:-1, 1:-1]) - easiest[rows], 0)
+    return Cells(rows, extra + banks + _WOODS * woods + 4 * DOUBTFUL * blocked, blocked == 1, mixed)
 
 
 def guess(costs: Costs, i: Ints, j: Ints, step: int) -> Guess:
@@ -66,8 +71,9 @@ def guess(costs: Costs, i: Ints, j: Ints, step: int) -> Guess:
     heights = (heights - heights[..., :1, :1]).astype(np.float32)
 
     blurred = _mean(heights) if step == 1 else _inner(heights, 1)
-    east = (blurred[..., 1:-1, 2:] - blurred[..., 1:-1, :-2]) / (2 * step)
-    north = (blurred[..., 2:, 1:-1] - blurred[..., :-2, 1:-1]) / (2 * step)
+    felt = blurred if vehicle.reach > _SHORT else _inner(heights, 1)
+    east = (felt[..., 1:-1, 2:] - felt[..., 1:-1, :-2]) / (2 * step)
+    north = (felt[..., 2:, 1:-1] - felt[..., :-2, 1:-1]) / (2 * step)
     slope = np.hypot(east, north)
     extra, woods = np.zeros((2, *slope.shape), np.float32)
     blocked = room_on_map(terrain, vehicle, x, y) < -step

@@ -45,6 +45,7 @@ class Hulls:
         restless, last_move = np.ones(len(x), bool), np.zeros((3, len(x)))
         yaw = np.arctan2(np.sin(yaw), np.cos(yaw))  # within ±π, where float32 still has its digits
         state = travel, sines, loads, None, clearance, restless, last_move, last_size, step_scale
+        x, y = x.copy(), y.copy()  # `repeat` writes to every array, and the caller's may be read-only
         return Hulls(chassis, gravity, ground, x, y, z, yaw, pitch, roll, *state)
 
     def frame(self) -> Floats:
