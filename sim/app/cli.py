@@ -3,11 +3,13 @@
 import argparse
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from sim import __version__
+from sim.app.rally.stage import LAST_STAGE
 from sim.app.session.destinations import NAMED_TERRAINS
+from sim.app.settings.settings import MOST_RIVALS
 from sim.errors import InputError
 from sim.render.camera.cameras import CAMERAS
 from sim.render.camera.chase import ChaseCamera
@@ -82,7 +84,7 @@ def _parser() -> _Parser:
         metavar="NAME|FILE",
         help="lakeland, hills, dunes, mountains, course, a save or a map; repeat it for tiles",
     )
-    add("--seed", type=_seed, metavar="N", help="any integer; each gives other ground")
+    add("--seed", type=_integer, metavar="N", help="any integer; each gives other ground")
     add("--vehicle", type=_vehicle, metavar="NAME|FILE", help="car, trike, tank or a .toml file")
     add("--at", type=_place, metavar="X,Y[,YAW]", help="metres east and north, degrees left of north")
     add("--lonlat", type=_lonlat, metavar="LON,LAT[,YAW]", help="degrees, on a map that knows where it is")
@@ -98,6 +100,13 @@ def _parser() -> _Parser:
     add("--explain", action="store_true", help="show how the pose is found")
     add("--size", type=_size, metavar="WxH", help="1280x720 unless given, or as fits the desktop")
     _add_choice(add, "--quality", list(QUALITIES), help="fast in a window with no GPU, else high")
+
+    add = parser.add_argument_group("rally and runs").add_argument
+    add("--rally", type=_whole(1, LAST_STAGE), metavar="N", help="start stage N")
+    add("--rivals", type=_whole(0, MOST_RIVALS), metavar="N", help=f"0 to {MOST_RIVALS}; 3 unless given")
+    add("--autopilot", action="store_true", help="it drives your vehicle in the rally too")
+    add("--record", metavar="FILE", help="write the run as .hillrun")
+    add("--replay", metavar="FILE.hillrun", help="watch a run")
 
     add = parser.add_argument_group("without hands").add_argument
     add("--drive", metavar="SCRIPT", help="play keys and quit: KEYS:seconds holds, KEY taps")
@@ -178,11 +187,20 @@ def _vehicle(text: str) -> str:
     return text.lower() if text.lower() in BUILT_IN else text
 
 
-def _seed(text: str) -> int:
+def _integer(text: str) -> int:
     try:
         return int(text)
     except ValueError:
         raise argparse.ArgumentTypeError(f"{text!r:.40} is not an integer") from None
+
+
+def _whole(low: int, high: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not low <= (number := _integer(text)) <= high:
+            raise argparse.ArgumentTypeError(f"{text!r:.40} is not from {low} to {high}")
+        return number
+
+    return parse
 
 
 def _grid_size(text: str) -> tuple[int, int]:

@@ -9,14 +9,26 @@ from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from sim.app import loop
 from sim.app.cli import DEFAULT_SIZE, map_options, parse_arguments
+from sim.app.errands import start_errand
+from sim.app.flag_checks import check_flags, check_outputs
 from sim.app.input.script import Step, parse_script
-from sim.app.output_flags import check_outputs
-from sim.app.session.destinations import NAMED_TERRAINS, Destination, Loading, named_terrain
+from sim.app.runs.recording import recording_run
+from sim.app.session.destinations import (
+    NAMED_TERRAINS,
+    Destination,
+    Loading,
+    named_terrain,
+    open_file,
+    open_run,
+    title_of,
+)
 from sim.app.session.dressing import dress, flood
+from sim.app.session.job import Job, Progress
 from sim.app.session.notices import Notices, complain, say
 from sim.app.session.session import Session
 from sim.app.session.trace import Trace
@@ -26,7 +38,7 @@ from sim.errors import InputError
 from sim.files import as_path
 from sim.terrain.formats import describe, export_terrain, saves
 from sim.terrain.ground import Terrain
-from sim.vehicles.spec.files import BUILT_IN, load_vehicle
+from sim.vehicles.spec.files import load_vehicle
 
 if TYPE_CHECKING:
     from sim.app.platform.screen import Screen
@@ -44,7 +56,7 @@ def main(words: Sequence[str] | None = None) -> int:
         arguments = parse_arguments(sys.argv[1:] if words is None else words)
         notices = Notices()
         settings = _settings(arguments, notices)
-        _check_flags(arguments)
+        check_flags(arguments)
         if arguments.info or arguments.export:
             _report(arguments)
         else:
@@ -61,9 +73,9 @@ def _settings(arguments: Namespace, notices: Notices) -> Settings:
     """The flags win over the user's settings, which fill in the terrain and the seed where none is given."""
     scripted = arguments.headless or arguments.benchmark or arguments.info or arguments.export
     settings = Settings() if scripted or arguments.drive is not None else Settings.of_user(notices.warn)
-    if arguments.terrain is None:
+    if arguments.terrain is None and not arguments.replay:
         arguments.terrain = settings.landscape if arguments.seed is None and not arguments.at else "hills"
-    given = {name: getattr(arguments, name) for name in ("seed", "scenery", "time", "quality")}
+    given = {name: getattr(arguments, name) for name in ("seed", "scenery", "time", "quality", "rivals")}
     settings = replace(settings, **{name: value for name, value in given.items() if value is not None})
     arguments.seed = settings.seed
     return settings
@@ -71,7 +83,7 @@ def _settings(arguments: Namespace, notices: Notices) -> Settings:
 
 def _report(arguments: Namespace) -> None:
     source = _terrain_source(arguments)
-    destination = source.wait() if isinstance(source, Loading) else source
+    destination = source.wait() if isinstance(source, Job) else source
     check_outputs(arguments, destination.terrain.source.files)
     _dress(arguments, destination.terrain)
     terrain, facts = destination.terrain, describe(destination.terrain)
@@ -91,16 +103,17 @@ def _drive(arguments: Namespace, settings: Settings, notices: Notices, started: 
     script = None if text is None else parse_script(text)
     vehicle = None if arguments.vehicle is None else load_vehicle(arguments.vehicle)
     source = _terrain_source(arguments)
-    destination = source.result(_QUICK_LOAD) if isinstance(source, Loading) else source
+    destination = source.result(_QUICK_LOAD) if isinstance(source, Job) else source
 
     with ExitStack() as cleanup:
         screen = _open_screen(arguments, settings, script, cleanup)
-        if destination is None and isinstance(source, Loading):
+        if destination is None and isinstance(source, Job):
             destination = screen.show_loading(source) if screen and screen.window else source.wait()
         if destination is None:
             return
         check_outputs(arguments, destination.terrain.source.files)
-        _dress(arguments, destination.terrain)
+        if not destination.run:
+            _dress(arguments, destination.terrain)
         session = Session(
             replace(destination, start=flagged_start(arguments, destination.terrain) or destination.start),
             vehicle or destination.vehicle or load_vehicle(settings.vehicle),
@@ -116,18 +129,20 @@ def _drive(arguments: Namespace, settings: Settings, notices: Notices, started: 
             session.playback.listeners.append(cleanup.enter_context(Trace(as_path(arguments.trace))).write)
 
         drive = loop.MainLoop(session, screen, script)
-        timings = None
-        with loop.ending_safely(session):
+        errand, timings = start_errand(drive, arguments), {}
+        with loop.ending_safely(session), ExitStack() as recording:
+            if arguments.record:
+                recording.enter_context(recording_run(session, as_path(arguments.record)))
             if arguments.benchmark:
                 timings = drive.run_timed(started)
             elif arguments.headless:
-                drive.run_headless()
+                drive.run_headless(errand.is_done)
             else:
                 drive.run_in_real_time()
             if arguments.screenshot:
                 drive.save_picture(as_path(arguments.screenshot))
-        if timings:
-            say(json.dumps(timings))
+        if figures := errand.result() | timings:
+            say(json.dumps(figures))
 
 
 def _dress(arguments: Namespace, terrain: Terrain) -> None:
@@ -137,8 +152,10 @@ def _dress(arguments: Namespace, terrain: Terrain) -> None:
     dress(terrain, arguments.scenery or "auto", personal=False)
 
 
-def _terrain_source(arguments: Namespace) -> Destination | Loading:
+def _terrain_source(arguments: Namespace) -> Destination | Job[Destination]:
     name, options = arguments.terrain, map_options(arguments)
+    if arguments.replay:
+        return Job(title_of([arguments.replay]), partial(_open_replay, arguments), "Reading")
     is_named = name.lower() in NAMED_TERRAINS
     if options and (is_named or name.lower().endswith(saves.SUFFIX)):
         raise InputError(
@@ -149,6 +166,13 @@ def _terrain_source(arguments: Namespace) -> Destination | Loading:
     if not as_path(name).suffix and not os.path.lexists(name):
         raise InputError(f"--terrain {name!r:.60} is neither a file nor one of {', '.join(NAMED_TERRAINS)}")
     return Loading(*arguments.tiles, name, **options)
+
+
+def _open_replay(arguments: Namespace, progress: Progress) -> Destination:
+    """--terrain says where the run's large map is now."""
+    names = [*arguments.tiles, arguments.terrain]
+    moved = open_file(*names, progress=progress, **map_options(arguments)) if arguments.terrain else None
+    return open_run(as_path(arguments.replay), moved.terrain if moved else None)
 
 
 def _open_screen(
@@ -163,22 +187,3 @@ def _open_screen(
     return cleanup.enter_context(
         Screen(size, settings.quality, arguments.headless, vsync=not arguments.benchmark, fit=fit)
     )
-
-
-def _check_flags(arguments: Namespace) -> None:
-    """Refuse now what would fail, or do harm, only after a long drive."""
-    if arguments.export_size is not None and not arguments.export:
-        raise InputError("--export-size needs --export FILE")
-    if arguments.export_for and not arguments.export:
-        raise InputError("--export-for needs --export FILE")
-    if arguments.at and arguments.lonlat:
-        raise InputError("--at and --lonlat both say where to start: give one")
-    if arguments.info or arguments.export:
-        for flag in ("drive", "screenshot", "trace", "benchmark"):
-            if getattr(arguments, flag):
-                raise InputError(f"--info and --export quit without driving, so leave out --{flag}")
-    if arguments.screenshot is not None and as_path(arguments.screenshot).suffix.lower() != ".png":
-        raise InputError(f"--screenshot {arguments.screenshot}: the name must end in .png")
-
-    names = arguments.terrain, arguments.vehicle
-    check_outputs(arguments, [name for name in names if name and name not in (*NAMED_TERRAINS, *BUILT_IN)])

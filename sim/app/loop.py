@@ -3,7 +3,7 @@
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,7 @@ import numpy as np
 
 from sim.app.input.inputs import Inputs
 from sim.app.input.script import Step, play
+from sim.app.rally.rally import Rally
 from sim.app.session.notices import say
 from sim.app.session.session import Session
 from sim.app.ui.menu.pages import open_menu
@@ -35,6 +36,7 @@ class MainLoop:
         self.user = Inputs(self, onlooker=self.scripted)
         self._driver = self.user if script is None else Inputs(self)
         self._script = None if script is None else play(script, self._driver, lambda: session.running)
+        self.rally: Rally = Rally(session)
         self._quality = session.settings.quality  # as last seen; the menu may change it
         self._owed = 0.0  # beats that have come due and not been run
 
@@ -65,8 +67,9 @@ class MainLoop:
             self._beat()
         self._screen.show(self.session, min(self._owed, 1.0), seconds)
 
-    def run_headless(self) -> None:
-        while self._script and self.session.running:
+    def run_headless(self, is_done: Callable[[], bool] = lambda: True) -> None:
+        """To the script's end or, if there is none, until `is_done`."""
+        while self.session.running and (self._script or not is_done()):
             self._beat()
             if self._screen:  # so that a picture has the camera where a driver would see it
                 self.session.move_camera(1.0, TICK)
@@ -104,7 +107,7 @@ class MainLoop:
             self.session.quit()
 
     def open_menu(self) -> None:
-        open_menu(self.session)
+        open_menu(self.session, self.rally)
 
     def take_screenshot(self) -> None:
         stem = time.strftime("hilldrive-%Y%m%d-%H%M%S")

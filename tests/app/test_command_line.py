@@ -98,7 +98,7 @@ def test_help_and_version():
     assert run_program("--version").stdout == f"Hilldrive {sim.__version__}\n"
     lines = run_program("--help").stdout.splitlines()
     assert "examples:" in lines
-    assert len(lines) < 66
+    assert len(lines) < 90  # about a line for each flag, of which there are some fifty
 
 
 def test_the_library_and_a_headless_drive_load_neither_pygame_nor_opengl():

@@ -66,6 +66,10 @@ GROUPS = {
         Action("open recovered", "L", "last run's unsaved edits",
                lambda app: app.session.document.open_recovered()),
     ),
+    "Rally": (
+        Action("rally", "G PadUp", "next stage", lambda app: app.rally.next_stage(), intro="rally"),
+        Action("restart", "Shift+G PadDown", "the same stage again", lambda app: app.rally.restart()),
+    ),
     "Time": (
         Action("rewind", "Backspace PadLB", "hold to rewind"),
         Action("pause", "P", "pause", lambda app: app.session.playback.toggle_pause()),

@@ -11,7 +11,8 @@ from sim.app.platform.context import open_context
 from sim.app.platform.sdl import pygame
 from sim.app.platform.speaker import Speaker
 from sim.app.platform.window import Window
-from sim.app.session.destinations import Destination, Loading
+from sim.app.session.destinations import Destination
+from sim.app.session.job import Job
 from sim.app.session.session import Session, Shot
 from sim.errors import InputError
 from sim.render.quality import QUALITIES
@@ -121,7 +122,7 @@ class Screen:
             time.sleep(max(frame_began + 1 / (_SOFTWARE_RATE if self._software else _GPU_RATE) - now, 0.0))
         return self._dozing
 
-    def show_loading(self, loading: Loading) -> Destination | None:
+    def show_loading(self, loading: Job[Destination]) -> Destination | None:
         """Keep a progress bar up until the file is open. None if the user closes the window first."""
         assert self.window
         while not self.window.asked_to_close():

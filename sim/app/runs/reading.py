@@ -68,6 +68,12 @@ def read_poses(path: Path) -> list[Scene]:
         return _read_scenes(archive, _read_manifest(archive))
 
 
+def known_options(stored: dict[str, Any]) -> dict[str, Any]:
+    """Those that `load_terrain` takes, of the keywords that a file has kept."""
+    known = inspect.signature(load_terrain).parameters.keys() - {"path", "progress"}
+    return {name: value for name, value in stored.items() if name in known}
+
+
 def _read_manifest(archive: "ZipFile") -> dict[str, Any]:
     if {each.compress_type for each in archive.filelist} - {0, 8}:  # stored, and deflated
         raise InputError("it is damaged, or was packed again by a method other than deflate")
@@ -178,11 +184,10 @@ def _find_map(named: Any, folder: Path, given: Terrain | None) -> Terrain | None
     if given:
         return given
     files, options = [str(name) for name in field(named, "files", list)], field(named, "options", dict)
-    known = inspect.signature(load_terrain).parameters.keys() - {"path", "progress"}
     local = [Path(name) for name in files if not PureWindowsPath(name).drive.startswith("\\\\")]  # no shares
     for paths in ([folder / PureWindowsPath(name).name for name in files], local):
         if paths and len(paths) == len(files) and all(path.exists() for path in paths):
-            return load_terrain(paths, **{name: value for name, value in options.items() if name in known})
+            return load_terrain(paths, **known_options(options))
     raise InputError(
         f"it was driven on a large map, {', '.join(files):.200}, which is not there. "
         "Put the map beside the run, or name it with --terrain"

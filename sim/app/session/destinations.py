@@ -1,5 +1,6 @@
 """Getting a terrain by name or from a file, in the background if need be."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -73,9 +74,14 @@ def _vehicle_of(place: Place, path: Path) -> Vehicle:
     return load_vehicle(place.vehicle)
 
 
+def title_of(names: Sequence[str]) -> str:
+    return Path(names[0]).name + f" and {len(names) - 1} more" * (len(names) > 1)
+
+
 class Loading(Job[Destination]):
     """A file, or the tiles of one map, being opened on another thread."""
 
     def __init__(self, *names: str, **options: Any) -> None:
-        title = Path(names[0]).name + f" and {len(names) - 1} more" * (len(names) > 1)
-        super().__init__(title, lambda progress: open_file(*names, progress=progress, **options), "Reading")
+        super().__init__(
+            title_of(names), lambda progress: open_file(*names, progress=progress, **options), "Reading"
+        )

@@ -3,6 +3,7 @@
 import os
 import shlex
 import time
+from typing import Any
 
 from sim.app.session.destinations import NAMED_TERRAINS, Destination, Loading
 from sim.app.session.edit_saver import EditSaver
@@ -74,11 +75,11 @@ class Document:
         seed = (self.seed * 21 + 7_919) % 100_000  # passes all 100,000 before it repeats
         return self.named(self.terrain.landscape, seed)
 
-    def load_in_background(self, *names: str) -> None:
+    def load_in_background(self, *names: str, **options: Any) -> None:
         if self.loading:
             self._notices.warn(f"{self.loading.name} is still loading; drop {names[0]} again when it is done")
         else:
-            self.loading = Loading(*names)
+            self.loading = Loading(*names, **options)
 
     def take_loaded(self) -> Destination | None:
         """What was loading, once it is ready. A file that fails only shows its message."""

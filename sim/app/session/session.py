@@ -209,7 +209,7 @@ class Session:
             self._own_world.place(place.x, place.y, place.yaw)
             self.take_over(self._own_world)
 
-    def wait_for(self, job: Job[_T], then: Callable[[_T], None]) -> None:
+    def wait_for(self, job: Job[_T], then: Callable[[_T], object]) -> None:
         """A person sees its progress and may cancel it. A script simply waits, so that it repeats exactly."""
 
         def finish() -> None:

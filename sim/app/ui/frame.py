@@ -1,9 +1,11 @@
 """One whole frame: the scene, the overlays on it, and the HUD."""
 
 from collections.abc import Callable
+from typing import Any
 
-from sim.app.runs.replay import Replay
-from sim.app.session.destinations import Loading
+from sim.app.rally.attempt import Attempt
+from sim.app.rally.race import course_of
+from sim.app.session.job import Job
 from sim.app.session.session import Session, Shot
 from sim.app.ui import hud
 from sim.app.ui.brush_outline import draw_brush_outline
@@ -32,7 +34,7 @@ class FrameRenderer:
         if self.overlays:
             self._draw_overlays(session, scene)
 
-    def draw_loading(self, loading: Loading, size: tuple[int, int]) -> None:
+    def draw_loading(self, loading: Job[Any], size: tuple[int, int]) -> None:
         self.renderer.clear(size)
         self._canvas.begin(size)
         self.hud.draw_progress(loading)
@@ -56,7 +58,7 @@ class FrameRenderer:
 
 def _scene_of(session: Session, shot: Shot) -> Scene:
     world, options = session.world, session.view
-    course = world.course if isinstance(world, Replay) else None
+    course, race = course_of(world), world if isinstance(world, Attempt) else None
     return Scene(
         world.terrain,
         shot.snapshot,
@@ -66,6 +68,8 @@ def _scene_of(session: Session, shot: Shot) -> Scene:
         see_through=options.explain,
         time_of_day=session.settings.time,
         rivals=shot.rivals,
+        ghost=race.ghost_at(shot.snapshot.time) if race else None,
         ribbons=[course.ribbon] if course else [],
         gates=course.props if course else [],
+        next_gate=int(race.standings.next_gate[0]) if race else 0,
     )

@@ -4,13 +4,14 @@ import math
 import textwrap
 from typing import Any
 
+from sim.app.rally.attempt import Attempt
 from sim.app.runs.replay import Replay
 from sim.app.session.job import Job
 from sim.app.session.notices import Notices
 from sim.app.session.playback import SLOW_MOTION
 from sim.app.session.session import Session
 from sim.app.session.waiting import Waiting
-from sim.app.ui import dashboard
+from sim.app.ui import dashboard, race_hud
 from sim.app.ui.key_help import draw_key_help
 from sim.app.ui.minimap import SIDE, Minimap
 from sim.app.ui.replay_bar import draw_replay_bar
@@ -48,6 +49,9 @@ class Hud:
         if isinstance(world, Replay):
             draw_replay_bar(canvas, world, session.bindings)
             status_top += 24 * canvas.unit
+        elif isinstance(world, Attempt) and not session.view.all_keys:
+            race_hud.draw_race(canvas, world, scene.view, session.bindings)
+            status_top += (race_hud.HEIGHT + 52) * canvas.unit
         elif not session.view.all_keys:  # they need its room
             self._draw_compass(-math.degrees(snapshot.pose.yaw), width / 2, margin)
         if clipmap:

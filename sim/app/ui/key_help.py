@@ -27,7 +27,7 @@ def draw_key_help(
         brush = sculptor.tool.upper(), f"{sculptor.radius:g} m radius, {sculptor.strength:.0%} strength"
         canvas.table([brush, *_rows(GROUPS["Sculpting"], bindings, gamepad)], left, top)
     else:
-        canvas.table([(bindings.label("help"), "keys")], left, top, 0.7)
+        canvas.table([(bindings.label("help"), "keys"), (bindings.label("rally"), "rally")], left, top, 0.7)
 
 
 def _rows(actions: Iterable[Action], bindings: Bindings, gamepad: bool) -> list[Row]:

@@ -3,14 +3,18 @@
 import os
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from sim.app.input.actions import ACTIONS, GROUPS
-from sim.app.session.destinations import NAMED_TERRAINS
+from sim.app.rally.rally import Rally
+from sim.app.runs.reading import known_options
+from sim.app.session.destinations import NAMED_TERRAINS, title_of
 from sim.app.session.recovery import recovery_files
 from sim.app.session.session import Session
 from sim.app.settings.settings import CHOICES
 from sim.app.ui.menu.items import Item, choice
-from sim.app.ui.menu.menu import Menu
+from sim.app.ui.menu.menu import Menu, Page
+from sim.app.ui.menu.rally_page import RallyPage
 from sim.terrain.perlin import PerlinTerrain
 from sim.vehicles.spec.definition import Vehicle
 from sim.vehicles.spec.files import BUILT_IN
@@ -18,11 +22,15 @@ from sim.vehicles.spec.files import BUILT_IN
 _VOLUME_STEPS = 10
 
 
-def open_menu(session: Session) -> None:
-    pages = {"Drive": _drive, "Open": _open, "Options": _options, "Keys": _keys}
-    session.open_panel(
-        Menu({title: partial(page, session) for title, page in pages.items()}, session.close_panel)
-    )
+def open_menu(session: Session, rally: Rally) -> None:
+    pages: dict[str, Page] = {
+        "Drive": partial(_drive, session),
+        "Rally": RallyPage(session, rally),
+        "Open": partial(_open, session),
+        "Options": partial(_options, session),
+        "Keys": partial(_keys, session),
+    }
+    session.open_panel(Menu(pages, session.close_panel))
 
 
 def _drive(session: Session, menu: Menu) -> list[Item]:
@@ -61,18 +69,17 @@ def _go_to(session: Session, name: str, seed: int) -> None:
 
 
 def _open(session: Session, menu: Menu) -> list[Item]:
-    def file_item(paths: list[Path], value: str, name: str = "") -> Item:
-        def load() -> None:
-            menu.close()
-            session.document.load_in_background(*map(str, paths))
+    def load(files: list[str], options: dict[str, Any]) -> None:
+        menu.close()
+        session.document.load_in_background(*files, **known_options(options))
 
-        name = name or paths[0].name + f" and {len(paths) - 1} more" * (len(paths) > 1)
-        return Item(name, value, choose=load)
-
-    recent = [[Path(name) for name in each["files"]] for each in session.settings.recent]
-    maps = [file_item(paths, str(paths[0].parent)) for paths in recent if os.path.lexists(paths[0])]
+    maps = [
+        Item(title_of(each["files"]), str(first.parent), choose=partial(load, each["files"], each["options"]))
+        for each in session.settings.recent
+        if os.path.lexists(first := Path(each["files"][0]))
+    ]
     files = recovery_files() if session.settings.personal else []
-    unsaved = [file_item([each.path], each.when, each.ground) for each in files]
+    unsaved = [Item(each.ground, each.when, choose=partial(load, [str(each.path)], {})) for each in files]
     return [
         *([Item("UNSAVED EDITS"), *unsaved] if unsaved else []),
         *([Item("RECENT MAPS AND SAVES"), *maps] if maps else []),

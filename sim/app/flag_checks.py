@@ -1,0 +1,50 @@
+"""Refusing flags that do not go together, and outputs that would fail or do harm."""
+
+from argparse import Namespace
+from collections.abc import Iterable
+
+from sim.app.session.destinations import NAMED_TERRAINS
+from sim.errors import InputError
+from sim.files import PathLike, as_path
+from sim.outputs import check_output
+from sim.vehicles.spec.files import BUILT_IN
+
+_RECORDINGS = (".hillrun",)
+# Each output's kind of file, as `check_output` names it; None where the extension tells.
+_KINDS = {"screenshot": "screenshot", "trace": "trace", "export": None, "record": None}
+
+
+def check_flags(arguments: Namespace) -> None:
+    """Refuse now what would fail, or do harm, only after a long drive."""
+    if arguments.export_size is not None and not arguments.export:
+        raise InputError("--export-size needs --export FILE")
+    if arguments.export_for and not arguments.export:
+        raise InputError("--export-for needs --export FILE")
+    if arguments.at and arguments.lonlat:
+        raise InputError("--at and --lonlat both say where to start: give one")
+    if arguments.info or arguments.export:
+        for flag in ("drive", "screenshot", "trace", "benchmark", "rally", "record", "replay"):
+            if getattr(arguments, flag):
+                raise InputError(f"--info and --export quit without driving, so leave out --{flag}")
+    if arguments.screenshot is not None and as_path(arguments.screenshot).suffix.lower() != ".png":
+        raise InputError(f"--screenshot {arguments.screenshot}: the name must end in .png")
+
+    if arguments.record is not None and as_path(arguments.record).suffix.lower() not in _RECORDINGS:
+        raise InputError(f"--record {arguments.record}: the name must end in {', '.join(_RECORDINGS)}")
+    if arguments.autopilot and not arguments.rally:
+        raise InputError("--autopilot needs --rally N")
+    for flag in ("rally", "vehicle", "at", "lonlat", "scenery", "water") if arguments.replay else ():
+        if getattr(arguments, flag) is not None:
+            raise InputError(f"--replay shows a run as it was driven, so leave out --{flag}")
+
+    names = arguments.terrain, arguments.vehicle, arguments.replay
+    check_outputs(arguments, [name for name in names if name and name not in (*NAMED_TERRAINS, *BUILT_IN)])
+
+
+def check_outputs(arguments: Namespace, inputs: Iterable[PathLike]) -> None:
+    """No output may replace an input, another output, or a file of another kind."""
+    taken = list(inputs)
+    for flag, kind in _KINDS.items():
+        if (name := getattr(arguments, flag)) is not None:
+            check_output(f"--{flag}", name, taken, kind)
+            taken.append(name)
