@@ -1,6 +1,6 @@
 """What rivals and a rally's props add to a frame: `fast` at 1280x720, with the tank, all in view and near.
 
-The kinds of frame take turns, over the same recorded drive. Driving itself is not timed.
+The kinds of frame take turns, during one recorded drive. Driving itself is not timed.
 Usage: python benchmarks/rivals.py [FRAMES]
 """
 
@@ -22,7 +22,7 @@ from sim.render.vehicle.interpolation import interpolate
 from sim.render.vehicle.trail import Trail
 
 SIZE = (1280, 720)
-TURN = 8  # frames of one kind in a row, so that each overlaps the one before it, as in a drive
+TURN = 4  # frames of one kind in a row, so that each overlaps the one before it, as in a drive
 GRID = np.array([(0, 0), (-5, 3), (5, 5), (1, 14), (-7, 18), (8, 24), (-2, 32), (4, 45)], float)
 
 
@@ -34,7 +34,7 @@ def main(frames: int) -> None:
     terrain, tank = sim.PerlinTerrain(), sim.load_vehicle("tank")
     fleet = sim.Fleet(terrain, tank, *GRID.T, 0.0)
     states = []
-    for _ in range(frames + 1):
+    for _ in range(frames // 2 + 1):
         fleet.step(sim.Controls(1.0))
         states.append(fleet.state)
     north = np.arange(-50.0, 10_000.0)
@@ -52,18 +52,16 @@ def main(frames: int) -> None:
         from sim.render.scene import Scene  # OpenGL is loaded only once there is a screen
 
         renderer, camera, trail = screen.frame_renderer.renderer, ChaseCamera(), Trail(tank)
-        for first in range(0, frames, TURN):
-            for kind, (rivals, props) in kinds.items():
-                camera.snap()
-                for tick in range(first, min(first + TURN, frames)):
-                    began = clocks()
-                    everyone = interpolate(states[tick], states[tick + 1], 0.5)
-                    own, others = everyone[0], everyone[1 : rivals + 1] if rivals else None
-                    camera.follow(terrain, tank, own.pose, own.speed, 1 / 60)
-                    view = camera.view(terrain, tank, own.pose, SIZE)
-                    renderer.draw(Scene(terrain, own, trail, view, rivals=others, **props), screen.finish)
-                    if tick > first + 1:  # the first frames of a turn go back to an earlier place
-                        times[kind].append(clocks() - began)
+        for frame in range(frames):
+            kind = list(kinds)[frame // TURN % len(kinds)]
+            (rivals, props), began = kinds[kind], clocks()
+            everyone = interpolate(states[frame // 2], states[frame // 2 + 1], frame % 2 / 2)
+            own, others = everyone[0], everyone[1 : rivals + 1] if rivals else None
+            camera.follow(terrain, tank, own.pose, own.speed, 1 / 120)
+            view = camera.view(terrain, tank, own.pose, SIZE)
+            renderer.draw(Scene(terrain, own, trail, view, rivals=others, **props), screen.finish)
+            if frame % TURN:  # a turn's first frame still waits for one of the kind before
+                times[kind].append(clocks() - began)
         print(f"{screen.renderer}\n\n| Median frame | Time | Ratio | CPU time | Ratio |\n{'|---' * 5}|")
     alone = np.median(times["Alone"], axis=0)
     for kind, each in times.items():
@@ -72,4 +70,4 @@ def main(frames: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 200)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 600)

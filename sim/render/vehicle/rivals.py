@@ -23,7 +23,7 @@ from sim.vehicles.spec.definition import Vehicle
 
 _GHOST_SLOT = MOST_RIVALS  # the joints' texture has a slot for each rival, and then this one
 _GHOST_OPACITY = 0.5
-_NEAR_SIZE = 70  # pixels of length, below which a vehicle gets its far model
+_NEAR_SIZE = 200  # pixels across the sphere around a vehicle, below which it gets its far model
 _SHADOW_RANGE = 120.0  # m
 _SHADOW_COLOUR = (0.02, 0.04, 0.1)
 # A shadow's outline, in half widths and half lengths of the vehicle. It is drawn as three rings: a point
@@ -125,7 +125,7 @@ class RivalsPass:
     def _place(
         self, vehicles: Snapshot, first_slot: int, clipmap: Clipmap, view: View
     ) -> Iterator[tuple[int, float, tuple[float, ...]]]:
-        """Place the joints. For each vehicle in view: its number, length in pixels, and instance data."""
+        """Place the joints. For each vehicle in view: its number, size in pixels, and instance data."""
         joints, model = rigged(vehicles.vehicle)
         places, radius = (
             vehicles.pose.position.reshape(-1, 3),
