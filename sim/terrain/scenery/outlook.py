@@ -41,7 +41,18 @@ def find_scenic_start(
         start = float(x[place]), float(y[place]), float(_YAWS[heading])
         if (score := scores[place, heading] - strictness * _faults(terrain, *start)) > best:
             best, chosen = score, start
-    return chosen
+    return _past_near_trees(terrain, *chosen)
+
+
+def _past_near_trees(terrain: Terrain, x: float, y: float, yaw: float) -> tuple[float, float, float]:
+    """Move up the run a little if that takes us past a tree, whose crown would hang into the picture."""
+    _, near = terrain.land.solids_near(np.array([x]), np.array([y]), 30.0)
+    local = ((near.x - x + 1j * (near.y - y)) * np.exp(-1j * yaw))[near.height > _EYE]  # right + i ahead
+    until_unseen = local.imag + 8 - 0.75 * abs(local.real)  # m, for a chase camera 8 m behind
+    onward = until_unseen[until_unseen < 12].max(initial=0.0)
+    moved = float(round(x - np.sin(yaw) * onward)), float(round(y + np.cos(yaw) * onward)), yaw
+    gentle = terrain.land.footing(np.array(moved[:1]), np.array(moved[1:2]))[1][0] < 0.2
+    return moved if onward and gentle and not _faults(terrain, *moved) else (x, y, yaw)
 
 
 def _finalists(
