@@ -1,8 +1,9 @@
 """Where rays first meet the ground, exactly.
 
-A ray is cut into slabs by the grid lines that it crosses most often. It can meet the ground only in a slab
-where it comes below the highest corner nearby. There it is cut again at every edge of a triangle. Between
-two such cuts both the ray and the ground are straight, so their meeting point is a simple proportion.
+A ray is cut into slabs by the grid lines that it crosses most often, and its height over the ground is found
+at each line. It can meet the ground only in a slab where it comes lower than the ground can bulge. There it
+is cut again at every edge of a triangle. Between two such cuts both the ray and the ground are straight, so
+their meeting point is a simple proportion.
 """
 
 from typing import TYPE_CHECKING, NamedTuple
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 HORIZON = 8000.0  # m, measured on the level, at which a ray over endless ground is given up
 _LONGEST = 1e13  # m; stands in for an endless ray
+_ROUNDING = 1e-3  # m; more than a height can be wrong by, even far from the origin
 _SLABS_AT_ONCE = 16_384
 _FEWEST_SLABS, _MOST_SLABS = 16, 1024  # of each ray in a round
 _CROWD = 16  # rays, from which it pays to leap through empty air
@@ -39,7 +41,10 @@ def distances_to_ground(terrain: "Terrain", origins: Floats, directions: Floats,
     """For origins and unit directions of shape (3, rays); infinity for a miss."""
     raised = max((float(tile.max(initial=0.0)) for tile in terrain.edits.tiles.values()), default=0.0)
     rays = _Rays(origins, directions, *_span(terrain, origins, directions, longest, raised))
-    distances, slabs = np.full(len(longest), np.inf), _FEWEST_SLABS
+    distances, slabs = (
+        np.full(len(longest), np.inf),
+        _FEWEST_SLABS if len(longest) >= _CROWD else _MOST_SLABS // 8,
+    )
     flying = np.flatnonzero(rays.near <= rays.far)
     while flying.size:
         marching = flying
@@ -91,17 +96,22 @@ def _march(terrain: "Terrain", rays: _Rays, slabs: int) -> tuple[Floats, Floats]
     lines = sign * (np.floor(sign * main) + np.arange(slabs + 1)[:, None])
     to_lines = (lines - main) / (sign * np.maximum(abs(main_rate), 1e-30))
 
-    rows = np.floor(side + side_rate * to_lines).astype(np.int64) + _ROWS
-    columns = lines.astype(np.int64)
+    along_lines = side + side_rate * to_lines
+    below = np.floor(along_lines)
+    rows, columns = below.astype(np.int64) + _ROWS, lines.astype(np.int64)
     corners = terrain.corners(np.where(eastward, columns, rows), np.where(eastward, rows, columns))
-    highest, lowest = corners.max(axis=0), corners.min(axis=0)
+    rises = corners[1:] - corners[:-1]
+    gaps = start[2] + rays.directions[2] * to_lines - corners[1] - rises[1] * (along_lines - below)
 
+    # If the rises along a slab's two lines differ by r at most, the slope under the ray varies by 3 r at
+    # most. The ground then bulges above a straight line by no more than a quarter of that.
+    most, least = rises.max(axis=0), rises.min(axis=0)
+    bulge = 0.75 * (np.maximum(most[:-1], most[1:]) - np.minimum(least[:-1], least[1:]))
+    possible = np.minimum(gaps[:-1], gaps[1:]) <= bulge + _ROUNDING
     cuts = np.minimum(rays.near + np.maximum(to_lines, 0.0), rays.far)
-    z = rays.origins[2] + rays.directions[2] * cuts
-    possible = np.minimum(z[:-1], z[1:]) <= np.maximum(highest[:-1], highest[1:]) + 1e-9
-    possible[1:] &= cuts[1:-1] < rays.far
-    buried = z[1:] < np.minimum(lowest[:-1], lowest[1:])
-    possible[1:] &= ~np.logical_or.accumulate(buried[:-1])
+    possible[1:] &= (cuts[1:-1] < rays.far) & ~np.logical_or.accumulate(gaps[1:-1] < -_ROUNDING)
+    if not possible.any():
+        return np.full(len(main), np.inf), rays.near + to_lines[-1]
     slab, ray = np.nonzero(possible)
     hits = np.full(possible.shape, np.inf)
     hits[slab, ray] = _hits_in_slabs(

@@ -50,6 +50,17 @@ def test_rays_meet_the_exact_triangles():
     assert terrain.raycast(origins, directions, 3) == pytest.approx(np.where(expected <= 3, expected, np.inf))
 
 
+def test_rays_that_graze_bumps_between_the_grid_lines():
+    random = np.random.default_rng(5)
+    terrain, turn = sim.HeightMap(ROUGH), random.uniform(0, 7, 1500)
+    targets = random.uniform((3, 3, 0), (13, 9, 0), (1500, 3))
+    targets[:, 2] = terrain.height(targets[:, 0], targets[:, 1]) - 0.001
+    directions = np.column_stack([np.cos(turn), np.sin(turn), random.normal(0, 0.5, 1500)])
+    assert np.isfinite(
+        terrain.raycast(targets - 0.9 * directions, directions, 0.901 * np.linalg.norm(directions, axis=1))
+    ).all()
+
+
 def test_a_level_ray_finds_a_far_spike_by_a_centimetre():
     heights = np.zeros((5, 3000))
     heights[2, 2900] = 50

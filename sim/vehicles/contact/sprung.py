@@ -101,9 +101,12 @@ def _damp_overshoot(hulls: Hulls, move: Floats, size: Floats) -> None:
 def _find_scrapes(hulls: Hulls) -> None:
     """A hull that rests on its wheels with a skid in the ground is not at rest yet."""
     frame = hulls.frame()
-    depths = hulls.chassis.skid_depths(hulls.ground, frame) * upness(frame)
-    hulls.clearance = hulls.chassis.clearance(depths)
-    hulls.restless |= depths.max(axis=0) > 0
+    belly, others = np.split(
+        hulls.chassis.skid_depths(hulls.ground, frame), [len(hulls.chassis.vehicle.belly)]
+    )
+    deepest = belly.max(axis=0, keepdims=True)
+    hulls.clearance = hulls.chassis.clearance(deepest * upness(frame))
+    hulls.restless |= np.vstack([deepest, others]).max(axis=0) > 0
 
 
 def _lift_clear(hulls: Hulls) -> None:
