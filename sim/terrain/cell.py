@@ -35,8 +35,12 @@ class Cell(NamedTuple):
         return Cell(centre, (south_rise + north_rise) / 2, (north - south) / 2, twist)
 
     def height(self, u: Floats, v: Floats) -> Floats:
-        """Where a vertical ray through (u, v) meets the cell. Each `abs` folds it along one diagonal."""
-        return self.centre + self.east * u + self.north * v + self.twist * (abs(v + u) - abs(v - u))
+        """Where a vertical ray through (u, v) meets the cell."""
+        height = self.twist * (abs(v + u) - abs(v - u))  # each `abs` folds the cell along one diagonal
+        height += self.east * u
+        height += self.north * v
+        height += self.centre
+        return height
 
     def slopes(self, u: Floats, v: Floats) -> tuple[Floats, Floats]:
         """Rise per metre east and north of the triangle that holds (u, v)."""

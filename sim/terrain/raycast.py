@@ -21,6 +21,7 @@ _ROUNDING = 1e-3  # m; more than a height can be wrong by, even far from the ori
 _SLABS_AT_ONCE = 16_384
 _FEWEST_SLABS, _MOST_SLABS = 16, 1024  # of each ray in a round
 _CROWD = 16  # rays, from which it pays to leap through empty air
+_WORTH_A_LEAP = 100.0  # m that such rays must still have to go
 _ROWS = np.arange(-1, 3).reshape(4, 1, 1)  # of the corners on a grid line that border the slabs beside it
 _EDGE_FAMILIES = np.array([[1, 0], [0, 1], [1, 1], [1, -1]])  # on an edge, x, y, x + y or x - y is whole
 
@@ -45,17 +46,21 @@ def distances_to_ground(terrain: "Terrain", origins: Floats, directions: Floats,
         np.full(len(longest), np.inf),
         _FEWEST_SLABS if len(longest) >= _CROWD else _MOST_SLABS // 8,
     )
+    main_axes = abs(directions[:2]).argmax(axis=0)
     flying = np.flatnonzero(rays.near <= rays.far)
     while flying.size:
         marching = flying
-        if flying.size >= _CROWD and slabs > 2 * _FEWEST_SLABS and terrain.slope_bound < np.inf:
+        long = np.count_nonzero(rays.far[flying] - rays.near[flying] > _WORTH_A_LEAP)
+        if long >= _CROWD and slabs > 2 * _FEWEST_SLABS and terrain.slope_bound < np.inf:
             leaps = _safe_leaps(terrain, rays.some(flying), raised)
             rays.near[flying] += leaps
             marching = flying[leaps < 4.0]
         count = max(min(slabs, _SLABS_AT_ONCE // max(marching.size, 1)), _FEWEST_SLABS)
-        for first in range(0, marching.size, _SLABS_AT_ONCE // count):
-            part = marching[first : first + _SLABS_AT_ONCE // count]
-            distances[part], rays.near[part] = _march(terrain, rays.some(part), count)
+        for axis in (0, 1):
+            alike = marching[main_axes[marching] == axis]
+            for first in range(0, alike.size, _SLABS_AT_ONCE // count):
+                part = alike[first : first + _SLABS_AT_ONCE // count]
+                distances[part], rays.near[part] = _march(terrain, rays.some(part), axis, count)
         flying = flying[np.isinf(distances[flying]) & (rays.near[flying] <= rays.far[flying])]
         slabs = min(2 * slabs, _MOST_SLABS)
     return distances
@@ -85,13 +90,11 @@ def _safe_leaps(terrain: "Terrain", rays: _Rays, raised: float) -> Floats:
     return np.maximum(gap, 0.0) / np.maximum(closing, 1e-9)
 
 
-def _march(terrain: "Terrain", rays: _Rays, slabs: int) -> tuple[Floats, Floats]:
+def _march(terrain: "Terrain", rays: _Rays, axis: int, slabs: int) -> tuple[Floats, Floats]:
     """Search each ray's next slabs. Returns the distances of the hits, and how far the search went."""
-    # `main` is whichever of x and y changes faster along the ray, and `side` is the other.
-    eastward = abs(rays.directions[0]) >= abs(rays.directions[1])
+    # `axis` is whichever of x and y changes faster along the rays. `main` is along it, and `side` across.
     start = rays.origins + rays.directions * rays.near
-    main, side = np.where(eastward, start[:2], start[1::-1])
-    main_rate, side_rate = np.where(eastward, rays.directions[:2], rays.directions[1::-1])
+    (main, side), (main_rate, side_rate) = start[[axis, 1 - axis]], rays.directions[[axis, 1 - axis]]
     sign = np.where(main_rate < 0, -1.0, 1.0)
     lines = sign * (np.floor(sign * main) + np.arange(slabs + 1)[:, None])
     to_lines = (lines - main) / (sign * np.maximum(abs(main_rate), 1e-30))
@@ -99,7 +102,7 @@ def _march(terrain: "Terrain", rays: _Rays, slabs: int) -> tuple[Floats, Floats]
     along_lines = side + side_rate * to_lines
     below = np.floor(along_lines)
     rows, columns = below.astype(np.int64) + _ROWS, lines.astype(np.int64)
-    corners = terrain.corners(np.where(eastward, columns, rows), np.where(eastward, rows, columns))
+    corners = terrain.corners(rows, columns) if axis else terrain.corners(columns, rows)
     rises = corners[1:] - corners[:-1]
     gaps = start[2] + rays.directions[2] * to_lines - corners[1] - rises[1] * (along_lines - below)
 
