@@ -70,7 +70,7 @@ void main() {
     top = mix(top, vec4(sandColour * (1.0 + 0.1 * fine.r), 0.07 * fine.a), layers.y);
     float treetops = clamp(soil.a + 2.0 * broad.r * soil.a * (1.0 - soil.a), 0.0, 1.0);
     top = mix(top, vec4(canopy * (1.0 + 0.5 * broad.r * soil.a), 0.5 * broad.b * soil.a), treetops);
-    float height = details.y + 14.0 * textureLod(grain, world.xy / 2048.0, 0.0).g + 0.3 * stone.g + 2.0 * crag.g;
+    float height = details.y + 7.0 * textureLod(grain, world.xy / 2048.0, 0.0).g + 0.3 * stone.g + 2.0 * crag.g;
     vec3 layered = 1.0 + steep * (0.14 * allStrata(height) * STRATA_TINT + 0.14 * gully.b + 0.06 * crag.b);
     float cracks = 1.0 - 0.16 * (1.0 - smoothstep(0.0, 0.025, abs(stone.g))) * (1.0 - smoothstep(0.03, 0.1, details.w));
     vec3 stony = rock * (layered + 0.1 * stone.g + 0.08 * stone.r + 0.08 * crag.g) * cracks;

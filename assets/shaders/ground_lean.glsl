@@ -13,6 +13,9 @@ PASSED vec4 bare;    // the colour of dirt, beach, rock or snow, which shows whe
 PASSED vec4 place;   // the position, and the height in the strata
 PASSED vec4 crag;    // the strength of two sizes of strata and of the facets; how much the smooth ground faces the light
 #endif
+#if defined(BARE) && !defined(NEAR)
+PASSED float treetops;  // the strength of their pattern
+#endif
 #ifdef SHADOWED
 PASSED vec3 shadowPlace;
 PASSED vec3 inShadow;  // the share of each colour that is left
@@ -52,20 +55,25 @@ void main() {
     float wooded = canopyShare(land, position);
     vec4 veil = haze(position);
     vec3 skylight = SKYLIGHT * fromSky, light = skylight + direct(dot(vertex.normal, sun)) * land.sunlight;
-    vec3 soil = faded(mix(soilColour(land), canopy, wooded), vertex) * shade;
+    vec3 soil = faded(mix(soilColour(land), canopy, 0.7 * wooded), vertex) * shade;
     tint = mix(toScreen(soil * soil * light), veil.rgb, veil.a);
 
 #ifdef BARE
     // One colour stands for all the bare layers: that of the topmost one that is near.
     vec4 margins = land.margins;
+#ifndef NEAR
+    margins.x = max(margins.x, 4.0 * (wooded - DENSE_WOODS));  // distant woods get a sharp edge too
+    treetops = 0.6 * wooded * (1.0 - veil.a);
+#endif
     float topmost = max(max(margins.x, margins.y), max(margins.z, margins.w));
-    vec3 over = smoothstep(-0.5, 0.5, margins.yzw - min(vec3(margins.x, max(margins.x, margins.y), max(max(margins.x, margins.y), margins.z)), 0.0));
-    vec3 colour = mix(mix(dirtColour, sandColour, over.x), canopy, wooded);
+    vec3 beneath = vec3(margins.x, max(margins.x, margins.y), max(max(margins.x, margins.y), margins.z));
+    vec3 over = smoothstep(-0.3, 0.3, margins.yzw - min(beneath, 0.0));
+    vec3 colour = mix(mix(dirtColour, sandColour, over.x), canopy, min(wooded / DENSE_WOODS, 1.0) * (0.3 + 0.7 * smoothstep(0.3, 0.5, wooded)));
     colour = mix(mix(colour, rock * (1.0 - 0.15 * land.hollow), over.y) * dampness(position.z), snowColour, over.z);
     colour = faded(colour, vertex) * mix(shade, 1.0, over.z);
 
     float rocky = over.y * (1.0 - over.z) * (1.0 - veil.a), steep = smoothstep(0.35, 0.9, length(land.slope));
-    place = vec4(position, land.height + 14.0 * textureLod(grain, world / 2048.0, 0.0).g + 0.12 * land.mottle);
+    place = vec4(position, land.height + 7.0 * textureLod(grain, world / 2048.0, 0.0).g + 0.12 * land.mottle);
     float layered = 0.14 * rocky * steep;
 #ifdef NEAR
     colour *= 1.0 + layered * strata(place.w * STRATA.z) * STRATA_TINT;
@@ -110,6 +118,7 @@ void main() {
     float exposed = 5.0 * bare.w + 22.0 * speckle;
 #else
     float layer = crag.x * strata(place.w * STRATA.y) + crag.y * strata(place.w * STRATA.z);
+    layer += treetops * speckle;
     float exposed = 5.0 * bare.w + 3.5 * speckle;
 #endif
     vec3 facet = unit(cross(dFdx(place.xyz), dFdy(place.xyz)));

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from sim.arrays import Bools, Floats
 from sim.render.daylight import Daylight
 from sim.render.ground import relief
-from sim.render.ground.relief import DRYNESS, FIELDS, HALO, HEIGHT, MARGINS, SUNLIGHT
+from sim.render.ground.relief import DRYNESS, FIELDS, HALO, HEIGHT, MARGINS, SUNLIGHT, WOODS
 from sim.render.quality import QUALITIES, Quality
 from sim.terrain.edits import Box
 from sim.terrain.ground import Terrain
@@ -23,6 +23,7 @@ from sim.terrain.ground import Terrain
 STRIP = 4  # cells by which a window moves
 BLOCK = 2  # cells a side of the squares that are culled as one
 LOWEST, HIGHEST, BAREST, TWIST = range(4)
+DENSE_WOODS = 0.62  # distant woods denser than this are drawn as a canopy with an edge
 STREAMING_BUDGET = 0.001  # s a frame, after which no further window moves unless it must
 FURTHEST_VIEW = 48_000.0  # m
 MOST_LEVELS = math.ceil(math.log2(FURTHEST_VIEW / min(each.far_reach for each in QUALITIES.values()))) + 1
@@ -124,7 +125,7 @@ class Level:
             own.transpose(1, 2, 0),
             coarse.transpose(1, 2, 0),
         )
-        self.floors[first:last], self.blocks[:, first // BLOCK : last // BLOCK] = _bounds(own, coarse)
+        self.floors[first:last], self.blocks[:, first // BLOCK : last // BLOCK] = _bounds(own, coarse, self.step)
         waiting = self.fresh_rows or rows
         self.fresh_rows = slice(min(first, waiting.start), max(last + 1, waiting.stop))
 
@@ -177,10 +178,12 @@ def _doubled(coarse: Floats) -> Floats:
     return fine
 
 
-def _bounds(own: Floats, coarse: Floats) -> tuple[Floats, Floats]:
+def _bounds(own: Floats, coarse: Floats, step: int) -> tuple[Floats, Floats]:
     """`Level.floors` and `Level.blocks`. A vertex lies anywhere between its own and its coarser values."""
     z = own[HEIGHT]
     barest = np.maximum(own[MARGINS:].max(axis=0), coarse[MARGINS:].max(axis=0))
+    if step >= 8:  # from here on, dense woods are a layer like the others
+        barest = np.maximum(barest, 4 * (np.maximum(own[WOODS], coarse[WOODS]) - DENSE_WOODS))
     most = np.array([-np.minimum(z, coarse[HEIGHT]), np.maximum(z, coarse[HEIGHT]), barest])
     most = np.maximum(most[:, :-1], most[:, 1:])
     twist = abs(z[:-1, :-1] + z[1:, 1:] - z[1:, :-1] - z[:-1, 1:]) / 4

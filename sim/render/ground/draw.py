@@ -10,7 +10,7 @@ from sim.arrays import Bools, Floats
 from sim.render.camera.view import View
 from sim.render.gpu.gl import Program, depth_kept, enabled, premultiplied
 from sim.render.ground import culling
-from sim.render.ground.clipmap import BAREST, HIGHEST, LOWEST, MOST_LEVELS, STRIP, Clipmap
+from sim.render.ground.clipmap import BAREST, DENSE_WOODS, HIGHEST, LOWEST, MOST_LEVELS, STRIP, Clipmap
 from sim.render.ground.mesh import GroundMesh, Runs
 from sim.render.ground.occlusion import horizon_for
 from sim.render.ground.reflection import Outline
@@ -54,7 +54,7 @@ class GroundPass:
         self._outline = None if quality.rich else Outline(2 * (quality.reach + STRIP))
         self._water_uniforms: dict[str, tuple[float, ...]] = {}
         self._shader = ("ground", "RICH") if quality.rich else ("ground_lean",)
-        self._program = cache(lambda *flags: Program(*flags, MOST_LEVELS=MOST_LEVELS))
+        self._program = cache(lambda *flags: Program(*flags, MOST_LEVELS=MOST_LEVELS, DENSE_WOODS=DENSE_WOODS))
 
     def choose(
         self, clipmap: Clipmap, view: View, shadow_planes: Floats | None, cells_visible: bool
