@@ -1,6 +1,7 @@
 """Frame time and start-up beside Panda3D's GeoMipTerrain, in turns, on one display.
 
 Usage: xvfb-run -s "-screen 0 1920x1200x24" python benchmarks/frames.py [ROUNDS]
+A round takes about 50 s, and needs the machine to itself.
 """
 
 import json
@@ -20,11 +21,12 @@ sys.path.insert(0, str(ROOT))
 
 import sim  # noqa: E402
 
-SECONDS = 20
+SECONDS = 8
 OURS = [sys.executable, str(ROOT / "main.py"), "--benchmark", "--quality", "fast", "--vehicle", "tank"]
-DRIVE = ["--drive", f"H W:{SECONDS}"]
+DRIVE = ["--drive", f"W:{SECONDS}"]
+LAKELAND = ["--terrain", "lakeland"]  # its start has woods and water in view
 # Six sizes up from the first is 32 m. The brush runs ahead of the tank, so it meets new ground all the time.
-SCULPT = ["--drive", "E Q Q ] ] ] ] ] ] W+Enter:8"]
+SCULPT = ["--drive", "E Q Q ] ] ] ] ] ] W+Enter:3"]
 # Mesa takes the calls and draws nothing. That driver crashes if it has a thread of its own.
 NO_DRAWING = {"GALLIUM_NOOP": "1", "GALLIUM_THREAD": "0"}
 
@@ -65,10 +67,11 @@ def main(rounds: int) -> None:
         runs = [
             {
                 "panda": run(peer),
-                "ours": run(OURS + DRIVE),
+                "hills": run(OURS + DRIVE),
+                "lakeland": run(OURS + LAKELAND + DRIVE),
                 "brush": run(OURS + SCULPT),
-                "fast alone": run(OURS + DRIVE, **NO_DRAWING),
-                "high alone": run([*OURS, *DRIVE, "--quality", "high"], **NO_DRAWING),
+                "fast alone": run(OURS + LAKELAND + DRIVE, **NO_DRAWING),
+                "high alone": run([*OURS, *LAKELAND, *DRIVE, "--quality", "high"], **NO_DRAWING),
             }
             for _ in range(rounds)
         ]
@@ -76,26 +79,26 @@ def main(rounds: int) -> None:
     def figure(name: str, key: str) -> float:
         return statistics.median(each[name][key] for each in runs)
 
-    ours = figure("ours", "frame_ms_median")
-    print(f"{runs[0]['ours']['renderer']}, median of {rounds} rounds\n")
-    print("| Figure | Hilldrive | Against | Ratio |\n|---|---|---|---|")
-    for name, value, other, against, unit in (
-        ("Median frame", ours, figure("panda", "frame_ms_median"), "Panda3D", "ms"),
-        ("99th-percentile frame", figure("ours", "frame_ms_p99"), ours, "our median", "ms"),
-        (
-            "Start to first frame",
-            figure("ours", "first_frame_s"),
-            figure("panda", "first_frame_s"),
-            "Panda3D",
-            "s",
-        ),
-        ("Frame with a 32 m brush held", figure("brush", "frame_ms_median"), ours, "our median", "ms"),
-    ):
+    def row(name: str, key: str, ours: str, peer: str) -> None:
+        """Against the same figure of Panda3D's, or else against the median frame of one of our own runs."""
+        unit, against = (
+            "s" if key == "first_frame_s" else "ms",
+            "Panda3D" if peer == "panda" else "our median",
+        )
+        value, other = figure(ours, key), figure(peer, key if peer == "panda" else "frame_ms_median")
         print(f"| {name} | {value:.3g} {unit} | {against}, {other:.3g} {unit} | {value / other:.2f} |")
+
+    print(f"{runs[0]['hills']['renderer']}, median of {rounds} rounds\n")
+    print("| Figure | Hilldrive | Against | Ratio |\n|---|---|---|---|")
+    for ground in ("hills", "lakeland"):
+        row(f"Median frame on `{ground}`", "frame_ms_median", ground, "panda")
+        row(f"99th-percentile frame on `{ground}`", "frame_ms_p99", ground, ground)
+        row(f"Start to first frame on `{ground}`", "first_frame_s", ground, "panda")
+    row("Frame with a 32 m brush held", "frame_ms_median", "brush", "hills")
     for quality in ("fast", "high"):
         median, p99 = (figure(f"{quality} alone", key) for key in ("frame_ms_median", "frame_ms_p99"))
         print(f"| Python's share in `{quality}` | {median:.1f} ms; 99th percentile {p99:.1f} ms | | |")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 3)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1)

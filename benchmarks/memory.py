@@ -1,9 +1,12 @@
-"""The whole process's memory as the tank drives 50 km over new ground, on Linux.
+"""The whole process's memory over 50 km of new `lakeland`, on Linux.
 
 Usage: python -m benchmarks.memory
-It draws a 1280x720 `fast` frame, with the HUD, for each half second of driving.
+Woods and lakes would stop a straight drive, so the tank is set down every 50 m and drives a little from
+there. Each time, a 1280x720 `fast` frame is drawn, with the HUD.
 """
 
+import math
+from itertools import pairwise
 from pathlib import Path
 
 import sim
@@ -12,19 +15,22 @@ from sim.app.session.destinations import Destination
 from sim.app.session.session import Session
 
 
-class FlatOut:
-    """Drives straight on, and turns when it stalls."""
+HOP = 50  # m
 
+
+class FlatOut:
     def controls(self, world: sim.World) -> sim.Controls:
-        return sim.Controls(throttle=1.0, steer=float(world.time > 5 and world.speed < 1))
+        return sim.Controls(throttle=1.0)
 
 
 def main() -> None:
-    session = Session(Destination(sim.PerlinTerrain()), sim.load_vehicle("tank"))
+    session = Session(Destination(sim.PerlinTerrain(landscape="lakeland")), sim.load_vehicle("tank"))
     with Screen((1280, 720), "fast", headless=True) as screen:
-        for kilometres in (5, 25, 50):
-            while session.world.state.track_travel[0] < 1000 * kilometres:
-                for _ in range(30):
+        for start, kilometres in pairwise((0, 5, 25, 50)):
+            for metres in range(1000 * start, 1000 * kilometres, HOP):
+                session.world.place(-0.6 * metres, 0.8 * metres, math.atan2(0.6, 0.8))
+                session.playback.branch()
+                for _ in range(8):
                     session.beat(FlatOut())
                 screen.show(session, 1.0, 0.5)
             pages = int(Path("/proc/self/statm").read_text().split()[1])

@@ -86,7 +86,7 @@ void main() {
 #endif
 #ifdef SHADOWED
     shadowPlace = (toShadow * vec4(position, 1.0)).xyz;
-    inShadow = mix(sqrt(skylight / light), vec3(1.0), smoothstep(0.8, 1.0, shadowPlace.z));
+    inShadow = mix(sqrt(skylight / max(light, 1e-6)), vec3(1.0), smoothstep(0.8, 1.0, shadowPlace.z));
 #endif
 #ifdef WIREFRAME
     across = position.xy;

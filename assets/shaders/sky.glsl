@@ -37,7 +37,10 @@ out vec4 colour;
 void main() {
     colour = tint;
 #ifdef DOME
-    float billows = 0.06 * valueNoise(1.5 * cloud.xy) + 0.03 * valueNoise(cloud.yx * 3.7);
+    float billows = 0.06 * valueNoise(1.5 * cloud.xy);
+#ifdef RICH
+    billows += 0.03 * valueNoise(3.7 * cloud.yx);
+#endif
     colour.a *= smoothstep(0.0, 0.11, cloud.z + billows);
     colour.rgb += 0.25 * billows * step(cloud.z, 1.0);
 #endif

@@ -59,7 +59,7 @@ uniform vec4 daylight;  // x is how much of the sun the hills let through, and w
 out vec4 colour;
 
 void main() {
-    vec3 normal = normalize(cross(dFdx(position), dFdy(position)));
+    vec3 normal = unit(cross(dFdx(position), dFdy(position)));
     float sunlight = daylight.x;
 #if !defined(RICH) || defined(RIVAL)
     vec3 toEye = sight;

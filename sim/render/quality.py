@@ -10,8 +10,7 @@ class Quality:
     view_distance: float  # m at least; a large map is drawn to its far edge
     samples: int  # of anti-aliasing
     shadow_size: int  # texels a side of the vehicle's shadow
-    scatter_reach: float  # scales the distance to which tufts, stones and shrubs are drawn
-    rich: bool  # textured ground lit per pixel, softer shadows, and the vehicle's shadow on itself
+    rich: bool  # ground lit per pixel, softer shadows, trees' shadows, and water that mirrors the scene
 
     @property
     def blending(self) -> tuple[float, float, float, float]:
@@ -23,6 +22,6 @@ class Quality:
 
 
 QUALITIES = {
-    "fast": Quality(32, 24, view_distance=3000.0, samples=1, shadow_size=256, scatter_reach=0.7, rich=False),
-    "high": Quality(64, 64, view_distance=6000.0, samples=4, shadow_size=1024, scatter_reach=1.8, rich=True),
+    "fast": Quality(32, 24, view_distance=3000.0, samples=1, shadow_size=256, rich=False),
+    "high": Quality(64, 64, view_distance=6000.0, samples=4, shadow_size=1024, rich=True),
 }

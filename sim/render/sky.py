@@ -22,7 +22,7 @@ _HIGHEST_CLOUD = np.radians(50)
 
 class SkyPass:
     def __init__(self, quality: Quality) -> None:
-        self._gradient, self._paint = Program("sky"), Program("sky", "DOME")
+        self._gradient, self._paint = Program("sky"), Program("sky", "DOME", *["RICH"] * quality.rich)
         self._screen, self._dome = Mesh((2,)), Mesh((3, 4, 3))
         grid = np.stack(np.meshgrid(np.linspace(-1, 1, _COLUMNS), np.linspace(-1, 1, _ROWS)), axis=-1)
         self._screen.fill(grid.reshape(-1, 2), grid_triangles(_ROWS, _COLUMNS))

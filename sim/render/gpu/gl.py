@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from OpenGL import GL
-from OpenGL.raw.GL.VERSION import GL_1_4, GL_1_5, GL_2_0  # these skip the wrappers' slow look at each array
+
+# The raw functions skip the wrappers' slow look at each array.
+from OpenGL.raw.GL.VERSION import GL_1_4, GL_1_5, GL_2_0, GL_3_1
 
 from sim.arrays import Floats, Ints
 from sim.paths import ASSETS
@@ -190,7 +192,7 @@ class Mesh:
             return
         GL.glBindVertexArray(self._array)
         if self._indexed:
-            GL.glDrawElementsInstanced(GL.GL_TRIANGLES, self._count, GL.GL_UNSIGNED_INT, None, copies)
+            GL_3_1.glDrawElementsInstanced(GL.GL_TRIANGLES, self._count, GL.GL_UNSIGNED_INT, None, copies)
         else:
             GL.glDrawArraysInstanced(GL.GL_TRIANGLES, 0, self._count, copies)
 

@@ -125,7 +125,9 @@ class Level:
             own.transpose(1, 2, 0),
             coarse.transpose(1, 2, 0),
         )
-        self.floors[first:last], self.blocks[:, first // BLOCK : last // BLOCK] = _bounds(own, coarse, self.step)
+        self.floors[first:last], self.blocks[:, first // BLOCK : last // BLOCK] = _bounds(
+            own, coarse, self.step
+        )
         waiting = self.fresh_rows or rows
         self.fresh_rows = slice(min(first, waiting.start), max(last + 1, waiting.stop))
 

@@ -19,7 +19,7 @@ from sim.render.quality import Quality
 
 _ALL_SOIL = -0.6  # below this margin no pixel of a block is bare, however ragged the edge
 _CLEAR_REACH = 12.0  # m from the vehicle within which `fast` water shows what is in it
-_FAINT_WATER = 0.45  # its strength while the cells must be visible
+_FAINT_WATER = 0.62  # its strength while the cells must be visible
 
 
 class Part(NamedTuple):
@@ -54,7 +54,9 @@ class GroundPass:
         self._outline = None if quality.rich else Outline(2 * (quality.reach + STRIP))
         self._water_uniforms: dict[str, tuple[float, ...]] = {}
         self._shader = ("ground", "RICH") if quality.rich else ("ground_lean",)
-        self._program = cache(lambda *flags: Program(*flags, MOST_LEVELS=MOST_LEVELS, DENSE_WOODS=DENSE_WOODS))
+        self._program = cache(
+            lambda *flags: Program(*flags, MOST_LEVELS=MOST_LEVELS, DENSE_WOODS=DENSE_WOODS)
+        )
 
     def choose(
         self, clipmap: Clipmap, view: View, shadow_planes: Floats | None, cells_visible: bool

@@ -1,0 +1,57 @@
+"""The OpenGL wrappers and the shaders' shared functions."""
+
+import re
+
+import pytest
+
+from sim.paths import ASSETS
+
+
+@pytest.mark.graphics
+@pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+def test_shared_functions_are_defined_for_any_input(screen, monkeypatch):
+    from sim.render.gpu import gl
+
+    probe = """
+        uniform vec4 given;
+        #ifdef VERTEX
+        layout(location = 0) in vec2 corner;
+        void main() { gl_Position = vec4(corner, 0.0, 1.0); }
+        #else
+        out vec4 colour;
+        void main() {
+            vec3 results[2] = vec3[](toScreen(given.xxx), unit(given.yyy));
+            colour = vec4(results[0] == vec3(0.0), results[1] == vec3(0.0), 0.0, 1.0);
+        }
+        #endif"""
+    source = gl.shader_source("light") + probe
+    monkeypatch.setattr(gl, "shader_source", lambda _: source)
+    renderer, mesh = screen.frame_renderer.renderer, gl.Mesh((2,))
+    renderer.clear((4, 4))
+    mesh.fill([(-1, -1), (3, -1), (-1, 3)])
+    gl.Program("probe").use(given=(-0.5, 0, 0, 0))
+    mesh.draw()
+    assert renderer.target.pixels()[1, 1].tolist() == [255, 255, 0]
+
+
+def test_shaders_avoid_what_drivers_disagree_about():
+    for path in (ASSETS / "shaders").glob("*.glsl"):
+        text = path.read_text(encoding="utf-8")
+        assert not re.search(r"row_major|\bpow\(|normalize\(cross", text), path.name
+        edges = re.findall(r"smoothstep\((-?[\d.]+), (-?[\d.]+),", text)
+        assert all(float(low) < float(high) for low, high in edges), path.name
+
+
+@pytest.mark.graphics
+@pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+def test_a_change_of_quality_deletes_the_old_objects(screen):
+    from OpenGL import GL
+
+    def buffers():
+        return sum(bool(GL.glIsBuffer(name)) for name in range(1, 2000))
+
+    counts = []
+    for quality in ("high", "fast", "high", "fast"):
+        screen.set_quality(quality)
+        counts.append(buffers())
+    assert counts[1] == counts[3] > 0
