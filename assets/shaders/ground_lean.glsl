@@ -14,6 +14,7 @@ PASSED vec4 place;   // the position, and the height in the strata
 PASSED vec4 crag;    // the strength of two sizes of strata and of the facets; how much the smooth ground faces the light
 #endif
 #if defined(BARE) && !defined(NEAR)
+PASSED vec4 snow;       // in the distance, snow has a sharp edge of its own
 PASSED float treetops;  // the strength of their pattern
 #endif
 #ifdef SHADOWED
@@ -63,6 +64,8 @@ void main() {
     vec4 margins = land.margins;
 #ifndef NEAR
     margins.x = max(margins.x, 4.0 * (wooded - DENSE_WOODS));  // distant woods get a sharp edge too
+    snow = vec4(mix(toScreen(snowColour * snowColour * light), veil.rgb, veil.a), margins.w);
+    margins.w = -9.0;
     treetops = 0.6 * wooded * (1.0 - veil.a);
 #endif
     float topmost = max(max(margins.x, margins.y), max(margins.z, margins.w));
@@ -124,6 +127,9 @@ void main() {
     vec3 facet = unit(cross(dFdx(place.xyz), dFdy(place.xyz)));
     float relief = 1.0 + crag.z * (dot(facet, facetLight()) - crag.w);
     lit = mix(lit, bare.rgb * (relief + layer * STRATA_TINT), clamp(exposed + 0.5, 0.0, 1.0));
+#ifndef NEAR
+    lit = mix(lit, snow.rgb * (0.7 + 0.3 * relief), clamp(8.0 * snow.w + 3.5 * speckle + 0.5, 0.0, 1.0));
+#endif
 #endif
 #ifdef NEAR
     lit += lit * speckle;

@@ -6,6 +6,7 @@ It is painted in square tiles, all equally fine, which are kept in one texture.
 import math
 import time
 from collections import OrderedDict
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +30,7 @@ _CELLS = 63  # a side of a tile, which has one more texel than that
 _SLOTS = 24  # tiles a side of the texture
 _SMALLEST_TEXEL = 1.6  # pixels
 _MOST_TILES = 200  # in one picture, about
+_SHARPNESS = 3.0  # narrows the soft edges between covers to about a texel
 _BUDGET = 0.006  # s a frame for new tiles
 _SUNWARD = np.geomspace(1.0, 1500.0, 30)  # texels from a tile to the samples of ground that may shade it
 
@@ -134,6 +136,7 @@ def _painted(terrain: Terrain, palette: Palette, daylight: Daylight, tile: Tile)
 
     east, north, z = fields[SLOPE_EAST], fields[SLOPE_NORTH], fields[HEIGHT]
     cover = terrain.land.cover(i * 1.0, j * 1.0, z, np.hypot(east, north), step)
+    cover = replace(cover, margins=_SHARPNESS * cover.margins)
     colours = cover.colour(canopy=min(0.2 + 0.3 * step, 1.0)) * (1 - 0.1 * fields[HOLLOW, ..., None])
     facing = (daylight.sun[2] - east * daylight.sun[0] - north * daylight.sun[1]) / np.sqrt(
         1 + east**2 + north**2

@@ -15,7 +15,7 @@ _PENUMBRA = np.radians([-2.5, 2.5])  # from the sun's middle to its lower and up
 HEIGHT, SLOPE_EAST, SLOPE_NORTH, SUNLIGHT, HOLLOW, DRYNESS, WOODS, MOTTLE, MARGINS = range(9)
 FIELDS = MARGINS + 4  # the margins are those of dirt, beach, rock and snow
 HALO = 2  # corners needed around a block to shade it
-_SEA_DEPTH = 25.0  # m, beyond a map's edge
+_SEA_DEPTH = 5.0  # m at least, beyond a map's edge
 
 
 def open_sea(terrain: Terrain) -> bool:

@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 from pixels import at_points, from_above, picture, scene_pixels
-from support import flat, session_on, shaped
+from support import drive, flat, session_on, shaped
+
+from sim.render.camera.view import View, looking, perspective
 
 pytestmark = pytest.mark.graphics
 
@@ -50,12 +52,11 @@ def test_the_sea_runs_to_the_horizon_from_high_on_an_island(screen):
     island = shaped(lambda x, y: 400 * (np.hypot(x, y) < 12) - 5.0, 60)
     island.water_level = 0.0
     session = session_on(island, start=(30, 39, 0))
-    column = picture(screen, session)[:, 20]
-    view = screen.frame_renderer.view
-    horizon = int(view.to_pixels(view.origin + np.array([0, 1e6, 0]))[1])
-    # From 400 m up, the clipmap's own edge would lie 15 to 40 rows lower.
-    assert column[horizon - 3].sum() > column[horizon + 3].sum() + 40
-    assert is_blue(column[horizon + 3 : horizon + 45]).all()
+    lens = perspective(0.8, 1.0, 1.0)
+    view = View(session.world.pose.position, np.array([0, 0, 5.0]), looking(0, 0), lens, (200, 200))
+    column = scene_pixels(screen, session, view)[:, 20].sum(axis=1)
+    # The horizon is between rows 99 and 100. From 400 m up, the clipmap's own edge lies 12 to 31 rows lower.
+    assert column[97] > column[102:140].max() + 40
 
 
 def test_a_fording_vehicle_is_under_water_up_to_the_level(screen):
@@ -93,8 +94,7 @@ def test_ripples_move_and_the_water_mirrors_a_hill(screen):
 
     session = lake(hill=0)
     open_water = water(session)
-    for _ in range(40):
-        session.playback.world.step()
+    drive(session.world, 0.7, brake=1.0)
     session.playback.branch()
     assert np.abs(water(session) - open_water).mean() > 0.5
     assert water(lake(hill=70))[:, 2].mean() < open_water[:, 2].mean() - 15  # green hill, not blue sky
