@@ -19,7 +19,7 @@ from sim.render.quality import Quality
 
 _ALL_SOIL = -0.6  # below this margin no pixel of a block is bare, however ragged the edge
 _CLEAR_REACH = 12.0  # m from the vehicle within which `fast` water shows what is in it
-_FAINT_WATER = 0.62  # its strength while the cells must be visible
+_FAINT_WATER = 0.45  # its strength while the cells must be visible
 
 
 class Part(NamedTuple):
