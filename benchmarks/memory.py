@@ -14,7 +14,6 @@ from sim.app.platform.screen import Screen
 from sim.app.session.destinations import Destination
 from sim.app.session.session import Session
 
-
 HOP = 50  # m
 
 

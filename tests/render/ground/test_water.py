@@ -33,6 +33,7 @@ def test_water_begins_at_its_level_and_darkens_with_depth(screen, level):
     )
     assert not is_blue(colours[depth < -0.2]).any()
     assert is_blue(colours[depth > 0.9]).all()
+    assert (colours[depth > 4, 2] > 1.1 * colours[depth > 4, 1]).all()  # unlike the green of shallows
     assert colours[depth > 4].sum(axis=1).max() < colours[(depth > 0.3) & (depth < 1.1)].sum(axis=1).min()
 
 
