@@ -33,11 +33,7 @@ vec3 soilColour(Land land) {
 
 // How much the woods tint the ground. Trees are drawn thinner with distance, and the tint takes their place.
 float canopyShare(Land land, vec3 position) {
-#ifdef OVERVIEW
-    return land.woods;
-#else
     return land.woods * mix(0.3, 1.0, smoothstep(40.0, 450.0, length(position.xy)));
-#endif
 }
 
 // Multiplies the colour of ground at this height, which is darker where waves keep it wet.
