@@ -10,7 +10,7 @@ from sim.paths import ASSETS
 @pytest.mark.graphics
 @pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
 def test_shared_functions_are_defined_for_any_input(screen, monkeypatch):
-    from sim.render.gpu import gl
+    from sim.render.gpu import gl, program
 
     probe = """
         uniform vec4 given;
@@ -24,8 +24,8 @@ def test_shared_functions_are_defined_for_any_input(screen, monkeypatch):
             colour = vec4(results[0] == vec3(0.0), results[1] == vec3(0.0), 0.0, 1.0);
         }
         #endif"""
-    source = gl.shader_source("light") + probe
-    monkeypatch.setattr(gl, "shader_source", lambda _: source)
+    source = program.shader_source("light") + probe
+    monkeypatch.setattr(program, "shader_source", lambda _: source)
     renderer, mesh = screen.frame_renderer.renderer, gl.Mesh((2,))
     renderer.clear((4, 4))
     mesh.fill([(-1, -1), (3, -1), (-1, 3)])

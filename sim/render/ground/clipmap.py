@@ -7,23 +7,19 @@ a crack and change without a pop.
 
 import math
 import time
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sim.arrays import Bools, Floats
 from sim.render.daylight import Daylight
-from sim.render.ground import relief
-from sim.render.ground.relief import DRYNESS, FIELDS, HALO, HEIGHT, MARGINS, SUNLIGHT, WOODS
+from sim.render.ground import grids, relief
+from sim.render.ground.relief import DRYNESS, FIELDS, HALO, SUNLIGHT
 from sim.render.quality import QUALITIES, Quality
 from sim.terrain.edits import Box
 from sim.terrain.ground import Terrain
 
 STRIP = 4  # cells by which a window moves
 BLOCK = 2  # cells a side of the squares that are culled as one
-LOWEST, HIGHEST, BAREST, TWIST = range(4)
-DENSE_WOODS = 0.62  # distant woods denser than this are drawn as a canopy with an edge
 STREAMING_BUDGET = 0.001  # s a frame, after which no further window moves unless it must
 FURTHEST_VIEW = 48_000.0  # m
 MOST_LEVELS = math.ceil(math.log2(FURTHEST_VIEW / min(each.far_reach for each in QUALITIES.values()))) + 1
@@ -68,10 +64,10 @@ class Level:
         if not (east_by or north_by):
             return False
         self.west, self.south = west, south
-        self._natural = _moved(self._natural, east_by, north_by, np.nan)
+        self._natural = grids.moved(self._natural, east_by, north_by, np.nan)
         self._own, self._uncovered = (
-            _moved(self._own, east_by, north_by, 0),
-            _moved(self._uncovered, east_by, north_by, True),
+            grids.moved(self._own, east_by, north_by, 0),
+            grids.moved(self._uncovered, east_by, north_by, True),
         )
         new = np.isnan(self._natural)
         self._natural[new] = relief.natural_heights(
@@ -107,7 +103,7 @@ class Level:
         if coarser := self._coarser:
             top, left = (self.south + first) // 2 - coarser.south, self.west // 2 - coarser.west
             under = np.s_[:, top : top + (last - first) // 2 + 1, left : left + self.cells // 2 + 1]
-            coarse = _doubled(coarser._own[under])
+            coarse = grids.doubled(coarser._own[under])
             edge = relief.from_the_sun(coarser._ceilings[under], self._daylight)[..., 0].repeat(2, axis=1)
             inherited = (edge[:, :-1] + edge[:, 1:]) / 2
         ceilings = relief.shadow_ceilings(
@@ -125,7 +121,7 @@ class Level:
             own.transpose(1, 2, 0),
             coarse.transpose(1, 2, 0),
         )
-        self.floors[first:last], self.blocks[:, first // BLOCK : last // BLOCK] = _bounds(
+        self.floors[first:last], self.blocks[:, first // BLOCK : last // BLOCK] = grids.bounds(
             own, coarse, self.step
         )
         waiting = self.fresh_rows or rows
@@ -156,44 +152,6 @@ class Level:
         sw, se, nw, ne = (flat.take(corner + offset, axis=0) for offset in (0, 1, side, side + 1))
         south, north = sw + (se - sw) * across, nw + (ne - nw) * across
         return (south + (north - south) * up).reshape(-1, 2, FIELDS)
-
-
-def _moved(grid: NDArray[Any], east: int, north: int, blank: float) -> NDArray[Any]:
-    """A grid (..., rows, columns) as a window sees it after a move. What is new to the window is blank."""
-    side = grid.shape[-1]
-    if max(abs(east), abs(north)) >= side:
-        return np.full_like(grid, blank)
-    grid = np.roll(grid, (-north, -east), axis=(-2, -1))
-    rows, columns = (slice(side - by, side) if by > 0 else slice(-by) for by in (north, east))
-    grid[..., rows, :] = grid[..., columns] = blank
-    return grid
-
-
-def _doubled(coarse: Floats) -> Floats:
-    """The coarser mesh at twice the resolution. Its cells are cut from south-west to north-east."""
-    fields, rows, columns = coarse.shape
-    fine = np.empty((fields, 2 * rows - 1, 2 * columns - 1), np.float32)
-    fine[:, ::2, ::2] = coarse
-    fine[:, ::2, 1::2] = (coarse[..., :-1] + coarse[..., 1:]) / 2
-    fine[:, 1::2, ::2] = (coarse[:, :-1] + coarse[:, 1:]) / 2
-    fine[:, 1::2, 1::2] = (coarse[:, :-1, :-1] + coarse[:, 1:, 1:]) / 2
-    return fine
-
-
-def _bounds(own: Floats, coarse: Floats, step: int) -> tuple[Floats, Floats]:
-    """`Level.floors` and `Level.blocks`. A vertex lies anywhere between its own and its coarser values."""
-    z = own[HEIGHT]
-    barest = np.maximum(own[MARGINS:].max(axis=0), coarse[MARGINS:].max(axis=0))
-    if step >= 8:  # from here on, dense woods are a layer like the others
-        barest = np.maximum(barest, 4 * (np.maximum(own[WOODS], coarse[WOODS]) - DENSE_WOODS))
-    most = np.array([-np.minimum(z, coarse[HEIGHT]), np.maximum(z, coarse[HEIGHT]), barest])
-    most = np.maximum(most[:, :-1], most[:, 1:])
-    twist = abs(z[:-1, :-1] + z[1:, 1:] - z[1:, :-1] - z[:-1, 1:]) / 4
-    cells = np.array([*np.maximum(most[..., :-1], most[..., 1:]), twist])
-    blocks = np.maximum(cells[:, ::2], cells[:, 1::2])
-    blocks = np.maximum(blocks[..., ::2], blocks[..., 1::2])
-    blocks[LOWEST] *= -1
-    return -cells[LOWEST], blocks
 
 
 class Clipmap:

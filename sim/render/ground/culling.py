@@ -4,7 +4,8 @@ import numpy as np
 
 from sim.arrays import Bools, Floats
 from sim.render.camera.view import View
-from sim.render.ground.clipmap import BLOCK, TWIST, Level
+from sim.render.ground.clipmap import BLOCK, Level
+from sim.render.ground.grids import TWIST
 from sim.render.ground.relief import HEIGHT
 
 _FLAT_ENOUGH = 0.8  # pixels

@@ -10,7 +10,8 @@ from sim.arrays import Bools, Floats
 from sim.render.camera.view import View
 from sim.render.gpu.gl import Program, depth_kept, enabled, premultiplied
 from sim.render.ground import culling
-from sim.render.ground.clipmap import BAREST, DENSE_WOODS, HIGHEST, LOWEST, MOST_LEVELS, STRIP, Clipmap
+from sim.render.ground.clipmap import MOST_LEVELS, STRIP, Clipmap
+from sim.render.ground.grids import BAREST, DENSE_WOODS, HIGHEST, LOWEST
 from sim.render.ground.mesh import GroundMesh, Runs
 from sim.render.ground.occlusion import horizon_for
 from sim.render.ground.reflection import Outline

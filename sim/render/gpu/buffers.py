@@ -1,0 +1,93 @@
+"""Buffers, and the meshes that are drawn from them."""
+
+import ctypes
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from OpenGL import GL
+
+# The raw functions skip the wrappers' slow look at each array.
+from OpenGL.raw.GL.VERSION import GL_1_4, GL_1_5, GL_3_1
+
+from sim.arrays import Ints
+from sim.render.gpu.objects import new_object, pointer
+
+
+class Buffer:
+    def __init__(self) -> None:
+        self.id = new_object("Buffers")
+
+    def fill(self, data: NDArray[Any]) -> None:
+        data = np.ascontiguousarray(data)
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self.id)
+        GL_1_5.glBufferData(GL.GL_ARRAY_BUFFER, data.nbytes, pointer(data), GL.GL_DYNAMIC_DRAW)
+
+    def patch(self, byte_offset: int, data: NDArray[Any]) -> None:
+        data = np.ascontiguousarray(data)
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self.id)
+        GL_1_5.glBufferSubData(GL.GL_ARRAY_BUFFER, byte_offset, data.nbytes, pointer(data))
+
+
+class Mesh:
+    """Triangles from float32 rows. A layout lists the size of each attribute, in location order."""
+
+    def __init__(self, layout: Sequence[int], instance_layout: Sequence[int] = ()) -> None:
+        self._array = new_object("VertexArrays")
+        self.vertices, self.instances, self.indices = Buffer(), Buffer(), Buffer()
+        self._count = 0
+        self._indexed = False
+        GL.glBindVertexArray(self._array)
+        GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self.indices.id)
+        location = 0
+        for divisor, (buffer, sizes) in enumerate(
+            ((self.vertices, layout), (self.instances, instance_layout))
+        ):
+            GL.glBindBuffer(GL.GL_ARRAY_BUFFER, buffer.id)
+            for index, size in enumerate(sizes):
+                offset = ctypes.c_void_p(4 * sum(sizes[:index]))
+                GL.glEnableVertexAttribArray(location)
+                GL.glVertexAttribPointer(location, size, GL.GL_FLOAT, False, 4 * sum(sizes), offset)
+                GL.glVertexAttribDivisor(location, divisor)
+                location += 1
+
+    def fill(self, vertices: ArrayLike, triangles: ArrayLike | None = None) -> None:
+        rows = np.asarray(vertices, np.float32)
+        self.vertices.fill(rows)
+        self._count, self._indexed = len(rows), triangles is not None
+        if triangles is not None:
+            indices = np.asarray(triangles, np.uint32)
+            self.indices.fill(indices)
+            self._count = indices.size
+
+    def draw(self, instances: ArrayLike | None = None) -> None:
+        copies = 1
+        if instances is not None:
+            rows = np.asarray(instances, np.float32)
+            self.instances.fill(rows)
+            copies = len(rows)
+        self.draw_copies(copies)
+
+    def draw_copies(self, copies: int) -> None:
+        """Draw the instances that were last put in their buffer."""
+        if not copies or not self._count:
+            return
+        GL.glBindVertexArray(self._array)
+        if self._indexed:
+            GL_3_1.glDrawElementsInstanced(GL.GL_TRIANGLES, self._count, GL.GL_UNSIGNED_INT, None, copies)
+        else:
+            GL.glDrawArraysInstanced(GL.GL_TRIANGLES, 0, self._count, copies)
+
+    def draw_runs(self, firsts: Ints, counts: Ints) -> None:
+        """Draw several runs of the index buffer in one call."""
+        if len(firsts):
+            offsets, lengths = (firsts * 4).astype(np.uintp), counts.astype(np.int32)
+            GL.glBindVertexArray(self._array)
+            GL_1_4.glMultiDrawElements(
+                GL.GL_TRIANGLES,
+                pointer(lengths),
+                GL.GL_UNSIGNED_INT,
+                (ctypes.c_void_p * len(offsets)).from_buffer(offsets.data),
+                len(firsts),
+            )

@@ -1,0 +1,39 @@
+"""Making OpenGL objects, and deleting them all at once."""
+
+import ctypes
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from numpy.typing import NDArray
+from OpenGL import GL
+
+_made: list[Callable[[], None]] = []  # what deletes each object
+
+
+def new_object(kind: str) -> int:
+    """A name from glGenBuffers or its like, where `kind` is "Buffers". `release_all` deletes it."""
+    name = int(getattr(GL, f"glGen{kind}")(1))
+    _made.append(partial(getattr(GL, f"glDelete{kind}"), 1, [name]))
+    return name
+
+
+def new_program() -> int:
+    name = int(GL.glCreateProgram())
+    _made.append(partial(_delete_program, name))
+    return name
+
+
+def release_all() -> None:
+    """Delete every object made so far, before a new renderer takes over the context."""
+    while _made:
+        _made.pop()()
+
+
+def _delete_program(name: int) -> None:
+    if GL.glIsProgram(name):  # or else it went with an earlier context
+        GL.glDeleteProgram(name)
+
+
+def pointer(data: NDArray[Any]) -> ctypes.c_void_p:
+    return ctypes.c_void_p(data.ctypes.data)

@@ -1,0 +1,93 @@
+"""Shader programs, and the block of uniforms that they share."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+from OpenGL import GL
+
+# The raw functions skip the wrappers' slow look at each array.
+from OpenGL.raw.GL.VERSION import GL_2_0
+
+from sim.arrays import Floats
+from sim.paths import ASSETS
+from sim.render.gpu.buffers import Buffer
+from sim.render.gpu.objects import new_program, pointer
+from sim.render.gpu.texture import TEXTURE_UNITS
+
+
+def shader_source(name: str) -> str:
+    """A file's text with its includes. Each is guarded, so including one twice does no harm."""
+    text = (ASSETS / "shaders" / f"{name}.glsl").read_text(encoding="utf-8")
+    text = re.sub(r'#include "(\w+)\.glsl"', lambda match: shader_source(match[1]), text)
+    return f"#ifndef INCLUDED_{name}\n#define INCLUDED_{name}\n{text}\n#endif"
+
+
+class Program:
+    """Both stages from one file, told apart by VERTEX and FRAGMENT; `flags` are further defines.
+
+    `constants` are numbers that Python and GLSL share. They are defined once, in Python.
+    """
+
+    def __init__(self, name: str, *flags: str, **constants: float) -> None:
+        self._id = new_program()
+        source = shader_source(name)
+        for stage, kind in (("VERTEX", GL.GL_VERTEX_SHADER), ("FRAGMENT", GL.GL_FRAGMENT_SHADER)):
+            header = [f"#define {flag}" for flag in (stage, *flags)]
+            header += [f"#define {constant} {value}" for constant, value in constants.items()]
+            header.append(f"#define PASSED {'out' if stage == 'VERTEX' else 'in'}")
+            shader = GL.glCreateShader(kind)
+            GL.glShaderSource(shader, "\n".join(["#version 330 core", *header, source]))
+            GL.glCompileShader(shader)
+            if not GL.glGetShaderiv(shader, GL.GL_COMPILE_STATUS):
+                raise RuntimeError(f"{name}.glsl, {stage}: {GL.glGetShaderInfoLog(shader)}")
+            GL.glAttachShader(self._id, shader)
+            GL.glDeleteShader(shader)
+        GL.glLinkProgram(self._id)
+        if not GL.glGetProgramiv(self._id, GL.GL_LINK_STATUS):
+            raise RuntimeError(f"{name}.glsl: {GL.glGetProgramInfoLog(self._id)}")
+        self._locations: dict[str, int] = {}
+        GL.glUseProgram(self._id)
+        for sampler, unit in TEXTURE_UNITS.items():
+            GL.glUniform1i(GL.glGetUniformLocation(self._id, sampler), unit)
+
+    def use(self, **uniforms: Sequence[float] | Floats) -> None:
+        """Make this the current program, and set vec4 uniforms. A float32 array sets an array of them."""
+        GL.glUseProgram(self._id)
+        for name, value in uniforms.items():
+            if name not in self._locations:
+                self._locations[name] = GL.glGetUniformLocation(self._id, name)
+            if isinstance(value, np.ndarray):
+                GL_2_0.glUniform4fv(self._locations[name], len(value), pointer(value))
+            else:
+                GL.glUniform4f(self._locations[name], *value)
+
+
+class UniformBlock:
+    """The values that all programs share, laid out by std140 from the block's own declaration."""
+
+    _FLOATS_AND_ALIGNMENT = (("float", 1, 1), ("vec2", 2, 2), ("vec3", 3, 4), ("vec4", 4, 4), ("mat4", 16, 4))
+
+    def __init__(self, name: str) -> None:
+        layouts = {kind: (size, alignment) for kind, size, alignment in self._FLOATS_AND_ALIGNMENT}
+        declaration = shader_source(name).split("{", 1)[1].split("}", 1)[0]
+        self._places: dict[str, slice] = {}
+        end = 0
+        for kind, member in re.findall(r"^\s*(\w+) (\w+);", declaration, re.MULTILINE):
+            size, alignment = layouts[kind]
+            start = end + -end % alignment
+            end = start + size
+            self._places[member] = slice(start, end)
+        self._values = np.zeros(end + -end % 4, np.float32)
+        self._buffer = Buffer()
+        self._buffer.fill(self._values)
+        GL.glBindBufferBase(GL.GL_UNIFORM_BUFFER, 0, self._buffer.id)
+
+    def set(self, **members: ArrayLike) -> None:
+        for member, value in members.items():
+            is_matrix = isinstance(value, np.ndarray) and value.ndim == 2  # GLSL stores those by columns
+            self._values[self._places[member]] = np.ravel(value, "F") if is_matrix else value
+
+    def upload(self) -> None:
+        self._buffer.fill(self._values)

@@ -1,0 +1,66 @@
+"""Textures, each on the unit of its sampler."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from OpenGL import GL
+
+from sim.render.gpu.objects import new_object
+
+# Each sampler in the shaders has a texture unit to itself, so nothing is rebound between passes.
+_SAMPLERS = (
+    "grain",
+    "shadowMap",
+    "joints",
+    "rivalJoints",
+    "labels",
+    "atlas",
+    "sceneryShadowMap",
+    "mirror",
+    "overview",
+    "skyline",
+    "canopyShadeMap",
+)
+TEXTURE_UNITS = {sampler: unit for unit, sampler in enumerate(_SAMPLERS)}
+
+
+class Texture:
+    """A 2D texture on the unit of its sampler. `kind` is "colour", "float" or "depth"."""
+
+    def __init__(self, sampler: str, kind: str, size: tuple[int, int], smooth: bool = True) -> None:
+        self.id, self._unit = new_object("Textures"), TEXTURE_UNITS[sampler]
+        self._storage, self._channels, self._type = {
+            "colour": (GL.GL_RGBA8, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE),
+            "float": (GL.GL_RGBA32F, GL.GL_RGBA, GL.GL_FLOAT),
+            "depth": (GL.GL_DEPTH_COMPONENT32F, GL.GL_DEPTH_COMPONENT, GL.GL_FLOAT),
+        }[kind]
+        self.resize(size)
+        filtering = GL.GL_LINEAR if smooth else GL.GL_NEAREST
+        self.configure(MIN_FILTER=filtering, MAG_FILTER=filtering)
+        self.configure(WRAP_S=GL.GL_CLAMP_TO_EDGE, WRAP_T=GL.GL_CLAMP_TO_EDGE)
+
+    def resize(self, size: tuple[int, int]) -> None:
+        self._bind()
+        GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, self._storage, *size, 0, self._channels, self._type, None)
+
+    def configure(self, **parameters: int) -> None:
+        self._bind()
+        for name, value in parameters.items():
+            GL.glTexParameteri(GL.GL_TEXTURE_2D, getattr(GL, f"GL_TEXTURE_{name}"), value)
+
+    def repeat_with_mipmaps(self, blend_levels: bool) -> None:
+        """Blending two levels hides their seam, at twice the cost on a software rasteriser."""
+        shrinking = GL.GL_LINEAR_MIPMAP_LINEAR if blend_levels else GL.GL_LINEAR_MIPMAP_NEAREST
+        self.configure(WRAP_S=GL.GL_REPEAT, WRAP_T=GL.GL_REPEAT, MIN_FILTER=shrinking)
+        GL.glGenerateMipmap(GL.GL_TEXTURE_2D)
+
+    def write(self, texels: NDArray[Any], x: int = 0, y: int = 0) -> None:
+        texels = np.ascontiguousarray(texels)
+        rows, columns = texels.shape[:2]
+        self._bind()
+        GL.glTexSubImage2D(GL.GL_TEXTURE_2D, 0, x, y, columns, rows, self._channels, self._type, texels)
+
+    def _bind(self) -> None:
+        GL.glActiveTexture(GL.GL_TEXTURE0 + self._unit)
+        GL.glBindTexture(GL.GL_TEXTURE_2D, self.id)
