@@ -80,6 +80,7 @@ def _show(path: Path, folder: Path) -> str:
         for make in link.symlink_to, link.hardlink_to:  # Windows may allow neither
             with suppress(OSError):
                 make(file.resolve())
+            if link.exists():  # Wine reports a symbolic link that it has not made
                 break
         else:
             shutil.copyfile(file, link)
