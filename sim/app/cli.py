@@ -101,7 +101,9 @@ def _parser() -> _Parser:
     add("--size", type=_size, metavar="WxH", help="1280x720 unless given, or as fits the desktop")
     _add_choice(add, "--quality", list(QUALITIES), help="fast in a window with no GPU, else high")
 
-    add = parser.add_argument_group("rally and runs").add_argument
+    add = parser.add_argument_group("routes, rally and runs").add_argument
+    add("--goto", type=_point, metavar="X,Y", help="plan a route to there, and let the autopilot drive it")
+    add("--route", metavar="FILE", help="write that route as .gpx, .geojson or .csv")
     add("--rally", type=_whole(1, LAST_STAGE), metavar="N", help="start stage N")
     add("--rivals", type=_whole(0, MOST_RIVALS), metavar="N", help=f"0 to {MOST_RIVALS}; 3 unless given")
     add("--autopilot", action="store_true", help="it drives your vehicle in the rally too")
@@ -160,6 +162,11 @@ def _numbers(text: str, counts: tuple[int, ...], form: str) -> list[float]:
 def _place(text: str, form: str = "X,Y or X,Y,YAW, such as -5,3,90") -> tuple[float, float, float]:
     x, y, yaw = [*_numbers(text, (2, 3), form), 0.0][:3]
     return x, y, math.radians(yaw)
+
+
+def _point(text: str) -> tuple[float, float]:
+    x, y = _numbers(text, (2,), "X,Y, such as 300,-120")
+    return x, y
 
 
 def _lonlat(text: str) -> tuple[float, float, float]:

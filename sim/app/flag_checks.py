@@ -11,7 +11,7 @@ from sim.vehicles.spec.files import BUILT_IN
 
 _RECORDINGS = (".hillrun",)
 # Each output's kind of file, as `check_output` names it; None where the extension tells.
-_KINDS = {"screenshot": "screenshot", "trace": "trace", "export": None, "record": None}
+_KINDS = {"screenshot": "screenshot", "trace": "trace", "export": None, "record": None, "route": None}
 
 
 def check_flags(arguments: Namespace) -> None:
@@ -23,7 +23,7 @@ def check_flags(arguments: Namespace) -> None:
     if arguments.at and arguments.lonlat:
         raise InputError("--at and --lonlat both say where to start: give one")
     if arguments.info or arguments.export:
-        for flag in ("drive", "screenshot", "trace", "benchmark", "rally", "record", "replay"):
+        for flag in ("drive", "screenshot", "trace", "benchmark", "rally", "record", "replay", "goto"):
             if getattr(arguments, flag):
                 raise InputError(f"--info and --export quit without driving, so leave out --{flag}")
     if arguments.screenshot is not None and as_path(arguments.screenshot).suffix.lower() != ".png":
@@ -31,9 +31,13 @@ def check_flags(arguments: Namespace) -> None:
 
     if arguments.record is not None and as_path(arguments.record).suffix.lower() not in _RECORDINGS:
         raise InputError(f"--record {arguments.record}: the name must end in {', '.join(_RECORDINGS)}")
-    if arguments.autopilot and not arguments.rally:
-        raise InputError("--autopilot needs --rally N")
-    for flag in ("rally", "vehicle", "at", "lonlat", "scenery", "water") if arguments.replay else ():
+    if arguments.route is not None and not arguments.goto:
+        raise InputError("--route needs --goto X,Y")
+    if arguments.goto and arguments.rally:
+        raise InputError("--goto and --rally both say where to drive: give one")
+    if arguments.autopilot and not (arguments.rally or arguments.goto):
+        raise InputError('--autopilot needs --rally N; for a tour, press I or give --drive "I :60"')
+    for flag in ("rally", "goto", "vehicle", "at", "lonlat", "scenery", "water") if arguments.replay else ():
         if getattr(arguments, flag) is not None:
             raise InputError(f"--replay shows a run as it was driven, so leave out --{flag}")
 
@@ -46,5 +50,6 @@ def check_outputs(arguments: Namespace, inputs: Iterable[PathLike]) -> None:
     taken = list(inputs)
     for flag, kind in _KINDS.items():
         if (name := getattr(arguments, flag)) is not None:
-            check_output(f"--{flag}", name, taken, kind)
+            is_table = flag == "route" and name.lower().endswith(".csv")
+            check_output(f"--{flag}", name, taken, "route.csv" if is_table else kind)
             taken.append(name)

@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from sim.app.platform.screen import Screen
 
 _QUICK_LOAD = 0.25  # s; a file that takes longer gets a window with a progress bar
-_BENCHMARK_DRIVE = "W:10"
+_BENCHMARK_DRIVE, _HANDS_OFF = "W:10", ":10"
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -99,7 +99,8 @@ def _report(arguments: Namespace) -> None:
 
 
 def _drive(arguments: Namespace, settings: Settings, notices: Notices, started: float) -> None:
-    text = _BENCHMARK_DRIVE if arguments.drive is None and arguments.benchmark else arguments.drive
+    timed = _HANDS_OFF if arguments.goto or arguments.autopilot else _BENCHMARK_DRIVE
+    text = timed if arguments.drive is None and arguments.benchmark else arguments.drive
     script = None if text is None else parse_script(text)
     vehicle = None if arguments.vehicle is None else load_vehicle(arguments.vehicle)
     source = _terrain_source(arguments)

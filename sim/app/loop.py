@@ -6,15 +6,17 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from sim.app.input.inputs import Inputs
 from sim.app.input.script import Step, play
 from sim.app.rally.rally import Rally
+from sim.app.session.job import Job
 from sim.app.session.notices import say
 from sim.app.session.session import Session
+from sim.app.ui.map.panel import Map
 from sim.app.ui.menu.pages import open_menu
 from sim.errors import InputError
 from sim.files import atomic_write, write_new
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from sim.app.platform.screen import Screen
 
 LONGEST_FRAME = 0.25  # s; of a longer stall only this much is caught up
+_T = TypeVar("_T")
 _ENDED = object()
 _WARM_UP = 30  # frames that the benchmark leaves out, in which drivers still compile shaders
 
@@ -37,6 +40,7 @@ class MainLoop:
         self._driver = self.user if script is None else Inputs(self)
         self._script = None if script is None else play(script, self._driver, lambda: session.running)
         self.rally: Rally = Rally(session)
+        self.map: Map = Map(session)
         self._quality = session.settings.quality  # as last seen; the menu may change it
         self._owed = 0.0  # beats that have come due and not been run
 
@@ -94,6 +98,10 @@ class MainLoop:
             "frame_ms_p99": p99,
             **self._screen.facts(),
         }
+
+    def wait_for(self, job: Job[_T]) -> _T | None:
+        """Before the drive begins. None if the user closes the window first."""
+        return self._screen.show_loading(job) if self._screen and self._screen.window else job.wait()
 
     def save_picture(self, path: Path) -> None:
         from PIL import Image

@@ -66,6 +66,11 @@ GROUPS = {
         Action("open recovered", "L", "last run's unsaved edits",
                lambda app: app.session.document.open_recovered()),
     ),
+    "Routes": (
+        Action("map", "Z PadLeft", "map; a click plans a route", lambda app: app.map.toggle(), intro="map"),
+        Action("autopilot", "I PadRight", "autopilot, or a tour",
+               lambda app: app.session.navigator.toggle_autopilot(), intro="autopilot"),
+    ),
     "Rally": (
         Action("rally", "G PadUp", "next stage", lambda app: app.rally.next_stage(), intro="rally"),
         Action("restart", "Shift+G PadDown", "the same stage again", lambda app: app.rally.restart()),

@@ -1,7 +1,7 @@
 """What the main loop sees of pygame and OpenGL: a window, or a hidden picture when headless."""
 
 import time
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +11,12 @@ from sim.app.platform.context import open_context
 from sim.app.platform.sdl import pygame
 from sim.app.platform.speaker import Speaker
 from sim.app.platform.window import Window
-from sim.app.session.destinations import Destination
 from sim.app.session.job import Job
 from sim.app.session.session import Session, Shot
 from sim.errors import InputError
 from sim.render.quality import QUALITIES
 
+_T = TypeVar("_T")
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 _SOFTWARE_RATE, _GPU_RATE = 60, 250  # frames a second at most, for when nothing waits for vsync
 _SETTLING = 1.5  # s after the last input in which a paused picture may still move
@@ -122,12 +122,12 @@ class Screen:
             time.sleep(max(frame_began + 1 / (_SOFTWARE_RATE if self._software else _GPU_RATE) - now, 0.0))
         return self._dozing
 
-    def show_loading(self, loading: Job[Destination]) -> Destination | None:
-        """Keep a progress bar up until the file is open. None if the user closes the window first."""
+    def show_loading(self, loading: Job[_T]) -> _T | None:
+        """Keep a progress bar up until the job is done. None if the user closes the window first."""
         assert self.window
         while not self.window.asked_to_close():
-            if destination := loading.result():
-                return destination
+            if (result := loading.result()) is not None:
+                return result
             self.frame_renderer.draw_loading(loading, self.size)
             self._display.flip()
             loading.result(wait=0.08)

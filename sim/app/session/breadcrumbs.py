@@ -5,12 +5,13 @@ import math
 from sim.world import State
 
 _SPACING = 6.0  # m
+_JUMP = 50.0  # m from the last point; further was not driven
 _MOST_POINTS = 300
 
 
 class Breadcrumbs:
     def __init__(self) -> None:
-        self.points: list[tuple[float, float, int]] = []  # x, y and tick
+        self.points: list[tuple[float, float, int]] = []  # x, y and tick; NaN breaks the line
 
     def record(self, state: State) -> None:
         """Call after every tick, forwards or backwards."""
@@ -18,7 +19,14 @@ class Breadcrumbs:
         while points and points[-1][2] > state.ticks:
             points.pop()
         x, y, _ = state.pose.position.tolist()
-        if not points or math.dist((x, y), points[-1][:2]) >= _SPACING:
+        moved = math.dist((x, y), points[-1][:2]) if points else _SPACING
+        if moved > _JUMP:
+            points.append((math.nan, math.nan, state.ticks))
+        if moved >= _SPACING:
             points.append((x, y, state.ticks))
         if len(points) > _MOST_POINTS:
-            del points[1 : _MOST_POINTS // 2 : 2]
+            half = _MOST_POINTS // 2
+            old = [
+                point for number, point in enumerate(points[:half]) if number % 2 == 0 or math.isnan(point[0])
+            ]
+            points[:half] = old[-(half - 1) :]

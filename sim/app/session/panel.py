@@ -6,6 +6,7 @@ class Panel:
 
     pauses = True  # the drive stands still while it is open
     wants_escape = False  # Esc goes to `press`, and does not close it
+    busy = False  # its picture is changing without any input
     size = (1280, 720)  # of the last frame, in pixels
 
     def press(self, key: str, actions: list[str]) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
+from sim.app.guidance.navigator import Navigator
 from sim.app.input.bindings import Bindings
 from sim.app.runs.replay import Replay
 from sim.app.session.cycle import next_in
@@ -59,6 +60,7 @@ class Session:
         self.view: ViewOptions = ViewOptions(self.notices)
         self.sculptor: Sculptor = Sculptor(destination.terrain)
         self.panel: Panel | None = None
+        self.navigator: Navigator = Navigator(self)
         if destination.run:
             self.take_over(Replay(destination.run))
         if self.settings.personal:
@@ -86,7 +88,7 @@ class Session:
         """Whether, without input, the picture stays as it is."""
         fading = self.notices.showing or 0 < self.view.help_seconds < 1
         moving = self.playback.rewinding or self.playback.controls.steer or self.sculptor.painting
-        waiting = self.document.loading or isinstance(self.panel, Waiting)
+        waiting = self.document.loading or self.navigator.search or (self.panel and self.panel.busy)
         return self.halted and not (moving or waiting or fading)
 
     def beat(self, driver: Driver, rewinding: bool = False) -> None:
@@ -95,12 +97,13 @@ class Session:
             self.document.keep_in_background(self.place)
         if self.panel:
             self.panel.beat()
+        self.navigator.beat(rewinding)
         if self.panel and self.panel.pauses:
             self.playback.hold_still()
             return
         self.sculptor.lead(self.world.vehicle, self.world.pose)
         self.sculptor.paint()
-        self.playback.beat(driver, rewinding)
+        self.playback.beat(self.navigator.driver(driver), rewinding)
         self.view.beat(driving=bool(self.playback.controls.throttle))
 
     def move_camera(self, share: float, seconds: float) -> Snapshot:
@@ -242,6 +245,8 @@ class Session:
         """Close what lies on top. False if nothing is open."""
         if self.panel:
             self.close_panel()
+        elif self.navigator.waiting:
+            self.navigator.clear()
         elif self.view.all_keys:
             self.view.hide_help()
         elif self.sculptor.active:

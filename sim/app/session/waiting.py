@@ -10,6 +10,8 @@ _YIELDED = 0.012  # s of each beat in which the window does nothing, since Pytho
 
 
 class Waiting(Panel):
+    busy = True
+
     def __init__(self, job: Job[Any], when_ended: Callable[[], None]) -> None:
         self.job, self._when_ended = job, when_ended
 

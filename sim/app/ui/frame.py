@@ -10,6 +10,8 @@ from sim.app.session.session import Session, Shot
 from sim.app.ui import hud
 from sim.app.ui.brush_outline import draw_brush_outline
 from sim.app.ui.explain import draw_explanation
+from sim.app.ui.map.draw import MapRenderer
+from sim.app.ui.map.panel import Map
 from sim.app.ui.menu.draw import draw_menu
 from sim.app.ui.menu.menu import Menu
 from sim.app.ui.minimap import mark_overview
@@ -24,12 +26,17 @@ class FrameRenderer:
         self.renderer = Renderer(quality, offscreen)
         self._canvas = TextCanvas()
         self.hud = hud.Hud(self._canvas)
+        self._map = MapRenderer(self._canvas, wait=offscreen)
         self.view: View | None = None  # of the last frame
         self.overlays = True  # False leaves the bare scene
 
     def draw(self, session: Session, shot: Shot, when_prepared: Callable[[], None] = lambda: None) -> None:
         """It only reads the session. `when_prepared` is as in `Renderer.draw`."""
         scene, self.view = _scene_of(session, shot), shot.view
+        if isinstance(session.panel, Map):
+            when_prepared()
+            self._draw_map(session, session.panel, scene)
+            return
         self.renderer.draw(scene, when_prepared)
         if self.overlays:
             self._draw_overlays(session, scene)
@@ -38,6 +45,16 @@ class FrameRenderer:
         self.renderer.clear(size)
         self._canvas.begin(size)
         self.hud.draw_progress(loading)
+        self._canvas.flush()
+
+    def _draw_map(self, session: Session, panel: Map, scene: Scene) -> None:
+        """It fills the window, so the scene behind it is not drawn."""
+        self.renderer.clear(scene.view.size)
+        self._canvas.begin(scene.view.size)
+        self._map.draw(session, panel, scene, self.hud.gamepad)
+        if loading := session.document.loading:
+            self.hud.draw_progress(loading)
+        self.hud.draw_notices(session.notices)
         self._canvas.flush()
 
     def _draw_overlays(self, session: Session, scene: Scene) -> None:
@@ -69,7 +86,7 @@ def _scene_of(session: Session, shot: Shot) -> Scene:
         time_of_day=session.settings.time,
         rivals=shot.rivals,
         ghost=race.ghost_at(shot.snapshot.time) if race else None,
-        ribbons=[course.ribbon] if course else [],
+        ribbons=[each.ribbon for each in (course, session.navigator.leg) if each],
         gates=course.props if course else [],
         next_gate=int(race.standings.next_gate[0]) if race else 0,
     )

@@ -12,6 +12,7 @@ from sim.app.session.playback import SLOW_MOTION
 from sim.app.session.session import Session
 from sim.app.session.waiting import Waiting
 from sim.app.ui import dashboard, race_hud
+from sim.app.ui.guidance_bar import draw_guidance
 from sim.app.ui.key_help import draw_key_help
 from sim.app.ui.minimap import SIDE, Minimap
 from sim.app.ui.replay_bar import draw_replay_bar
@@ -57,6 +58,9 @@ class Hud:
         if clipmap:
             corner, busy = (width - margin, height - margin), session.sculptor.painting
             self._minimap.draw(clipmap, scene, session.playback.breadcrumbs, corner, busy)
+        draw_guidance(
+            canvas, session, width - margin, height - margin - (SIDE + 6) * canvas.unit, upwards=True
+        )
         draw_key_help(canvas, session.bindings, session.view, session.sculptor, self.gamepad)
         self._draw_status(session, width / 2, status_top)
         if job := session.panel.job if isinstance(session.panel, Waiting) else session.document.loading:

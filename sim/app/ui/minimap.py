@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.app.session.breadcrumbs import Breadcrumbs
+from sim.app.ui.lengths import length_text, round_down
+from sim.app.ui.relief import Relief, relief_colours, surveyed
 from sim.app.ui.text_canvas import FAINT, GOLD, PANEL, WHITE, TextCanvas
 from sim.arrays import Floats
 from sim.render.camera.view import View
 from sim.render.gpu.canvas import Ink, Point
 from sim.render.ground.clipmap import STRIP, Clipmap
-from sim.render.ground.palettes import palette_for
 from sim.render.ground.relief import HEIGHT
 from sim.render.scene import Scene
 from sim.render.vehicle.colours import rival_colours
@@ -25,7 +26,7 @@ _ARROW = 9  # units in radius
 _REACH = 256.0  # m each way on endless ground, taken from a level of detail that is streamed anyway
 _WHOLE_MAP = 192  # samples along a map's longer side
 _MOST_POINTS = 150  # of a line
-_LINES: dict[str, Ink] = {"track": (0.36, 0.2, 0.08, 0.95), "route": (0.3, 0.9, 1.0, 1.0)}
+LINES: dict[str, Ink] = {"track": (0.36, 0.2, 0.08, 0.95), "route": (0.3, 0.9, 1.0, 1.0)}
 _CORNER = 4  # texels from the atlas's corner to the picture's, within the rows that it reserves
 
 
@@ -68,10 +69,12 @@ class Minimap:
             return centre + offsets
 
         _draw_marks(canvas, scene, pixels)
-        canvas.path(pixels(_path(breadcrumbs, pose)), (1.0 if scene.gates else 1.8) * canvas.unit, WHITE)
+        canvas.path(
+            pixels(driven_path(breadcrumbs, pose)), (1.0 if scene.gates else 1.8) * canvas.unit, WHITE
+        )
         room = np.maximum(half - _ARROW * canvas.unit, 0.0)
         arrow = centre + np.clip((here - middle) * (scale, -scale), -room, room)
-        _draw_arrow(canvas, _pair(arrow), float(pose.yaw))
+        draw_arrow(canvas, _pair(arrow), float(pose.yaw))
         _draw_distance(
             canvas, 2 * float(reach[0]), right - 7 * canvas.unit, bottom - 10 * canvas.unit, align=1
         )
@@ -90,7 +93,7 @@ class Minimap:
         else:
             first = np.array([level.west, level.south], float) * level.step
             self._survey = _Survey(level.vertices[:, :, 0, HEIGHT], first, level.step)
-        picture = _relief_colours(terrain, self._survey)[::-1]
+        picture = _picture(terrain, self._survey)[::-1]
         self._canvas.atlas.write(np.pad(picture, ((1, 1), (1, 1), (0, 0)), "edge"), _CORNER - 1, _CORNER - 1)
 
 
@@ -99,12 +102,11 @@ def mark_overview(canvas: TextCanvas, view: View, pose: Pose, breadcrumbs: Bread
     metres_a_unit = 2 * view.half_height / view.size[1] * canvas.unit
     if not view.orthographic or metres_a_unit < 0.25:
         return
-    path = view.to_pixels(_path(breadcrumbs, pose))
+    path = view.to_pixels(driven_path(breadcrumbs, pose))
     canvas.path(path, 2 * canvas.unit, WHITE)
-    _draw_arrow(canvas, _pair(path[-1]), float(pose.yaw))
+    draw_arrow(canvas, _pair(path[-1]), float(pose.yaw))
 
-    decade = 10 ** math.floor(math.log10(160 * metres_a_unit))
-    metres = max(decade * each for each in (1, 2, 5) if decade * each <= 160 * metres_a_unit)
+    metres = round_down(160 * metres_a_unit)
     x, y, half = view.size[0] / 2, 110 * canvas.unit, metres / metres_a_unit * canvas.unit / 2
     for width, ink in ((5, PANEL), (2, WHITE)):
         canvas.line((x - half, y), (x + half, y), width * canvas.unit, ink)
@@ -112,11 +114,16 @@ def mark_overview(canvas: TextCanvas, view: View, pose: Pose, breadcrumbs: Bread
 
 
 def _draw_marks(canvas: TextCanvas, scene: Scene, pixels: Callable[[Floats], Floats]) -> None:
-    """A route or a stage, its next gate, and the rivals."""
+    """A route or a stage, and who is on it."""
     for ribbon in scene.ribbons:
         points = pixels(ribbon.points)
         stride = int(np.isfinite(points[:, 0]).sum()) // _MOST_POINTS + 1
-        canvas.path(points[::stride], 3 * canvas.unit, _LINES[ribbon.style])
+        canvas.path(points[::stride], 3 * canvas.unit, LINES[ribbon.style])
+    draw_spots(canvas, scene, pixels)
+
+
+def draw_spots(canvas: TextCanvas, scene: Scene, pixels: Callable[[Floats], Floats]) -> None:
+    """The next gate, and the rivals."""
     spots = [((gate.x, gate.y), GOLD) for gate in scene.gates[scene.next_gate or 0 :][:1]]
     if scene.rivals:
         colours = ((*colour, 1.0) for colour in rival_colours(scene.rivals.vehicle))
@@ -127,13 +134,13 @@ def _draw_marks(canvas: TextCanvas, scene: Scene, pixels: Callable[[Floats], Flo
             canvas.dot(_pair(at), 3 * canvas.unit, ink)
 
 
-def _path(breadcrumbs: Breadcrumbs, pose: Pose) -> Floats:
+def driven_path(breadcrumbs: Breadcrumbs, pose: Pose) -> Floats:
     """The points driven through, and the vehicle's own last, all at its height."""
     x, y, z = pose.position.tolist()
     return np.array([*((east, north, z) for east, north, _ in breadcrumbs.points), (x, y, z)])
 
 
-def _draw_arrow(canvas: TextCanvas, at: Point, yaw: float) -> None:
+def draw_arrow(canvas: TextCanvas, at: Point, yaw: float) -> None:
     (x, y), unit = at, canvas.unit
     east, south = -math.sin(yaw) * unit, -math.cos(yaw) * unit
     canvas.dot(at, _ARROW * unit, PANEL)
@@ -143,7 +150,7 @@ def _draw_arrow(canvas: TextCanvas, at: Point, yaw: float) -> None:
 
 
 def _draw_distance(canvas: TextCanvas, metres: float, x: float, y: float, align: float) -> None:
-    label = f"{metres / 1000:.4g} km" if metres >= 1000 else f"{metres:.0f} m"
+    label = length_text(metres)
     canvas.text(label, x + canvas.unit, y + canvas.unit, 11, PANEL, align)
     canvas.text(label, x, y, 11, WHITE, align)
 
@@ -151,23 +158,16 @@ def _draw_distance(canvas: TextCanvas, metres: float, x: float, y: float, align:
 def _whole_map(terrain: Terrain, extent: tuple[float, float]) -> _Survey:
     step = max(extent) / _WHOLE_MAP
     x, y = np.meshgrid(*(np.arange(math.ceil(side / step) + 1) * step for side in extent))
-    heights = terrain.survey(x, y, step) + terrain.edited_by(x.astype(int), y.astype(int))
-    return _Survey(heights, np.zeros(2), step)
+    return _Survey(surveyed(terrain, x, y, step), np.zeros(2), step)
 
 
-def _relief_colours(terrain: Terrain, survey: _Survey) -> NDArray[np.uint8]:
-    """RGBA, in the colours of the cover and lit from the north-west as maps are."""
-    heights, (west, south), step = survey
-    north, east = np.gradient(heights, survey.step)
-    facing = east - north
-    light = 0.92 + 0.3 * np.tanh(facing / max(1.6 * float(facing.std()), 0.02))
-    x, y = west + step * np.arange(heights.shape[1]), south + step * np.arange(len(heights))[:, None]
-    colours = terrain.land.cover(x, y, heights, np.hypot(east, north), step).colour() * light[..., None]
-    if terrain.water_level is not None:
-        depth = (terrain.water_level - heights)[..., None]
-        colours = np.where(depth >= 0, palette_for(terrain).water_colour(depth), colours)
+def _picture(terrain: Terrain, survey: _Survey) -> NDArray[np.uint8]:
+    heights, first, step = survey
+    north, east = np.gradient(heights, step)
+    steep = max(1.6 * float((east - north).std()), 0.02)
+    colours = relief_colours(terrain, Relief(heights, east, north, _pair(first), step), steep)
     rgba = np.full((*heights.shape, 4), 240, np.uint8)
-    rgba[..., :3] = np.clip(colours * 235, 0, 255)
+    rgba[..., :3] = np.clip(colours * 250, 0, 255)
     return rgba
 
 

@@ -16,6 +16,7 @@ _SAMPLERS = (
     "rivalJoints",
     "labels",
     "atlas",
+    "mapTiles",
     "sceneryShadowMap",
     "mirror",
     "overview",

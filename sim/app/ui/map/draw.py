@@ -1,0 +1,150 @@
+"""Drawing the map: the tiles, what lies on them, and its legend."""
+
+from contextlib import suppress
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from sim.app.session.session import Session
+from sim.app.ui import minimap
+from sim.app.ui.guidance_bar import draw_guidance
+from sim.app.ui.lengths import length_text, round_down
+from sim.app.ui.map.painter import CLOSED, PARTLY
+from sim.app.ui.map.panel import COMMANDS, Map
+from sim.app.ui.map.sheet import Sheet
+from sim.app.ui.map.viewport import Viewport
+from sim.app.ui.text_canvas import GOLD, MARGIN, MUTED, PANEL, ROW, WHITE, TextCanvas
+from sim.arrays import Floats
+from sim.errors import InputError
+from sim.render.gpu.canvas import Ink
+from sim.render.scene import Scene
+from sim.terrain.ground import Terrain
+
+_SCALE_BAR = 170  # units long at most
+_SEGMENT = 5  # pixels along a line, within which points are left out
+
+
+class MapRenderer:
+    """With `wait`, a picture is drawn only once all its tiles are painted."""
+
+    def __init__(self, canvas: TextCanvas, wait: bool) -> None:
+        self._canvas, self._wait = canvas, wait
+
+    @cached_property
+    def _sheet(self) -> Sheet:
+        return Sheet()
+
+    def draw(self, session: Session, panel: Map, scene: Scene, gamepad: bool) -> None:
+        canvas, tiles, viewport = self._canvas, panel.tiles, panel.viewport
+        wanted, vehicle = viewport.tiles(), session.world.vehicle
+        self._sheet.draw(tiles.patches(wanted, vehicle if panel.tinted else None, self._wait), viewport)
+        self._draw_marks(session, scene, viewport)
+        if panel.pointer is None:
+            self._draw_crosshair(*viewport.middle)
+
+        (width, height), margin = canvas.size, MARGIN * canvas.unit
+        canvas.table(_keys(session, gamepad), margin, margin)
+        draw_guidance(canvas, session, width - margin, margin)
+        contours = tiles.painter.contours.get(wanted[0].level) if wanted else None
+        self._draw_scale(viewport, contours, margin, height - margin)
+        self._draw_readout(
+            _readout(scene.terrain, tiles.revision, *panel.aim), width - margin, height - margin
+        )
+        if panel.tinted:
+            self._draw_tint_key(vehicle.name, tiles.busy, margin, height - margin - 62 * canvas.unit)
+
+    def _draw_marks(self, session: Session, scene: Scene, viewport: Viewport) -> None:
+        canvas, unit, pose = self._canvas, self._canvas.unit, scene.snapshot.pose
+        trail = minimap.driven_path(session.playback.breadcrumbs, pose)[:, :2]
+        self._draw_line(viewport.to_pixels(trail), 2 * unit, WHITE)
+        for ribbon in scene.ribbons:
+            if ribbon.style in minimap.LINES:
+                points = viewport.to_pixels(ribbon.points)
+                stride = max(int(_SEGMENT * viewport.scale / 0.5), 1) if ribbon.style == "route" else 1
+                self._draw_line(
+                    np.vstack([points[::stride], points[-1]]), 3 * unit, minimap.LINES[ribbon.style]
+                )
+        minimap.draw_spots(canvas, scene, viewport.to_pixels)
+        navigator = session.navigator
+        if goal := navigator.leg.end[:2] if navigator.leg else navigator.journey and navigator.journey.goal:
+            x, y = viewport.to_pixels(goal).tolist()
+            for radius, ink in ((8, PANEL), (6.5, WHITE), (4.5, minimap.LINES["route"])):
+                canvas.dot((x, y), radius * unit, ink)
+        # A vehicle out of view is shown at the nearest edge.
+        at = viewport.to_pixels(pose.position[:2]).clip(10 * unit, np.subtract(canvas.size, 10 * unit))
+        minimap.draw_arrow(canvas, (at[0], at[1]), float(pose.yaw))
+
+    def _draw_line(self, points: Floats, width: float, ink: Ink) -> None:
+        """With a dark edge, which shows on any ground."""
+        starts, ends, canvas = points[:-1], points[1:], self._canvas
+        seen = ((np.maximum(starts, ends) > 0) & (np.minimum(starts, ends) < canvas.size)).all(axis=1)
+        canvas.lines(starts[seen], ends[seen], width + 2 * canvas.unit, PANEL)
+        canvas.lines(starts[seen], ends[seen], width, ink)
+
+    def _draw_crosshair(self, x: float, y: float) -> None:
+        arms, unit = np.array([(1, 0), (-1, 0), (0, 1), (0, -1)]), self._canvas.unit
+        for width, ink in ((4, PANEL), (1.8, WHITE)):
+            self._canvas.lines(arms * 12 * unit + (x, y), arms * 20 * unit + (x, y), width * unit, ink)
+
+    def _draw_scale(self, viewport: Viewport, contours: float | None, left: float, bottom: float) -> None:
+        canvas, unit = self._canvas, self._canvas.unit
+        metres = round_down(_SCALE_BAR * unit * viewport.scale)
+        start, y = left + 13 * unit, bottom - 37 * unit
+        end = start + metres / viewport.scale
+        canvas.panel(left, bottom - 56 * unit, (_SCALE_BAR + 80) * unit, 56 * unit)
+        corners = [(start, y - 5 * unit), (start, y + 3 * unit), (end, y + 3 * unit), (end, y - 5 * unit)]
+        canvas.path(np.array(corners), 1.8 * unit, WHITE)
+        canvas.text(length_text(metres), end + 9 * unit, y, 13)
+        if contours:
+            canvas.text(f"North is up · contours every {contours:g} m", start, y + 22 * unit, 12, MUTED)
+
+    def _draw_readout(self, lines: list[str], right: float, bottom: float) -> None:
+        canvas, unit = self._canvas, self._canvas.unit
+        width = max(*(canvas.width_of(line, 13) + 26 * unit for line in lines), 190 * unit)
+        height = (len(lines) * ROW + 14) * unit
+        canvas.panel(right - width, bottom - height, width, height)
+        for number, line in enumerate(lines):
+            y = bottom - height + (7 + (number + 0.5) * ROW) * unit
+            canvas.text(line, right - 13 * unit, y, 13, WHITE if number else GOLD, 1.0)
+
+    def _draw_tint_key(self, name: str, busy: bool, left: float, bottom: float) -> None:
+        canvas, unit = self._canvas, self._canvas.unit
+        rows = [(f"The {name} cannot go here", CLOSED), ("Only at some headings", PARTLY)]
+        rows += [("Working out more detail…", (0.0, 0.0, 0.0, 0.0))] * busy
+        width = max(canvas.width_of(rows[0][0], 13) + 50 * unit, (_SCALE_BAR + 80) * unit)
+        top = bottom - (len(rows) * ROW + 14) * unit
+        canvas.panel(left, top, width, bottom - top)
+        for number, (words, ink) in enumerate(rows):
+            y = top + (7 + (number + 0.5) * ROW) * unit
+            canvas.box((left + 21 * unit, y), (8 * unit, 6 * unit), 2 * unit, (*ink[:3], 1.5 * ink[3]))
+            canvas.text(words, left + 37 * unit, y, 13)
+
+
+def _keys(session: Session, gamepad: bool) -> list[tuple[str, str]]:
+    bindings = session.bindings
+    rows = [
+        (["Drag", "Arrows"], "Stick", "pan"),
+        (["Wheel", f"{bindings.key_label('-')} {bindings.key_label('=')}"], "Pad LB, RB", "zoom"),
+        *(
+            ([each.mouse, bindings.key_label(each.key)], bindings.key_label(each.button), each.label)
+            for each in COMMANDS.values()
+        ),
+        ([bindings.label("autopilot")], "Pad Right", "autopilot"),
+        ([bindings.label("map")], "Pad B", "close"),
+    ]
+    return [(" · ".join(filter(None, [*keys, button * gamepad])), label) for keys, button, label in rows]
+
+
+@lru_cache(maxsize=1)
+def _readout(terrain: Terrain, revision: int, x: float, y: float) -> list[str]:
+    """`revision` only keeps the cache fresh."""
+    lines = ["Off the map", f"x {x:z.0f} m, y {y:z.0f} m"]
+    if terrain.land.on_map(np.array(x), np.array(y), -1e-6):
+        height, level = float(terrain.height(x, y)), terrain.water_level
+        lines[0] = f"Height {height:z.1f} m"
+        if level is not None and height < level:
+            lines[0] += f", under {level - height:.1f} m of water"
+        with suppress(InputError):  # the ground is nowhere on Earth
+            lon, lat = map(float, terrain.to_lonlat(x, y))
+            lines.append(f"{abs(lon):.5f}° {'EW'[lon < 0]}, {abs(lat):.5f}° {'NS'[lat < 0]}")
+    return lines
