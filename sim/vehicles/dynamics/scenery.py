@@ -16,6 +16,7 @@ from sim.vehicles.spec.definition import Vehicle
 _FULL_DRAG = 0.5  # share of the top speed from which soft ground has all its drag, so that it never traps
 _WATER_DRAG = 0.12  # m/s² at 1 m/s and the wading depth; it grows with depth, and the square of the speed
 _WATER_BRAKING = 30.0  # m/s² in deep water, and the most that shallow water gives
+_NEAR_WATER = 1.0  # m above it; more than a vehicle falls in one tick
 _BACKING_OUT = math.cos(math.radians(60))  # of the angle from the way by which it came in
 _SWEEP = 0.1  # m between the places on a tick's path that are tried against a trunk
 
@@ -25,18 +26,18 @@ def surface_under(land: Land, vehicle: Vehicle, motion: Motion, stance: Stance) 
     surfaces = land.surfaces(*stance.contacts)
     loads = stance.loads + 1e-9
     shares = loads / loads.sum(axis=0)
-    grip, drag = (land.grip[surfaces] * shares).sum(axis=0), (land.drag[surfaces] * shares).sum(axis=0)
+    grip, drag = np.add.reduce(np.array([land.grip, land.drag]).take(surfaces, axis=1) * shares, axis=1)
     pace = np.minimum(abs(motion.speed) / (_FULL_DRAG * vehicle.top_speed), 1.0)
     return grip, drag * pace * stance.grounded * GRAVITY
 
 
 def wading(motion: Motion, stance: Stance, way_in: Points, level: float) -> tuple[Motion, Points]:
     """Slowed by water, and the new `way_in`. Deep water lets a vehicle go only uphill, or back out."""
-    depth, velocity = level - stance.attitude[0], motion.velocity
-    deep = depth > WADING_DEPTH
-    way_in = np.where(deep, way_in, velocity)
-    if not np.count_nonzero(depth > 0):
+    depth = level - stance.attitude[0]
+    if not np.count_nonzero(near := depth > -_NEAR_WATER):
         return motion, way_in
+    deep, velocity = depth > WADING_DEPTH, motion.velocity
+    way_in = np.where(near & ~deep, velocity, way_in)
     pace = np.hypot(motion.speed, motion.slip)
     grade, bank = np.sin(stance.footing)
     uphill = motion.speed * grade - motion.slip * bank > 0.01 * pace

@@ -71,7 +71,7 @@ def _driven(model: Model, bodies: Bodies, controls: Controls) -> tuple[Motion, B
         motion = slowed(drive(vehicle, bodies.motion, stance, controls, grip), drag * TICK)
         if terrain.water_level is not None:
             motion, way_in = wading(motion, stance, bodies.way_in, terrain.water_level)
-            bodies = bodies._replace(way_in=way_in)
+            bodies = bodies if way_in is bodies.way_in else bodies._replace(way_in=way_in)
     return within_border(vehicle, motion, terrain.extent) if terrain.extent else motion, bodies
 
 
