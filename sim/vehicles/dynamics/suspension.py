@@ -165,9 +165,8 @@ class Suspension:
         forces = self._on_wheels.stiffness * np.maximum(left, 0.0) / weight
 
         # Skids are many, so only the hulls that would press on one are balanced with them.
-        sunk = skids - np.einsum(
-            "sk,kh->sh", self._skid_levers, move.astype(np.float32)
-        )  # `@` starts threads
+        # `@` would start threads for a product of this size, which stalls on a busy machine.
+        sunk = skids - np.einsum("sk,kh->sh", self._skid_levers, move.astype(np.float32))
         scraping = which(sunk.max(axis=0) > 0)
         if scraping.size:
             depths = np.concatenate([depths[:, scraping], skids[:, scraping]])
