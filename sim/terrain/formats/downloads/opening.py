@@ -16,7 +16,7 @@ _NEVER_READ = (".las", ".laz", ".pdf", ".ovr", ".rrd", ".shp", ".dbf")  # so the
 def read_download(paths: list[Path], options: Options) -> tuple[Grid, list[Path]]:
     """The grid, and the user's files that it was read from."""
     notes: list[str] = []
-    with tempfile.TemporaryDirectory(prefix="hilldrive-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="hilldrive-", ignore_cleanup_errors=True) as scratch:
         headers_only = Unpacker(wanted=lambda name: False)
         files = list_files(paths, Path(scratch, "headers"), headers_only)
         if headers_only.cut:

@@ -45,7 +45,7 @@ def open_raster(path: Path, pick: str | None = None) -> Iterator[Any]:
     """A rasterio dataset. `pick` chooses among the layers of a file that has several."""
     rasterio = import_rasterio("reading this kind of file")
     with (
-        tempfile.TemporaryDirectory(prefix="hilldrive-") as folder,
+        tempfile.TemporaryDirectory(prefix="hilldrive-", ignore_cleanup_errors=True) as folder,
         rasterio.Env(**GDAL_SETTINGS),
         warnings.catch_warnings(),
     ):
