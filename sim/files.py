@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -40,12 +41,22 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
                 os.fsync(file.fileno())
             with suppress(OSError):  # there may be no earlier file, or no permissions on this disk
                 draft.chmod(target.stat().st_mode)
-            draft.replace(target)
+            _replace(draft, target)
         finally:
             with suppress(OSError):
                 draft.unlink()
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """Windows refuses while any program reads the target, as a virus scanner does for a moment."""
+    for _ in range(40 if sys.platform == "win32" else 0):
+        with suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(0.025)
+    draft.replace(target)
 
 
 def unused_path(folder: PathLike, stem: str, suffix: str, *, numbered: bool = False) -> Path:

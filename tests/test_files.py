@@ -1,6 +1,7 @@
 """Writing files without losing any."""
 
 import sys
+import threading
 
 import pytest
 
@@ -26,6 +27,15 @@ def test_a_write_keeps_links_and_permissions(tmp_path):
         file.write(b"new")
     assert link.is_symlink() and target.read_bytes() == b"new"
     assert target.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_write_waits_for_a_reader_that_soon_lets_go(tmp_path):
+    path = tmp_path / "read"
+    path.touch()
+    with atomic_write(path) as file:
+        file.write(b"new")
+        threading.Timer(0.2, path.open("rb").close).start()
+    assert path.read_bytes() == b"new"
 
 
 def test_a_folder_is_not_written_over(tmp_path):
