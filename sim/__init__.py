@@ -18,7 +18,7 @@ from sim.vehicles.spec.definition import Vehicle
 from sim.vehicles.spec.files import load_vehicle
 from sim.world import TICK, Controls, Fleet, FleetState, State, World
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 __all__ = [
     "TICK",
