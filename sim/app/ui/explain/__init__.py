@@ -1,0 +1,1 @@
+"""The lesson that X shows and J steps through: the contact method, drawn with its own numbers."""

@@ -1,0 +1,126 @@
+"""Drawing on the picture at points of the world, with labels that keep clear of each other."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sim.app.ui.text_canvas import MUTED, PANEL, TextCanvas, faded
+from sim.arrays import Bools, Floats
+from sim.render.camera.view import View
+from sim.render.gpu.canvas import Ink
+from sim.render.vehicle.interpolation import Snapshot
+
+CELL: Ink = (1.0, 1.0, 1.0, 0.9)
+TRIANGLE: Ink = (1.0, 0.84, 0.2, 1.0)
+RAY: Ink = (0.4, 0.95, 1.0, 1.0)
+CONTACT: Ink = (1.0, 0.3, 0.75, 1.0)
+ORANGE: Ink = (1.0, 0.62, 0.22, 1.0)
+VIOLET: Ink = (0.8, 0.66, 1.0, 1.0)
+AXES: tuple[Ink, ...] = ((1.0, 0.42, 0.38, 1.0), (0.5, 1.0, 0.45, 1.0), (0.5, 0.7, 1.0, 1.0))
+DARK: Ink = (*PANEL[:3], 0.86)
+
+_TEXT, _LABEL_HEIGHT = 13, 19  # units
+
+
+def draw_label(canvas: TextCanvas, text: str, x: float, y: float, ink: Ink) -> None:
+    """Centred on a pixel."""
+    half = _label_width(canvas, text) / 2, _LABEL_HEIGHT / 2 * canvas.unit
+    canvas.box((x, y), half, 6 * canvas.unit, DARK)
+    canvas.text(text, x, y, _TEXT, ink, 0.5)
+
+
+def draw_arrowheads(canvas: TextCanvas, starts: Floats, ends: Floats, width: float, ink: Ink) -> None:
+    """At the ends of lines between pixels. A line that points at the eye is short, and so is its head."""
+    back = starts - ends
+    back *= np.minimum(9 * canvas.unit / (np.linalg.norm(back, axis=-1, keepdims=True) + 1e-9), 0.5)
+    aside = back[..., ::-1] * (0.55, -0.55)
+    canvas.lines(ends, np.array([ends + back + aside, ends + back - aside]), width, ink)
+
+
+class Sketch:
+    """Widths and sizes are in the canvas's units. Call `finish` to put the labels over all the lines."""
+
+    def __init__(self, canvas: TextCanvas, view: View, snapshot: Snapshot) -> None:
+        self._canvas, self._view, self._snapshot = canvas, view, snapshot
+        self._labels: list[tuple[str, float, float, Ink]] = []
+        self._on_right = snapshot.vehicle.hubs[:, 0] >= 0
+        self.near: Bools = self._on_right | (view.cut is None)
+        """The wheels to draw on. From the side the left ones stand behind the right ones."""
+
+    def lines(self, starts: Floats, ends: Floats, width: float, ink: Ink, arrows: bool = False) -> None:
+        canvas, starts, ends = self._canvas, self._view.to_pixels(starts), self._view.to_pixels(ends)
+        dark_edge = [(width + 2, faded(DARK, 0.7))] if width > 1.5 else []
+        for units, colour in (*dark_edge, (width, ink)):
+            canvas.lines(starts, ends, units * canvas.unit, colour)
+            if arrows:
+                draw_arrowheads(canvas, starts, ends, units * canvas.unit, colour)
+
+    def path(self, points: Floats, width: float, ink: Ink) -> None:
+        self.lines(points[..., :-1, :], points[..., 1:, :], width, ink)
+
+    def loop(self, points: Floats, width: float, ink: Ink) -> None:
+        self.lines(points, np.roll(points, 1, axis=-2), width, ink)
+
+    def dots(self, points: Floats, size: float, ink: Ink) -> None:
+        self.lines(points, points, size, ink)
+
+    def fill(self, triangles: Floats, ink: Ink) -> None:
+        self._canvas.triangles(self._view.to_pixels(triangles), ink)
+
+    def label(self, text: str, point: Floats, ink: Ink, below: bool = False) -> None:
+        """Just above or below a point. One that would cover another label moves further that way."""
+        canvas, pixel = self._canvas, self._view.to_pixels(point)
+        step = (_LABEL_HEIGHT + 1) * canvas.unit * (1 if below else -1)
+        x, y, width = pixel[0], pixel[1] + 0.9 * step, _label_width(canvas, text)
+        for other, other_x, other_y, _ in sorted(self._labels, key=lambda label: label[2] * step):
+            if abs(x - other_x) < (width + _label_width(canvas, other)) / 2 and abs(y - other_y) < abs(step):
+                y = other_y + step
+        self._place([text], np.array([[x, y]]), pixel[None], ink)
+
+    def label_wheels(self, texts: Sequence[str], points: Floats, ink: Ink) -> None:
+        """One for each wheel, in a row or a column along each side of the vehicle, tied to its point."""
+        canvas, pose, hubs = self._canvas, self._snapshot.pose, self._snapshot.vehicle.hubs
+        pixels = self._view.to_pixels(points)
+        size = np.array([max(_label_width(canvas, text) for text in texts), _LABEL_HEIGHT * canvas.unit])
+        size += 2 * canvas.unit
+        for sign, chosen in ((1, self._on_right), (-1, ~self._on_right)):
+            if self._view.cut is not None:  # both rows go under the ground, and the far side's is the lower
+                places, along = pixels + np.array([0, size[1] * (1.5 if sign > 0 else 2.55)]), 0
+                if sign < 0:
+                    nearest = abs(hubs[:, 1, None] - hubs[self._on_right, 1]).argmin(axis=1)
+                    places[:, 1] += pixels[self._on_right][nearest, 1] - pixels[:, 1]
+            else:
+                metres = sign * 1.25 * abs(hubs[:, :1]).max() - hubs[:, :1]
+                places = self._view.to_pixels(points + metres * pose.rotation[:, 0])
+                outward = sign * (self._view.axes[:2] @ pose.rotation[:, 0]) * (1, -1)
+                across = int(abs(outward[1]) > abs(outward[0]))
+                places[:, across] += np.sign(outward[across]) * (size[across] / 2 + 14 * canvas.unit)
+                along = 1 - across
+            wheels = np.flatnonzero(chosen & np.isfinite(places + pixels).all(axis=1))
+            places = places[wheels]
+            places[:, along] = _spread(places[:, along], size[along])
+            near = self.near[wheels].all()
+            ties = pixels[wheels] if near else places
+            self._place([texts[wheel] for wheel in wheels], places, ties, ink if near else faded(MUTED, 0.8))
+
+    def finish(self) -> None:
+        for text, x, y, ink in self._labels:
+            draw_label(self._canvas, text, x, y, ink)
+
+    def _place(self, texts: Sequence[str], places: Floats, ties: Floats, ink: Ink) -> None:
+        self._canvas.lines(ties, places, self._canvas.unit, faded(ink, 0.7))
+        for text, (x, y) in zip(texts, places.tolist(), strict=True):
+            if np.isfinite(x):  # or else it is behind the eye
+                self._labels.append((text, x, y, ink))
+
+
+def _label_width(canvas: TextCanvas, text: str) -> float:
+    return canvas.width_of(text, _TEXT) + 10 * canvas.unit
+
+
+def _spread(places: Floats, gap: float) -> Floats:
+    """Numbers moved apart until they are `gap` from each other, in the same order."""
+    order, room = np.argsort(places, kind="stable"), gap * np.arange(len(places))
+    packed, spread = places[order] - room, np.empty_like(places)
+    spread[order] = (np.maximum.accumulate(packed) + np.minimum.accumulate(packed[::-1])[::-1]) / 2 + room
+    return spread
