@@ -108,4 +108,6 @@ def read_trace(path):
     with Path(path).open(newline="", encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
     words = ("vehicle", "contact")
-    return [{name: cell if name in words else float(cell) for name, cell in row.items()} for row in rows]
+    return [
+        {name: cell if name in words else float(cell) for name, cell in row.items() if cell} for row in rows
+    ]

@@ -54,7 +54,7 @@ void main() {}
 #elif defined(FRAGMENT)
 #include "shadow.glsl"
 #ifndef RIVAL
-uniform vec4 daylight;  // x is how much of the sun the hills let through, and w the opacity
+uniform vec4 daylight;  // x is how much of the sun the hills let through, z 1 for a blueprint, and w the opacity
 #endif
 out vec4 colour;
 
@@ -89,6 +89,11 @@ void main() {
     colour = vec4(paint.w > 1.0 ? paint.rgb : toScreen(radiance), daylight.w);
 #ifdef RIVAL
     colour.rgb = mix(colour.rgb, veil.rgb, veil.a);
+#else
+    // A blueprint is dark blue whatever the paint, so it stands out from grass, sand and sky, and bright
+    // lines can be read over it. Its light comes from the eye and from above, so no shadow hides its shape.
+    float shape = 0.25 * max(dot(normal, toEye), 0.0) + 0.4 * normal.z + 1.7 * dot(paint.rgb, vec3(0.33)) - 0.2;
+    colour.rgb = mix(colour.rgb, mix(vec3(0.02, 0.04, 0.1), vec3(0.2, 0.31, 0.52), clamp(shape, 0.0, 1.3)), daylight.z);
 #endif
 }
 #endif

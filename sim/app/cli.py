@@ -98,6 +98,7 @@ def _parser() -> _Parser:
     _add_choice(add, "--time", list(TIMES), help="where the sun stands")
     add("--wireframe", action="store_true", help="show the cells' triangles")
     add("--explain", action="store_true", help="show how the pose is found")
+    add("--no-hud", action="store_true", help="a bare picture, with no instruments")
     add("--size", type=_size, metavar="WxH", help="1280x720 unless given, or as fits the desktop")
     _add_choice(add, "--quality", list(QUALITIES), help="fast in a window with no GPU, else high")
 

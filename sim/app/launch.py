@@ -126,8 +126,10 @@ def _drive(arguments: Namespace, settings: Settings, notices: Notices, started: 
         if arguments.orbit:
             session.view.hold_orbit(*arguments.orbit)
         session.view.wireframe, session.view.explain = arguments.wireframe, arguments.explain
+        session.view.hud = not arguments.no_hud
         if arguments.trace:
-            session.playback.listeners.append(cleanup.enter_context(Trace(as_path(arguments.trace))).write)
+            trace = cleanup.enter_context(Trace(as_path(arguments.trace), session.playback))
+            session.playback.listeners.append(trace.write)
 
         drive = loop.MainLoop(session, screen, script)
         errand, timings = start_errand(drive, arguments), {}

@@ -57,6 +57,10 @@ GROUPS = {
         Action("wireframe", "F", "wireframe", lambda app: app.session.view.toggle_wireframe(),
                intro="wireframe"),
         Action("explain", "X", "explain the pose", lambda app: app.session.view.toggle_explain()),
+        Action("next step", "J", "next step of it",
+               lambda app: app.session.view.turn_step(app.session.world, 1)),
+        Action("previous step", "Shift+J", "the step before",
+               lambda app: app.session.view.turn_step(app.session.world, -1)),
         Action("contact", "M", "sprung or basic contact", lambda app: app.session.next_contact()),
     ),
     "Places": (
@@ -100,6 +104,7 @@ GROUPS = {
         Action("menu", "Tab PadStart", "menu", lambda app: app.open_menu(), intro="menu"),
         Action("help", "H F1 PadBack", "show or hide the keys", lambda app: app.session.view.toggle_help(),
                intro="all the keys", harmless=True),
+        Action("hud", "F2", "hide or show the HUD", lambda app: app.session.view.toggle_hud(), harmless=True),
         Action("mute", "U", "mute", lambda app: app.session.view.toggle_sound(), harmless=True),
         Action("full screen", "F11", "full screen", lambda app: app.toggle_full_screen(), harmless=True),
         Action("screenshot", "F12", "screenshot", lambda app: app.take_screenshot(), harmless=True),

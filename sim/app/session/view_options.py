@@ -3,10 +3,11 @@
 import math
 
 from sim.app.session.cycle import next_in
+from sim.app.session.lesson import OVERVIEW, step_shown, steps_for
 from sim.app.session.notices import Notices
 from sim.render.camera.cameras import CAMERAS
 from sim.render.camera.chase import ChaseCamera
-from sim.world import TICK
+from sim.world import TICK, World
 
 _FIRST_HELP = 12.0  # s that the keys show at the start
 _HELP_WHILE_DRIVING = 2.5  # s that they stay once the driver has set off
@@ -18,7 +19,19 @@ class ViewOptions:
         self.cameras = {camera.name: camera() for camera in CAMERAS}
         self.camera = self.cameras["chase"]
         self.wireframe = self.explain = self.muted = False
+        self.hud = True
+        self.step = OVERVIEW  # of the lesson
         self.help_seconds = _FIRST_HELP  # left before the keys fade; infinite when they were asked for
+
+    @property
+    def explain(self) -> bool:
+        """Whether the lesson is open. It brings the cameras closer."""
+        return self.camera.close_up
+
+    @explain.setter
+    def explain(self, is_open: bool) -> None:
+        for camera in self.cameras.values():
+            camera.close_up = is_open
 
     @property
     def all_keys(self) -> bool:
@@ -48,8 +61,16 @@ class ViewOptions:
         self._notices.flash("Wireframe on" if self.wireframe else "Wireframe off")
 
     def toggle_explain(self) -> None:
-        self.explain = not self.explain
-        self._notices.flash("Explaining the pose" if self.explain else "Explain off")
+        self.explain, self.step = not self.explain, OVERVIEW
+
+    def turn_step(self, world: World, by: int) -> None:
+        """Go on or back in the lesson, and open it if it is closed."""
+        steps = steps_for(world)
+        self.step = steps[(steps.index(step_shown(world, self.step)) + by) % len(steps)]
+        self.explain = True
+
+    def toggle_hud(self) -> None:
+        self.hud = not self.hud
 
     def toggle_sound(self) -> None:
         self.muted = not self.muted

@@ -9,7 +9,7 @@ from sim.app.session.job import Job
 from sim.app.session.session import Session, Shot
 from sim.app.ui import hud
 from sim.app.ui.brush_outline import draw_brush_outline
-from sim.app.ui.explain import draw_explanation
+from sim.app.ui.explain.draw import draw_lesson
 from sim.app.ui.map.draw import MapRenderer
 from sim.app.ui.map.panel import Map
 from sim.app.ui.menu.draw import draw_menu
@@ -60,16 +60,17 @@ class FrameRenderer:
     def _draw_overlays(self, session: Session, scene: Scene) -> None:
         canvas, snapshot, view, terrain = self._canvas, scene.snapshot, scene.view, scene.terrain
         canvas.begin(view.size)
-        if session.view.explain:
-            draw_explanation(canvas, view, terrain, snapshot, session.world.contact, session.bindings)
+        taken = draw_lesson(canvas, session, scene) if session.view.explain else 0.0
         if session.sculptor.active:
             draw_brush_outline(canvas, view, terrain, session.sculptor)
         mark_overview(canvas, view, snapshot.pose, session.playback.breadcrumbs)
         if isinstance(session.panel, Menu):
             draw_menu(canvas, session.panel, self.hud.gamepad)
-        else:
-            self.hud.draw(session, scene, self.renderer.clipmap)
-        self.hud.draw_notices(session.notices, problems_only=isinstance(session.panel, Menu))
+        elif session.view.hud or session.view.all_keys or session.panel:
+            self.hud.draw(session, scene, self.renderer.clipmap, taken)
+        self.hud.draw_notices(
+            session.notices, problems_only=isinstance(session.panel, Menu) or not session.view.hud
+        )
         canvas.flush()
 
 

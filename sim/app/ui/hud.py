@@ -42,7 +42,8 @@ class Hud:
         self._canvas, self._minimap = canvas, Minimap(canvas)
         self.gamepad = False
 
-    def draw(self, session: Session, scene: Scene, clipmap: Clipmap | None) -> None:
+    def draw(self, session: Session, scene: Scene, clipmap: Clipmap | None, taken: float = 0.0) -> None:
+        """`taken` is the pixel row down to which the lesson fills the left side."""
         canvas, snapshot = self._canvas, scene.snapshot
         (width, height), margin = canvas.size, MARGIN * canvas.unit
         world, status_top = session.world, margin + 35 * canvas.unit
@@ -61,7 +62,7 @@ class Hud:
         draw_guidance(
             canvas, session, width - margin, height - margin - (SIDE + 6) * canvas.unit, upwards=True
         )
-        draw_key_help(canvas, session.bindings, session.view, session.sculptor, self.gamepad)
+        draw_key_help(canvas, session.bindings, session.view, session.sculptor, self.gamepad, taken)
         self._draw_status(session, width / 2, status_top)
         if job := session.panel.job if isinstance(session.panel, Waiting) else session.document.loading:
             self.draw_progress(job)
@@ -99,7 +100,7 @@ class Hud:
         if playback.rewinding:
             words.append(f"Rewinding: {playback.timeline.seconds_left:.0f} s")
         elif playback.paused:
-            words.append("Paused")
+            words.append(f"Paused at tick {session.world.state.ticks}")
         if playback.slow:
             words.append(f"1/{SLOW_MOTION} speed")
         if jump := playback.jumps.recent(session.world.time):

@@ -14,19 +14,20 @@ Row = tuple[str, str]  # keys, and what they do; a heading has no keys
 
 
 def draw_key_help(
-    canvas: TextCanvas, bindings: Bindings, view: ViewOptions, sculptor: Sculptor, gamepad: bool
+    canvas: TextCanvas, bindings: Bindings, view: ViewOptions, sculptor: Sculptor, gamepad: bool, taken: float
 ) -> None:
-    left = top = MARGIN * canvas.unit
+    """Below the pixel row `taken`. The lesson, which takes that room, lists its own few keys."""
+    left, top = MARGIN * canvas.unit, taken + MARGIN * canvas.unit
     if view.all_keys:
         groups = [[("", title), *_rows(group, bindings, gamepad)] for title, group in GROUPS.items()]
         for column in _in_columns(groups, int((canvas.size[1] / canvas.unit - _CLEAR_BELOW) / ROW) - 1):
             left += canvas.table(column, left, top) + 6 * canvas.unit
-    elif view.help_seconds > 0:
+    elif view.help_seconds > 0 and not taken:
         canvas.table(_intro(bindings), left, top, view.help_seconds / FADE)
     elif sculptor.active:
         brush = sculptor.tool.upper(), f"{sculptor.radius:g} m radius, {sculptor.strength:.0%} strength"
         canvas.table([brush, *_rows(GROUPS["Sculpting"], bindings, gamepad)], left, top)
-    else:
+    elif not taken:
         canvas.table([(bindings.label("help"), "keys"), (bindings.label("rally"), "rally")], left, top, 0.7)
 
 

@@ -41,9 +41,11 @@ class Camera(ABC):
 
     name: str
     zoom_range: tuple[float, float]
+    _close_up_zoom = 1.0  # of the usual distance
 
     def __init__(self) -> None:
         self._zoom = self._wanted_zoom = 1.0
+        self.close_up = False  # it shows the wheels and the ground under them, more than the way ahead
         self._radius = 2.0
         self._height: float | None = None  # of the vehicle, with its shaking smoothed away
 
@@ -62,7 +64,8 @@ class Camera(ABC):
         z = float(pose.position[2])
         if self._height is None:
             self._height, seconds = z, math.inf
-        self._zoom *= (self._wanted_zoom / self._zoom) ** ease(seconds, 0.08)
+        wanted = self._wanted_zoom * (self._close_up_zoom if self.close_up else 1.0)
+        self._zoom *= (wanted / self._zoom) ** ease(seconds, 0.08)
         self._radius += (vehicle_radius(vehicle) - self._radius) * ease(seconds, 0.15)
         self._height += (z - self._height) * ease(seconds, 0.1)
         self._height = clamp(self._height, z - _MOST_LAG * self._radius, z + _MOST_LAG * self._radius)

@@ -29,10 +29,11 @@ class ChaseCamera(Camera):
 
     name = "chase"
     zoom_range = (0.5, 10.0)
+    _close_up_zoom, _close_up_pitch = 0.8, math.radians(20)
 
     def __init__(self) -> None:
         super().__init__()
-        self._heading = self._incline = self._stretch = self._lift = 0.0
+        self._heading = self._incline = self._stretch = self._lift = self._raised = 0.0
         self._orbit_yaw, self._orbit_pitch = 0.0, USUAL_PITCH
         self._home_yaw = 0.0  # to which driving on brings the camera back
         self._since_orbit = 0.0
@@ -51,6 +52,7 @@ class ChaseCamera(Camera):
         self._home_yaw = self._orbit_yaw = math.remainder(yaw, math.tau)
         self._orbit_pitch = clamp(pitch, *PITCH_RANGE)
         self._wanted_zoom = clamp(1 / zoom, *self.zoom_range)
+        self._close_up_zoom, self._close_up_pitch = 1.0, 0.0
         self.snap()
 
     def _track(self, terrain: Terrain, pose: Pose, speed: float, seconds: float) -> None:
@@ -70,7 +72,8 @@ class ChaseCamera(Camera):
         slope = math.atan2(ground[-1] - ground[0], ahead + back[0])
         self._incline += (clamp(slope, -_STEEPEST_LEAN, _STEEPEST_LEAN) - self._incline) * ease(seconds, 0.45)
 
-        pitch = self._orbit_pitch - 0.5 * self._incline
+        self._raised += (self._close_up_pitch * self.close_up - self._raised) * ease(seconds, 0.2)
+        pitch = self._orbit_pitch + self._raised - 0.5 * self._incline
         self._clear_pitch = self._lowest_clear_pitch(pose, ground[:-1])
         # Start rising early and sink slowly, so that the hard limit in `view` is seldom met.
         wanted = max(self._clear_pitch + 0.04 - pitch, 0.0)
@@ -101,7 +104,7 @@ class ChaseCamera(Camera):
 
         # Aiming over the vehicle puts the horizon in view. Aim higher where ground has pushed the eye up.
         usual = 0.15 * math.cos(self._orbit_pitch) * min(self._zoom, 1.0) ** 3
-        over = usual + 0.6 * max(pitch - self._orbit_pitch, 0.0)
+        over = usual + 0.6 * max(pitch - self._orbit_pitch - self._raised, 0.0)
         corners = (rigged(vehicle)[1].corners @ pose.rotation.T - eye) @ axes.T
         angles, room = np.arctan2(corners[:, 1], -corners[:, 2]), FIELD_OF_VIEW / 2 - _EDGE
         least, most = float(angles.max()) - room, float(angles.min()) + room  # keep all of it in the picture

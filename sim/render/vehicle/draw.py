@@ -15,7 +15,7 @@ from sim.render.vehicle.interpolation import Snapshot
 from sim.terrain.ground import Terrain
 from sim.vehicles.spec.definition import Vehicle
 
-_SEE_THROUGH = 0.42  # the opacity that lets the explain overlay be read through the vehicle
+_SEE_THROUGH = 0.84  # the opacity of the vehicle in the lesson, where it is drawn as a blueprint
 
 
 def blend_nearest_surface(draw: Callable[[], None]) -> None:
@@ -72,7 +72,7 @@ class VehiclePass:
         self._mesh.draw()
 
     def draw_see_through(self, sunlight: float) -> None:
-        self._program.use(daylight=(sunlight, 0, 0, _SEE_THROUGH))
+        self._program.use(daylight=(sunlight, 0, 1, _SEE_THROUGH))
         blend_nearest_surface(self._mesh.draw)
 
     def _cockpit_around(self, vehicle: Vehicle, eye: Floats) -> Cockpit | None:

@@ -63,8 +63,7 @@ def settle_basic(terrain: Terrain, vehicle: Vehicle, x: Floats, y: Floats, yaw: 
     rotation = np.stack([np.cross(forward, up), forward, up], axis=-1)
 
     # The origin lies on the line from back to front, unless a tank's belly rides a crest above it.
-    back_x, back_y, back_z = points.back.T
-    z = back_z + ((back_x - x) * up[:, 0] + (back_y - y) * up[:, 1]) / up[:, 2]
+    z = plane_height(points.back, up, x, y)
     if points.belly is not None:
         z = np.maximum(z, points.belly[:, 2])
     position = np.stack([x, y, z], axis=-1)
@@ -82,6 +81,12 @@ def settle_basic(terrain: Terrain, vehicle: Vehicle, x: Floats, y: Floats, yaw: 
         _skid_loads=SparseLoads.none(len(vehicle.skids)),
         _vehicle=vehicle,
     )
+
+
+def plane_height(point: Floats, up: Floats, x: Floats, y: Floats) -> Floats:
+    """The height at (x, y) of the plane through `point` that is square to `up`, each of shape (..., 3)."""
+    (point_x, point_y, point_z), (up_x, up_y, up_z) = point.T, up.T
+    return point_z + ((point_x - x) * up_x + (point_y - y) * up_y) / up_z
 
 
 def _clearance(terrain: Terrain, vehicle: Vehicle, position: Floats, rotation: Floats) -> Floats:

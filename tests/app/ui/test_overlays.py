@@ -33,7 +33,8 @@ def test_the_explain_overlay_marks_each_contact_point(screen, contact, monkeypat
     monkeypatch.setattr(screen, "pixel_ratio", 3)
     session = play(session_on(sim.PerlinTerrain(7, "dunes"), "car"), "X M" if contact == "basic" else "X")
     pixels = picture(screen, session, "side")
-    for column, row in screen.frame_renderer.view.to_pixels(session.world.pose.contact_points).astype(int):
+    near_side = session.world.pose.contact_points[session.world.vehicle.hubs[:, 0] > 0]
+    for column, row in screen.frame_renderer.view.to_pixels(near_side).astype(int):
         assert (
             np.abs(pixels[row - 4 : row + 5, column - 4 : column + 5] - (255, 77, 191)).sum(axis=2).min() < 20
         )

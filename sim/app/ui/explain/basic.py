@@ -5,7 +5,7 @@ import numpy as np
 from sim.app.ui.explain import figures
 from sim.app.ui.explain.figures import UP, Row, Step, Subject, centimetres, metres
 from sim.app.ui.explain.sketch import AXES, CELL, CONTACT, ORANGE, RAY, VIOLET, Sketch
-from sim.app.ui.text_canvas import WHITE, faded
+from sim.app.ui.text_canvas import WHITE
 from sim.arrays import Floats
 from sim.vehicles.contact.basic import Construction, construction, plane_height
 
@@ -53,7 +53,9 @@ def _axes(sketch: Sketch, subject: Subject) -> list[Row]:
         sketch.label(name, point, ORANGE, below=name in "BR")
     return [
         (name, "  ".join(f"{part:+z.2f}" for part in axis), ink)
-        for name, axis, ink in zip(("X, right", "Y, forward", "Z, up"), subject.pose.rotation.T, AXES, strict=True)
+        for name, axis, ink in zip(
+            ("X, right", "Y, forward", "Z, up"), subject.pose.rotation.T, AXES, strict=True
+        )
     ]
 
 
@@ -83,7 +85,7 @@ def _body(sketch: Sketch, subject: Subject) -> list[Row]:
     pose = subject.pose
     soles = pose.wheel_centers - subject.vehicle.hubs[:, 2:] * pose.rotation[:, 2]
     gaps = soles[:, 2] - subject.terrain.height(soles[:, 0], soles[:, 1])
-    figures.draw_rims(sketch, subject, 1.2, faded(CELL, 0.7))
+    figures.draw_rims(sketch, subject, 1.2, CELL)
     sketch.label_wheels([centimetres(gap) for gap in gaps], soles, WHITE)
     sketch.lines(soles[sketch.near], (soles - gaps[:, None] * UP)[sketch.near], 4, CONTACT)
     figures.draw_axes(sketch, subject)
@@ -91,15 +93,19 @@ def _body(sketch: Sketch, subject: Subject) -> list[Row]:
 
 
 STEPS = {
-    "rays": Step("Rays", "A ray goes straight down at each wheel, and finds the height of the ground there.", _rays),
+    "rays": Step(
+        "Rays", "A ray goes straight down at each wheel, and finds the height of the ground there.", _rays
+    ),
     "triangles": Step(
         "Triangles",
-        "Each ray lands in a 1 m cell, where two signs pick one of four flat triangles, which gives the height.",
+        "Each ray lands in a 1 m cell, and two signs pick the one flat triangle that gives its height.",
         _triangles,
         shows_cell=True,
     ),
     "midpoints": Step(
-        "Midpoints", "Halfway between the outer samples lie four points: front, back, left and right.", _midpoints
+        "Midpoints",
+        "Halfway between the outer samples lie four points: front, back, left and right.",
+        _midpoints,
     ),
     "axes": Step("Axes", "Y runs from B to F and X from L to R, and Z stands square to both.", _axes),
     "belly": Step(
@@ -109,7 +115,7 @@ STEPS = {
     ),
     "body": Step(
         "The body",
-        "The body takes those axes, with rigid wheels, so on rough ground some float (+) and others sink (-).",
+        "The body takes those axes, and on rough ground its rigid wheels float (+) or sink (-).",
         _body,
     ),
 }

@@ -13,23 +13,26 @@ from sim.app.ui.text_canvas import FAINT, GOLD, MARGIN, MUTED, WHITE, TextCanvas
 from sim.render.scene import Scene
 
 STEPS = {OVERVIEW: figures.OVERVIEW, **basic.STEPS, **sprung.STEPS}
-_WIDTH, _PAD, _ROW = 280, 14, 18  # units
-_LETTERS = 38  # in a line of the sentence
+_WIDTH, _PAD, _ROW = 254, 14, 18  # units
+_LETTERS = 35  # in a line of the sentence
 _LEAST_ROOM = 800, 450  # units in which the card and the inset leave the vehicle clear
+_BELOW_BAR = 54  # units; in a small window the card would reach a replay's bar
 _LEGIBLE = 0.9  # pixels a unit
 
 
-def draw_lesson(canvas: TextCanvas, session: Session, scene: Scene, top: float, panels: bool) -> float:
-    """The card and the inset, if `panels`, go below `top`. Returns the pixel row at which the card ends."""
+def draw_lesson(canvas: TextCanvas, session: Session, scene: Scene) -> float:
+    """Returns the pixel row at which the card ends, or 0 if other panels need its room."""
     snapshot, name = scene.snapshot, step_shown(session.world, session.view.step)
     step, subject = STEPS[name], Subject(scene.terrain, snapshot.vehicle, snapshot.pose)
     margin = MARGIN * canvas.unit
+    has_bar = session.view.hud and session.watching and canvas.unit < _LEGIBLE
+    top = _BELOW_BAR * canvas.unit * has_bar
     with _enlarged(canvas):
         sketch = Sketch(canvas, scene.view, snapshot)
         rows = step.draw(sketch, subject)
         sketch.finish()
-        if not panels:
-            return top
+        if session.view.all_keys or session.panel:
+            return 0.0
         if step.shows_cell:
             left = canvas.size[0] - margin - inset.WIDTH * canvas.unit
             inset.draw_inset(canvas, scene.terrain, subject.samples[subject.wheel], left, top + margin)
@@ -83,7 +86,7 @@ def _keys(session: Session) -> list[tuple[str, str]]:
     if not session.view.hud:
         return []
     other = "basic" if session.world.contact == "sprung" else "sprung"
-    meanings = {"next step": "next step", "contact": other, "pause": "pause", "help": "keys"}
+    meanings = {"next step": "next", "contact": other, "pause": "pause", "help": "keys"}
     if session.watching:  # a run has the contact that it was driven with
         del meanings["contact"]
     return [(session.bindings.label(action), meaning) for action, meaning in meanings.items()]

@@ -19,7 +19,12 @@ _TURNED_AXES = (("v + u", np.array([1, 1]), RAY), ("v - u", np.array([-1, 1]), O
 def draw_inset(canvas: TextCanvas, terrain: Terrain, point: Floats, left: float, top: float) -> None:
     unit, cell = canvas.unit, cell_around(terrain, point[None])[0][0]
     place = point[:2] - cell[4, :2]  # u and v
-    canvas.box((left + WIDTH / 2 * unit, top + HEIGHT / 2 * unit), (WIDTH / 2 * unit, HEIGHT / 2 * unit), 10 * unit, DARK)
+    canvas.box(
+        (left + WIDTH / 2 * unit, top + HEIGHT / 2 * unit),
+        (WIDTH / 2 * unit, HEIGHT / 2 * unit),
+        10 * unit,
+        DARK,
+    )
     canvas.text("The cell under the front wheel", left + _PAD * unit, top + 18 * unit, 14)
     _draw_cell(canvas, cell[:, 2], place, np.array([left + WIDTH / 2 * unit, top + 114 * unit]))
 
@@ -57,7 +62,9 @@ def _draw_cell(canvas: TextCanvas, heights: Floats, place: Floats, middle: Float
         canvas.text(name, end[0] + 6 * unit * axis[0], end[1], 13, ink, float(axis[0] < 0))
     canvas.lines(points, points, 6 * unit, WHITE)
     for (x, y), (east, north), height in zip(points[:4], np.sign(POINTS[:4]), heights[:4], strict=True):
-        canvas.text(f"{height:z.2f}", x + 8 * unit * east, y + 6 * unit * (north > 0), 13, WHITE, float(east < 0))
+        canvas.text(
+            f"{height:z.2f}", x + 8 * unit * east, y + 6 * unit * (north > 0), 13, WHITE, float(east < 0)
+        )
     away = 16 * unit * (1 if place[1] >= 0 else -1)  # from the point, so that it is never covered
     draw_label(canvas, f"{heights[4]:z.2f}", middle[0], middle[1] + away, WHITE)
     x, y = middle + place * scale

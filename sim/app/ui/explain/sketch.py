@@ -17,7 +17,7 @@ CONTACT: Ink = (1.0, 0.3, 0.75, 1.0)
 ORANGE: Ink = (1.0, 0.62, 0.22, 1.0)
 VIOLET: Ink = (0.8, 0.66, 1.0, 1.0)
 AXES: tuple[Ink, ...] = ((1.0, 0.42, 0.38, 1.0), (0.5, 1.0, 0.45, 1.0), (0.5, 0.7, 1.0, 1.0))
-DARK: Ink = (*PANEL[:3], 0.86)
+DARK: Ink = (*PANEL[:3], 0.9)
 
 _TEXT, _LABEL_HEIGHT = 13, 19  # units
 

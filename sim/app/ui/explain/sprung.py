@@ -25,7 +25,7 @@ def _rims(sketch: Sketch, subject: Subject) -> list[Row]:
     ahead = (pose.contact_points[wheel] - pose.wheel_centers[wheel]) @ pose.rotation[:, 1]
     return [
         ("rims that touch", f"{np.count_nonzero(pose.loads)} of {len(pose.loads)}", RAY),
-        ("front touch, ahead of its axle", centimetres(ahead), CONTACT),
+        ("front one, ahead of its axle", centimetres(ahead), CONTACT),
     ]
 
 
@@ -58,7 +58,7 @@ def _weight(sketch: Sketch, subject: Subject) -> list[Row]:
     sketch.dots(centre, 14, TRIANGLE)
     sketch.label("centre of mass", centre, TRIANGLE)
     return [
-        ("centre of mass, over the origin", metres(vehicle.mass_height), TRIANGLE),
+        ("centre, over the origin", metres(vehicle.mass_height), TRIANGLE),
         ("tilt of the body", degrees(math.acos(min(pose.rotation[2, 2], 1.0))), AXES[2]),
         ("further tilt before it tips", degrees(pose.tip_margin), WHITE),
     ]
@@ -90,17 +90,17 @@ STEPS = {
     ),
     "springs": Step(
         "Springs",
-        "Each wheel slides up (+) or down (-) to meet the ground, and its spring pushes harder the higher it is.",
+        "Each wheel slides up (+) or down (-) to the ground, and the higher it is, the harder it pushes.",
         _springs,
     ),
     "weight": Step(
         "Weight",
-        "The weight pulls straight down from the centre of mass, so on a slope it falls nearer the low wheels.",
+        "Weight pulls straight down from the centre of mass, so on a slope it falls nearer the low wheels.",
         _weight,
     ),
     "balance": Step(
         "Balance",
-        "The body lifts, pitches and rolls until the pushes carry the whole weight, with no turn left over.",
+        "The body lifts, pitches and rolls until the pushes carry the whole weight, and nothing turns it further.",
         _balance,
     ),
 }
