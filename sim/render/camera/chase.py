@@ -15,6 +15,7 @@ from sim.vehicles.spec.definition import Vehicle
 FIELD_OF_VIEW = math.radians(50)
 USUAL_PITCH = math.radians(15)
 PITCH_RANGE = (0.0, math.pi / 2)
+_CLOSE_UP_TURN = math.radians(28), math.radians(15)  # yaw and pitch; from right behind, the wheels line up
 _SIGHT_LINE = np.linspace(0.0, 1.0, 41)[1:]  # shares of the way from the vehicle to the eye
 _STEEPEST_LEAN = 0.7  # rad; the camera treats steeper ground as if it had this slope
 _EDGE = math.radians(2.5)  # kept free between the vehicle and the top or bottom of the picture
@@ -29,11 +30,12 @@ class ChaseCamera(Camera):
 
     name = "chase"
     zoom_range = (0.5, 10.0)
-    _close_up_zoom, _close_up_pitch = 0.8, math.radians(20)
+    _close_up_zoom = 0.85
 
     def __init__(self) -> None:
         super().__init__()
-        self._heading = self._incline = self._stretch = self._lift = self._raised = 0.0
+        self._heading = self._incline = self._stretch = self._lift = 0.0
+        self._held, self._swing = False, 0.0  # the share of `_CLOSE_UP_TURN` that has been made
         self._orbit_yaw, self._orbit_pitch = 0.0, USUAL_PITCH
         self._home_yaw = 0.0  # to which driving on brings the camera back
         self._since_orbit = 0.0
@@ -52,7 +54,7 @@ class ChaseCamera(Camera):
         self._home_yaw = self._orbit_yaw = math.remainder(yaw, math.tau)
         self._orbit_pitch = clamp(pitch, *PITCH_RANGE)
         self._wanted_zoom = clamp(1 / zoom, *self.zoom_range)
-        self._close_up_zoom, self._close_up_pitch = 1.0, 0.0
+        self._close_up_zoom, self._held = 1.0, True
         self.snap()
 
     def _track(self, terrain: Terrain, pose: Pose, speed: float, seconds: float) -> None:
@@ -64,21 +66,30 @@ class ChaseCamera(Camera):
         if self._since_orbit > 2.0 and speed > 3.0:
             self._orbit_yaw += math.remainder(self._home_yaw - self._orbit_yaw, math.tau) * ease(seconds, 1.2)
 
+        self._swing += ((self.close_up and not self._held) - self._swing) * ease(seconds, 0.2)
+
         # One look-up gives the ground from the vehicle back to the eye, and at a point ahead of it.
-        yaw, ahead = self._heading + self._orbit_yaw, 2 * self._radius + 0.4 * abs(speed)
+        yaw, ahead = self._yaw, 2 * self._radius + 0.4 * abs(speed)
         back = np.append(_SIGHT_LINE * self._distance, -ahead)
         x, y, z = pose.position.tolist()
         ground = floor_height(terrain, x + math.sin(yaw) * back, y - math.cos(yaw) * back) - z
         slope = math.atan2(ground[-1] - ground[0], ahead + back[0])
         self._incline += (clamp(slope, -_STEEPEST_LEAN, _STEEPEST_LEAN) - self._incline) * ease(seconds, 0.45)
 
-        self._raised += (self._close_up_pitch * self.close_up - self._raised) * ease(seconds, 0.2)
-        pitch = self._orbit_pitch + self._raised - 0.5 * self._incline
+        pitch = self._wanted_pitch - 0.5 * self._incline
         self._clear_pitch = self._lowest_clear_pitch(pose, ground[:-1])
         # Start rising early and sink slowly, so that the hard limit in `view` is seldom met.
         wanted = max(self._clear_pitch + 0.04 - pitch, 0.0)
         self._lift += (wanted - self._lift) * ease(seconds, 0.12 if wanted > self._lift else 0.5)
         self._pitch = pitch + self._lift
+
+    @property
+    def _yaw(self) -> float:
+        return self._heading + self._orbit_yaw + self._swing * _CLOSE_UP_TURN[0]
+
+    @property
+    def _wanted_pitch(self) -> float:
+        return self._orbit_pitch + self._swing * _CLOSE_UP_TURN[1]
 
     @property
     def _distance(self) -> float:
@@ -95,7 +106,7 @@ class ChaseCamera(Camera):
         return float(np.minimum(angles, beyond).max())
 
     def view(self, terrain: Terrain, vehicle: Vehicle, pose: Pose, size: tuple[int, int]) -> View:
-        yaw = self._heading + self._orbit_yaw
+        yaw = self._yaw
         pitch = clamp(self._pitch, self._clear_pitch, math.pi / 2)
         axes = looking(yaw, pitch)
         eye = self._target(pose) + axes[2] * self._distance
@@ -104,7 +115,7 @@ class ChaseCamera(Camera):
 
         # Aiming over the vehicle puts the horizon in view. Aim higher where ground has pushed the eye up.
         usual = 0.15 * math.cos(self._orbit_pitch) * min(self._zoom, 1.0) ** 3
-        over = usual + 0.6 * max(pitch - self._orbit_pitch - self._raised, 0.0)
+        over = usual + 0.6 * max(pitch - self._wanted_pitch, 0.0)
         corners = (rigged(vehicle)[1].corners @ pose.rotation.T - eye) @ axes.T
         angles, room = np.arctan2(corners[:, 1], -corners[:, 2]), FIELD_OF_VIEW / 2 - _EDGE
         least, most = float(angles.max()) - room, float(angles.min()) + room  # keep all of it in the picture

@@ -100,7 +100,7 @@ STEPS = {
     ),
     "balance": Step(
         "Balance",
-        "The body lifts, pitches and rolls until the pushes carry the whole weight, and nothing turns it further.",
+        "The body lifts, pitches and rolls towards the one pose in which the pushes balance the weight.",
         _balance,
     ),
 }
