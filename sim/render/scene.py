@@ -198,10 +198,10 @@ class Renderer:
             self._scenery.draw(scene.view)
             return
         self._draw_standing(scene)
+        flush()
         if scene.view.cut is not None:
             self._cut.draw_earth()
         ground.draw_near(blocks, scene.wireframe)
-        flush()
         self._scenery.draw(scene.view)
         ground.draw_far(blocks)
         ground.draw_water(blocks, has_reflection)

@@ -8,7 +8,7 @@ from OpenGL import GL
 
 from sim.arrays import Bools, Floats
 from sim.render.camera.view import View
-from sim.render.gpu.gl import Program, depth_kept, enabled, premultiplied
+from sim.render.gpu.gl import Program, depth_kept, enabled, flush, premultiplied
 from sim.render.ground import culling
 from sim.render.ground.clipmap import MOST_LEVELS, STRIP, Clipmap
 from sim.render.ground.grids import BAREST, DENSE_WOODS, HIGHEST, LOWEST
@@ -117,9 +117,10 @@ class GroundPass:
         bare = seen & (mesh.bounds[BAREST] > _ALL_SOIL)
         soil = ("NEAR", "SAND") if clipmap.terrain.land.biome.sandy else ("NEAR",)
         near = [
-            Part((*soil, "SHADOWED", *["BARE"] * bool((bare[0] & shadowed).any())), mesh.near_runs(shadowed)),
             Part(soil, mesh.near_runs(rest & ~bare[0], flat)),
             Part((*soil, "BARE"), mesh.near_runs(rest & bare[0], flat)),
+            # Reading the shadow map can wait for all earlier drawing, so the threads are given work first.
+            Part((*soil, "SHADOWED", *["BARE"] * bool((bare[0] & shadowed).any())), mesh.near_runs(shadowed)),
         ]
         return near, [Part((), mesh.far_runs(seen[1:] & ~bare[1:])), Part(("BARE",), mesh.far_runs(bare[1:]))]
 
@@ -154,3 +155,5 @@ class GroundPass:
                 if len(part.runs[0]):
                     self._program(*self._shader, *part.flags, *flags).use(windows=self._mesh.windows)
                     self._mesh.draw(part.runs)
+                    if not self._rich:
+                        flush()
