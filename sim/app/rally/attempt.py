@@ -1,4 +1,4 @@
-"""The user's race, with what it is measured against: their best time, its ghost, and the autopilot."""
+"""The user's race, with what it is measured against: their best time, its ghost, and the medals."""
 
 from functools import lru_cache
 from typing import Any
@@ -15,41 +15,12 @@ from sim.world import TICK, Controls, State
 _PATIENCE = 4.0  # times a stage's planned time, after which the autopilot has failed
 
 
-class PaceCar:
-    """The autopilot drives the stage alone and unseen, and the medals are set from its time.
-
-    That takes seconds to work out. So it goes a tick at a time beside the race, and holds up no start.
-    """
-
-    def __init__(self, terrain: Terrain, stage: Stage, known_time: float | None) -> None:
-        self.time = known_time
-        self._race = Race(terrain, stage, rivals=0, autopilot=True)
-
-    def step(self) -> None:
-        race = self._race
-        if self.time is None:
-            race.step(Controls())
-            if race.finished or race.clock > _PATIENCE * race.stage.duration:
-                self.time = race.clock if race.finished else race.stage.duration
-
-    def finish(self) -> float:
-        while self.time is None:
-            self.step()
-        return self.time
-
-
 class Attempt(Race):
     def __init__(
-        self,
-        terrain: Terrain,
-        stage: Stage,
-        rivals: int,
-        autopilot: bool,
-        records: Records,
-        pace_car: PaceCar,
+        self, terrain: Terrain, stage: Stage, rivals: int, autopilot: bool, records: Records
     ) -> None:
         super().__init__(terrain, stage, rivals, autopilot)
-        self._records, self.pace_car = records, pace_car
+        self._records = records
         self.best, self._ghost = records.best(stage), records.ghost(stage)
         self._run = Recorder()
         self._record_pose()
@@ -60,19 +31,16 @@ class Attempt(Race):
 
     @property
     def medal(self) -> str | None:
-        return medal_for(self.clock, self.pace_car.finish()) if self.finished else None
+        return medal_for(self.clock, self.stage.duration) if self.finished else None
 
     def step(self, controls: Controls) -> None:
         was_racing = not self.finished
         super().step(controls)
-        self.pace_car.step()
         if was_racing:
             self._record_pose()
         if was_racing and self.finished:
             stage, splits = self.stage, self.standings.splits[0].round(3).tolist()
-            record = Record(
-                stage.ground, stage.vehicle.name, stage.number, splits, round(self.pace_car.finish(), 3)
-            )
+            record = Record(stage.ground, stage.vehicle.name, stage.number, splits, round(stage.duration, 3))
             if not self.practice:
                 self._records.offer(stage, record, self._run)
 
@@ -87,7 +55,6 @@ class Attempt(Race):
 
     def result(self) -> dict[str, Any]:
         """Ready for JSON."""
-        known = self.pace_car.time
         return {
             "finished": self.finished,
             "time_s": round(max(self.clock, 0.0), 3),
@@ -97,7 +64,7 @@ class Attempt(Race):
             "place": self.order.index(0) + 1,
             "rivals": len(self.fleet) - 1,
             "medal": self.medal,
-            "medal_times_s": known and medal_times(known),
+            "medal_times_s": medal_times(self.stage.duration),
             "practice": self.practice,
         }
 

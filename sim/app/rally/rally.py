@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
-from sim.app.rally.attempt import Attempt, PaceCar
+from sim.app.rally.attempt import Attempt
+from sim.app.rally.laying import lay_stage
 from sim.app.rally.records import Records
-from sim.app.rally.stage import LAST_STAGE, Stage, lay_stage
+from sim.app.rally.stage import LAST_STAGE, Stage
 from sim.app.session.job import Job, Progress
 from sim.app.session.session import Session
 from sim.terrain.copies import working_copy
@@ -52,14 +53,9 @@ class Rally:
         )
 
     def _begin(self, laid_for: object, stage: Stage) -> Attempt:
-        session, terrain, last = self._session, self._session.world.terrain, self.attempt
-        if last and last.stage is stage:
-            pace_car = last.pace_car
-        else:
-            best = self.records.best(stage)
-            pace_car = PaceCar(terrain, stage, best.autopilot_time if best else None)
+        session = self._session
         self.attempt = Attempt(
-            terrain, stage, session.settings.rivals, self.autopilot, self.records, pace_car
+            session.world.terrain, stage, session.settings.rivals, self.autopilot, self.records
         )
         self._laid_for = laid_for
         session.take_over(self.attempt)

@@ -1,36 +1,26 @@
-"""A stage: a route that the vehicle can drive, with its gates and its starting grid.
-
-The ground, the vehicle and a number decide it, so it is the same every time.
-"""
+"""A stage: a route that the vehicle can drive, with its gates and its starting grid."""
 
 import hashlib
-import math
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 
 import numpy as np
 
-from sim.app.rally.sketch import Points, sketches
 from sim.app.runs.run import Course
-from sim.app.session.job import Progress
 from sim.app.settings.settings import MOST_RIVALS
-from sim.arrays import Floats
-from sim.errors import InputError
-from sim.navigation.planner import plan_through
-from sim.navigation.route import NoRoute, Route
+from sim.arrays import Floats, Ints
+from sim.navigation.route import Route
 from sim.terrain.ground import Terrain
 from sim.vehicles.dynamics.outline import outline_of
-from sim.vehicles.passable import passable
-from sim.vehicles.places import nearest_place
+from sim.vehicles.passable import TIP_MARGIN, assess
 from sim.vehicles.spec.definition import Vehicle
 
 LAST_STAGE = 9_999
-_LONGEST, _LONG_ENOUGH = 100.0, 64.0  # s at the route's speeds
+_LONGEST = 100.0  # s at the route's speeds
 _SHORTEST = 100.0  # m; less is no stage
 _GATE_EVERY = 9.0  # s
-_PLACES = 5  # that are tried
-_WORK = 150_000  # of the planner on one line, before the next is tried
+_FEWEST = 4  # places on a grid
+_STOP, _STOPPING = 30.0, 4.0  # m beyond the queue if there is room, and m/s² of braking
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,12 +39,14 @@ class Stage:
 
     @property
     def duration(self) -> float:
-        return float(np.ptp(self.route.time[self.gate_points]))
+        """Seconds that the autopilot plans to take, from a standing start."""
+        getting_going = self.route.speed[self.gate_points[0]] / self.vehicle.handling.acceleration
+        return float(np.ptp(self.route.time[self.gate_points]) + getting_going)
 
     @cached_property
     def course(self) -> Course:
         route, at = self.route, self.gate_points
-        widths = np.full(len(at), max(12.0, 3.4 * _lane(self.vehicle)))
+        widths = np.full(len(at), _gate_width(self.vehicle))
         gates = np.column_stack([route.x[at], route.y[at], route.yaw[at], widths])
         return Course(np.column_stack([route.x, route.y])[::3], gates)
 
@@ -66,80 +58,71 @@ class Stage:
         return hashlib.sha256(words + track.tobytes()).hexdigest()[:16]
 
 
-def lay_stage(terrain: Terrain, vehicle: Vehicle, number: int, progress: Progress = lambda *_: None) -> Stage:
-    """Or else an `InputError` that says why this ground has none."""
-    length = 1.15 * _LONGEST * min(0.8 * vehicle.top_speed, 13.0)
-    if length < 2 * _SHORTEST:
-        raise InputError(
-            f"there is no stage for the {vehicle.name}: it is too slow to finish one in two minutes"
-        )
-    if terrain.extent and (min(terrain.extent) < 30 or sum(terrain.extent) < 1.4 * _SHORTEST):
-        width, depth = terrain.extent
-        raise InputError(f"there is no stage on this map: {width:.0f} by {depth:.0f} m is too small for one")
-
-    steepest = math.tan(min(vehicle.handling.climb / 2, 0.36))
-    best: Stage | None = None
-    done = 0.0
-
-    def report(*_: object) -> None:
-        """Nobody knows how many lines it will take, so the bar only ever nears its end."""
-        nonlocal done
-        done += 0.01 * (1 - done)
-        progress(done, "Laying the track")
-
-    for lines in islice(sketches(terrain, number, length, steepest), _PLACES):
-        for line in lines:
-            stage = _along(terrain, vehicle, number, line, report)
-            best = stage if stage and (not best or stage.duration > best.duration) else best
-            small = terrain.extent and sum(terrain.extent) < length
-            if best and (small or best.duration >= _LONG_ENOUGH):
-                return best
-    if best is None:
-        raise InputError(
-            f"there is no stage on this ground: it is too steep, rough or wet for the {vehicle.name}"
-        )
-    return best
-
-
-def _along(terrain: Terrain, vehicle: Vehicle, number: int, line: Points, progress: Progress) -> Stage | None:
-    row = _row(vehicle)
-    heading = float(np.angle((line[1] - line[0]) / 1j))
-    start = nearest_place(
-        terrain, vehicle, (line[0].real, line[0].imag, heading), 12.0, run=np.arange(0, 3 * row, 2.0)
-    )
-    if start is None:
-        return None
-    waypoints = np.column_stack([line.real, line.imag])[1:]
-    try:
-        route = plan_through(
-            terrain, vehicle, start, waypoints, within=20, reversing=False, work=_WORK, progress=progress
-        )
-    except NoRoute:
-        return None
-
+def stage_on(terrain: Terrain, vehicle: Vehicle, number: int, route: Route) -> Stage | None:
+    """With a grid at the route's beginning, and gates along it. None if it is too short for them."""
     distance, time = route.distance, route.time
-    run_out = min(15 + (MOST_RIVALS + 1) * row, route.length / 5)
-    first, last = np.searchsorted(distance, [3 * row, route.length - run_out]).clip(0, len(time) - 1).tolist()
+    grid, line = _grid(terrain, vehicle, route)
+    # Those who have finished queue beyond the line. A short stage has room for fewer of them.
+    queuing = 1.5 * float(np.ptp(outline_of(vehicle).corners.imag)) + 0.5
+    grid = grid[: max(int(route.length / 6 / queuing), _FEWEST)]
+    run_out = len(grid) * queuing
+    first, last = np.searchsorted(distance, [line, route.length - run_out]).clip(0, len(time) - 1).tolist()
     last = min(last, int(np.searchsorted(time, time[first] + _LONGEST)))
     if distance[last] - distance[first] < _SHORTEST:
         return None
     gaps = max(round((time[last] - time[first]) / _GATE_EVERY), 3)
-    gates = np.searchsorted(time, np.linspace(time[first], time[last], gaps + 1)).tolist()
-    return Stage(
-        number, _name_of(terrain), vehicle, route, gates, _grid(terrain, vehicle, route, distance[first])
-    )
+    gates = np.searchsorted(time, np.linspace(time[first], time[last], gaps + 1))
+    leeway = (last - first) // (5 * gaps)
+    gates[-1] -= leeway
+    gates[1:] = _clear_places(terrain, vehicle, route, gates[1:], leeway)
+    route = _stopped_at(route, int(np.searchsorted(distance, distance[gates[-1]] + run_out + _STOP)))
+    return Stage(number, _name_of(terrain), vehicle, route, gates.tolist(), grid)
 
 
-def _grid(terrain: Terrain, vehicle: Vehicle, route: Route, line: float) -> Floats:
-    """Up to three abreast behind the line. Where trees or slopes take places, there are fewer rivals."""
-    nose, row = outline_of(vehicle).corners.imag.max(), _row(vehicle)
-    at = np.searchsorted(route.distance, line - nose - 0.5 - row * np.arange(3))[:, None]
+def _grid(terrain: Terrain, vehicle: Vehicle, route: Route) -> tuple[Floats, float]:
+    """A place for every vehicle, and the metres along the route to the start line.
+
+    They stand three abreast. Where trees or slopes take the outer places, there are more rows.
+    """
+    count, row = MOST_RIVALS + 1, _row(vehicle)
+    at = np.searchsorted(route.distance, row * np.arange(count)).clip(0, len(route) - 1)[:, None]
     aside = _lane(vehicle) * np.array([0, -1, 1])
     yaw = route.yaw[at] + 0 * aside
     x, y = route.x[at] + aside * np.cos(yaw), route.y[at] + aside * np.sin(yaw)
-    ahead = np.arange(0, row + 1, 2.0)[:, None, None]
-    free = passable(terrain, vehicle, x - ahead * np.sin(yaw), y + ahead * np.cos(yaw), yaw).all(axis=0)
-    return np.dstack([x, y, yaw])[free | (aside == 0)]
+    ahead = np.arange(0, 2 * row, 1.5)[:, None, None]
+    found = assess(terrain, vehicle, x - ahead * np.sin(yaw), y + ahead * np.cos(yaw), yaw, 1.5 * TIP_MARGIN)
+    free = ((found.hazards == 0) & (found.gap > 0.5) & (found.depth == 0)).all(axis=0) | (aside == 0)
+    front = int(np.searchsorted(free.sum(axis=1).cumsum(), count))
+    nose = outline_of(vehicle).corners.imag.max()
+    return np.dstack([x, y, yaw])[front::-1][free[front::-1]][:count], front * row + nose + 0.5
+
+
+def _clear_places(terrain: Terrain, vehicle: Vehicle, route: Route, gates: Ints, leeway: int) -> Ints:
+    """Near each gate, the point with most room across the track, and the easiest to set off from again."""
+    moves = np.linspace(-1, 1, 13)
+    at = (gates[:, None] + np.rint(leeway * moves).astype(np.int64)).clip(0, len(route) - 1)
+    across = _gate_width(vehicle) * np.linspace(-0.5, 0.5, 7)[:, None, None]
+    yaw = route.yaw[at]
+    found = assess(
+        terrain, vehicle, route.x[at] + across * np.cos(yaw), route.y[at] + across * np.sin(yaw), yaw
+    )
+    obstructed = (found.gap <= 0) | (found.depth > 0)
+    trouble = (10 * obstructed + (found.hazards > 0) + found.steepness).sum(axis=0) + abs(moves)
+    return at[np.arange(len(at)), trouble.argmin(axis=1)]
+
+
+def _stopped_at(route: Route, end: int) -> Route:
+    """Without the points after `end`, and braking to rest there."""
+    x, y, z, yaw, speed, time = (
+        each[: end + 1] for each in (route.x, route.y, route.z, route.yaw, route.speed, route.time)
+    )
+    distance = route.distance[: end + 1]
+    speed = np.minimum(speed, np.sqrt(2 * _STOPPING * (distance[-1] - distance)))
+    return Route(x, y, z, yaw, speed, time, route.georeference)
+
+
+def _gate_width(vehicle: Vehicle) -> float:
+    return max(12.0, 3.4 * _lane(vehicle))
 
 
 def _lane(vehicle: Vehicle) -> float:

@@ -108,7 +108,7 @@ def _draw_finish(canvas: TextCanvas, race: Attempt, bindings: Bindings, x: float
         canvas.text(name, x + (left + 20) * unit, y, 14, ink)
         canvas.text(value, x + (left + 180) * unit, y, 14, ink, 1)
 
-    for number, (name, time) in enumerate(medal_times(race.pace_car.finish()).items()):
+    for number, (name, time) in enumerate(medal_times(race.stage.duration).items()):
         row(
             number,
             -205,

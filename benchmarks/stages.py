@@ -1,0 +1,124 @@
+"""Rally stages laid on every kind of ground, and raced by the autopilot with three rivals.
+
+Usage: python -m benchmarks.stages [--stages 100] [--grounds NAME ...] [--vehicles NAME ...] [--no-driving]
+
+The stages are shared among the grounds and vehicles. Those of one ground and vehicle are raced at once in
+one fleet, unless they would meet. Real maps are looked for in the folder that HILLDRIVE_MAPS names. Times
+are the process's CPU time.
+"""
+
+import argparse
+import os
+import time
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial import KDTree
+
+import sim
+from sim.app.rally.field import Field
+from sim.app.rally.laying import lay_stage
+from sim.app.rally.stage import Stage
+from sim.app.session.dressing import dress
+from sim.terrain.copies import working_copy
+from sim.terrain.landscapes import LANDSCAPES
+
+MAPS = {"lidar": "lidar_slovenia_1m_lzw.tif", "srtm": "N44W072.hgt"}
+VEHICLES = ("trike", "car", "tank")
+RIVALS = 3
+PATIENCE = 2.2  # times the planned time
+
+
+def ground_named(name: str, seed: int) -> sim.Terrain:
+    """With its own scenery, as a person gets it."""
+    folder = Path(os.environ.get("HILLDRIVE_MAPS", "."))
+    terrain = sim.load_terrain(folder / MAPS[name]) if name in MAPS else sim.PerlinTerrain(seed, name)
+    dress(terrain, "auto", personal=True)
+    return terrain
+
+
+def would_meet(first: Stage, second: Stage) -> bool:
+    """Whether the tracks come within about 25 m of each other, at times less than about 30 s apart."""
+    one, other = (
+        np.column_stack([each.route.x, each.route.y, 0.8 * each.route.time]) for each in (first, second)
+    )
+    return bool(KDTree(one[::10]).query(other[::10])[0].min() < 25)
+
+
+def heats(stages: list[Stage]) -> list[list[Stage]]:
+    found: list[list[Stage]] = []
+    for stage in stages:
+        heat = next((each for each in found if not any(would_meet(stage, other) for other in each)), None)
+        if heat is None:
+            found.append([stage])
+        else:
+            heat.append(stage)
+    return found
+
+
+def race(terrain: sim.Terrain, stages: list[Stage]) -> tuple[np.ndarray, np.ndarray]:
+    """Times as shares of the planned ones, and recoveries. Each has shape (stages, vehicles)."""
+    field, planned = Field(terrain, stages, RIVALS), np.array([[stage.duration] for stage in stages])
+    while not field.standings.finished.all() and field.clock < PATIENCE * planned.max():
+        field.step(None)
+    standings = field.standings
+    return standings.splits[:, -1].reshape(len(stages), -1) / planned, standings.recoveries.reshape(
+        len(stages), -1
+    )
+
+
+def spread(values: object, digits: int = 2) -> str:
+    least, median, most = np.percentile(values, [0, 50, 100], method="nearest")
+    return f"median {median:.{digits}f}, from {least:.{digits}f} to {most:.{digits}f}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--stages", type=int, default=100)
+    parser.add_argument("--grounds", nargs="+", choices=[*LANDSCAPES, *MAPS], default=[*LANDSCAPES, *MAPS])
+    parser.add_argument("--vehicles", nargs="+", default=VEHICLES)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--no-driving", action="store_true")
+    options = parser.parse_args()
+
+    pairs = list(product(options.grounds, options.vehicles))
+    seconds, laid, results = [], [], []
+    for index, (ground, name) in enumerate(pairs[: options.stages]):
+        terrain, vehicle, stages = ground_named(ground, options.seed + index), sim.load_vehicle(name), []
+        for number in range(options.seed + index, options.seed + options.stages, len(pairs)):
+            began = time.process_time()
+            try:
+                stages.append(lay_stage(working_copy(terrain), vehicle, number))
+            except sim.InputError as error:
+                print(f"{ground}, stage {number}: {error}")
+            seconds.append(time.process_time() - began)
+        laid += stages
+        for heat in [] if options.no_driving else heats(stages):
+            for stage, shares, recoveries in zip(heat, *race(terrain, heat), strict=True):
+                results.append((shares, recoveries))
+                print(
+                    f"{stage.ground[:28]:28} {name:5} stage {stage.number:3} {stage.length:5.0f} m",
+                    f"{stage.duration:4.0f} s  times {shares.round(2)}  recoveries {recoveries}",
+                    flush=True,
+                )
+
+    print(f"Laid {len(laid)} of {len(seconds)} stages, in seconds: {spread(seconds)}")
+    print(f"Planned seconds: {spread([stage.duration for stage in laid], 0)}")
+    print(f"Metres of climbing: {spread([np.diff(stage.route.z).clip(0).sum() for stage in laid], 0)}")
+    print(f"With places for seven rivals: {sum(len(stage.grid) == 8 for stage in laid)}")
+    if results:
+        shares, recoveries = np.array(results).transpose(1, 0, 2)
+        finished, clean = np.isfinite(shares), np.isfinite(shares) & (recoveries == 0)
+        print(f"The autopilot finished {finished[:, 0].sum()}, and {clean[:, 0].sum()} with no recovery")
+        print(f"Its time as a share of the planned: {spread(shares[:, 0])}")
+        print(f"Within 5% of the planned: {np.sum(abs(shares[:, 0] - 1) <= 0.05)}")
+        print(f"Rivals that finished: {finished[:, 1:].sum()} of {finished[:, 1:].size}")
+        print(f"Rivals with no recovery: {clean[:, 1:].sum()}")
+        print(f"Races with an overtaking: {np.sum((np.diff(shares[:, 1:]) < 0).any(axis=1))}")
+
+
+if __name__ == "__main__":
+    main()
