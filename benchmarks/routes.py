@@ -3,8 +3,9 @@
 Usage: python -m benchmarks.routes [--pairs 200] [--grounds NAME ...] [--vehicles NAME ...] [--no-driving]
        python -m benchmarks.routes --long
 
-The pairs are shared among the grounds, within one square kilometre of each, and every vehicle tries every
-pair. Real maps are looked for in the folder that HILLDRIVE_MAPS names. Times are the process's CPU time.
+The pairs are shared among the grounds, within one square kilometre of each, and the vehicles take them in
+turn; with --each, every vehicle tries every pair. Times are the process's CPU time.
+Real maps are looked for in the folder that HILLDRIVE_MAPS names.
 """
 
 import argparse
@@ -98,14 +99,14 @@ def drive(terrain: sim.Terrain, vehicle: sim.Vehicle, trials: list[Trial]) -> No
         trial.driven = share
 
 
-def trials_on(name: str, pairs: int, vehicles: list[sim.Vehicle], seed: int) -> list[Trial]:
+def trials_on(name: str, pairs: int, vehicles: list[sim.Vehicle], seed: int, each: bool) -> list[Trial]:
     terrain = ground_named(name, seed)
     costs, trials = slope_costs(terrain), []
-    for _, (start, goal) in zip(range(pairs), pairs_on(terrain, seed), strict=False):
+    for number, (start, goal) in zip(range(pairs), pairs_on(terrain, seed), strict=False):
         began = time.process_time()
         poses = peer_poses(costs, start, goal)
         peer_seconds = time.process_time() - began
-        for vehicle in vehicles:
+        for vehicle in vehicles if each else [vehicles[number % len(vehicles)]]:
             unsafe = bool(poses) and is_unsafe(terrain, vehicle, *poses)
             safe = bool(poses) and bool(passable(terrain, vehicle, *poses).all())
             trials.append(trial := Trial(name, vehicle.name, start, goal, peer_seconds, unsafe, safe))
@@ -157,24 +158,28 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=7)
     parser.add_argument("--grounds", nargs="+", choices=GROUNDS, default=GROUNDS[: 4 + LIDAR.exists()])
     parser.add_argument("--vehicles", nargs="+", type=sim.load_vehicle, default=VEHICLES)
+    parser.add_argument("--each", action="store_true")
     parser.add_argument("--no-driving", action="store_true")
     parser.add_argument(
         "--long", action="store_true", help="time 2 km of new ground, and 10 km of the SRTM tile"
     )
     options = parser.parse_args()
+    # Neither side is timed while it loads its libraries.
+    sim.plan_route(sim.HeightMap(np.zeros((99, 99))), VEHICLES[0], (20, 20, 2), (80, 80))
     if options.long:
         return long_routes()
 
     everything = []
     for name in options.grounds:
         trials = trials_on(
-            name, max(options.pairs // len(options.grounds), 1), options.vehicles, options.seed
+            name, max(options.pairs // len(options.grounds), 1), options.vehicles, options.seed, options.each
         )
         for vehicle in options.vehicles:
             own = [trial for trial in trials if trial.vehicle == vehicle.name]
             if not options.no_driving and (solved := [trial for trial in own if trial.route]):
                 drive(ground_named(name, options.seed), vehicle, solved)
-            report(f"{name} {vehicle.name}", own)
+            if own:
+                report(f"{name} {vehicle.name}", own)
         everything += trials
     report("all", everything)
     if lidar := [trial for trial in everything if trial.ground == "lidar"]:

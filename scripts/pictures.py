@@ -11,6 +11,7 @@ from PIL import Image
 
 import sim
 from examples import hazards
+from scripts import route_picture
 from sim.app.input.script import parse_script
 from sim.app.loop import MainLoop
 from sim.app.platform.screen import Screen
@@ -63,7 +64,8 @@ def main():
     save("basic", shot(course, "car", "M X", wide, start=humps, orbit=(-55, 20), zoom=2.4, hud=True))
     save("sprung", shot(course, "tank", "X 3", wide, start=CREST, zoom=1.2, hud=True))
     save("crest", *(shot(course, "tank", keys, half, start=CREST, zoom=1) for keys in ("M 3", "3")))
-    hazards.main(str(FOLDER / "hazards.png"), pixels=360)
+    hazards.main(str(FOLDER / "hazards.png"), pixels=240)
+    route_picture.main()
 
 
 if __name__ == "__main__":

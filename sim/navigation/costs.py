@@ -61,8 +61,10 @@ class Costs:
             self.pause()
             at, facing = (each[first : first + _POSES_AT_ONCE] for each in (origins, yaw))
             parts.append(vars(assess(self.terrain, self.vehicle, at.real, at.imag, facing, self.tip_margin)))
-        self.work += len(points) + 200
-        return Assessment(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+        found = Assessment(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+        scraping = int(np.count_nonzero(found.clearance <= 0))  # those take longer to settle
+        self.work += 300 + len(points) + 4 * scraping + 2000 * bool(scraping)
+        return found
 
     def at(self, points: Points, yaw: Floats) -> Floats:
         found = self.assess(points, yaw)
@@ -92,8 +94,15 @@ class Costs:
 def effort(found: Assessment) -> Floats:
     """The part of the cost that prefers quick and gentle ground."""
     climbing = np.maximum(found.grade, 0.0)
-    slope = 1.5 * found.steepness**2 + 1.5 * climbing**2 + 2.0 * found.bank**2
+    slope = 1.5 * found.steepness**2 + 1.5 * climbing**2 + 2.5 * (1 - steadiness(found)) ** 3
     return 1 + slope + surface_effort(found.grip, found.drag)
+
+
+def steadiness(found: Assessment) -> Floats:
+    """The share of the load that the wheels could lose, as on a crest, before the slope tips the hull."""
+    slope = np.arccos(np.cos(found.grade) * np.cos(found.bank))
+    tips_at = np.minimum(slope + np.maximum(found.tip_margin, 0.02), 1.5)
+    return np.maximum(1 - np.tan(slope) / np.tan(tips_at), 0.01)
 
 
 def risk(found: Assessment, tip_margin: float) -> Floats:

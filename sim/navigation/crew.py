@@ -4,7 +4,7 @@ import numpy as np
 
 from sim.arrays import Bools, Floats
 from sim.navigation.following import Aim, Seen, aim, pedals_for, steer_for
-from sim.navigation.path import heading, yaw_of
+from sim.navigation.path import yaw_of
 from sim.navigation.rejoining import way_back
 from sim.navigation.route import Route
 from sim.navigation.route_table import RouteTable
@@ -51,7 +51,7 @@ class Crew:
 
     def drive(self, terrain: Terrain, pose: Pose, speed: Floats | float, time: float) -> tuple[Floats, ...]:
         """Throttle, steer and brake."""
-        seen = self._see(terrain, pose, speed)
+        seen = Seen.of(terrain, self.vehicle, pose, speed)
         elapsed, new_second = max(time - self._time, 0.0), np.floor(time) != np.floor(self._time)
         self._notice_jumps(seen, time, elapsed)
         self._rows = self._table.nearest_near(self._rows, seen.pivot)
@@ -80,13 +80,6 @@ class Crew:
         throttle, brake = pedals_for(self.vehicle, seen, wanted, there | queued)
         steer = np.where(there | queued, 0.0, steer_for(self.vehicle, seen, wanted))
         return throttle * self._active, steer * self._active, brake * self._active
-
-    def _see(self, terrain: Terrain, pose: Pose, speed: Floats | float) -> Seen:
-        x, y, _ = pose.position.reshape(-1, 3).T
-        origin, facing, land = x + 1j * y, heading(np.ravel(pose.yaw)), terrain.land
-        surfaces = np.zeros(len(x), np.int64) if land.plain else land.surfaces(x, y)
-        rise, pivot = pose.rotation[..., 2, 1].ravel(), origin + self._pivot * facing
-        return Seen(origin, pivot, facing, np.ravel(speed), rise, land.grip[surfaces], land.drag[surfaces])
 
     def _aim(self, seen: Seen) -> Aim:
         return aim(self.vehicle, self._table, self._rows, seen, self._pace, self._traffic.lane)

@@ -6,13 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.arrays import Bools, Floats, Ints
+from sim.navigation.path import heading
 from sim.navigation.route_table import RouteTable
+from sim.terrain.ground import Terrain
+from sim.vehicles.contact.pose import Pose
 from sim.vehicles.dynamics.motion import GRAVITY, Points, clamp
 from sim.vehicles.dynamics.steering import steering_of
 from sim.vehicles.spec.definition import Vehicle
 
 _SETTLING = 0.42  # s of travel over which an error dies away; less is tighter, but starts to weave
 _SPEED_GAIN = 5.0  # m/s² for each m/s of error
+_LIGHT = 0.1  # share of the weight, below which wheels that steer are about to lift
 _ASTRAY = 2.5  # m from the line, beyond which a vehicle heads for a point on it
 _ON_THE_SPOT = 0.45  # rad of error beyond which tracks stop, and turn on the spot
 
@@ -25,8 +29,21 @@ class Seen(NamedTuple):
     facing: Points
     speed: Floats  # negative in reverse
     rise: Floats  # the sine of the pitch
+    tip_margin: Floats
+    steering_load: Floats  # the share of the weight on the wheels that steer; all of it on tracks
     grip: Floats
     drag: Floats
+
+    @staticmethod
+    def of(terrain: Terrain, vehicle: Vehicle, pose: Pose, speed: Floats | float) -> "Seen":
+        steering, land = steering_of(vehicle), terrain.land
+        x, y, _ = pose.position.reshape(-1, 3).T
+        origin, facing = x + 1j * y, heading(np.ravel(pose.yaw))
+        load = np.ones(len(x)) if steering.by_sides else pose.loads @ steering.swivels
+        surfaces = np.zeros(len(x), np.int64) if land.plain else land.surfaces(x, y)
+        measured = map(np.ravel, (speed, pose.rotation[..., 2, 1], pose.tip_margin, load))
+        pivot = origin + steering.pivot * facing
+        return Seen._make([origin, pivot, facing, *measured, land.grip[surfaces], land.drag[surfaces]])
 
 
 class Aim(NamedTuple):
@@ -105,7 +122,17 @@ def pedals_for(vehicle: Vehicle, seen: Seen, wanted: Aim, hold: Bools) -> tuple[
     top = np.where(wanted.gear > 0, handling.top_speed, handling.reverse_speed)
     # A vehicle that is slower than the route need not brake as hard as the route does.
     share = np.where(wanted.acceleration < 0, clamp(speed / (wanted.speed + 1e-9), 0.0, 1.0) ** 2, 1.0)
-    gain = share * wanted.acceleration + _SPEED_GAIN * (wanted.speed - speed) + GRAVITY * seen.drag
+    gain = share * wanted.acceleration + _SPEED_GAIN * (wanted.speed - speed)
+    # Hard pedals lean on the wheels as a slope does, so they are spared near the point of tipping.
+    push = np.maximum(seen.tip_margin, 0.08) * (
+        0.8 * GRAVITY * vehicle.mass_height / max(handling.sway, 1e-3)
+    )
+    # A climb lightens the wheels that steer, and speeding up would lift them.
+    lifting = (
+        np.maximum(1 - seen.steering_load / _LIGHT, 0.0) * clamp(rise / 0.2, 0.0, 1.0) * (wanted.gear > 0)
+    )
+    lifting *= clamp(speed / (0.12 * top) - 1, 0.0, 1.0)
+    gain = clamp(gain, -1.5 * push, push * (1 - 1.6 * lifting)) + GRAVITY * seen.drag
 
     most = handling.acceleration * np.minimum(seen.grip, 1.0)
     pull = (gain + np.where(rise > 0, most / math.sin(handling.climb), GRAVITY) * rise) / most

@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 
 from sim.arrays import Floats, Ints
-from sim.navigation.costs import DIRECTIONS, Costs
+from sim.navigation.costs import DIRECTIONS, DOUBTFUL, HOPELESS, Costs
 from sim.navigation.path import resampled
 from sim.navigation.survey import TILE, Cells, survey_tiles
 from sim.vehicles.dynamics.motion import Points
@@ -28,6 +28,7 @@ class Grid:
         self._costs, self.size = costs, size
         self._rows: dict[Tile, int] = {}
         self._cells = Cells.none()
+        self._too_rough = np.inf  # an `extra` from which cells are hopeless
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -64,8 +65,7 @@ class Grid:
         return self._costs.on_planes[self._cells.slope_row.take(cells), headings]
 
     def cost(self, cells: Ints, headings: Ints) -> Floats:
-        extra = self._cells.extra.take(cells) + BLOCKED * self._cells.blocked.take(cells)
-        return self.on_planes(cells, headings) + extra
+        return self.on_planes(cells, headings) + self._extra(cells)
 
     def edges(self) -> tuple[Floats, Ints]:
         """From each cell in each direction: the step's cost, and the cell that it reaches."""
@@ -76,17 +76,17 @@ class Grid:
         rows = around.reshape(-1, 3, 3)[:, shift[:, None] + 1, shift + 1]
         nodes = np.where(rows < 0, count, (rows * TILE + within[:, None]) * TILE + within).astype(np.int32)
 
-        cells = self._cells
-        slopes = np.append(cells.slope_row, 0)[nodes]
-        extra = np.append(cells.extra + BLOCKED * cells.blocked, np.inf)[nodes]
+        slopes = np.append(self._cells.slope_row, 0)[nodes]
+        extra = np.append(self._extra(np.arange(count)), np.inf)[nodes]
         weights, neighbours = np.empty((len(DIRECTIONS), count)), np.empty((len(DIRECTIONS), count), np.int32)
         for direction, step in enumerate(DIRECTIONS):
             self._costs.pause()
             cost = self._costs.on_planes[:, direction][slopes] + extra
-            # A slanting step passes between two cells, and one of them must be open.
-            half = complex(int(step.real / 2), int(step.imag / 2))
-            sides = (step.real, 1j * step.imag) if abs(step) == abs(1 + 1j) else (half or step, step - half)
-            between = np.minimum(*(_shifted(cost, side) for side in sides))
+            if abs(step.real) == abs(step.imag):  # it passes between two cells, and one of them must be open
+                between = np.minimum(_shifted(cost, step.real), _shifted(cost, 1j * step.imag))
+            else:  # a knight's move passes through two
+                half = complex(int(step.real / 2), int(step.imag / 2))
+                between = (_shifted(cost, half or step) + _shifted(cost, step - half)) / 2
             weights[direction] = ((_shifted(cost, step) + between) * (abs(step) * self.size / 2)).ravel()
             neighbours[direction] = _shifted(nodes, step).ravel()
         return weights.T, np.minimum(neighbours, count - 1).T
@@ -122,6 +122,17 @@ class Grid:
         nodes = self.cells_at(points)
         self._cells.blocked.put(nodes[nodes >= 0], blocked)
         self._cells.mixed[nodes[nodes >= 0] // TILE**2] |= blocked
+
+    def distrust(self, points: Points) -> None:
+        """If the ground that stopped a vehicle here is rough, avoid all that is nearly as rough."""
+        cells = self.cells_at(points)
+        worst = self._cells.extra.take(cells[cells >= 0]).max(initial=0.0)
+        if worst > DOUBTFUL / 8:
+            self._too_rough = min(self._too_rough, 0.4 * min(float(worst), DOUBTFUL))
+
+    def _extra(self, cells: Ints) -> Floats:
+        extra = self._cells.extra.take(cells)
+        return extra + 4 * HOPELESS * (extra > self._too_rough) + BLOCKED * self._cells.blocked.take(cells)
 
     def _on_outline(self, tile: Tile) -> bool:
         return tile in self._rows and bool(self._cells.mixed[self._rows[tile]])

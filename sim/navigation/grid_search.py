@@ -22,7 +22,7 @@ def cheapest(costs: Costs, grid: Grid, start: complex, facing: int, goal: comple
     totals, previous = _dijkstra(costs, graph, first)
     cells = _way_to(last, previous)
     spent = totals[cells]
-    if spent[-1] < BLOCKED / 4 and _turns_badly(grid, cells, facing):
+    if spent[-1] < BLOCKED / 8 and _turns_badly(grid, cells, facing):
         # On a slope some headings are closed, and so are the turns through them. Search again with headings.
         through = totals + _dijkstra(costs, graph.T, last)[0]
         kept = np.union1d(np.argsort(through, kind="stable")[:_MOST_WITH_HEADINGS], cells)

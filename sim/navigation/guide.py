@@ -48,6 +48,7 @@ class Guide:
         """Learn that ground is closed, which the grid took for open."""
         if self._line is None or abs(self._line[:, None] - points[::8]).min() > 40:
             return
+        self._grid.distrust(self._line[abs(self._line[:, None] - points[::4]).min(axis=1) < 5])
         self._grid.set_blocked(points, True)
         self._grid.cover_around(points, self._widening, self._most_tiles)
         self._line, self._widening = None, min(self._widening + 1, 6)
@@ -61,7 +62,7 @@ class Guide:
             line, cost = cheapest(self._costs, grid, self._start, self._facing, self._goal)
             along = distances(line)
             cost *= np.minimum(along, along[-1] - along) > 1.5 * grid.size
-            blocked, doubtful = cost > BLOCKED / 4, line[cost > 0.6 * DOUBTFUL]
+            blocked, doubtful = cost > BLOCKED / 8, line[cost > 0.6 * DOUBTFUL]
             line = np.concatenate([[self._start], line[1:-1], [self._goal]])
             if not blocked.any():
                 if not (wider and len(doubtful) and grid.cover_around(doubtful, wider.pop(), most_tiles)):

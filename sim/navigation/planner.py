@@ -8,7 +8,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from itertools import count, pairwise
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -106,27 +106,31 @@ def plan_through(
 def _find(costs: Costs, mender: Mender, first: Path, places: list[complex], report: "_Report") -> Path:
     report.stage(0.0, 0.4, "Searching")
     guides: list[Guide] = []
-    for attempt in count():
-        lines, facing = [first.points], heading(first.yaw[0])
-        for leg, place in enumerate(places):
-            if leg == len(guides):
-                guides.append(Guide(costs, lines[-1][-1], facing, place))
-            if attempt == _MOST_ATTEMPTS or costs.spent or (line := guides[leg].line(facing)) is None:
-                raise NoRoute(
-                    f"the goal is cut off: no way was found that the {costs.vehicle.name} can drive"
-                )
-            lines.append(line)
-            facing = line[-1] - line[-4:][0]
-        report.stage(0.4, 0.8, "Checking the way")
-        if mended := mender.mended(_rough_path(costs, first, np.concatenate(lines[1:]))):
+    for _ in range(_MOST_ATTEMPTS):
+        if costs.spent or (line := _rough_line(costs, guides, first, places)) is None:
             break
+        report.stage(0.4, 0.8, "Checking the way")
+        if mended := mender.mended(_rough_path(costs, first, line)):
+            report.stage(0.8, 0.9, "Smoothing")
+            return kept_safe(costs, *mended, smoothed(costs, *mended, _LAST_EASING))
         if mender.trapped:
             raise NoRoute(f"the goal is cut off: the {costs.vehicle.name} cannot get away from the start")
         for guide in guides:
             guide.avoid(mender.closed)
-    report.stage(0.8, 0.9, "Smoothing")
-    path, risk = mended
-    return kept_safe(costs, path, risk, smoothed(costs, path, risk, _LAST_EASING))
+    raise NoRoute(f"the goal is cut off: no way was found that the {costs.vehicle.name} can drive")
+
+
+def _rough_line(costs: Costs, guides: list[Guide], first: Path, places: list[complex]) -> Points | None:
+    """Each leg sets off in the direction in which the last arrived. Its guide is made on first use."""
+    lines, facing = [first.points], heading(first.yaw[0])
+    for leg, place in enumerate(places):
+        if leg == len(guides):
+            guides.append(Guide(costs, lines[-1][-1], facing, place))
+        if (line := guides[leg].line(facing)) is None:
+            return None
+        lines.append(line)
+        facing = line[-1] - line[-4:][0]
+    return np.concatenate(lines[1:])
 
 
 def _rough_path(costs: Costs, first: Path, line: Points) -> Path:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from sim.arrays import Floats
-from sim.navigation.costs import Costs
+from sim.navigation.costs import Costs, steadiness
 from sim.navigation.path import SPACING, Path
 from sim.navigation.route import Route
 from sim.vehicles.dynamics.motion import GRAVITY, wrapped
@@ -14,6 +14,8 @@ from sim.vehicles.passable import Assessment
 _CORNERING_USED = 0.55  # share of the tyres' grip; the rest is left to correct errors
 _BRAKING_USED = 0.55
 _LIGHTEST = 0.7  # share of the weight that a crest may take off the wheels, which must go on steering
+_FASTEST_ROLL = 0.9  # rad/s at which the ground may rock the hull from side to side
+_MARGIN_USED = 0.5  # share of the tip margin that a bend or a change of speed may take
 _SLOWEST = 0.08  # share of the top speed below which no limit goes
 _STOP_TIME = 0.4  # s to come to rest and change gear
 
@@ -48,17 +50,17 @@ def _limits(costs: Costs, path: Path, found: Assessment) -> Floats:
     top = np.where(path.gear < 0, 0.6 * handling.reverse_speed, handling.top_speed)
     curvature = blurred(path.curvature, 0.8)
     bend, tightening = abs(curvature) + 1e-9, abs(np.gradient(curvature)) / SPACING + 1e-9
-    leaning = blurred(
-        abs(found.bank) / (abs(found.bank) + found.tip_margin + 1e-9), 2.0
-    )  # 1 where it would tip
-    sideways = _CORNERING_USED * handling.cornering * found.grip * (1 - 0.5 * leaning)
-    crest = np.maximum(-np.gradient(blurred(found.grade * path.gear, 1.6)) / SPACING, 1e-9)
+    steady = gaussian_filter1d(minimum_filter1d(steadiness(found), 5), 2, mode="nearest")
+    sideways = np.minimum(_CORNERING_USED * handling.cornering * found.grip, _greatest_push(costs, found))
+    crest = np.maximum(-np.gradient(blurred(found.grade * path.gear, 1.0)) / SPACING, 1e-9)
+    twist = abs(np.gradient(blurred(found.bank, 1.0))) / SPACING + 1e-9
     limits = [
         np.sqrt(sideways / bend),
         costs.tightest / handling.steer_time / tightening,  # the steering takes time to move
-        np.sqrt(_LIGHTEST * GRAVITY * np.cos(found.grade) / crest),
-        top * (1 - 0.7 * leaning**2),
-        top * (0.2 + 3 * (1 - found.steepness)),  # a bounce must not carry it onto ground where it slides
+        np.sqrt(_LIGHTEST * steady * GRAVITY / crest),
+        _FASTEST_ROLL * np.sqrt(steady) / twist,
+        top * (0.2 + 1.25 * steady),
+        top * (0.12 + 1.9 * (1 - found.steepness)),  # a bounce must not carry it onto ground where it slides
         top * (0.2 + 0.6 * found.gap),
         top * (0.3 + 12 * found.clearance),
         top * (1 - found.depth),
@@ -69,23 +71,36 @@ def _limits(costs: Costs, path: Path, found: Assessment) -> Floats:
     return minimum_filter1d(np.maximum(np.min(limits, axis=0), _SLOWEST * top), 5, mode="nearest")
 
 
+def _greatest_push(costs: Costs, found: Assessment) -> Floats:
+    """The greatest acceleration in m/s², in any direction. It leans on the wheels as a slope does."""
+    from scipy.ndimage import minimum_filter1d
+
+    lever = max(costs.vehicle.handling.sway, 1e-3) / costs.vehicle.mass_height
+    margin = np.maximum(minimum_filter1d(found.tip_margin, 9), 0.03)
+    return _MARGIN_USED * margin * GRAVITY / lever
+
+
 def _reachable(costs: Costs, path: Path, found: Assessment, steps: Floats, limits: Floats) -> Floats:
     """Within the limits: braking in time, from the end backwards, and then speeding up from the start."""
     handling = costs.vehicle.handling
     rise = np.sin(found.grade) * path.gear
     braking = _BRAKING_USED * np.maximum(handling.braking * found.grip + GRAVITY * rise, handling.braking / 4)
+    push = _greatest_push(costs, found)
     # As in driving: uphill a low gear helps, so that the steepest climb takes all the engine's pull.
     weight = np.where(rise > 0, handling.acceleration / math.sin(handling.climb), GRAVITY)
     pull = handling.acceleration * np.minimum(found.grip, 1.0)
     resistance = weight * rise * np.minimum(found.grip, 1.0) + GRAVITY * found.drag
     top = np.where(path.gear < 0, handling.reverse_speed, handling.top_speed)
 
-    squares, allowed = (limits**2).tolist(), (2 * steps * braking[1:]).tolist()
+    squares, allowed = (limits**2).tolist(), (2 * steps * np.minimum(braking, push)[1:]).tolist()
     for k in reversed(range(len(steps))):
         squares[k] = min(squares[k], squares[k + 1] + allowed[k])
     # Along a step the square of the speed moves exponentially towards that at which the pull runs out.
     steady = (top**2 * np.maximum(1 - resistance / pull, _SLOWEST**2))[1:].tolist()
     kept = np.exp(-2 * steps * (pull / top**2)[1:]).tolist()
+    gained = (2 * steps * (push * np.where(rise > 0, np.sqrt(steadiness(found)), 1.0))[1:]).tolist()
     for k in range(len(steps)):
-        squares[k + 1] = min(squares[k + 1], steady[k] + (squares[k] - steady[k]) * kept[k])
+        squares[k + 1] = min(
+            squares[k + 1], squares[k] + gained[k], steady[k] + (squares[k] - steady[k]) * kept[k]
+        )
     return np.sqrt(squares)

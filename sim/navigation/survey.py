@@ -25,6 +25,7 @@ class Guess(NamedTuple):
     extra: Floats  # cost, beyond that of a plane of grass
     blocked: Bools  # surely impassable at every heading
     woods: Floats  # from 0 to 1
+    wall: Bools  # one of the reasons to be blocked
 
 
 class Cells(NamedTuple):
@@ -48,7 +49,9 @@ def survey_tiles(costs: Costs, a: Ints, b: Ints, size: int) -> Cells:
     i, j = TILE * size * a[:, None, None] + offsets, TILE * size * b[:, None, None] + offsets[:, None]
     found = guess(costs, i, j, step)
     mixed = np.asarray(found.blocked.any(axis=(1, 2)) & ~found.blocked.all(axis=(1, 2)))
-    east, north, extra, blocked, woods = (_pooled(each[:, 1:-1, 1:-1]) for each in found)
+    east, north, extra, _, woods, _ = (_pooled(each[:, 1:-1, 1:-1]) for each in found)
+    # A vehicle's middle cannot be beside a wall either. Without that, a thin wall would close no whole cell.
+    blocked = _pooled(found.blocked[:, 1:-1, 1:-1] | (_mean(found.wall.astype(np.float32)) > 0.3))
     rows = slope_row(east, north)
     # A short, steep bank is lost in a cell's mean slope, so it is counted as an extra.
     easiest = costs.easiest_on_planes * (size == FINEST)
@@ -76,7 +79,7 @@ def guess(costs: Costs, i: Ints, j: Ints, step: int) -> Guess:
     north = (felt[..., 2:, 1:-1] - felt[..., :-2, 1:-1]) / (2 * step)
     slope = np.hypot(east, north)
     extra, woods = np.zeros((2, *slope.shape), np.float32)
-    blocked = room_on_map(terrain, vehicle, x, y) < -step
+    blocked, wall = room_on_map(terrain, vehicle, x, y) < -step, np.zeros(slope.shape, bool)
 
     if not land.plain:
         cover = land.cover(x, y, here, slope, step)
@@ -88,8 +91,9 @@ def guess(costs: Costs, i: Ints, j: Ints, step: int) -> Guess:
         belly = vehicle.belly[:, 2].min()
         bumps = _mean(abs(_inner(heights, 1) - blurred)) / max(belly, 0.05)
         extra = extra + np.minimum(40 * bumps**2, DOUBTFUL)
-        blocked |= (slope > costs.steepest) | _on_a_wall(_inner(heights, 1))
-    return Guess(east, north, extra, blocked, woods)
+        wall = _on_a_wall(_inner(heights, 1))
+        blocked |= (slope > costs.steepest) | wall
+    return Guess(east, north, extra, blocked, woods, wall)
 
 
 def _on_a_wall(heights: Floats) -> Bools:

@@ -87,10 +87,12 @@ def test_the_trike_goes_round_what_the_tank_goes_over():
 
 def test_it_sees_sculpted_walls_and_finds_a_far_gap_in_one_without_changing_the_ground():
     ground = flat(400)
-    for x in np.arange(0, 340.0, 1.0):
-        ground.sculpt("raise", x, 200, radius=1.2, amount=3)
+    for x in np.arange(
+        0, 300.0
+    ):  # one corner thick, and slanting, so that a coarse search could slip through
+        ground.sculpt("raise", x, 50 + x, radius=0.9, amount=3)
     revision = ground.revision
-    assert planned(ground, CAR, (60.0, 170.0, 0.0), (60, 230)).x.max() > 340
+    assert planned(ground, CAR, (90.0, 90.0, 0.0), (40, 150)).x.max() > 300
     assert ground.revision == revision
 
 
@@ -200,3 +202,8 @@ def test_planning_reports_progress_can_be_cancelled_and_repeats_on_a_copy_in_a_t
 def test_bad_arguments_are_named(bad):
     with pytest.raises(sim.InputError, match=next(iter(bad))):
         sim.plan_route(**{"terrain": flat(), "vehicle": CAR, "start": (9, 9, 0), "goal": (50, 50)} | bad)
+
+
+def test_it_goes_far_round_a_low_ridge_that_is_no_wall_but_scrapes():
+    ridge = shaped(lambda x, y: 0.9 * (y == 0) * (x < 20), 400)
+    assert planned(ridge, CAR, (40.0, 180.0, 0.0), (40, 220)).x.max() > 220

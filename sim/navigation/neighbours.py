@@ -1,0 +1,96 @@
+"""Which vehicle is in each one's way, and how fast it is safe to go behind it.
+
+Arrays have a row for each vehicle, and a column for each of its nearest neighbours.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sim.arrays import Bools, Floats, Ints
+from sim.navigation.following import Seen
+from sim.navigation.route_table import RouteTable
+from sim.vehicles.dynamics.motion import Points
+from sim.vehicles.dynamics.outline import outline_of
+from sim.vehicles.spec.definition import Vehicle
+
+_NEIGHBOURS = 7  # that each vehicle watches
+_HEADWAY = 0.45  # s behind the vehicle ahead
+_BRAKING_USED = 0.5
+_LOOKS = np.linspace(0, 1, 8)  # shares of the distance watched
+
+
+class Ahead(NamedTuple):
+    """For each vehicle, the one that holds it back most."""
+
+    who: Ints
+    limit: Floats  # m/s; infinite where there is none
+    next_limit: Floats  # that the others set
+    speed: Floats  # of that vehicle, along this one's way
+    left: Floats  # m that it is to the left of this one's line
+    head_on: Bools
+    beside: Bools  # whether any vehicle is on this one's line, level with it or ahead
+
+
+def lane_width(vehicle: Vehicle) -> float:
+    return 2.6 * float(abs(outline_of(vehicle).corners.real).max()) + 0.7
+
+
+def look_ahead(vehicle: Vehicle, table: RouteTable, rows: Ints, seen: Seen, lane: Floats) -> Ahead:
+    from scipy.spatial import KDTree
+
+    length, width = float(np.ptp(outline_of(vehicle).corners.imag)), 0.75 * lane_width(vehicle)
+    braking, speed = _BRAKING_USED * vehicle.handling.braking * seen.grip[:, None], abs(seen.speed)[:, None]
+    sight = 3 * length + speed * (2 * _HEADWAY + speed / (2 * braking))
+    plane, own = np.column_stack([seen.origin.real, seen.origin.imag]), np.arange(len(rows))[:, None]
+    others = KDTree(plane).query(plane, min(_NEIGHBOURS + 1, len(rows)))[1]
+
+    ahead, left, direction = _along_the_line(table, rows, seen, others, sight)
+    travel = table.gear[rows] * seen.facing
+    facing, velocity = travel[others] / direction, (seen.speed * seen.facing)[others] / direction
+    head_on, crossing = facing.real < -0.7, abs(facing.imag) > 0.5
+    mine = ((seen.pivot - table.points[rows]) / table.direction[rows])[:, None]
+    on_line = (abs(left - lane[:, None]) < width) | (abs(left - mine.imag) < width)
+    # One that crosses is in the way from when it could reach the line first, until its tail has left it.
+    closing = np.maximum(-velocity.imag * np.sign(left), 0.0)
+    on_line |= crossing & (abs(left) < width + length + closing * (1 + np.minimum(ahead / (speed + 1), 2.0)))
+    in_sight = (others != own) & (ahead < sight * (1 + head_on))
+    on_line &= in_sight & (ahead > -0.1) & (abs(mine) < 2 * width)
+    # Each also watches straight ahead, in case it is off its line.
+    straight = (seen.origin[others] - seen.origin[:, None]) / travel[:, None]
+    in_front = (abs(straight.imag) < width + crossing * length / 3) & (
+        abs(straight.real / length - 1.3) < 0.7
+    )
+    distance = np.where(on_line, ahead, straight.real)
+
+    # Where two would wait for each other, one goes first: the one with a clear nose, or else the nearer.
+    duty = np.where(on_line | in_front, distance + 1e3 * in_front, -np.inf)
+    theirs = np.where(others[others] == own[..., None], duty[others], -np.inf).max(axis=2)
+    blocks = (on_line | in_front) & (head_on | (duty + 0.2 * np.sign(own - others) > theirs))
+
+    # The speed from which it could stop behind the other, if that one braked as hard.
+    room = distance - length * (1.4 + 1.6 * head_on + 0.5 * crossing)
+    reserve, margin = 2 * braking * room + velocity.real * abs(velocity.real), braking * _HEADWAY
+    limits = np.where(blocks, np.sqrt(margin**2 + np.maximum(reserve, 0.0)) - margin, np.inf)
+    worst, following = ((own[:, 0], each) for each in limits.argsort(axis=1, kind="stable").T[:2])
+    beside = (in_sight & (abs(left) < width) & (ahead > -1.6 * length)).any(axis=1)
+    return Ahead(
+        others[worst],
+        limits[worst],
+        limits[following],
+        velocity.real[worst],
+        left[worst],
+        head_on[worst],
+        beside,
+    )
+
+
+def _along_the_line(
+    table: RouteTable, rows: Ints, seen: Seen, others: Ints, sight: Floats
+) -> tuple[Floats, Floats, Points]:
+    """Each neighbour's metres ahead along a vehicle's line and to the left of it, and its direction there."""
+    looks = table.ahead(rows[:, None], sight * _LOOKS)
+    at = np.take_along_axis(looks, abs(seen.pivot[others, None] - table.points[looks][:, None]).argmin(2), 1)
+    offset = (seen.pivot[others] - table.points[at]) / table.direction[at]
+    mine = table.along[rows] + ((seen.pivot - table.points[rows]) / table.direction[rows]).real
+    return offset.real + table.along[at] - mine[:, None], offset.imag, table.direction[at]
