@@ -108,7 +108,7 @@ def _parser() -> _Parser:
     add("--rally", type=_whole(1, LAST_STAGE), metavar="N", help="start stage N")
     add("--rivals", type=_whole(0, MOST_RIVALS), metavar="N", help=f"0 to {MOST_RIVALS}; 3 unless given")
     add("--autopilot", action="store_true", help="it drives your vehicle in the rally too")
-    add("--record", metavar="FILE", help="write the run as .hillrun")
+    add("--record", metavar="FILE", help="write the run as .hillrun, .gif, .webp, .mp4 or .glb")
     add("--replay", metavar="FILE.hillrun", help="watch a run")
 
     add = parser.add_argument_group("without hands").add_argument

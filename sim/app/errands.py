@@ -13,6 +13,7 @@ from sim.app.session.job import Job
 from sim.navigation.planner import plan_route
 from sim.navigation.route_files import check_route_file
 from sim.terrain.copies import working_copy
+from sim.world import TICK
 
 if TYPE_CHECKING:
     from sim.app.loop import MainLoop
@@ -22,12 +23,13 @@ if TYPE_CHECKING:
 class Errand:
     is_done: Callable[[], bool] = lambda: True
     result: Callable[[], dict[str, Any]] = dict  # printed as the last line, in JSON, unless it is empty
+    seconds: float | None = None  # that it takes, where that is known
 
 
 def start_errand(app: "MainLoop", arguments: Namespace) -> Errand:
     world = app.session.world
     if isinstance(world, Replay):
-        return Errand(lambda: world.frame == world.last_frame)
+        return Errand(lambda: world.frame == world.last_frame, seconds=world.last_frame * TICK)
     if arguments.rally:
         return _rally(app, arguments.rally, arguments.autopilot)
     if arguments.goto:

@@ -3,13 +3,14 @@
 from argparse import Namespace
 from collections.abc import Iterable
 
+from sim.app.clips import clip
 from sim.app.session.destinations import NAMED_TERRAINS
 from sim.errors import InputError
 from sim.files import PathLike, as_path
 from sim.outputs import check_output
 from sim.vehicles.spec.files import BUILT_IN
 
-_RECORDINGS = (".hillrun",)
+_RECORDINGS = (".hillrun", *clip.SUFFIXES, ".glb")
 # Each output's kind of file, as `check_output` names it; None where the extension tells.
 _KINDS = {"screenshot": "screenshot", "trace": "trace", "export": None, "record": None, "route": None}
 
@@ -29,8 +30,8 @@ def check_flags(arguments: Namespace) -> None:
     if arguments.screenshot is not None and as_path(arguments.screenshot).suffix.lower() != ".png":
         raise InputError(f"--screenshot {arguments.screenshot}: the name must end in .png")
 
-    if arguments.record is not None and as_path(arguments.record).suffix.lower() not in _RECORDINGS:
-        raise InputError(f"--record {arguments.record}: the name must end in {', '.join(_RECORDINGS)}")
+    if arguments.record is not None:
+        _check_recording(arguments)
     if arguments.route is not None and not arguments.goto:
         raise InputError("--route needs --goto X,Y")
     if arguments.goto and arguments.rally:
@@ -43,6 +44,20 @@ def check_flags(arguments: Namespace) -> None:
 
     names = arguments.terrain, arguments.vehicle, arguments.replay
     check_outputs(arguments, [name for name in names if name and name not in (*NAMED_TERRAINS, *BUILT_IN)])
+
+
+def records_clip(arguments: Namespace) -> bool:
+    return bool(arguments.record) and as_path(arguments.record).suffix.lower() in clip.SUFFIXES
+
+
+def _check_recording(arguments: Namespace) -> None:
+    suffix = as_path(arguments.record).suffix.lower()
+    if suffix not in _RECORDINGS:
+        raise InputError(f"--record {arguments.record}: the name must end in {', '.join(_RECORDINGS)}")
+    clip.check_format(suffix)
+    drives = any(getattr(arguments, flag) for flag in ("drive", "goto", "replay", "autopilot", "benchmark"))
+    if records_clip(arguments) and arguments.headless and not drives:
+        raise InputError('a headless clip needs something to show: give --drive "W:5", --goto or --replay')
 
 
 def check_outputs(arguments: Namespace, inputs: Iterable[PathLike]) -> None:

@@ -6,8 +6,8 @@ import os
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -15,8 +15,9 @@ from typing import TYPE_CHECKING
 from sim.app import loop
 from sim.app.cli import DEFAULT_SIZE, map_options, parse_arguments
 from sim.app.errands import start_errand
-from sim.app.flag_checks import check_flags, check_outputs
+from sim.app.flag_checks import check_flags, check_outputs, records_clip
 from sim.app.input.script import Step, parse_script
+from sim.app.runs.exporting import exporting_drive
 from sim.app.runs.recording import recording_run
 from sim.app.session.destinations import (
     NAMED_TERRAINS,
@@ -39,6 +40,7 @@ from sim.files import as_path
 from sim.terrain.formats import describe, export_terrain, saves
 from sim.terrain.ground import Terrain
 from sim.vehicles.spec.files import load_vehicle
+from sim.world import TICK
 
 if TYPE_CHECKING:
     from sim.app.platform.screen import Screen
@@ -133,9 +135,10 @@ def _drive(arguments: Namespace, settings: Settings, notices: Notices, started: 
 
         drive = loop.MainLoop(session, screen, script)
         errand, timings = start_errand(drive, arguments), {}
-        with loop.ending_safely(session), ExitStack() as recording:
-            if arguments.record:
-                recording.enter_context(recording_run(session, as_path(arguments.record)))
+        drive.filming.expected_seconds = (
+            sum(step.beats for step in script) * TICK if script else errand.seconds
+        )
+        with loop.ending_safely(session), _recording(arguments, drive):
             if arguments.benchmark:
                 timings = drive.run_timed(started)
             elif arguments.headless:
@@ -146,6 +149,17 @@ def _drive(arguments: Namespace, settings: Settings, notices: Notices, started: 
                 drive.save_picture(as_path(arguments.screenshot))
         if figures := errand.result() | timings:
             say(json.dumps(figures))
+
+
+@contextmanager
+def _recording(arguments: Namespace, drive: loop.MainLoop) -> Iterator[None]:
+    """Whatever `--record` asks for, and any clip that F9 has left running."""
+    path = as_path(arguments.record) if arguments.record else None
+    with ExitStack() as recordings:
+        recordings.enter_context(drive.filming.to(path if records_clip(arguments) else None))
+        if path and (keep := {".hillrun": recording_run, ".glb": exporting_drive}.get(path.suffix.lower())):
+            recordings.enter_context(keep(drive.session, path))
+        yield
 
 
 def _dress(arguments: Namespace, terrain: Terrain) -> None:
@@ -181,7 +195,8 @@ def _open_replay(arguments: Namespace, progress: Progress) -> Destination:
 def _open_screen(
     arguments: Namespace, settings: Settings, script: list[Step] | None, cleanup: ExitStack
 ) -> "Screen | None":
-    takes_pictures = arguments.screenshot or any("F12" in step.keys for step in script or ())
+    keys = {key for step in script or () for key in step.keys}
+    takes_pictures = arguments.screenshot or records_clip(arguments) or keys & {"F9", "F12"}
     if arguments.headless and not (takes_pictures or arguments.benchmark):
         return None
     from sim.app.platform.screen import Screen  # loads pygame and OpenGL, which other runs do without

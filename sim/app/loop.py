@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from sim.app.clips.filming import Filming
 from sim.app.input.inputs import Inputs
 from sim.app.input.script import Step, play
 from sim.app.rally.rally import Rally
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 LONGEST_FRAME = 0.25  # s; of a longer stall only this much is caught up
 _T = TypeVar("_T")
+_ROUNDING = 1e-9  # beats; a clip's frames may add up to just under a whole number of them
 _ENDED = object()
 _WARM_UP = 30  # frames that the benchmark leaves out, in which drivers still compile shaders
 
@@ -41,6 +43,7 @@ class MainLoop:
         self._script = None if script is None else play(script, self._driver, lambda: session.running)
         self.rally: Rally = Rally(session)
         self.map: Map = Map(session)
+        self.filming = Filming(session)
         self._quality = session.settings.quality  # as last seen; the menu may change it
         self._owed = 0.0  # beats that have come due and not been run
 
@@ -51,32 +54,38 @@ class MainLoop:
         last = time.perf_counter()
         while self.session.running:
             still = self.session.is_still and not self._script and not any(self.user.look)
-            dozed = self._screen.rest(last, still)
+            dozed = self._screen.rest(last, still and not self.filming.active)
             now = time.perf_counter()
             self.frame(TICK if dozed else now - last)
             last = now
 
-    def frame(self, seconds: float) -> None:
+    def frame(self, seconds: float, is_done: Callable[[], bool] = lambda: False) -> None:
         """Take input, run the beats that these seconds hold, and draw."""
         assert self._screen
-        seconds = min(seconds, LONGEST_FRAME)
+        seconds = self.filming.allow(min(seconds, LONGEST_FRAME))
         self._screen.listen(self.user)
         self.session.travel(self.session.document.take_loaded())
         if self.session.settings.quality != self._quality:
             self._quality = self.session.settings.quality
             self._screen.set_quality(self._quality)
         self._owed += seconds / TICK
-        while self._owed >= 1 and self.session.running:
-            self._owed -= 1
+        while self._owed >= 1 - _ROUNDING and self.session.running and not is_done():
+            self._owed = max(self._owed - 1, 0.0)
             self._beat()
-        self._screen.show(self.session, min(self._owed, 1.0), seconds)
+        self._screen.show(self.session, min(self._owed, 1.0), seconds, self.filming)
 
     def run_headless(self, is_done: Callable[[], bool] = lambda: True) -> None:
         """To the script's end or, if there is none, until `is_done`."""
-        while self.session.running and (self._script or not is_done()):
-            self._beat()
-            if self._screen:  # so that a picture has the camera where a driver would see it
-                self.session.move_camera(1.0, TICK)
+        if self._script:
+            is_done = lambda: False  # noqa: E731
+        while self.session.running and not is_done():
+            if self._screen and self.filming.active:
+                self.frame(LONGEST_FRAME, is_done)
+                self.filming.report()
+            else:
+                self._beat()
+                if self._screen:  # so that a picture has the camera where a driver would see it
+                    self.session.move_camera(1.0, TICK)
 
     def run_timed(self, started: float) -> dict[str, Any]:
         """One beat a frame, with no waiting. `started` is the process's start on the performance counter."""

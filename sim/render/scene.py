@@ -144,7 +144,8 @@ class Renderer:
 
         self._vehicle.pose(scene.snapshot, terrain, view.eye)
         self._rivals.prepare(scene.rivals, scene.ghost, clipmap, view)
-        self._props.prepare(scene.ribbons, scene.gates, scene.next_gate, clipmap, view)
+        signs = not scene.see_through  # they hang where the lesson's chase camera looks from
+        self._props.prepare(scene.ribbons, scene.gates, scene.next_gate, clipmap, view, signs)
         margin = 0.8 if self._quality.rich else 0.1  # m; the rich ground also shades under the vehicle there
         to_shadow, shadow_planes = shadow_box(self._vehicle.box, daylight.sun_axes, margin)
         self._blocks = self._ground.choose(clipmap, view, shadow_planes, scene.shows_cells)

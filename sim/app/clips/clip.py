@@ -83,7 +83,9 @@ class Clip:
 
         if self._encoder is None:
             self._size, self._encoder = frame.size, _encoder_for(self.suffix)(self._spool, frame.size)
-        self._encoder.add(frame if frame.size == self._size else ImageOps.fit(frame, self._size))  # a resized window
+        self._encoder.add(
+            frame if frame.size == self._size else ImageOps.fit(frame, self._size)
+        )  # a resized window
 
 
 def _encoder_for(suffix: str) -> type[Encoder]:

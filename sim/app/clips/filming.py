@@ -54,6 +54,7 @@ class Filming:
                 self._stop()
             else:
                 self._start(_clip_nearby(f".{self._session.settings.clips}"), None)
+                self._session.notices.showing.clear()  # or the clip would tell of the one before it
         except InputError as error:
             self._session.notices.warn(str(error))
 
@@ -112,7 +113,9 @@ class Filming:
                 clip.save(self._path)
             name = time.strftime("hilldrive-%Y%m%d-%H%M%S")
             path = self._path or write_new(name, clip.suffix, clip.save, numbered=True)
-        self._session.notices.tell(f"Saved {path}: {clip.seconds:.1f} s, in {clip.frames} frames at {RATE} a second")
+        self._session.notices.tell(
+            f"Saved {path}: {clip.seconds:.1f} s, in {clip.frames} frames at {RATE} a second"
+        )
 
 
 def _clip_nearby(suffix: str) -> Clip:

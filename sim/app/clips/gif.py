@@ -1,7 +1,7 @@
 """Animated GIF. Pillow compresses each frame, but its own writer would keep them all in memory.
 
-A GIF frame has 256 colours, and it flickers if they change or if its dithering does. So the palette is kept
-for as long as it fits, the dithering is a fixed pattern, and pixels that have not changed are left as they are.
+A GIF frame has 256 colours, and it flickers if they change or if its dithering does. So the palette is
+kept while it fits, the dithering is a fixed pattern, and pixels that have not changed are left as they are.
 """
 
 import struct
@@ -35,14 +35,21 @@ class GifEncoder(Encoder):
             self._palette = _palette_for(sample)
             self._first_error = _error(sample, self._palette)
         colours = np.asarray(frame, np.int16)
-        picture = _quantized(Image.fromarray((colours + self._dither).clip(0, 255).astype(np.uint8)), self._palette)
+        picture = _quantized(
+            Image.fromarray((colours + self._dither).clip(0, 255).astype(np.uint8)), self._palette
+        )
 
         red, green, blue = np.moveaxis(abs(colours - self._written) > _UNSEEN, 2, 0)
         changed = red | green | blue
         np.copyto(self._written, colours, where=changed[..., None])
         picture.putpalette([*(self._palette.getpalette() or ()), *[0] * 768][:768])
         picture.paste(_KEEP, mask=Image.fromarray(~changed))
-        options = {"duration": 1000 // RATE, "transparency": _KEEP, "disposal": 1, "include_color_table": True}
+        options = {
+            "duration": 1000 // RATE,
+            "transparency": _KEEP,
+            "disposal": 1,
+            "include_color_table": True,
+        }
         self._spool.write(b"".join(GifImagePlugin.getdata(picture, (0, 0), **options)))
 
     def write(self, file: BinaryIO) -> None:

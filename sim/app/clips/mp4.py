@@ -21,7 +21,9 @@ _COLOURS = (  # as players expect them, which needs even sides
 )
 # Ctrl+C must not reach ffmpeg, which still has the clip to finish.
 _APART: dict[str, Any] = (
-    {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP} if sys.platform == "win32" else {"start_new_session": True}
+    {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    if sys.platform == "win32"
+    else {"start_new_session": True}
 )
 
 
@@ -31,7 +33,9 @@ def find_codec() -> str:
     try:
         listed = subprocess.run([*_FFMPEG, "-encoders"], capture_output=True, stdin=subprocess.DEVNULL).stdout
     except OSError:
-        raise InputError("an MP4 needs ffmpeg, which is not installed: install it, or record a .webp or .gif") from None
+        raise InputError(
+            "an MP4 needs ffmpeg, which is not installed: install it, or record a .webp or .gif"
+        ) from None
     for codec in _CODECS:
         if codec.encode() in listed.split():
             return codec

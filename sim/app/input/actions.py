@@ -108,6 +108,7 @@ GROUPS = {
         Action("mute", "U", "mute", lambda app: app.session.view.toggle_sound(), harmless=True),
         Action("full screen", "F11", "full screen", lambda app: app.toggle_full_screen(), harmless=True),
         Action("screenshot", "F12", "screenshot", lambda app: app.take_screenshot(), harmless=True),
+        Action("clip", "F9", "start or stop a clip", lambda app: app.filming.toggle(), harmless=True),
         Action("quit", "Esc", "close what is open, or quit", lambda app: app.escape(), harmless=True),
     ),
 }

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.app.clips.filming import Filming
 from sim.app.input.inputs import Inputs
 from sim.app.platform.context import open_context
 from sim.app.platform.sdl import pygame
@@ -82,14 +83,18 @@ class Screen:
             self._last_input, self._dozing = time.perf_counter(), False
         self.pixel_ratio = self._display.pixel_ratio
 
-    def show(self, session: Session, share: float, seconds: float) -> None:
+    def show(self, session: Session, share: float, seconds: float, filming: Filming | None = None) -> None:
         minimised = self.window and self.window.minimised
         if self._speaker:
             silent = minimised or session.view.muted or session.halted
             self._speaker.play(session, 0.0 if silent else session.settings.volume)
-        if self._dozing or minimised:
+        if (self._dozing or minimised) and not (filming and filming.active):
             return
         self._draw(session, session.look(share, seconds, self.size))
+        if filming and filming.due:
+            filming.take(self.frame_renderer.renderer.target.pixels())
+        if filming and filming.active and self.window:
+            self.frame_renderer.draw_recording_mark(filming.progress, self.size)
         self._unshown = bool(self.window)
         if not self.window:
             self.finish()

@@ -30,6 +30,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "time": tuple(TIMES),
     "quality": ("auto", *QUALITIES),
     "units": tuple(UNITS),
+    "clips": ("gif", "webp", "mp4"),
 }
 
 
@@ -45,6 +46,7 @@ class Settings:
     quality: str = "auto"  # fast with no GPU
     volume: float = 1.0
     units: str = "km/h"
+    clips: str = "gif"  # the format of those that a key starts
     rivals: int = 3
     keys: dict[str, list[str]] = field(default_factory=dict)  # of the actions that were bound anew
     recent: list[Values] = field(default_factory=list)  # each map's "files" and "options", newest first

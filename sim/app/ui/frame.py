@@ -15,7 +15,7 @@ from sim.app.ui.map.panel import Map
 from sim.app.ui.menu.draw import draw_menu
 from sim.app.ui.menu.menu import Menu
 from sim.app.ui.minimap import mark_overview
-from sim.app.ui.text_canvas import TextCanvas
+from sim.app.ui.text_canvas import ALARM, TextCanvas
 from sim.render.camera.view import View
 from sim.render.quality import Quality
 from sim.render.scene import Renderer, Scene
@@ -55,6 +55,12 @@ class FrameRenderer:
         if loading := session.document.loading:
             self.hud.draw_progress(loading)
         self.hud.draw_notices(session.notices)
+        self._canvas.flush()
+
+    def draw_recording_mark(self, text: str, size: tuple[int, int]) -> None:
+        """Over a frame that a clip has already taken, so that only the window shows it."""
+        self._canvas.begin(size)
+        self._canvas.banner([text], size[0] / 2, size[1] - 76 * self._canvas.unit, ALARM)
         self._canvas.flush()
 
     def _draw_overlays(self, session: Session, scene: Scene) -> None:

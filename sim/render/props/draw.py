@@ -96,11 +96,19 @@ class PropsPass:
     _standing = cached_property(lambda _: _Standing())  # most drives never need it
 
     def prepare(
-        self, ribbons: Sequence[Ribbon], gates: Sequence[Gate], next_gate: int, clipmap: Clipmap, view: View
+        self,
+        ribbons: Sequence[Ribbon],
+        gates: Sequence[Gate],
+        next_gate: int,
+        clipmap: Clipmap,
+        view: View,
+        signs: bool,
     ) -> None:
         wanted: dict[Hashable, Callable[[], Iterable[Part]]] = {}
         if isinstance(clipmap.terrain, Course):
-            ribbons, wanted["course"] = [_COURSE_LINES, *ribbons], course_signs
+            ribbons = [_COURSE_LINES, *ribbons]
+            if signs:
+                wanted["course"] = course_signs
         for number, gate in enumerate(gates):
             ahead = min(max(number - next_gate, -1), 1)
             wanted[gate, ahead] = partial(gate_parts, gate, ahead)

@@ -101,7 +101,9 @@ class Sketch:
             places[:, along] = _spread(places[:, along], size[along])
             near = self.near[wheels].all()
             ties = pixels[wheels] if near else places
-            self._place([texts[wheel] for wheel in wheels], places, ties, ink if near else faded(MUTED, 0.8))
+            self._place(
+                [texts[wheel] for wheel in wheels.tolist()], places, ties, ink if near else faded(MUTED, 0.8)
+            )
 
     def finish(self) -> None:
         for text, x, y, ink in self._labels:

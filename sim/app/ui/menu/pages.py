@@ -98,6 +98,7 @@ def _options(session: Session, menu: Menu) -> list[Item]:
         _setting(session, "Quality", "quality"),
         Item("Volume", f"{settings.volume:.0%}", turn_volume),
         _setting(session, "Speed in", "units"),
+        _setting(session, "Clips as", "clips"),
     ]
 
 
