@@ -36,18 +36,13 @@ class Crew:
         self._goals = np.array([complex(route.x[-1], route.y[-1]) for route in routes])
 
         self._rows = self._first.copy()  # where each is in the table: on its route, or on a way back to it
-        self._ends, self._joins = (
-            self._last.copy(),
-            self._first.copy(),
-        )  # of a way back: its end, and the route's row
+        self._ends = self._last.copy()  # the last row of that route or way back
+        self._joins = self._first.copy()  # the route's row at which a way back joins it
         self._may_plan, self._next_plan = np.ones(count, bool), -np.inf
         self._places, self._time = np.full(count, np.inf + 0j), np.inf
         self._traffic, self._unsticking = traffic, Unsticking(vehicle, count)
-        self.arrived, self.stuck, self.progress = (
-            np.zeros(count, bool),
-            np.zeros(count, bool),
-            np.zeros(count),
-        )
+        self.arrived, self.stuck = np.zeros((2, count), bool)
+        self.progress: Floats = np.zeros(count)
 
     def drive(self, terrain: Terrain, pose: Pose, speed: Floats | float, time: float) -> tuple[Floats, ...]:
         """Throttle, steer and brake."""
@@ -127,10 +122,11 @@ class Crew:
     def _plan_a_way_back(self, terrain: Terrain, seen: Seen, wanted: Aim) -> bool:
         """For one vehicle that is lost, or has backed away from something. True if it has tried."""
         astray = (wanted.astray > _LOST) | self._unsticking.hindered
-        slow = abs(seen.speed) < 0.15 * self.vehicle.top_speed
-        for k in which(astray & slow & self._may_plan & self._active & ~self.arrived)[:1]:
-            self._may_plan[k] = False
-            self._locate(seen, np.arange(len(astray)) == k)
+        # A way back starts from rest. One that is moving and not far off does better to steer back.
+        astray &= (abs(seen.speed) < 0.15 * self.vehicle.top_speed) | (wanted.astray > 3 * _LOST)
+        for k in which(astray & self._may_plan & self._active & ~self.arrived)[:1]:
+            self._may_plan[k], one = False, np.arange(len(astray)) == k
+            self._locate(seen, one)
             if (self._ends == self._last).all():  # earlier ways back are all finished with
                 self._table = self._routes_alone
             place = seen.origin[k].real, seen.origin[k].imag, float(yaw_of(seen.facing[k]))
@@ -138,7 +134,7 @@ class Crew:
                 self._rows[k], self._joins[k] = len(self._table.points), found[1]
                 self._table = RouteTable.joined(self._table, found[0])
                 self._ends[k] = len(self._table.points) - 1
-                self._traffic.forget(np.arange(len(astray)) == k)
-            self._unsticking.restart(np.arange(len(astray)) == k)
+                self._traffic.forget(one)
+            self._unsticking.restart(one)
             return True
         return False

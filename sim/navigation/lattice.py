@@ -10,15 +10,15 @@ import numpy as np
 
 from sim.arrays import Bools, Floats, Ints
 from sim.navigation.costs import DOUBTFUL, YAWS, Costs, slope_row, solid_risk
-from sim.navigation.moves import moves_for, price
-from sim.navigation.path import Path, curve, heading, measure_curves
+from sim.navigation.links import Link, links
+from sim.navigation.moves import moves_for
+from sim.navigation.path import Path, curve
 from sim.navigation.survey import BORDER, guess
 from sim.vehicles.dynamics.motion import Points, wrapped
 from sim.vehicles.passable import gap_to_solids
 
 _ROUNDS = 14
 _SURPRISE = 3.0  # risk on a way that is worth a closer look for a better one, once or twice
-_LINKS = 8  # curves in each gear between a pose and the lattice
 
 
 class Goal(NamedTuple):
@@ -29,14 +29,6 @@ class Goal(NamedTuple):
     near: complex = 0j
     within: float = 0.0
     miss_cost: float = 0.0  # for each metre from that point, and twice over for missing it at all
-
-
-class _Link(NamedTuple):
-    """A curve between a node and a pose that is not on the lattice."""
-
-    node: int
-    path: Path
-    cost: float
 
 
 class Lattice:
@@ -144,7 +136,7 @@ class Lattice:
             self._weights[batch] = np.where(self._closed[batch], np.inf, weights)
         self._costs.work += len(points) // 2
 
-    def _cheapest(self, entries: dict[int, _Link], ends: Floats) -> list[int]:
+    def _cheapest(self, entries: dict[int, Link], ends: Floats) -> list[int]:
         """The nodes of the cheapest way. One more node, the last, stands for the start."""
         from scipy.sparse import csr_array
         from scipy.sparse.csgraph import dijkstra
@@ -199,41 +191,13 @@ class Lattice:
         changed[nodes // 16] = True
         self._weigh(np.flatnonzero(changed.repeat(16).take(self._passed[self._distinct]).any(axis=0)))
 
-    def _links(self, points: Points, yaw: Floats, leaving: bool) -> dict[int, _Link]:
+    def _links(self, points: Points, yaw: Floats, leaving: bool) -> dict[int, Link]:
         """By node, the passable curves from these poses to the lattice, or else from it to them."""
-        costs, found = self._costs, []
-        if not len(points):
-            return {}
-        reach = 3 * self._step + 1.2 / costs.tightest
-        close = np.flatnonzero(abs(self.points - points.mean()) <= reach + abs(costs.pivot))
-        nodes = (16 * close[:, None] + np.arange(16)).ravel()
-        nodes = nodes[np.isfinite(self._cost[nodes])]
-        there, facing = self.points[nodes // 16], heading(YAWS[nodes % 16])
-        most = max(2 * _LINKS // len(points), 3) if leaving else max(_LINKS // len(points), 2)
-        for gear in (1, -1)[: 1 + self._reversing]:
-            for point, angle in zip(points, yaw, strict=True):
-                chord, own = (there - point) * (gear if leaving else -gear), heading(angle)
-                skew = abs(np.angle(chord * np.conj(own + facing)))
-                fit = np.flatnonzero((skew < 0.2) & (abs(chord) > 0.6) & ((facing / own).real > 0.3))
-                ends = [
-                    np.full(len(fit), point),
-                    np.full(len(fit), gear * own),
-                    there[fit],
-                    gear * facing[fit],
-                ]
-                length, sharpest, bending = measure_curves(*(ends if leaving else ends[2:] + ends[:2]))
-                weight, extra = price(length, bending, gear)
-                order = np.lexsort((weight + extra / 4, sharpest > costs.tightest))[:most]
-                for k in order[sharpest[order] <= costs.tightest]:
-                    node, pose = int(nodes[fit[k]]), (complex(point), float(angle))
-                    poses = (*pose, *self._pose(node)) if leaving else (*self._pose(node), *pose)
-                    found.append((node, curve(*poses, gear), weight[k], extra[k]))
-        if not found:
-            return {}
-        whole = Path.joined(*(each[1] for each in found))
-        ground = np.split(costs.at(whole.points, whole.yaw), np.cumsum([len(each[1]) for each in found]))
-        links = [
-            _Link(node, path, weight * along.mean() + extra)
-            for (node, path, weight, extra), along in zip(found, ground, strict=False)
-        ]
-        return {link.node: link for link in sorted(links, key=lambda link: -link.cost) if link.cost < np.inf}
+        costs = self._costs
+        reach = 3 * self._step + 1.2 / costs.tightest + abs(costs.pivot)
+        close = abs(self.points - points.mean()) <= reach
+        nodes = np.flatnonzero(close.repeat(16) & np.isfinite(self._cost[:-16]))
+        found = links(
+            costs, (points, yaw), (self.points[nodes // 16], YAWS[nodes % 16]), leaving, self._reversing
+        )
+        return {int(nodes[index]): link for index, link in found.items()}

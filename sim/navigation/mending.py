@@ -9,7 +9,7 @@ from sim.navigation.path import SPACING, Path, heading
 from sim.terrain.start import sunflower
 from sim.vehicles.dynamics.motion import Points
 
-_TOO_RISKY = 5.0
+TOO_RISKY = 5.0
 _LONGEST = 120.0  # m of path that one search mends, if there is a good place to end it
 _TRIES = ((8.0, 1.0, False), (20.0, 1.0, True))  # m each side, the lattice's step, and whether it may reverse
 
@@ -33,7 +33,7 @@ class Mender:
         if abs(self._costs.origins(path.points[-1:], path.yaw[-1:])[0] - self._place) > 0.05:
             risk[-1] = np.inf
         done = 0  # points up to this one are final, unless a later search needs more room
-        while (troubled := risk[done + 1 :] > _TOO_RISKY).any():
+        while (troubled := risk[done + 1 :] > TOO_RISKY).any():
             first = done + 1 + int(troubled.argmax())
             for width, step, reversing in _TRIES:
                 margin = int((width + 2) * self._scale / SPACING)
@@ -67,7 +67,7 @@ def _stretch(risk: Floats, first: int, margin: int) -> tuple[int, int]:
     around = maximum_filter1d(ahead, margin + margin // 2, origin=margin // 4 - 1, mode="nearest")
     near = maximum_filter1d(ahead, margin // 2, mode="nearest")
     long_enough = np.arange(len(ahead)) > _LONGEST / SPACING
-    ends = np.flatnonzero((around <= _TOO_RISKY) | (long_enough & (near < np.inf)))
+    ends = np.flatnonzero((around <= TOO_RISKY) | (long_enough & (near < np.inf)))
     end = first + int(ends[0]) if len(ends) else len(risk) - 1
     return start, len(risk) - 1 if end > len(risk) - margin // 2 else end
 

@@ -18,7 +18,8 @@ from sim.errors import InputError
 from sim.navigation.costs import Costs
 from sim.navigation.ends import check_distance, check_goal, check_start, place_for_goal, place_to_pass
 from sim.navigation.guide import Guide
-from sim.navigation.mending import Mender
+from sim.navigation.links import arc_to
+from sim.navigation.mending import TOO_RISKY, Mender
 from sim.navigation.path import SPACING, Path, heading, resampled, yaw_of
 from sim.navigation.route import NoRoute, Route
 from sim.navigation.smoothing import PINNED, eased, kept_safe, smoothed
@@ -32,6 +33,7 @@ from sim.vehicles.spec.definition import Vehicle
 Progress = Callable[[float, str], object]
 WORK = 450_000  # that a search may do before it gives up; see `Costs.work`
 _WORK_A_METRE = 25  # and more for a long way
+_ONE_ARC = 12.0  # m; a nearer goal may need no search
 _MOST_ATTEMPTS = 12  # rough lines to try
 _FIRST_EASING, _LAST_EASING = 3.5, 14.0  # m over which bends are evened out
 
@@ -95,12 +97,21 @@ def plan_through(
 
     if len(places) == 1 and abs(places[0] - complex(x, y)) < SPACING:
         path = Path.joined(first, first)
+    elif len(places) == 1 and apart[0] < _ONE_ARC and (arc := _safe_arc(costs, first, places[0], reversing)):
+        path = arc
     else:
         path = _find(costs, Mender(costs, goals[-1], places[-1], within, reversing), first, places, report)
     report.stage(0.9, 1.0, "Setting speeds")
     route = timed(costs, path, (x, y, yaw))
     report.stage(1.0, 1.0, "Setting speeds")
     return route
+
+
+def _safe_arc(costs: Costs, first: Path, place: complex, reversing: bool) -> Path | None:
+    arc = arc_to(costs, first, place)
+    return (
+        arc if arc and (reversing or arc.gear[-1] > 0) and costs.risk_along(arc).max() < TOO_RISKY else None
+    )
 
 
 def _find(costs: Costs, mender: Mender, first: Path, places: list[complex], report: "_Report") -> Path:

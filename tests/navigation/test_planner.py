@@ -63,6 +63,12 @@ def test_any_goal_near_the_start_is_reached_from_any_heading(vehicle):
         assert planned(ground, vehicle, (100.0, 100.0, yaw), goal).length < distance + 30
 
 
+@pytest.mark.parametrize("offset", [(0, 1), (0.6, 3), (-2, 9), (0, -1), (0.5, -4)], ids=str)
+def test_a_goal_just_ahead_or_behind_is_driven_straight_to(offset):
+    route = planned(flat(), CAR, (100.0, 100.0, 0.0), np.add(offset, 100))
+    assert route.length < 1.03 * np.hypot(*offset)
+
+
 def test_a_goal_at_the_start_needs_no_driving():
     route, world = sim.plan_route(flat(), CAR, (50, 50, 1), (50, 50)), sim.World(flat(), CAR, 50, 50, 1)
     assert route.length == route.duration == 0
