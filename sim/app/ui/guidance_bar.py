@@ -21,7 +21,7 @@ def draw_guidance(
     elif leg:
         rows.append((f"{length_text(leg.left)} to go", 14, WHITE))
         if not navigator.autopilot:
-            rows.append((f"{session.bindings.label('autopilot')} drives there", 12, MUTED))
+            rows.append((f"Press {session.bindings.label('autopilot')} to be driven", 12, MUTED))
     if not rows:
         return
     width = max(*(canvas.width_of(text, size) + 22 * unit for text, size, _ in rows), _WIDTH * unit)

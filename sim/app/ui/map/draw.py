@@ -116,7 +116,9 @@ class MapRenderer:
         canvas.panel(left, top, width, bottom - top)
         for number, (words, ink) in enumerate(rows):
             y = top + (7 + (number + 0.5) * ROW) * unit
-            canvas.box((left + 21 * unit, y), (8 * unit, 6 * unit), 2 * unit, (*ink[:3], 1.5 * ink[3]))
+            canvas.box(
+                (left + 21 * unit, y), (8 * unit, 6 * unit), 2 * unit, (*ink[:3], min(1.5 * ink[3], 1.0))
+            )
             canvas.text(words, left + 37 * unit, y, 13)
 
 

@@ -18,11 +18,13 @@ from sim.vehicles.passable import passability
 from sim.vehicles.spec.definition import Vehicle
 
 Picture = NDArray[np.uint8]
-CLOSED, PARTLY = (0.86, 0.1, 0.16, 0.62), (1.0, 0.72, 0.1, 0.55)  # the tint's inks
+CLOSED, PARTLY = (0.86, 0.1, 0.16, 0.7), (1.0, 0.72, 0.1, 0.5)  # the tint's inks
 _TINT_STEPS = 16  # along a tile's side; each place costs 16 poses
+_SOME = 0.37  # stands for any share between none and all; no mean of unlike neighbours equals it
 _TRUNKS_TINTED = 2.0  # m between those places, up to which single trunks and boulders count
 _TREES_SHOWN = 1.0  # m between samples
 _BRIGHTNESS = 1.14
+_UPLAND = np.array([1.55, 1.2, 1.5])  # times the colour, on the highest ground of a map
 _CONTOUR = np.array([0.24, 0.16, 0.08])
 _CONTOUR_TEXELS = 13  # between two contours on a typical slope
 
@@ -38,9 +40,11 @@ class Painter:
 
     def relief(self, tile: Tile) -> Picture:
         ground, typical = self._ground(tile), self._typical_slope(tile.level)
+        far = min(max((tile.level - 1) / 4, 0.0), 1.0)  # from afar, single woods would hide the relief
         near = tile.step <= _TREES_SHOWN and self._terrain.land.has_solids
-        colours = relief_colours(self._terrain, ground, 1.9 * typical, canopy=0.45 if near else 0.8)
+        colours = relief_colours(self._terrain, ground, 1.9 * typical, 0.45 if near else 0.75 - 0.5 * far)
         colours *= _BRIGHTNESS
+        self._colour_by_height(colours, ground, far)
         interval = self.contours[tile.level] = round_down(2 * _CONTOUR_TEXELS * tile.step * typical)
         colours += (_CONTOUR - colours) * self._contour_lines(ground, interval)[..., None]
         if near:
@@ -50,14 +54,19 @@ class Painter:
     def tint(self, tile: Tile, vehicle: Vehicle) -> Picture:
         """Further out, a trunk that happens to stand on a sample would close a whole field."""
         spacing = tile.side / _TINT_STEPS
-        x, y = (first + spacing * np.arange(_TINT_STEPS + 1) for first in tile.corner)
+        x, y = (first + spacing / 2 * np.arange(2 * _TINT_STEPS + 1) for first in tile.corner)
         terrain = self._terrain if spacing <= _TRUNKS_TINTED else self._bare
         if terrain.extent and spacing > vehicle.reach:  # likewise the thin strip along a map's edge
             edge = vehicle.reach + 0.1
             x, y = x.clip(edge, terrain.extent[0] - edge), y.clip(edge, terrain.extent[1] - edge)
-        shares = passability(terrain, vehicle, x, y[:, None])
+        shares = passability(terrain, vehicle, x[::2], y[::2, None])
+        # Places halfway between are tried only where their neighbours differ.
+        shares = _enlarged(np.where(shares % 1, _SOME, shares), len(x))
+        doubtful = (shares % 1 > 0) & ~np.isclose(shares, _SOME)
+        rows, columns = doubtful.nonzero()
+        shares[doubtful] = passability(terrain, vehicle, x[columns], y[rows])
         closed, hindered = (
-            np.clip((_enlarged(where * 1.0) - 0.5) * 6 + 0.5, 0, 1) for where in (shares == 0, shares < 1)
+            np.clip((_enlarged(where * 1.0) - 0.5) * 3 + 0.5, 0, 1) for where in (shares == 0, shares < 1)
         )
         inks = PARTLY + np.subtract(CLOSED, PARTLY) * closed[..., None]
         return _picture(inks[..., :3], inks[..., 3] * hindered)
@@ -67,7 +76,7 @@ class Painter:
         step = max(tile.step, 1.0)
         x, y = (first + step * np.arange(-1, tile.side / step + 2) for first in tile.corner)
         heights = surveyed(self._terrain, x, y[:, None], step)
-        north, east = np.gradient(heights, step)
+        north, east = np.array(np.gradient(heights, step))
         heights, east, north = (_enlarged(each[1:-1, 1:-1]) for each in (heights, east, north))
         return Relief(heights, east, north, tile.corner, tile.step)
 
@@ -79,6 +88,14 @@ class Painter:
         x, y = half[0] * (1 + spread.real), half[1] * (1 + spread.imag)
         rises = surveyed(terrain, x + step, y, step) - surveyed(terrain, x, y + step, step)
         return max(float(np.percentile(abs(rises), 55)) / step, 0.03)
+
+    def _colour_by_height(self, colours: Floats, ground: Relief, strength: float) -> None:
+        """Green uplands turn paler and browner, as in an atlas."""
+        if self._terrain.height_range:
+            low, high = self._terrain.height_range
+            share = np.clip(1.6 * (ground.heights - low) / (high - low + 1.0), 0, 1)
+            green = np.clip(8 * (colours[..., 1] - np.maximum(colours[..., 0], colours[..., 2])), 0, 1)
+            colours *= 1 + (_UPLAND - 1) * (strength * share * green)[..., None]
 
     def _contour_lines(self, ground: Relief, interval: float) -> Floats:
         """Their opacity. Every fifth is bolder, and they fade where they would crowd together."""
@@ -112,11 +129,11 @@ class Painter:
             colours[at] += (paint - colours[at]) * cover[seen][:, None]
 
 
-def _enlarged(grid: Floats) -> Floats:
-    """A square grid, interpolated to a tile's samples."""
-    if len(grid) == STEPS + 1:
+def _enlarged(grid: Floats, samples: int = STEPS + 1) -> Floats:
+    """A square grid, interpolated to so many samples a side."""
+    if len(grid) == samples:
         return grid
-    at = np.linspace(0, len(grid) - 1, STEPS + 1)
+    at = np.linspace(0, len(grid) - 1, samples)
     low = np.minimum(at.astype(int), len(grid) - 2)
     for _ in range(2):
         grid = (grid[low] + (grid[low + 1] - grid[low]) * (at - low)[:, None]).T

@@ -29,7 +29,7 @@ class Sheet:
         if viewport.extent:
             corners = np.minimum(corners, viewport.extent)
         texels = (corners - boxes[:, None, 3:5]) / boxes[:, None, 5:] + 0.5 + _SLOT * slots[:, None]
-        self._program.use(screen=(*viewport.size, 0, 0))
+        self._program.use(screen=(*viewport.size, max(viewport.size[1] // 90, 6), 0))
         with translucent():
             self._mesh.draw(np.hstack([viewport.to_pixels(corners), texels / _SIDE]).reshape(-1, 8))
 

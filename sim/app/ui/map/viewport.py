@@ -80,6 +80,9 @@ class Viewport:
         held = self.to_ground(about)
         self.span = min(max(self.span / factor, _NARROWEST), self._widest)
         self.look_at(self.centre + held - self.to_ground(about))
+        if self.extent and self.shows_all and factor < 1:  # zooming on out brings the map to the middle
+            middle = np.divide(self.extent, 2)
+            self.centre = middle + (self.centre - middle) * factor**3
 
     def tiles(self) -> list[Tile]:
         """Those in view, from the middle outwards, with a texel for each one or two pixels."""
