@@ -1,12 +1,11 @@
 """The navigator keeps a route to the goal up to date, and stands between the user's hands and the vehicle."""
 
 import math
-from collections import deque
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
 from sim.app.guidance import tour
+from sim.app.guidance.journey import NEAR_ENOUGH, Journey
 from sim.app.guidance.leg import Leg
 from sim.app.guidance.searches import Point, Search, landing_near, place_of, route_from
 from sim.app.rally.race import Race
@@ -19,26 +18,12 @@ from sim.world import Controls, World
 if TYPE_CHECKING:
     from sim.app.session.session import Session
 
-NEAR_ENOUGH = 15.0  # m from a goal where the vehicle cannot stand
 _FAR_OFF = 40.0  # m from the route, beyond which it is planned again
 _OFF = 7.0  # m; the same, at the moment when the autopilot is switched on
 _THERE = 6.0  # m left, at which a person has arrived
-_MOST_SETBACKS, _HEADWAY = 4, 25.0  # so many within so many metres, and the autopilot gives up
 _GRACE = 45  # beats in which to let go of the keys, after switching it on
 _LONGEST_STOP = 300  # beats
 _YIELDED = 0.008  # s of a beat that go to a search which the user is waiting for
-
-
-@dataclass
-class Journey:
-    """To one goal, or with None a tour."""
-
-    goal: Point | None
-    within: float = NEAR_ENOUGH
-    finished_at: float | None = None  # s on the world's clock
-    recoveries: int = 0
-    setbacks: int = 0  # in a row, near `setback_at`
-    setback_at: Point = (math.inf, math.inf)
 
 
 class Navigator:
@@ -49,9 +34,9 @@ class Navigator:
         self.search: Search | None = None
         self.driving = False  # the autopilot, outside a race
         self._next_leg: Search | None = None
-        self._visited: deque[complex] = deque(maxlen=tour.REMEMBERED)
-        self._legs = self._grace = self._braked = 0
-        self._hands_on = self._outdated = False
+        self._grace = self._braked = 0
+        self._hands_on = False
+        self._outdated = False  # the route must be planned again
         self._world, self._planned_for, self._planned_at = session.world, self._conditions(), (0.0, 0.0)
 
     @property
@@ -164,9 +149,10 @@ class Navigator:
             self._ask(Search(world, "Planning a route", work, self._take, self._refuse))
 
     def _tour_from(self, start: Place, gentle: bool) -> Search:
-        self._visited.append(complex(*start[:2]))
-        work = partial(tour.next_leg, start, tuple(self._visited), self._legs)
-        self._legs += 1
+        assert self.journey
+        self.journey.visited.append(complex(*start[:2]))
+        work = partial(tour.next_leg, start, tuple(self.journey.visited), self.journey.legs)
+        self.journey.legs += 1
         return Search(self._world, "Choosing where to go", work, self._take, self._recover, gentle)
 
     def _ask(self, search: Search) -> None:
@@ -199,14 +185,13 @@ class Navigator:
     def _recover(self, error: InputError) -> None:
         """A tour that keeps failing in one place starts afresh from the terrain's start."""
         assert self.journey
-        journey, world, here = self.journey, self._world, place_of(self._world)[:2]
-        again = math.dist(here, journey.setback_at) < _HEADWAY
-        journey.setbacks, journey.setback_at = journey.setbacks * again + 1, here
+        journey, world = self.journey, self._world
+        tries = journey.note_setback(place_of(world)[:2])
         self._drop_route()
-        if journey.setbacks > _MOST_SETBACKS:
+        if not tries:
             self._refuse(error)
             return
-        if journey.goal is None and journey.setbacks == _MOST_SETBACKS:
+        if journey.goal is None and tries == 1:
             self._place(start_for(world.terrain, world.vehicle))
         else:
             self._session.recover()
@@ -238,13 +223,12 @@ class Navigator:
         self._session.drive_freely()
         self._follow_world()
         self._drop_route()
-        self.journey, self._planned_for, self._legs = journey, self._conditions(), 0
+        self.journey, self._planned_for = journey, self._conditions()
 
     def _follow_world(self) -> None:
         """Other ground, a race or a replay ends the journey."""
         if self._world is not self._session.world:
             self._world = self._session.world
-            self._visited.clear()
             self.clear()
 
     def _drop_route(self) -> None:

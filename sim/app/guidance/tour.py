@@ -14,7 +14,6 @@ from sim.vehicles.dynamics.motion import Points
 from sim.vehicles.places import Place
 from sim.vehicles.spec.definition import Vehicle
 
-REMEMBERED = 40  # places
 _LEG_SECONDS, _LONGEST_LEG = 45.0, 800.0  # at top speed; m
 _SHARES = (1.0, 0.7, 0.4, 0.25, 0.12, 0.05)  # of that length, tried in turn; a first leg skips two
 _CANDIDATES = 96

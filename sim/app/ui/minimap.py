@@ -163,7 +163,7 @@ def _whole_map(terrain: Terrain, extent: tuple[float, float]) -> _Survey:
 
 def _picture(terrain: Terrain, survey: _Survey) -> NDArray[np.uint8]:
     heights, first, step = survey
-    north, east = np.gradient(heights, step)
+    north, east = np.array(np.gradient(heights, step))
     steep = max(1.6 * float((east - north).std()), 0.02)
     colours = relief_colours(terrain, Relief(heights, east, north, _pair(first), step), steep)
     rgba = np.full((*heights.shape, 4), 240, np.uint8)

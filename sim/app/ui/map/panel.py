@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from sim.app.guidance.navigator import NEAR_ENOUGH
+from sim.app.guidance.journey import NEAR_ENOUGH
 from sim.app.session.panel import Panel
 from sim.app.session.session import Session
 from sim.app.ui.map.tiles import Tiles
@@ -45,6 +45,7 @@ _PAN = 0.9  # heights of the picture a second
 _SPEEDING_UP = 20  # beats, so that a tap moves only a little
 _ZOOM, _NOTCH = 6.0, 1.3  # times a second, and for a notch of the wheel
 _DRAG = 0.007  # of the picture's height, which the mouse may slip in a click
+_YIELDED = 0.008  # s of a beat that go to painting tiles, while the view is at rest
 _AIM = 4  # pixels by which a click may miss
 
 
@@ -144,6 +145,8 @@ class Map(Panel):
         self.viewport.zoom(_NOTCH ** min(max(notches, -50), 50), self.pointer or self.viewport.middle)
 
     def beat(self) -> None:
+        if self.pauses and not (self._held or self._pressed_at or self._session.navigator.search):
+            self.tiles.give_way(_YIELDED)
         self._beats_held = self._beats_held + 1 if self._held else 0
         if self._held:
             right, down, closer = map(sum, zip(*set(self._held.values()), strict=True))

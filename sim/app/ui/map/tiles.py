@@ -56,6 +56,11 @@ class Tiles:
             self._missing = [key for key in self._missing if key not in self._pictures]
         return [patch for vehicle in vehicles for patch in self._best(tiles, vehicle)]
 
+    def give_way(self, seconds: float) -> None:
+        """Let the painter have Python to itself for so long, if it has work."""
+        if self._job:
+            self._job.ended(seconds)
+
     def rest(self) -> None:
         """Stop painting, after the tile in hand."""
         self._missing = []

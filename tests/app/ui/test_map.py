@@ -1,0 +1,185 @@
+"""The large map: handling it, its tiles, and its picture."""
+
+import math
+import threading
+
+import numpy as np
+import pytest
+from support import flat, play, session_on, shaped
+
+import sim
+from sim.app.loop import MainLoop
+from sim.app.ui.map.painter import Painter
+from sim.app.ui.map.tiles import Tiles
+from sim.app.ui.map.viewport import Tile, Viewport
+from sim.terrain.georeference import Affine, Georeference
+
+
+class Hands:
+    """A user at the open map."""
+
+    def __init__(self, terrain, start=(100, 60, 0)):
+        self.session = session_on(terrain, start=start)
+        app = MainLoop(self.session, None)
+        self.user, self.map, self.navigator = app.user, app.map, self.session.navigator
+        self.hold("Z")
+
+    def hold(self, key, beats=0):
+        self.user.press(key)
+        for _ in range(beats):
+            self.session.beat(self.user)
+        self.user.release(key)
+
+    def point(self, *ground):
+        self.user.point(tuple(self.map.viewport.to_pixels(ground) / self.map.size), (0, 0))
+
+    def colour(self, picture, *ground):
+        x, y = self.map.viewport.to_pixels(ground).astype(int)
+        return picture[y - 3 : y + 4, x - 3 : x + 4].mean(axis=(0, 1))
+
+
+def with_a_lake():
+    """In the north-east."""
+    terrain = shaped(lambda x, y: -6 * np.exp(-((x - 50) ** 2 + (y - 50) ** 2) / 900))
+    terrain.water_level = -1
+    return terrain
+
+
+def test_a_click_plans_and_a_drag_pans_with_the_ground_under_the_pointer():
+    hands = Hands(flat())
+    hands.point(120, 130)
+    hands.user.press("LeftButton")
+    hands.user.point((0.3, 0.6), (0, 0))
+    hands.user.release("LeftButton")
+    assert hands.map.aim == pytest.approx((120, 130))
+    assert hands.navigator.journey is None
+
+    hands.user.scroll(3)
+    assert hands.map.aim == pytest.approx((120, 130))
+    assert hands.map.viewport.span == pytest.approx(224 / 1.3**3)
+    hands.hold("LeftButton")
+    assert hands.navigator.leg.end[:2] == pytest.approx((120, 130), abs=0.5)
+
+
+@pytest.mark.parametrize(
+    "keys", [("Up", "D", "=", "Enter", "I"), ("StickUp", "StickRight", "PadRB", "PadA", "PadRight")]
+)
+def test_keys_and_a_gamepad_pan_zoom_and_pick_while_the_drive_waits(keys):
+    hands = Hands(flat())
+    for key in keys[:4]:
+        hands.hold(key, 12)
+    x, y, _ = hands.navigator.leg.end
+    assert (x, y) == pytest.approx(hands.map.viewport.centre, abs=0.5)
+    assert min(x, y) > 110
+    assert hands.map.viewport.span < 200
+    assert hands.session.world.time == 0
+    hands.hold(keys[4], 5)
+    assert hands.session.panel is None
+    assert hands.session.world.speed > 0
+
+
+def test_a_right_click_jumps_to_the_nearest_place_that_keeps_the_rule():
+    hands = Hands(with_a_lake())
+    hands.hold("Z", 3)
+    hands.hold("Z")
+    hands.point(150, 150)
+    hands.hold("RightButton")
+    world = play(hands.session, ":0.05").world
+    x, y, _ = world.pose.position
+    assert 30 < math.dist((x, y), (150, 150)) < 45  # the water is 0.8 m deep at 33 m
+    assert sim.passability(world.terrain, world.vehicle, x, y) > 0
+    assert hands.session.panel is None
+    assert math.isnan(hands.session.playback.breadcrumbs.points[-2][0])  # no trail joins the two places
+
+
+def test_a_jump_with_nowhere_to_stand_says_so():
+    hands = Hands(flat())
+    hands.session.world.terrain.water_level = 5
+    hands.hold("J")
+    assert "nowhere within 400 m" in hands.session.notices.showing[-1].text
+    assert hands.session.panel is hands.map
+
+
+@pytest.mark.parametrize("size", [(320, 200), (1280, 720), (3840, 2160), (900, 1600)])
+def test_tiles_cover_the_view_sharply_at_every_zoom_and_fit_the_texture(size):
+    view = Viewport(None, (-12_345.0, 678.0), size)
+    for span in np.geomspace(50, 60_000, 40):
+        view.span = span
+        tiles = view.tiles()
+        corners = np.array([tile.corner for tile in tiles])
+        assert (corners.min(axis=0) <= view.to_ground((0, size[1]))).all()
+        assert (corners.max(axis=0) + tiles[0].side >= view.to_ground((size[0], 0))).all()
+        assert tiles[0].step / view.scale <= 1.7 * max(size[1] / 900, 1)
+        assert 2 * len(tiles) <= 21**2
+
+
+@pytest.mark.parametrize("level", [-2, 0, 5])
+def test_neighbouring_tiles_meet_without_a_seam(level):
+    painter = Painter(sim.PerlinTerrain(seed=3, scenery="forest"))
+    here, east, north = (painter.relief(Tile(level, *at)).astype(int) for at in ((-1, -1), (0, -1), (-1, 0)))
+    assert abs(here[:, -1] - east[:, 0]).max() <= 2
+    assert abs(here[-1] - north[0]).max() <= 2
+
+
+def test_the_tint_is_the_one_rule_for_this_vehicle():
+    terrain = shaped(lambda x, y: (x + 100) ** 2 / 180)
+    opacities = []
+    for vehicle in map(sim.load_vehicle, ("trike", "tank")):
+        row = Painter(terrain).tint(Tile(0, 0, 0), vehicle)[64, 4::4]
+        shares = sim.passability(terrain, vehicle, np.arange(4.0, 129, 4), 64)
+        assert ((row[:, 3] > 0) == (shares < 1)).all()
+        assert ((row[:, 1] < 100) == (shares == 0)).all()
+        opacities.append(np.count_nonzero(row[:, 3]))
+    assert opacities[0] > opacities[1] > 0
+
+
+def test_asking_for_tiles_never_waits_and_coarse_ones_stand_in(monkeypatch):
+    tiles, wanted, allowed = Tiles(flat()), [Tile(0, 1, 1)], threading.Semaphore(0)
+    paint = tiles.painter.relief
+    monkeypatch.setattr(tiles.painter, "relief", lambda tile: allowed.acquire(timeout=30) and paint(tile))
+    assert tiles.patches(wanted, None) == []
+    for source in (Tile(3, 0, 0), Tile(0, 1, 1)):
+        assert tiles.busy
+        allowed.release()
+        for _ in range(3000):
+            if [patch.source for patch in tiles.patches(wanted, None)] == [source]:
+                break
+            tiles.give_way(0.01)
+        else:
+            pytest.fail(f"{source} was not shown")
+    tiles.patches(wanted, None)
+    assert not tiles.busy
+
+
+def test_the_picture_shows_water_edits_the_tint_and_the_route_in_their_places(screen):
+    hands = Hands(with_a_lake())
+    before = screen.picture(hands.session)
+    assert hands.colour(before, 150, 150).argmax() == 2
+    assert [hands.colour(before, *at).argmax() for at in ((150, 50), (90, 150))] == [1, 1]
+
+    hands.session.world.terrain.sculpt("raise", 150, 90, radius=20, amount=6)
+    hands.navigator.go_to((100, 170))
+    after = screen.picture(hands.session)
+    assert (
+        hands.colour(after, 143, 97).sum() > hands.colour(after, 157, 83).sum() + 60
+    )  # lit from the north-west
+    assert hands.colour(after, 100, 140)[2] > hands.colour(before, 100, 140)[2] + 20
+
+    hands.hold("T")
+    tinted = screen.picture(hands.session)
+    assert hands.colour(tinted, 150, 150)[0] > hands.colour(after, 150, 150)[0] + 30
+    assert hands.colour(tinted, 90, 150) == pytest.approx(hands.colour(after, 90, 150))
+
+
+def test_the_words_give_the_place_the_distance_and_the_autopilot(words_on_screen):
+    terrain = shaped(lambda x, y: 500 + 0.05 * x)
+    terrain.georeference = Georeference(Affine(1e-5, 0, -70, 0, 1e-5, 44), "EPSG:4326")
+    hands = Hands(terrain)
+    words_on_screen(hands.session)  # the map learns the picture's size
+    hands.point(100, 150)
+    hands.hold("LeftButton")
+    hands.point(140, 150)
+    words = set(words_on_screen(hands.session))
+    assert {"Height 502.0 m", "x 140 m, y 150 m", "69.99860° W, 44.00150° N", "90 m to go"} <= words
+    hands.hold("I")
+    assert {"Autopilot on", "90 m to go"} <= set(words_on_screen(hands.session))
