@@ -32,17 +32,16 @@ def next_leg(
 ) -> Route:
     """The same arguments always give the same leg. Leg 0 is short, so that the tour sets off soon."""
     random = np.random.default_rng([number, *(abs(round(each)) for each in start[:2])])
-    longest = min(_LEG_SECONDS * vehicle.top_speed, _LONGEST_LEG, 0.8 * max(terrain.extent or (np.inf,)))
+    longest = min(_LEG_SECONDS * vehicle.top_speed, _LONGEST_LEG, 0.6 * max(terrain.extent or (np.inf,)))
     refusal = NoRoute(f"the {vehicle.name} has no room for a tour here")
     for share in _SHARES if number else _SHARES[2:]:
         reach = max(share * longest, 4 * vehicle.reach)
-        offsets = (
-            reach * random.uniform(0.5, 1, _CANDIDATES) * heading(random.uniform(0, 2 * np.pi, _CANDIDATES))
-        )
-        goals = complex(*start[:2]) + offsets
-        if not len(goals := goals[terrain.land.on_map(goals.real, goals.imag, 0.1 * reach)]):
+        shares, turns = random.random((2, 8 * _CANDIDATES))  # on a small map, most fall outside it
+        goals = complex(*start[:2]) + reach * (1 + shares) / 2 * heading(2 * np.pi * turns)
+        goals = goals[terrain.land.on_map(goals.real, goals.imag, 0.1 * reach)][:_CANDIDATES]
+        if not len(goals):
             continue
-        scores = _charm(terrain, goals, reach, number) - _effort(terrain, vehicle, start, goals)
+        scores = 3 * _charm(terrain, goals, reach, number) - _effort(terrain, vehicle, start, goals)
         scores += np.minimum(abs(goals[:, None] - np.array(visited)).min(axis=1) / reach, 1.0) * 2
         goal = goals[np.argmax(scores + random.uniform(0, 0.5, len(goals)))]
         try:
