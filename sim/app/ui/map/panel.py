@@ -40,7 +40,7 @@ _MOVES = {
     )
     for name in names.split()
 }
-_PASSED_ON = {"next vehicle", "undo", "redo", "save", "menu", "screenshot", "full screen", "mute"}
+_PASSED_ON = {"next vehicle", "undo", "redo", "save", "menu", "screenshot", "full screen", "mute", "clip"}
 _PAN = 0.9  # heights of the picture a second
 _SPEEDING_UP = 20  # beats, so that a tap moves only a little
 _ZOOM, _NOTCH = 6.0, 1.3  # times a second, and for a notch of the wheel
