@@ -69,7 +69,9 @@ class MainLoop:
             self._quality = self.session.settings.quality
             self._screen.set_quality(self._quality)
         self._owed += seconds / TICK
-        while self._owed >= 1 - _ROUNDING and self.session.running and not is_done():
+        while self._owed >= 1 - _ROUNDING and self.session.running:
+            if is_done():
+                return
             self._owed = max(self._owed - 1, 0.0)
             self._beat()
         self._screen.show(self.session, min(self._owed, 1.0), seconds, self.filming)

@@ -8,6 +8,7 @@ from sim.app.platform.display import Display, fitted, open_display
 from sim.app.platform.sdl import pygame
 from sim.errors import InputError
 
+HIDDEN_SIZE = 16, 16  # of the window that a headless context needs, and never draws in
 _INVISIBLE_DRIVERS = ("offscreen", "dummy")
 _X11_OR_WAYLAND = sys.platform not in ("win32", "darwin")
 _NO_DISPLAY = "there is no display to open a window on. Run this on a desktop, or add --headless"
@@ -35,7 +36,7 @@ def open_context(size: tuple[int, int], headless: bool, vsync: bool, fit: bool) 
     for setting, value in settings.items():
         pygame.display.gl_set_attribute(setting, value)
     try:
-        size = (16, 16) if headless else fitted(size) if fit else size
+        size = HIDDEN_SIZE if headless else fitted(size) if fit else size
         display = open_display(size, headless, vsync and not headless)
         _import_opengl()
     except (pygame.error, ImportError, AttributeError, OSError) as error:  # PyOpenGL's, for a missing library
