@@ -15,9 +15,9 @@ _TRIES = ((8.0, 1.0, False), (20.0, 1.0, True))  # m each side, the lattice's st
 
 
 class Mender:
-    def __init__(self, costs: Costs, goal: complex, place: complex, within: float, reversing: bool) -> None:
+    def __init__(self, costs: Costs, goal: complex, place: complex, within: float) -> None:
         """`place` is the point at or near the `goal` where the vehicle can stand."""
-        self._costs, self._reversing, self._place = costs, reversing, place
+        self._costs, self._place = costs, place
         self._goal = Goal(
             place + costs.pivot * heading(YAWS), YAWS, goal, within, 100 if place == goal else 5
         )
@@ -39,10 +39,11 @@ class Mender:
                 margin = int((width + 2) * self._scale / SPACING)
                 start, end = _stretch(risk, first, margin)
                 goal = Goal(path.points[end : end + 1], path.yaw[end : end + 1])
-                line, reversing = path.points[start : end + 1], self._reversing and (reversing or start == 0)
+                line, reversing = path.points[start : end + 1], reversing or start == 0
                 lattice = Lattice(self._costs, line, width * self._scale, step * self._scale, reversing)
                 found = lattice.search(line[0], path.yaw[start], self._goal if end == len(path) - 1 else goal)
-                if found or self._costs.spent or np.isfinite(risk[start : end + 1]).all():
+                self.trapped = start == 0 and lattice.stays_within(line[0], 0.6 * width * self._scale)
+                if found or self.trapped or self._costs.spent or np.isfinite(risk[start : end + 1]).all():
                     break
             if found and found[1].sum() < risk[start + 1 : end + 1].sum():
                 path = Path.joined(path[: start + 1], found[0], path[end + 1 :])
@@ -51,7 +52,6 @@ class Mender:
             elif np.isfinite(risk[start : end + 1]).all():
                 done = end
             else:
-                self.trapped = start == 0 and lattice.stays_within(line[0], 0.6 * width * self._scale)
                 self.closed = _closed(lattice, line, np.isinf(risk[start : end + 1]))
                 return None
         return path, risk

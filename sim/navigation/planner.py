@@ -65,13 +65,12 @@ def plan_through(
     tip_margin: float = TIP_MARGIN,
     *,
     within: float | None = None,
-    reversing: bool = True,
     work: int = WORK,
     progress: Progress | None = None,
 ) -> Route:
     """As `plan_route` to the last waypoint, passing near the others on the way without stopping.
 
-    Without `reversing` the route neither reverses nor turns on the spot. Less `work` gives up sooner.
+    With less `work` it gives up sooner.
     """
     check_setup(terrain, vehicle, "sprung")
     x, y, yaw = _numbers("start", start, "(x, y, yaw)", 3).tolist()
@@ -97,21 +96,19 @@ def plan_through(
 
     if len(places) == 1 and abs(places[0] - complex(x, y)) < SPACING:
         path = Path.joined(first, first)
-    elif len(places) == 1 and apart[0] < _ONE_ARC and (arc := _safe_arc(costs, first, places[0], reversing)):
+    elif len(places) == 1 and apart[0] < _ONE_ARC and (arc := _safe_arc(costs, first, places[0])):
         path = arc
     else:
-        path = _find(costs, Mender(costs, goals[-1], places[-1], within, reversing), first, places, report)
+        path = _find(costs, Mender(costs, goals[-1], places[-1], within), first, places, report)
     report.stage(0.9, 1.0, "Setting speeds")
     route = timed(costs, path, (x, y, yaw))
     report.stage(1.0, 1.0, "Setting speeds")
     return route
 
 
-def _safe_arc(costs: Costs, first: Path, place: complex, reversing: bool) -> Path | None:
+def _safe_arc(costs: Costs, first: Path, place: complex) -> Path | None:
     arc = arc_to(costs, first, place)
-    return (
-        arc if arc and (reversing or arc.gear[-1] > 0) and costs.risk_along(arc).max() < TOO_RISKY else None
-    )
+    return arc if arc and costs.risk_along(arc).max() < TOO_RISKY else None
 
 
 def _find(costs: Costs, mender: Mender, first: Path, places: list[complex], report: "_Report") -> Path:

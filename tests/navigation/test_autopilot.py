@@ -64,6 +64,8 @@ def test_it_copes_with_being_rewound_and_moved():
     early = world.state
     first = drive(world, pilot, 1.5)
     world.place(100, 95, 0)
+    pilot.controls(world)
+    assert pilot.progress == pytest.approx(55, abs=0.4)
     drive(world, pilot, 3)
     assert pilot.arrived
     world.restore(early)
@@ -120,9 +122,9 @@ def test_it_overtakes_only_where_there_is_room(room):
     ground = flat() if room else shaped(lambda x, y: 5.0 * (abs(x) > 3))
     fleet = sim.Fleet(ground, CAR, 100, [52, 40], 0, collide=True)
     pilot = sim.Autopilot(north(150, ground), pace=[0.3, 1], overtake=True)
-    places = drive(fleet, pilot, 7)
+    places = drive(fleet, pilot, 7 if room else 4)
     assert (pilot.progress[1] > pilot.progress[0] + 4) == room
-    assert abs(np.diff(places)).min() > 2.4 and abs(places[:, 0].real - 100).max() < 0.8
+    assert abs(np.diff(places)).min() > 2.4 and abs(places[:, : 2 - room].real - 100).max() < 0.5
 
 
 def test_a_vehicle_that_someone_else_drives_is_left_alone_but_watched():

@@ -80,8 +80,12 @@ def test_it_reverses_out_of_a_dead_end():
     alley = shaped(lambda x, y: 6.0 * (((abs(x) > 2) & (y > -10)) | (y > 5)))
     route = planned(alley, CAR, (100.0, 100.0, 0.0), (140, 60))
     assert route.speed[1] < 0 and route.speed[-2] > 0
-    with pytest.raises(sim.NoRoute):
-        plan_through(alley, CAR, (100, 100, 0), [(140, 60)], reversing=False)
+
+
+def test_a_vehicle_in_a_pen_is_told_so():
+    pen = shaped(lambda x, y: 1.4 * (np.maximum(abs(x), abs(y)) == 4))
+    with pytest.raises(sim.NoRoute, match="cannot get away from the start"):
+        sim.plan_route(pen, CAR, (100, 100, 0), (140, 60))
 
 
 def test_the_trike_goes_round_what_the_tank_goes_over():
@@ -144,7 +148,7 @@ def test_speeds_allow_for_bends_crests_side_slopes_and_grip():
 
 def test_waypoints_are_passed_in_order_without_a_stop():
     corners = [(60, 160), (160, 160), (160, 60), (60, 55)]
-    route = plan_through(flat(), CAR, (60, 60, 0), corners, reversing=False)
+    route = plan_through(flat(), CAR, (60, 60, 0), corners)
     apart = np.array([np.hypot(route.x - x, route.y - y) for x, y in corners])
     assert apart.min(axis=1).max() < 15 and (np.diff(apart.argmin(axis=1)) > 0).all()
     assert route.speed[1:-1].min() > 0 and route.speed[20:-20].min() > 4
