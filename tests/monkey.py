@@ -1,14 +1,18 @@
 """A seeded monkey at the real window: random keys, mouse, focus, drops, gamepad and resizes.
 
+In turn it is set down in free driving, the menu, the map, a stage and a replay, and goes on from there.
+
 Usage: python tests/monkey.py [EVENTS] [SEED]. It needs a display; `scripts/endure` gives it one.
 """
 
 import io
 import os
 import random
+import shutil
 import sys
 import tempfile
 import warnings
+from collections import Counter
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
@@ -16,15 +20,21 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from support import session_on
+from support import ROOT, session_on
 
 import sim
 from sim.app.input import keys
 from sim.app.loop import MainLoop, ending_safely
 from sim.app.platform.screen import Screen
 from sim.app.platform.sdl import pygame
+from sim.app.session.destinations import open_file
+from sim.app.session.waiting import Waiting
+from sim.app.settings.settings import Settings
 
 EVENTS_A_FRAME = 8
+EPISODE = 800  # events
+PLACES = ("World", "Menu", "Map", "Attempt", "Replay")  # the classes of the session's panel or world
+LEAVING = ("V", "M", "T", "N", "Esc", "Tab", "Z")  # keys that are rarer still where they would end an episode
 SIZES = [(1, 1), (1, 400), (500, 1), (2, 2), (37, 23), (320, 200), (320, 200), (200, 360), (640, 400)]
 RARE = {
     ",": 0.1,
@@ -35,7 +45,13 @@ RARE = {
     "N": 0.1,
     "F11": 0.1,
     "F12": 0.1,
-    "Esc": 0,
+    "F9": 0.05,
+    "Esc": 0.3,
+    "Tab": 0.1,
+    "Z": 0.2,
+    "G": 0.02,
+    "P": 0.3,
+    "O": 0.3,
     "Cmd": 0,
     "RightCmd": 0,
     "RightCtrl": 0.1,
@@ -51,23 +67,26 @@ def files_to_drop():
     np.save("spikes.npy", random.choice([0.0, 400.0], (40, 40), p=[0.9, 0.1]))
     np.save("level.npy", np.full((300, 300), 8000.0))
     sim.save_terrain(sim.HeightMap(random.normal(0, 99, (30, 20)), 90), "coarse.hilldrive")
-    for name in ("empty.png", "words.csv", "cut.hilldrive"):
+    shutil.copy(ROOT / "tests" / "app" / "runs" / "v1.hillrun", "run.hillrun")
+    for name in ("empty.png", "words.csv", "cut.hilldrive", "cut.hillrun"):
         Path(name).write_text(name * ("empty" not in name))
     return [*map(str, Path().iterdir()), ".", "gone.tif", "", "\U0001f697\n\u200b" * 150]
 
 
-def random_event(chance, files):
+def random_event(chance, files, staying):
     """Its type and attributes."""
 
     def point():
         return chance.randint(-50, 700), chance.randint(-50, 450)
 
     names = [*keys.SCANCODES, "unbound"]
-    (name,) = chance.choices(names, [RARE.get(name, 1) for name in names])
+    (name,) = chance.choices(
+        names, [RARE.get(name, 1) / (1 + 9 * (staying and name in LEAVING)) for name in names]
+    )
     key = {"scancode": keys.SCANCODES.get(name, 300), "key": chance.choice([0, 0x446, ord(name[0].lower())])}
     mouse, pad = (
         {"pos": point(), "button": chance.randint(1, 5)},
-        {"button": chance.choice([0, 1, 2, 3, 4, 6, 9, 20])},
+        {"button": chance.choice([0, 1, 2, 4, 9, 13, 14, 20] + [3, 6] * (not staying))},
     )
     weights, events = zip(
         (30, (pygame.KEYDOWN, key)),
@@ -80,7 +99,7 @@ def random_event(chance, files):
         (0.1, (pygame.WINDOWFOCUSGAINED, {})),
         (0.1, (pygame.WINDOWMINIMIZED, {})),
         (2, (pygame.WINDOWRESTORED, {})),
-        (0.3, (pygame.DROPFILE, {"file": chance.choice(files)})),
+        (0.05 if staying else 0.3, (pygame.DROPFILE, {"file": chance.choice(files)})),
         (0.4, (pygame.WINDOWRESIZED, {"size": chance.choice(SIZES)})),
         (
             2,
@@ -98,33 +117,63 @@ def random_event(chance, files):
     return chance.choices(events, weights)[0]
 
 
+def set_down_in(place, app, first_time):
+    """By the keys that a user would press."""
+    session, user = app.session, app.user
+    user.release_all()
+    session.bindings.reset()
+    session.playback.paused = session.playback.slow = False
+    while session.close_something():
+        pass
+    if place == "Attempt" and first_time:  # the ground that it has wandered to may have no stage
+        session.travel(open_file("level.npy"))
+    if place == "Replay":
+        user.drop("run.hillrun")
+    if key := {"Menu": "Tab", "Map": "Z", "Attempt": "G"}.get(place):
+        user.press(key), user.release(key)
+
+
 def run(events, seed):
-    chance, files, session = random.Random(seed), files_to_drop(), session_on(sim.PerlinTerrain())
-    ticks, sizes = [], set()
+    chance, files = random.Random(seed), files_to_drop()
+    session = session_on(sim.PerlinTerrain(seed, "lakeland"), settings=Settings.of_user(print))
+    ticks, sizes, frames = [], set(), Counter()
     session.playback.listeners.append(lambda state: ticks.append(np.isfinite(state.pose.wheel_centers).all()))
     with Screen((320, 200), "fast", headless=False, vsync=False) as screen, ending_safely(session):
         from OpenGL import GL
 
-        drive = MainLoop(session, screen)
+        app = MainLoop(session, screen)
         screen.start_devices()
-        for number in range(1, events + 1):
-            kind, attributes = random_event(chance, files)
+        for number in range(events):
+            place = PLACES[number // EPISODE % len(PLACES)]
+            if number % EPISODE == 0:
+                set_down_in(place, app, first_time=number < EPISODE * len(PLACES))
+            kind, attributes = random_event(chance, files, staying=place != "World")
             if kind == pygame.WINDOWRESIZED:
                 screen.window.display.handle.size = attributes["size"]
             else:
                 pygame.event.post(pygame.event.Event(kind, attributes))
             if number % EVENTS_A_FRAME == 0:
-                drive.frame(chance.choice([0, 1 / 144, 1 / 60, 1 / 30, 0.1]))
-                if session.document.loading:  # waiting keeps the run the same every time
-                    session.document.loading.ended()
+                if (
+                    job := session.panel.job
+                    if isinstance(session.panel, Waiting)
+                    else session.document.loading
+                ):
+                    job.ended()  # waiting keeps the run nearly the same every time
+                app.frame(chance.choice([0, 1 / 144, 1 / 60, 1 / 30, 0.1]))
+                session.running = True  # Esc and the menu may have quit
                 sizes.add(screen.size)
-                assert session.running, f"stopped after {number} events"
+                frames[type(session.panel or session.world).__name__] += 1
                 assert GL.glGetError() == GL.GL_NO_ERROR, f"OpenGL error after {number} events"
-                assert np.isfinite(screen.frame_renderer.view.matrix).all(), (
+                view = screen.frame_renderer.view
+                assert view is None or np.isfinite(view.matrix).all(), (
                     f"NaN in the view after {number} events"
                 )
+        if app.filming.active:
+            app.filming.toggle()
     assert all(ticks), "NaN in a pose"
-    return f"{events} events, {len(ticks)} ticks and {len(sizes)} window sizes, with no fault"
+    assert set(PLACES) <= set(frames), f"it reached only {frames}"
+    counts = f"{events} events, {len(ticks)} ticks and {len(sizes)} window sizes"
+    return f"{counts}, with no fault. Frames: {dict(frames)}"
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """A long headless drive with every vehicle on every landscape, watching the poses and the memory.
 
+After each round of them it opens the menu and the map, races a stage and watches the replay.
+
 Usage: python tests/soak.py [KILOMETRES] [--draw]. With --draw it also draws a 1280x720 frame for each
 half second of driving, so that the ground's streaming is part of the memory.
 """
@@ -7,18 +9,22 @@ half second of driving, so that the ground's streaming is part of the memory.
 import itertools
 import math
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from support import BUILT_IN, LANDSCAPES, Steady, session_on
+from support import BUILT_IN, LANDSCAPES, Steady, play, session_on
 
 import sim
-from sim.app.session.destinations import Destination
+from sim.app.loop import MainLoop
+from sim.app.runs.recording import recording_run
+from sim.app.session.destinations import Destination, open_file
 
 SECOND = 60  # ticks
+ROUND = list(itertools.product((*LANDSCAPES, "lakeland"), BUILT_IN))
 ALLOWED_GROWTH = 1.1
 
 
@@ -41,10 +47,34 @@ def drive_a_second(session, course, screen):
     return math.dist(start, session.world.pose.position)
 
 
+def visit_the_rest(session, seconds, screen):
+    """The menu, the map, so many seconds of a stage with rivals, and their replay."""
+
+    def watch(seconds):
+        for _ in range(math.ceil(2 * seconds)):
+            assert np.isfinite(play(session, ":0.5").world.pose.wheel_centers).all()
+            if screen:
+                screen.show(session, 1.0, 0.5)
+
+    for key in ("Tab", "Z"):
+        assert play(session, key).panel
+        watch(1)
+        session.close_panel()
+    rally = MainLoop(session, None).rally
+    rally.autopilot = True
+    with tempfile.TemporaryDirectory() as folder:
+        race, path = rally.start_at_once(1), Path(folder, "stage.hillrun")
+        with recording_run(session, path):
+            watch(seconds)
+        session.travel(open_file(str(path)))
+    watch(seconds)
+    assert math.dist(session.world.pose.position, race.pose.position) < 1e-3, "the replay ended elsewhere"
+
+
 def soak(kilometres, screen=None):
     """Yields each leg's landscape and vehicle, the kilometres so far, and the session after it."""
     session, chance, driven = session_on(sim.PerlinTerrain()), np.random.default_rng(0), 0.0
-    legs = list(itertools.product(LANDSCAPES, BUILT_IN)) * 2
+    legs = ROUND * 2
     for number, (landscape, vehicle) in enumerate(legs, 1):
         session.travel(Destination(sim.PerlinTerrain(number, landscape), vehicle=sim.load_vehicle(vehicle)))
         course, stalled = float(session.world.pose.yaw), 0
@@ -60,10 +90,12 @@ def soak(kilometres, screen=None):
 
 def main(kilometres, screen):
     memory = []
-    for landscape, vehicle, driven, _ in soak(kilometres, screen):
+    for landscape, vehicle, driven, session in soak(kilometres, screen):
+        if (landscape, vehicle) == ROUND[-2]:
+            visit_the_rest(session, 60, screen)
         memory.append(resident_megabytes())
         print(f"{driven:6.1f} km  {landscape:10}{vehicle:6}{memory[-1]:5.0f} MB", flush=True)
-    first_round, second_round = max(memory[:9]), max(memory[9:])
+    first_round, second_round = max(memory[: len(ROUND)]), max(memory[len(ROUND) :])
     assert second_round < ALLOWED_GROWTH * first_round, "memory grew"
     print("Every pose was finite, and memory stayed flat")
 

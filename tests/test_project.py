@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from soak import soak
-from support import ROOT, run_program
+from soak import soak, visit_the_rest
+from support import ROOT, flat, run_program, session_on
 
 import sim
 from sim.vehicles.spec.files import parse_vehicle
@@ -89,8 +89,9 @@ def test_the_army_example_drives_its_units():
 
 
 def test_a_short_soak_drives_every_vehicle_on_every_landscape():
-    legs = [(session.world.terrain.name, session.world.vehicle.name) for *_, session in soak(1.0)]
-    assert len(set(legs)) == 9
+    legs = [(session.world.terrain.name, session.world.vehicle.name) for *_, session in soak(0.3)]
+    assert len(set(legs)) == 12
+    visit_the_rest(session_on(flat(200)), 4, screen=None)
 
 
 @pytest.mark.graphics

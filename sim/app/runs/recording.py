@@ -29,5 +29,6 @@ def recording_run(session: Session, path: Path) -> Iterator[None]:
     try:
         yield
     finally:
+        session.playback.listeners.remove(record)
         write_run(recorder, path)
     session.notices.tell(f"Saved {path}")

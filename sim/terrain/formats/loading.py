@@ -13,7 +13,6 @@ from sim.errors import InputError
 from sim.files import PathLike, as_path
 from sim.terrain.formats import saves
 from sim.terrain.formats.coordinates.projections import set_scale
-from sim.terrain.formats.downloads.opening import read_download
 from sim.terrain.formats.grid import Grid, naming
 from sim.terrain.formats.options import Options, Progress
 from sim.terrain.formats.prepare.scale import to_metres
@@ -82,6 +81,8 @@ def load_terrain(
         terrain = saves.load_save(saved[0])[0]
         terrain.scenery = scenery or terrain.scenery
         return terrain
+    from sim.terrain.formats.downloads.opening import read_download  # and every reader, which few starts need
+
     others = f" and {len(paths) - 1:,} more" if len(paths) > 1 else ""
     with naming(f"{paths[0]}{others}"):
         options.report_reading(0.0)
