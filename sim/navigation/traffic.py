@@ -26,11 +26,12 @@ class Traffic:
         self.lane: Floats = np.zeros(len(active))
         self._chosen, self._waited = np.zeros((2, len(active)))
         self._ahead: Ahead | None = None
+        self._placed = np.zeros(len(active), bool)  # since the last look
         self._watching, self._time = watching and len(active) > 1, 0.0
 
     def forget(self, chosen: Bools) -> None:
         self.lane[chosen] = self._chosen[chosen] = self._waited[chosen] = 0.0
-        self._ahead = None
+        self._ahead, self._placed = None, self._placed | chosen
 
     def allow(
         self,
@@ -48,6 +49,8 @@ class Traffic:
             return wanted, np.zeros(len(rows), bool), np.zeros(len(rows), bool)
         vehicle, elapsed = self._vehicle, min(max(time - self._time, 0.0), 1.0)
         looking, deciding = (time // every != self._time // every for every in (_LOOKING, _DECIDING))
+        if self._ahead is None:
+            self._keep_lanes(table, rows, seen)
         if looking or self._ahead is None:
             self._ahead = look_ahead(vehicle, table, rows, seen, self.lane)
         ahead, self._time = self._ahead, time
@@ -75,6 +78,14 @@ class Traffic:
         acceleration = np.where(held, np.minimum(wanted.acceleration, 0.0), wanted.acceleration)
         wanted = wanted._replace(speed=np.minimum(wanted.speed, limit), acceleration=acceleration)
         return wanted, waiting & ~pushing, queued
+
+    def _keep_lanes(self, table: RouteTable, rows: Ints, seen: Seen) -> None:
+        """A racer that is put down beside the line sets off in that lane, so a grid starts all at once."""
+        left = ((seen.pivot - table.points[rows]) / table.direction[rows]).imag
+        lanes = abs(left) / lane_width(self._vehicle)
+        kept = self._placed & self._overtake & (lanes > 0.5) & (lanes < 1.6)
+        self.lane[kept] = self._chosen[kept] = left[kept]
+        self._placed[:] = False
 
     def _choose_lanes(
         self, terrain: Terrain, table: RouteTable, rows: Ints, seen: Seen, ahead: Ahead, passing: Bools

@@ -70,7 +70,7 @@ class Area:
         solids = costs.terrain.land.solids_in(self.corner.real, self.corner.imag, far.real, far.imag)
         discs = (solids.x + 1j * solids.y)[:, None] + solids.radius[:, None] * sunflower(24) - self.corner
         rows, columns = (np.rint(each).astype(np.int64) for each in (discs.imag, discs.real))
-        taken[rows.clip(0, len(taken) - 1), columns.clip(0, taken.shape[1] - 1)] = True
+        taken[rows.clip(0, len(taken) - 1), columns.clip(0, len(taken[0]) - 1)] = True
         return taken
 
 

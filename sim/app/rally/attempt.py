@@ -31,7 +31,7 @@ class Attempt(Race):
 
     @property
     def medal(self) -> str | None:
-        return medal_for(self.clock, self.stage.duration) if self.finished else None
+        return medal_for(self.clock, self.stage.gold_time) if self.finished else None
 
     def step(self, controls: Controls) -> None:
         was_racing = not self.finished
@@ -40,7 +40,7 @@ class Attempt(Race):
             self._record_pose()
         if was_racing and self.finished:
             stage, splits = self.stage, self.standings.splits[0].round(3).tolist()
-            record = Record(stage.ground, stage.vehicle.name, stage.number, splits, round(stage.duration, 3))
+            record = Record(stage.ground, stage.vehicle.name, stage.number, splits, round(stage.gold_time, 3))
             if not self.practice:
                 self._records.offer(stage, record, self._run)
 
@@ -64,7 +64,7 @@ class Attempt(Race):
             "place": self.order.index(0) + 1,
             "rivals": len(self.fleet) - 1,
             "medal": self.medal,
-            "medal_times_s": medal_times(self.stage.duration),
+            "medal_times_s": medal_times(self.stage.gold_time),
             "practice": self.practice,
         }
 

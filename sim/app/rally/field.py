@@ -22,6 +22,7 @@ COUNTDOWN = round(3 / TICK)  # ticks
 HOLD = round(2 / TICK)  # ticks that a recovery costs, besides the way back
 PACES = (1.0, 0.76, 0.86, 0.97, 0.7, 0.92, 0.81, 0.73)  # by place on the grid, so that some must overtake
 _LOOK_EVERY = 4  # ticks; the autopilot costs as much as the step itself, and need not look as often
+_BRAKED = np.array([[float(name == "brake")] for name in CONTROLS])
 _LEEWAY = 1.0  # m outside a post that still counts, since a vehicle is wide
 _MISSED_BY = 30.0  # m past a gate at which the autopilot gives up and goes back
 
@@ -65,7 +66,8 @@ class Field:
         )
         self._pilot: Autopilot | None = None
         self._piloted = self._everyone >= 0
-        self._wanted = np.zeros((len(CONTROLS), len(x)))
+        self._wanted, self._allowed = np.zeros((2, len(CONTROLS), len(x)))
+        self._controls = Controls()
 
     @property
     def clock(self) -> float:
@@ -84,10 +86,12 @@ class Field:
         if ticks % _LOOK_EVERY == 0 and ticks >= COUNTDOWN and (user is None or len(held) > 1):
             self._ask_the_autopilot(user is None, held)
             before, held = self.places, ticks < self.standings.held_until
-        wanted = self._wanted
         if user is not None:
-            wanted[:, 0] = [getattr(user, name) for name in CONTROLS]
-        self.fleet.step(Controls(*np.where(held, [[0.0], [0.0], [1.0], [0.0]], wanted)))
+            self._wanted[:, 0] = [getattr(user, name) for name in CONTROLS]
+        allowed = np.where(held, _BRAKED, self._wanted)
+        if (allowed != self._allowed).any():  # new controls are checked, which takes time
+            self._allowed, self._controls = allowed, Controls(*allowed)
+        self.fleet.step(self._controls)
         self._pass_gates(before)
 
     def send_back(self, which: Bools) -> None:

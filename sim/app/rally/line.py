@@ -39,7 +39,7 @@ class Beam(NamedTuple):
 
 
 def grow_line(costs: Costs, area: Area, random: np.random.Generator, length: float, loop: bool) -> Points:
-    """Up to `length` metres long, and for a `loop` round the area's middle if it can be. It may be empty."""
+    """Up to `length` metres long, and for a `loop` round the area's middle if it can be."""
     turns = _TURNS[abs(_TURNS) * math.tau / _HEADINGS / _ARC < 0.7 * costs.tightest]
     arcs = _arcs(np.arange(_HEADINGS)[:, None], turns)
     shifts, facing = area.shifts(arcs), nearest_heading(np.diff(arcs, prepend=0))
@@ -79,12 +79,12 @@ def grow_line(costs: Costs, area: Area, random: np.random.Generator, length: flo
         if loop and number > 4 * _RECENT and len((loops := beam.chosen(is_loop(beam.points))).cost):
             appeal = _appeal(area, loops) + 4 * math.log(number)
             if appeal.max() > best_appeal:
-                best, best_appeal = loops.chosen(appeal.argmax(keepdims=True)), appeal.max()
+                best, best_appeal = loops.chosen(np.argsort(-appeal)[:1]), appeal.max()
 
     if best_appeal == -np.inf:
         if beam.points.shape[1] <= 2 * _RECENT:
             return np.zeros(2, complex)
-        best = beam.chosen(_appeal(area, beam).argmax(keepdims=True))
+        best = beam.chosen(np.argsort(-_appeal(area, beam))[:1])
     points, headings = best.points[0], best.headings[0]
     turned = (np.diff(headings) + _HEADINGS // 2) % _HEADINGS - _HEADINGS // 2
     return np.append(points[0], points[:-1, None] + _arcs(headings[:-1], turned))

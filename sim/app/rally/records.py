@@ -18,16 +18,16 @@ from sim.files import set_aside, user_data_folder
 from sim.vehicles.spec.toml_table import is_number
 
 FORMAT = 1
-MEDALS = {"gold": 0.98, "silver": 1.12, "bronze": 1.4}  # times the autopilot's time
+MEDALS = {"gold": 1.0, "silver": 1.18, "bronze": 1.6}  # times the gold time; see benchmarks/medals.py
 _KEY = re.compile("[0-9a-f]{16}")
 
 
-def medal_times(autopilot_time: float) -> dict[str, float]:
-    return {medal: math.ceil(10 * share * autopilot_time) / 10 for medal, share in MEDALS.items()}
+def medal_times(gold_time: float) -> dict[str, float]:
+    return {medal: math.ceil(10 * share * gold_time) / 10 for medal, share in MEDALS.items()}
 
 
-def medal_for(time: float, autopilot_time: float) -> str | None:
-    return next((medal for medal, limit in medal_times(autopilot_time).items() if time <= limit), None)
+def medal_for(time: float, gold_time: float) -> str | None:
+    return next((medal for medal, limit in medal_times(gold_time).items() if time <= limit), None)
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Record:
     vehicle: str
     stage: int
     splits: list[float]  # s at each gate, from the start line to the finish
-    autopilot_time: float
+    gold_time: float
 
     @property
     def time(self) -> float:
@@ -48,6 +48,8 @@ class Records:
 
     def __init__(self, personal: bool, warn: Callable[[str], None]) -> None:
         self._warn = warn
+        self._unsaved: dict[str, Record] = {}  # that the file could not take; they last until the end
+        self._newer_ghosts: set[str] = set()
         self._file = (
             JsonFile(user_data_folder() / "records.json", FORMAT, _is_valid, warn) if personal else None
         )
@@ -59,7 +61,7 @@ class Records:
             key: Record(*(entry[field.name] for field in fields(Record)))
             for key, entry in entries.items()
             if _KEY.fullmatch(key)
-        }
+        } | self._unsaved
 
     def best(self, stage: Stage) -> Record | None:
         record = self.all().get(stage.key)
@@ -72,7 +74,9 @@ class Records:
         try:
             return read_poses(path)[0]
         except InputError as error:
-            aside = None if "newer" in str(error) else set_aside(path)
+            if "by a newer Hilldrive" in str(error):
+                self._newer_ghosts.add(stage.key)
+            aside = None if stage.key in self._newer_ghosts else set_aside(path)
             self._warn(f"{error}. It was set aside as {aside.name}" if aside else str(error))
             return None
 
@@ -82,6 +86,10 @@ class Records:
         if not self._file or (best and best.time <= record.time):
             return
         self._file.update({stage.key: asdict(record)})
+        if self.best(stage) != record:
+            self._unsaved[stage.key] = record
+        if stage.key in self._unsaved.keys() | self._newer_ghosts:
+            return
         try:
             ghost_path(stage.key).parent.mkdir(exist_ok=True)
             write_run(run, ghost_path(stage.key))
@@ -101,5 +109,5 @@ def _is_valid(key: str, entry: Any) -> bool:
         isinstance(entry, dict)
         and all(isinstance(entry.get(name), kind) for name, kind in kinds.items())
         and len(entry["splits"]) > 1
-        and all(is_number(time, 0, 1e6) for time in (*entry["splits"], entry.get("autopilot_time")))
+        and all(is_number(time, 0, 1e6) for time in (*entry["splits"], entry.get("gold_time")))
     )

@@ -43,6 +43,11 @@ class Stage:
         getting_going = self.route.speed[self.gate_points[0]] / self.vehicle.handling.acceleration
         return float(np.ptp(self.route.time[self.gate_points]) + getting_going)
 
+    @property
+    def gold_time(self) -> float:
+        """The autopilot is careful. Gold wins back a third of the time that it loses to the top speed."""
+        return self.duration - (self.duration - self.length / self.vehicle.top_speed) / 3
+
     @cached_property
     def course(self) -> Course:
         route, at = self.route, self.gate_points

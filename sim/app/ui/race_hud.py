@@ -28,9 +28,7 @@ def draw_race(canvas: TextCanvas, race: Attempt, view: View, bindings: Bindings)
     if held > 0 or race.clock < 0.8:
         _draw_count(canvas, str(math.ceil(held)) if held > 0 else "GO", x, canvas.size[1] * 0.3)
     if race.clock < 0:
-        title = f"Stage {race.stage.number}  ·  {race.stage.length / 1000:.2f} km"
-        best = f"  ·  your best {clock_text(race.best.time)}" if race.best else ""
-        canvas.banner([title + best], x, canvas.size[1] * 0.3 + 56 * unit, WHITE)
+        _draw_targets(canvas, race, x, canvas.size[1] * 0.3 + 56 * unit)
     elif held <= 0:
         _draw_arrow(canvas, race, view, x, top + (HEIGHT + 30) * unit)
         _draw_split(canvas, race, x + 190 * unit, top + 15 * unit)
@@ -52,6 +50,18 @@ def _draw_clock(canvas: TextCanvas, race: Attempt, x: float, top: float) -> None
     for value, label, offset in (place, (f"{race.standings.next_gate[0] - 1}/{gates}", "GATES", 102)):
         canvas.text(value, x + offset * unit, top + 25 * unit, 19, GOLD, 0.5)
         canvas.text(label, x + offset * unit, top + 47 * unit, 10, MUTED, 0.5)
+
+
+def _draw_targets(canvas: TextCanvas, race: Attempt, x: float, top: float) -> None:
+    unit, stage = canvas.unit, race.stage
+    canvas.panel(x - 170 * unit, top, 340 * unit, 54 * unit)
+    best = f"  ·  your best {clock_text(race.best.time)}" if race.best else ""
+    canvas.text(
+        f"Stage {stage.number}  ·  {stage.length / 1000:.2f} km{best}", x, top + 17 * unit, 15, WHITE, 0.5
+    )
+    for column, (name, time) in enumerate(medal_times(stage.gold_time).items(), -1):
+        text = f"{name.title()} {clock_text(time)}"
+        canvas.text(text, x + 108 * column * unit, top + 39 * unit, 12, _MEDALS[name], 0.5)
 
 
 def _draw_count(canvas: TextCanvas, text: str, x: float, y: float) -> None:
@@ -108,7 +118,7 @@ def _draw_finish(canvas: TextCanvas, race: Attempt, bindings: Bindings, x: float
         canvas.text(name, x + (left + 20) * unit, y, 14, ink)
         canvas.text(value, x + (left + 180) * unit, y, 14, ink, 1)
 
-    for number, (name, time) in enumerate(medal_times(race.stage.duration).items()):
+    for number, (name, time) in enumerate(medal_times(race.stage.gold_time).items()):
         row(
             number,
             -205,

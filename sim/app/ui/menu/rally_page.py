@@ -23,7 +23,7 @@ class RallyPage:
         rows = [
             Item(
                 f"{record.ground}  ·  {record.stage}  ·  {record.vehicle}",
-                f"{medal_for(record.time, record.autopilot_time) or ''}   {clock_text(record.time)}",
+                f"{medal_for(record.time, record.gold_time) or ''}   {clock_text(record.time)}",
                 choose=partial(self._watch, menu, key),
             )
             for key, record in records
