@@ -151,6 +151,17 @@ def test_asking_for_tiles_never_waits_and_coarse_ones_stand_in(monkeypatch):
     assert not tiles.busy
 
 
+def test_the_tint_comes_roughly_first_and_then_in_full():
+    tiles, car, seen = Tiles(with_a_lake()), sim.load_vehicle("car"), []
+    tint = tiles.painter.tint
+    tiles.painter.tint = lambda tile, vehicle, rough: seen.append(rough) or tint(tile, vehicle, rough)
+    wanted = [Tile(0, 1, 1), Tile(0, 0, 1)]
+    tiles.patches(wanted, car)
+    tiles.give_way(60)
+    assert seen == [True, True, False, False]
+    assert (tiles.patches(wanted, car)[2].picture == tint(wanted[0], car)).all()
+
+
 def test_the_picture_shows_water_edits_the_tint_and_the_route_in_their_places(screen):
     hands = Hands(with_a_lake())
     before = screen.picture(hands.session)

@@ -19,7 +19,7 @@ from sim.vehicles.spec.definition import Vehicle
 
 Picture = NDArray[np.uint8]
 CLOSED, PARTLY = (0.86, 0.1, 0.16, 0.7), (1.0, 0.72, 0.1, 0.5)  # the tint's inks
-_TINT_STEPS = 16  # along a tile's side; each place costs 16 poses
+_TINT_STEPS, _ROUGH_STEPS = 16, 3  # along a tile's side; each place costs 16 poses
 _SOME = 0.37  # stands for any share between none and all; no mean of unlike neighbours equals it
 _TRUNKS_TINTED = 2.0  # m between those places, up to which single trunks and boulders count
 _TREES_SHOWN = 1.0  # m between samples
@@ -51,10 +51,11 @@ class Painter:
             self._draw_solids(colours, tile)
         return _picture(colours, 1.0)
 
-    def tint(self, tile: Tile, vehicle: Vehicle) -> Picture:
+    def tint(self, tile: Tile, vehicle: Vehicle, rough: bool = False) -> Picture:
         """Further out, a trunk that happens to stand on a sample would close a whole field."""
-        spacing = tile.side / _TINT_STEPS
-        x, y = (first + spacing / 2 * np.arange(2 * _TINT_STEPS + 1) for first in tile.corner)
+        steps = _ROUGH_STEPS if rough else _TINT_STEPS
+        spacing = tile.side / steps
+        x, y = (first + spacing / 2 * np.arange(2 * steps + 1) for first in tile.corner)
         terrain = self._terrain if spacing <= _TRUNKS_TINTED else self._bare
         if terrain.extent and spacing > vehicle.reach:  # likewise the thin strip along a map's edge
             edge = vehicle.reach + 0.1

@@ -45,7 +45,7 @@ _PAN = 0.9  # heights of the picture a second
 _SPEEDING_UP = 20  # beats, so that a tap moves only a little
 _ZOOM, _NOTCH = 6.0, 1.3  # times a second, and for a notch of the wheel
 _DRAG = 0.007  # of the picture's height, which the mouse may slip in a click
-_YIELDED = 0.008  # s of a beat that go to painting tiles, while the view is at rest
+_YIELDED = 0.005  # s of a beat that go to painting tiles, while the view is at rest
 _AIM = 4  # pixels by which a click may miss
 
 

@@ -1,6 +1,7 @@
 """The store of painted tiles. Those that are missing are painted on another thread, coarse ones first."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from sim.app.session.job import Job, Progress
@@ -10,10 +11,13 @@ from sim.terrain.ground import Terrain
 from sim.vehicles.spec.definition import Vehicle
 
 _KEPT = 700  # pictures, of 65 kB each
-_COARSER = 12  # levels in which to look for a stand-in
-_RELIEF_FIRST, _TINT_FIRST = (3, 0), (2, 0)  # levels above the wanted one, in the order of painting
+_COARSER = 8  # levels in which to look for a stand-in
 
-Key = tuple[Tile, Vehicle | None]  # a vehicle's tint, or with None the relief
+
+class _Key(NamedTuple):
+    tile: Tile
+    vehicle: Vehicle | None  # whose tint it is; None for the relief
+    rough: bool = False
 
 
 class Patch(NamedTuple):
@@ -27,8 +31,8 @@ class Patch(NamedTuple):
 class Tiles:
     def __init__(self, terrain: Terrain) -> None:
         self.terrain, self.revision, self.painter = terrain, terrain.revision, Painter(terrain)
-        self._pictures: dict[Key, Picture] = {}
-        self._missing: list[Key] = []  # replaced whole, since the painting thread reads it
+        self._pictures: dict[_Key, Picture] = {}
+        self._missing: list[_Key] = []  # replaced whole, since the painting thread reads it
         self._job: Job[bool] | None = None
 
     @property
@@ -37,14 +41,8 @@ class Tiles:
 
     def patches(self, tiles: list[Tile], tinted_for: Vehicle | None, wait: bool = False) -> list[Patch]:
         """What to draw for these tiles now, in order. With `wait`, all are painted first."""
-        layers = {tinted_for: _TINT_FIRST, None: _RELIEF_FIRST}
-        vehicles = sorted(layers, key=bool)
-        wanted = dict.fromkeys(
-            (tile.above(levels), vehicle)
-            for vehicle in vehicles
-            for levels in ((0,) if wait else layers[vehicle])
-            for tile in tiles
-        )
+        vehicles = [None, tinted_for] if tinted_for else [None]
+        wanted = dict.fromkeys(key for vehicle in vehicles for key in _in_order(tiles, vehicle, wait))
         self._missing = [key for key in wanted if key not in self._pictures]
         self._make_room(wanted)
         while self._missing:
@@ -67,20 +65,28 @@ class Tiles:
 
     def _best(self, tiles: list[Tile], vehicle: Vehicle | None) -> Iterator[Patch]:
         for tile in tiles:
-            for source in map(tile.above, range(_COARSER)):
-                if (picture := self._pictures.get((source, vehicle))) is not None:
+            for source, rough in product(map(tile.above, range(_COARSER)), (False, True)):
+                if (picture := self._pictures.get(_Key(source, vehicle, rough))) is not None:
                     yield Patch(tile, source, picture)
                     break
 
     def _paint_missing(self, _: Progress) -> bool:
         while key := next((key for key in self._missing if key not in self._pictures), None):
-            tile, vehicle = key
-            self._pictures[key] = self.painter.tint(tile, vehicle) if vehicle else self.painter.relief(tile)
+            tile, vehicle, rough = key
+            self._pictures[key] = (
+                self.painter.tint(tile, vehicle, rough) if vehicle else self.painter.relief(tile)
+            )
         return True
 
-    def _make_room(self, wanted: dict[Key, None]) -> None:
+    def _make_room(self, wanted: dict[_Key, None]) -> None:
         """When the store is full, the oldest go."""
         if len(self._pictures) > _KEPT:
             for key in list(self._pictures)[: _KEPT // 4]:
                 if key not in wanted:
                     del self._pictures[key]
+
+
+def _in_order(tiles: list[Tile], vehicle: Vehicle | None, final_only: bool) -> list[_Key]:
+    """First comes a quick picture of the whole view."""
+    quick = (_Key(tile, vehicle, rough=True) if vehicle else _Key(tile.above(3), None) for tile in tiles)
+    return [*(() if final_only else quick), *(_Key(tile, vehicle) for tile in tiles)]
