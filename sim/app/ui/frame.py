@@ -95,5 +95,5 @@ def _scene_of(session: Session, shot: Shot) -> Scene:
         ghost=race.ghost_at(shot.snapshot.time) if race else None,
         ribbons=[each.ribbon for each in (course, session.navigator.leg) if each],
         gates=course.props if course else [],
-        next_gate=int(race.standings.next_gate[0]) if race else 0,
+        next_gate=int(race.standings.next_gate[0]) if race and race.clock > 0 else 0,
     )
