@@ -144,7 +144,8 @@ class Renderer:
 
         self._vehicle.pose(scene.snapshot, terrain, view.eye)
         self._rivals.prepare(scene.rivals, scene.ghost, clipmap, view)
-        signs = not scene.see_through  # they hang where the lesson's chase camera looks from
+        # The course's signs hang in the way of the lesson's camera, and a slice shows only scraps of them.
+        signs = not scene.see_through and view.cut is None
         self._props.prepare(scene.ribbons, scene.gates, scene.next_gate, clipmap, view, signs)
         margin = 0.8 if self._quality.rich else 0.1  # m; the rich ground also shades under the vehicle there
         to_shadow, shadow_planes = shadow_box(self._vehicle.box, daylight.sun_axes, margin)
@@ -229,7 +230,7 @@ class Renderer:
         with enabled(GL.GL_CULL_FACE):
             self._rivals.draw_ghost()
         if scene.see_through:
-            self._vehicle.draw_see_through(self._sunlight)
+            self._vehicle.draw_see_through(from_side=view.cut is not None)
         elif any(map(len, particles := thrown_up(scene.trail, terrain, time))):
             with translucent():
                 self._dust.draw(particles, view, self._sunlight)

@@ -15,7 +15,8 @@ from sim.render.vehicle.interpolation import Snapshot
 from sim.terrain.ground import Terrain
 from sim.vehicles.spec.definition import Vehicle
 
-_SEE_THROUGH = 0.84  # the opacity of the vehicle in the lesson, where it is drawn as a blueprint
+# In the lesson the vehicle is a blueprint. From above, the ground under it must show through.
+_OPACITY_FROM_SIDE, _OPACITY_FROM_ABOVE = 0.9, 0.62
 
 
 def blend_nearest_surface(draw: Callable[[], None]) -> None:
@@ -71,8 +72,8 @@ class VehiclePass:
             self._cockpit_mesh.draw()
         self._mesh.draw()
 
-    def draw_see_through(self, sunlight: float) -> None:
-        self._program.use(daylight=(sunlight, 0, 1, _SEE_THROUGH))
+    def draw_see_through(self, from_side: bool) -> None:
+        self._program.use(daylight=(1, 0, 1, _OPACITY_FROM_SIDE if from_side else _OPACITY_FROM_ABOVE))
         blend_nearest_surface(self._mesh.draw)
 
     def _cockpit_around(self, vehicle: Vehicle, eye: Floats) -> Cockpit | None:
