@@ -1,9 +1,10 @@
-"""Make every picture in docs/pictures from the program itself.
+"""Make the pictures in docs/pictures from the program itself: all of them, or those that are named.
 
-Usage: python -m scripts.pictures
+Usage: python -m scripts.pictures [NAME...]
 """
 
 import math
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from PIL import Image
 import sim
 from examples import hazards
 from scripts import route_picture
+from sim.app.clips.webp import WebpEncoder
 from sim.app.input.script import parse_script
 from sim.app.loop import MainLoop
 from sim.app.platform.screen import Screen
@@ -21,52 +23,106 @@ from sim.terrain.course import lane_x
 
 FOLDER = Path(__file__).resolve().parent.parent / "docs" / "pictures"
 CREST = lane_x("crest"), 246.0, 0.0
+HALF, THIRD = (790, 480), (520, 400)
 
 
-def shot(terrain, vehicle, script, size, start=None, orbit=(0, 0), zoom=0, hud=False):
-    """The last frame of a script, with the chase camera swung by `orbit` degrees."""
+def ground(landscape, scenery):
+    return sim.PerlinTerrain(landscape=landscape, scenery=scenery)
+
+
+def session_on(terrain, vehicle, start=None, orbit=None, hud=False):
+    """`orbit` is as for the flag."""
     session = Session(Destination(terrain, start=start), sim.load_vehicle(vehicle))
+    session.view.hud = hud
+    session.view.hide_help()
+    if orbit:
+        yaw, pitch, zoom = orbit
+        session.view.hold_orbit(math.radians(yaw), math.radians(pitch), zoom)
+    return session
+
+
+def driver(session, screen, script):
+    session.running = True
+    return MainLoop(session, screen, parse_script(script))
+
+
+def shot(size, script, *scene, stage=None, **options):
+    """The last frame of a script. The autopilot drives a rally's `stage`."""
+    session = session_on(*scene, **options)
     with Screen(size, "high", headless=True) as screen:
-        MainLoop(session, screen, parse_script(script)).run_headless()
-        session.view.hide_help()
-        session.notices.showing.clear()
-        session.view.camera.orbit(*map(math.radians, orbit))
-        session.view.camera.zoom(zoom)
-        session.view.camera.snap()
-        screen.frame_renderer.overlays = hud
-        return screen.picture(session)
+        loop = driver(session, screen, script)
+        if stage:
+            loop.rally.autopilot = True
+            loop.rally.start_at_once(stage)
+        loop.run_headless()
+        with session.notices.hidden():
+            return screen.picture(session)
 
 
 def save(name, *panels):
     gap = np.full((len(panels[0]), 6, 3), 255, np.uint8)
     row = np.hstack([part for panel in panels for part in (gap, panel)][1:])
-    Image.fromarray(row).save(FOLDER / f"{name}.jpg", quality=88, subsampling=0)
+    Image.fromarray(row).save(FOLDER / f"{name}.jpg", quality=85, subsampling=0, optimize=True)
 
 
-def main():
-    FOLDER.mkdir(parents=True, exist_ok=True)
-    hills, dunes, mountains = (sim.PerlinTerrain(landscape=name) for name in ("hills", "dunes", "mountains"))
-    course, third = sim.proving_ground(), (520, 400)
-    save("hero", shot(mountains, "car", "W:3 W+D:0.3", (1600, 760), orbit=(-24, -5), hud=True))
+def drive():
+    session = session_on(ground("lakeland", "forest"), "car", (388, -336, math.radians(271)), (22, 12, 1))
+    WebpEncoder.quality = 55  # which keeps it under 3 MB
+    with Screen((704, 396), "high", headless=True) as screen:
+        driver(session, screen, "W:2.8").run_headless()
+        loop = driver(session, screen, "W:4.4")
+        with loop.filming.to(FOLDER / "drive.webp"):
+            loop.run_headless()
+
+
+def vehicles():
     save(
         "vehicles",
-        shot(hills, "trike", "W:2 W+D:0.3", third, orbit=(-125, -3), zoom=2),
-        shot(mountains, "car", "W:2 W+D:0.3", third, orbit=(-135, -3), zoom=2),
-        shot(dunes, "tank", "W:4", third, orbit=(-125, -3), zoom=0.7),
+        shot(THIRD, "W:2 W+D:0.3", ground("lakeland", "forest"), "trike", orbit=(84, 8, 1.35)),
+        shot(THIRD, "W:2 W+D:0.3", ground("mountains", "alpine"), "car", orbit=(-130, 10, 1.35)),
+        shot(THIRD, "W:4", ground("dunes", "desert"), "tank", orbit=(-125, 10, 1.15)),
     )
-    half, humps = (790, 480), (lane_x("humps"), 246.0, 0.3)
+
+
+def sceneries():
+    start = ground("lakeland", "forest").start()
+    grounds = (ground("lakeland", name) for name in ("forest", "alpine", "desert"))
+    save("sceneries", *(shot(THIRD, ":0.1", each, "car", start, (12, 11, 0.55)) for each in grounds))
+
+
+def wireframe():
     save(
         "wireframe",
-        shot(dunes, "car", "W:3 F", half, orbit=(-50, 12)),
-        shot(course, "tank", "F 3", half, start=CREST, zoom=1),
+        shot(HALF, "W:3 F", ground("dunes", "plain"), "car", orbit=(-50, 27, 1)),
+        shot(HALF, "F 3", sim.proving_ground(), "tank", CREST),
     )
-    wide = (1100, 620)
-    save("basic", shot(course, "car", "M X", wide, start=humps, orbit=(-55, 20), zoom=2.4, hud=True))
-    save("sprung", shot(course, "tank", "X 3", wide, start=CREST, zoom=1.2, hud=True))
-    save("crest", *(shot(course, "tank", keys, half, start=CREST, zoom=1) for keys in ("M 3", "3")))
+
+
+def rally():
+    save(
+        "rally",
+        shot(
+            (1100, 620), ":5.6", ground("lakeland", "forest"), "car", orbit=(160, 14, 0.8), stage=1, hud=True
+        ),
+    )
+
+
+def lesson():
+    course, before_crest = sim.proving_ground(), (CREST[0], CREST[1] - 1.6, 0.0)
+    dunes, steps = ground("dunes", "plain"), ("W:3 M J J", "W:3 M J J J J")
+    save("basic", *(shot(HALF, keys, dunes, "car", orbit=(60, 30, 1.3)) for keys in steps))
+    save("crest", *(shot(HALF, keys, course, "tank", CREST) for keys in ("M 3", "3")))
+    save("sprung", shot((1280, 720), "X 3", course, "tank", before_crest, hud=True))
+
+
+def maps():
     hazards.main(str(FOLDER / "hazards.png"), pixels=240)
     route_picture.main()
 
 
 if __name__ == "__main__":
-    main()
+    pictures = {each.__name__: each for each in (drive, vehicles, sceneries, wireframe, rally, lesson, maps)}
+    if set(sys.argv[1:]) - set(pictures):
+        sys.exit(f"the names are {', '.join(pictures)}")
+    for name in sys.argv[1:] or pictures:
+        pictures[name]()
