@@ -67,8 +67,8 @@ def save(name, *panels):
 
 def drive():
     session = session_on(ground("lakeland", "forest"), "car", (388, -336, math.radians(271)), (22, 12, 1))
-    WebpEncoder.quality = 55  # which keeps it under 3 MB
-    with Screen((704, 396), "high", headless=True) as screen:
+    WebpEncoder.quality = 60  # which keeps it under 3 MB
+    with Screen((800, 450), "high", headless=True) as screen:
         driver(session, screen, "W:2.8").run_headless()
         loop = driver(session, screen, "W:4.4")
         with loop.filming.to(FOLDER / "drive.webp"):

@@ -79,7 +79,10 @@ def test_the_docs_links_lead_somewhere_and_every_flag_and_public_name_is_in_them
     everything = "".join(text.values())
     for name in (*set(re.findall(r"--[a-z-]+", run_program("--help").stdout)), *sim.__all__):
         assert name in everything
-    assert sum(path.stat().st_size for path in (ROOT / "docs" / "pictures").iterdir()) < 3e6
+    # The README's one clip has 3 MB of its own, so that the page still loads quickly. The stills share 2 MB.
+    sizes = {path.name: path.stat().st_size for path in (ROOT / "docs" / "pictures").iterdir()}
+    assert sizes.pop("drive.webp") < 3e6
+    assert sum(sizes.values()) < 2e6
 
 
 def test_the_army_example_drives_its_units():

@@ -30,7 +30,6 @@ class ChaseCamera(Camera):
 
     name = "chase"
     zoom_range = (0.5, 10.0)
-    _close_up_zoom = 0.85
 
     def __init__(self) -> None:
         super().__init__()
@@ -54,7 +53,7 @@ class ChaseCamera(Camera):
         self._home_yaw = self._orbit_yaw = math.remainder(yaw, math.tau)
         self._orbit_pitch = clamp(pitch, *PITCH_RANGE)
         self._wanted_zoom = clamp(1 / zoom, *self.zoom_range)
-        self._close_up_zoom, self._held = 1.0, True
+        self._held = True
         self.snap()
 
     def _track(self, terrain: Terrain, pose: Pose, speed: float, seconds: float) -> None:

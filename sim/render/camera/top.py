@@ -14,7 +14,7 @@ class TopCamera(Camera):
 
     name = "top"
     zoom_range = (0.35, 1500.0)
-    _close_up_zoom = 0.6
+    _close_up_zoom = 0.68
     _WIDEST = 1500.0  # m to the top of the picture, so that its sides stay on the drawn ground
     _ALTITUDE = 10_000.0  # m; an orthographic picture is the same from any height
 

@@ -74,7 +74,8 @@ class VehiclePass:
 
     def draw_see_through(self, from_side: bool) -> None:
         self._program.use(daylight=(1, 0, 1, _OPACITY_FROM_SIDE if from_side else _OPACITY_FROM_ABOVE))
-        blend_nearest_surface(self._mesh.draw)
+        if not self._in_cabin:  # or it would tint the whole view
+            blend_nearest_surface(self._mesh.draw)
 
     def _cockpit_around(self, vehicle: Vehicle, eye: Floats) -> Cockpit | None:
         """The cockpit, if the eye is in a closed cabin."""

@@ -183,5 +183,21 @@ def test_the_tank_is_not_green_in_the_lesson_and_only_its_near_wheels_are_marked
     assert (marked == (session.world.vehicle.hubs[:, 0] > 0)).all()
 
 
+def test_no_height_hides_behind_the_inset(screen, monkeypatch):
+    from sim.app.ui.explain import inset, sketch
+
+    edges, labels = [], []
+    monkeypatch.setattr(screen.frame_renderer, "overlays", True)
+    monkeypatch.setattr(inset, "draw_inset", lambda canvas, *given: edges.append(given[2:]))
+    monkeypatch.setattr(
+        sketch,
+        "draw_label",
+        lambda canvas, text, x, y, _: labels.append((x + canvas.width_of(text, 13) / 2, y)),
+    )
+    screen.picture(play(session_on(shaped(lambda x, y: 4000), "tank", (100, 100, -0.5)), "X 7"))
+    assert len(labels) == 12
+    assert max(right for right, y in labels if y < 200) < edges[0][0]
+
+
 def test_a_pause_shows_the_tick(words_on_screen):
     assert "Paused at tick 29" in words_on_screen(play(session_on(flat()), "W:0.5 ,"))

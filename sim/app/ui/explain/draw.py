@@ -8,14 +8,14 @@ from sim.app.session.lesson import OVERVIEW, step_shown, steps_for
 from sim.app.session.session import Session
 from sim.app.ui.explain import basic, figures, inset, sprung
 from sim.app.ui.explain.figures import Row, Step, Subject
-from sim.app.ui.explain.sketch import DARK, Sketch
+from sim.app.ui.explain.sketch import DARK, Corner, Sketch
 from sim.app.ui.text_canvas import FAINT, GOLD, MARGIN, MUTED, WHITE, TextCanvas
 from sim.render.scene import Scene
 
 STEPS = {OVERVIEW: figures.OVERVIEW, **basic.STEPS, **sprung.STEPS}
 _WIDTH, _PAD, _ROW = 254, 14, 18  # units
 _LETTERS = 35  # in a line of the sentence
-_LEAST_ROOM = 800, 450  # units in which the card and the inset leave the vehicle clear
+_LEAST_ROOM = 840, 470  # units in which the card and the inset leave the vehicle clear
 _BELOW_BAR = 54  # units; in a small window the card would reach a replay's bar
 _LEGIBLE = 0.9  # pixels a unit
 
@@ -26,17 +26,21 @@ def draw_lesson(canvas: TextCanvas, session: Session, scene: Scene) -> float:
     step, subject = STEPS[name], Subject(scene.terrain, snapshot.vehicle, snapshot.pose)
     margin = MARGIN * canvas.unit
     has_bar = session.view.hud and session.watching and canvas.unit < _LEGIBLE
-    top = _BELOW_BAR * canvas.unit * has_bar
+    top = margin + _BELOW_BAR * canvas.unit * has_bar
     with _enlarged(canvas):
         sketch = Sketch(canvas, scene.view, snapshot)
         rows = step.draw(sketch, subject)
-        sketch.finish()
-        if session.view.all_keys or session.panel:
-            return 0.0
-        if step.shows_cell:
-            left = canvas.size[0] - margin - inset.WIDTH * canvas.unit
-            inset.draw_inset(canvas, scene.terrain, subject.samples[subject.wheel], left, top + margin)
-        return _draw_card(canvas, session, name, step, rows, margin, top + margin)
+        left = right = Corner(0.0, 0.0)
+        if not (session.view.all_keys or session.panel):
+            bottom = _draw_card(canvas, session, name, step, rows, margin, top)
+            left = Corner(margin + _WIDTH * canvas.unit, bottom)
+            if step.shows_cell:
+                right = Corner(
+                    canvas.size[0] - margin - inset.WIDTH * canvas.unit, top + inset.HEIGHT * canvas.unit
+                )
+                inset.draw_inset(canvas, scene.terrain, subject.samples[subject.wheel], right.edge, top)
+        sketch.finish(left, right)
+    return left.bottom
 
 
 @contextmanager

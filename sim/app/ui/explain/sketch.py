@@ -1,6 +1,8 @@
 """Drawing on the picture at points of the world, with labels that keep clear of each other."""
 
+import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +22,21 @@ AXES: tuple[Ink, ...] = ((1.0, 0.42, 0.38, 1.0), (0.5, 1.0, 0.45, 1.0), (0.5, 0.
 DARK: Ink = (*PANEL[:3], 0.9)
 
 _TEXT, _LABEL_HEIGHT = 13, 19  # units
+
+
+class Corner(NamedTuple):
+    """A panel in a top corner, which labels keep out of, in pixels."""
+
+    edge: float  # the side that faces the middle
+    bottom: float
+
+
+class _Label(NamedTuple):
+    text: str
+    x: float
+    y: float
+    ink: Ink
+    tie: tuple[float, float] | None  # the pixel that a line joins it to
 
 
 def draw_label(canvas: TextCanvas, text: str, x: float, y: float, ink: Ink) -> None:
@@ -42,7 +59,7 @@ class Sketch:
 
     def __init__(self, canvas: TextCanvas, view: View, snapshot: Snapshot) -> None:
         self._canvas, self._view, self._snapshot = canvas, view, snapshot
-        self._labels: list[tuple[str, float, float, Ink]] = []
+        self._labels: list[_Label] = []
         self._on_right = snapshot.vehicle.hubs[:, 0] >= 0
         self.near: Bools = self._on_right | (view.cut is None)
         """The wheels to draw on. From the side the left ones stand behind the right ones."""
@@ -72,9 +89,9 @@ class Sketch:
         canvas, pixel = self._canvas, self._view.to_pixels(point)
         step = (_LABEL_HEIGHT + 1) * canvas.unit * (1 if below else -1)
         x, y, width = pixel[0], pixel[1] + 0.9 * step, _label_width(canvas, text)
-        for other, other_x, other_y, _ in sorted(self._labels, key=lambda label: label[2] * step):
-            if abs(x - other_x) < (width + _label_width(canvas, other)) / 2 and abs(y - other_y) < abs(step):
-                y = other_y + step
+        for other in sorted(self._labels, key=lambda label: label.y * step):
+            if self._covers(other, x, y, width):
+                y = other.y + step
         self._place([text], np.array([[x, y]]), pixel[None], ink)
 
     def label_wheels(self, texts: Sequence[str], points: Floats, ink: Ink) -> None:
@@ -100,20 +117,39 @@ class Sketch:
             places = places[wheels]
             places[:, along] = _spread(places[:, along], size[along])
             near = self.near[wheels].all()
-            ties = pixels[wheels] if near else places
+            ties = pixels[wheels] if near else None
             self._place(
                 [texts[wheel] for wheel in wheels.tolist()], places, ties, ink if near else faded(MUTED, 0.8)
             )
 
-    def finish(self) -> None:
-        for text, x, y, ink in self._labels:
-            draw_label(self._canvas, text, x, y, ink)
+    def finish(self, left: Corner, right: Corner) -> None:
+        """A label that would lie on a panel moves towards the middle, if there is room."""
+        canvas, labels = self._canvas, self._labels
+        for number, label in enumerate(labels):
+            x, width = label.x, _label_width(canvas, label.text)
+            top = label.y - _LABEL_HEIGHT / 2 * canvas.unit
+            x = max(x, left.edge + width / 2 + 1) if top < left.bottom else x
+            x = min(x, right.edge - width / 2 - 1) if top < right.bottom else x
+            others = labels[:number] + labels[number + 1 :]
+            if x != label.x and not any(self._covers(other, x, label.y, width) for other in others):
+                labels[number] = label._replace(x=x)
+        for _, x, y, ink, tie in labels:
+            if tie:  # it starts at the edge of the dot that is there
+                share = min(5 * canvas.unit / (math.dist(tie, (x, y)) or 1), 1.0)
+                start = tie[0] + (x - tie[0]) * share, tie[1] + (y - tie[1]) * share
+                canvas.line(start, (x, y), canvas.unit, faded(ink, 0.7))
+        for text, x, y, ink, _ in labels:
+            draw_label(canvas, text, x, y, ink)
 
-    def _place(self, texts: Sequence[str], places: Floats, ties: Floats, ink: Ink) -> None:
-        self._canvas.lines(ties, places, self._canvas.unit, faded(ink, 0.7))
-        for text, (x, y) in zip(texts, places.tolist(), strict=True):
-            if np.isfinite(x):  # or else it is behind the eye
-                self._labels.append((text, x, y, ink))
+    def _covers(self, other: _Label, x: float, y: float, width: float) -> bool:
+        beside = abs(x - other.x) >= (width + _label_width(self._canvas, other.text)) / 2
+        return not beside and abs(y - other.y) < _LABEL_HEIGHT * self._canvas.unit
+
+    def _place(self, texts: Sequence[str], places: Floats, ties: Floats | None, ink: Ink) -> None:
+        for number, (x, y) in enumerate(places.tolist()):
+            if 0 < x < self._view.size[0]:  # it is NaN behind the eye
+                tie = None if ties is None else (ties[number, 0], ties[number, 1])
+                self._labels.append(_Label(texts[number], x, y, ink, tie))
 
 
 def _label_width(canvas: TextCanvas, text: str) -> float:

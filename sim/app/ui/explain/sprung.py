@@ -38,7 +38,8 @@ def _springs(sketch: Sketch, subject: Subject) -> list[Row]:
     figures.draw_rims(sketch, subject, 1.2, CELL)
     sketch.label_wheels([centimetres(travel) for travel in pose.travel], pose.contact_points, ORANGE)
     sketch.path((hubs[:, None] + (tops - hubs)[:, None] * along + sideways)[sketch.near], 2.2, ORANGE)
-    sketch.dots(np.array([hubs, tops])[:, sketch.near], 6, WHITE)
+    sketch.dots(hubs[sketch.near], 6, WHITE)
+    sketch.dots(tops[sketch.near], 8, ORANGE)
     wheel = vehicle.wheels[subject.wheel]
     return [
         ("most squeezed", centimetres(pose.travel.max()), ORANGE),
