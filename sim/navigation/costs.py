@@ -62,8 +62,8 @@ class Costs:
             at, facing = (each[first : first + _POSES_AT_ONCE] for each in (origins, yaw))
             parts.append(vars(assess(self.terrain, self.vehicle, at.real, at.imag, facing, self.tip_margin)))
         found = Assessment(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
-        scraping = int(np.count_nonzero(found.clearance <= 0))  # those take longer to settle
-        self.work += 300 + len(points) + 4 * scraping + 2000 * bool(scraping)
+        scraping = int(np.count_nonzero(found.clearance <= 0))  # those take far longer to settle
+        self.work += 300 + len(points) + 40 * scraping + 2000 * bool(scraping)
         return found
 
     def at(self, points: Points, yaw: Floats) -> Floats:

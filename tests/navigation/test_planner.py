@@ -83,7 +83,7 @@ def test_it_reverses_out_of_a_dead_end():
 
 
 def test_a_vehicle_in_a_pen_is_told_so():
-    pen = shaped(lambda x, y: 1.4 * (np.maximum(abs(x), abs(y)) == 4))
+    pen = shaped(lambda x, y: 1.4 * (np.maximum(abs(x) + 1, abs(y)) == 3))
     with pytest.raises(sim.NoRoute, match="cannot get away from the start"):
         sim.plan_route(pen, CAR, (100, 100, 0), (140, 60))
 
