@@ -64,7 +64,7 @@ def lay_stage(terrain: Terrain, vehicle: Vehicle, number: int, progress: Progres
             best = stage
     if best is None:
         raise InputError(
-            f"there is no stage on this ground: it is too steep, rough or wet for the {vehicle.name}"
+            f"there is no stage on this ground: it is too steep, rough, wooded or wet for the {vehicle.name}"
         )
     return best
 

@@ -96,9 +96,9 @@ def flooded():
     [
         (lambda: flat(40), "40 by 40 m is too small"),
         (lambda: sim.HeightMap(np.zeros((11, 900))), "899 by 10 m is too small"),
-        (lambda: rising_north(55, 150), "too steep, rough or wet for the car"),
-        (lambda: shaped(lambda x, y: 3 * np.sin(x) * np.sin(y), 150), "too steep, rough or wet"),
-        (flooded, "too steep, rough or wet"),
+        (lambda: rising_north(55, 150), "too steep, rough, wooded or wet for the car"),
+        (lambda: shaped(lambda x, y: 3 * np.sin(x) * np.sin(y), 150), "too steep, rough, wooded or wet"),
+        (flooded, "too steep, rough, wooded or wet"),
     ],
 )
 def test_where_there_is_no_stage_a_notice_says_why_and_the_drive_goes_on(ground, reason):
