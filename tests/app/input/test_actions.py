@@ -1,6 +1,6 @@
 """The table of actions, and bindings other than the standard ones."""
 
-from support import flat, play, session_on
+from support import drive, flat, play, session_on
 
 from scripts.key_table import PAGE, key_table
 from sim.app.input import keys
@@ -55,6 +55,9 @@ def test_escape_closes_what_is_open_before_it_quits_but_always_ends_a_script():
 
 
 def test_space_with_steering_slides_the_tail_and_the_program_has_true_gravity():
-    session = play(session_on(flat(400), start=(200, 50, 0)), "W:4 A+Space:0.5")
-    assert abs(session.world.state.slip) > 2
+    session = play(session_on(flat(400), start=(200, 50, 0)), "W:3")
+    moment = session.world.state
+    braked = drive(session.world, 0.7, steer=1, brake=1)[-1]
+    session.world.restore(moment)
+    assert play(session, "A+Space:0.7").world.state.slip > 2 * braked.slip > 0
     assert session.world.gravity == "vertical"
