@@ -43,7 +43,7 @@ class MainLoop:
         self._script = None if script is None else play(script, self._driver, lambda: session.running)
         self.rally: Rally = Rally(session)
         self.map: Map = Map(session)
-        self.filming = Filming(session)
+        self.filming: Filming = Filming(session)
         self._quality = session.settings.quality  # as last seen; the menu may change it
         self._owed = 0.0  # beats that have come due and not been run
 

@@ -20,11 +20,10 @@ _COLOURS = (  # as players expect them, which needs even sides
     "-colorspace bt709 -color_primaries bt709 -color_trc bt709"
 )
 # Ctrl+C must not reach ffmpeg, which still has the clip to finish.
-_APART: dict[str, Any] = (
-    {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-    if sys.platform == "win32"
-    else {"start_new_session": True}
-)
+if sys.platform == "win32":
+    _APART: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+else:
+    _APART: dict[str, Any] = {"start_new_session": True}
 
 
 @cache
