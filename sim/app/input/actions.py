@@ -71,9 +71,9 @@ GROUPS = {
                lambda app: app.session.document.open_recovered()),
     ),
     "Routes": (
-        Action("map", "Z PadLeft", "map; a click plans a route", lambda app: app.map.toggle(), intro="map"),
+        Action("map", "Z PadLeft", "map; a click plans a route", lambda app: app.map.toggle()),
         Action("autopilot", "I PadRight", "autopilot, or a tour",
-               lambda app: app.session.navigator.toggle_autopilot(), intro="autopilot"),
+               lambda app: app.session.navigator.toggle_autopilot()),
     ),
     "Rally": (
         Action("rally", "G PadUp", "next stage", lambda app: app.rally.next_stage(), intro="rally"),
