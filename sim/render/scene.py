@@ -149,8 +149,9 @@ class Renderer:
         self._props.prepare(scene.ribbons, scene.gates, scene.next_gate, clipmap, view, signs)
         margin = 0.8 if self._quality.rich else 0.1  # m; the rich ground also shades under the vehicle there
         to_shadow, shadow_planes = shadow_box(self._vehicle.box, daylight.sun_axes, margin)
-        self._blocks = self._ground.choose(clipmap, view, shadow_planes, scene.shows_cells)
         self._scenery.prepare(clipmap, view, self._vehicle.box, scene.shows_cells, clipmap.version != version)
+        shade = self._scenery.shade.sun_taken
+        self._blocks = self._ground.choose(clipmap, view, shadow_planes, scene.shows_cells, shade)
         self._sunlight *= self._scenery.sunlight_at(*view.origin[:2].tolist())
         if view.cut is not None:
             self._cut.prepare(terrain, view, view.cut)
@@ -180,7 +181,7 @@ class Renderer:
             self._vehicle.draw_silhouette()
 
     def _draw_reflection(self, scene: Scene, clipmap: Clipmap, view: View) -> None:
-        blocks = self._ground.choose(clipmap, view, None, cells_visible=False)
+        blocks = self._ground.choose(clipmap, view, None, False, self._scenery.shade.sun_taken)
         self._frame.project_by(view.matrix)
         self._draw_standing(scene)
         self._scenery.draw(scene.view)

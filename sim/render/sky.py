@@ -26,7 +26,8 @@ class SkyPass:
         self._screen, self._dome = Mesh((2,)), Mesh((3, 4, 3))
         grid = np.stack(np.meshgrid(np.linspace(-1, 1, _COLUMNS), np.linspace(-1, 1, _ROWS)), axis=-1)
         self._screen.fill(grid.reshape(-1, 2), grid_triangles(_ROWS, _COLUMNS))
-        self._steps = 30 if quality.rich else 11  # across a sector
+        self._steps = 30 if quality.rich else 9  # across a sector
+        self._rows = 120 if quality.rich else 28
         self._weather: tuple[Palette, Daylight] | None = None
         bearings = (np.arange(_SECTORS) + 0.5) * 2 * np.pi / _SECTORS
         self._sector_middles = np.column_stack([np.cos(bearings), np.sin(bearings)])
@@ -61,7 +62,7 @@ class SkyPass:
         self._weather = palette, daylight
         (sun, sun_triangles), (clouds, cloud_triangles) = (
             _sun(daylight),
-            _clouds(palette, daylight, self._steps),
+            _clouds(palette, daylight, self._steps, self._rows),
         )
         self._dome.fill(np.vstack([sun, clouds]), np.vstack([sun_triangles, cloud_triangles + len(sun)]))
         sectors = cloud_triangles.min(axis=1) // (len(clouds) // (_SECTORS * self._steps + 1)) // self._steps
@@ -84,12 +85,10 @@ def _sun(daylight: Daylight) -> tuple[Floats, Ints]:
     return vertices.reshape(-1, 10), grid_triangles(len(radii), len(around))
 
 
-def _clouds(palette: Palette, daylight: Daylight, steps: int) -> tuple[Floats, Ints]:
+def _clouds(palette: Palette, daylight: Daylight, steps: int, rows: int) -> tuple[Floats, Ints]:
     """A flat layer seen from below, on a grid of bearings by elevations. Clear sky has no triangles."""
     bearing = np.linspace(0, 2 * np.pi, _SECTORS * steps + 1)[:, None]
-    elevation = (
-        np.geomspace(0.2, 0.16 + _HIGHEST_CLOUD, 4 * steps) - 0.16
-    )  # finest where clouds look flattest
+    elevation = np.geomspace(0.21, 0.16 + _HIGHEST_CLOUD, rows) - 0.16  # finest where clouds look flattest
     level, up = np.cos(elevation), np.sin(elevation) + 0 * bearing
     east, north = np.cos(bearing) * level, np.sin(bearing) * level
 
@@ -97,8 +96,10 @@ def _clouds(palette: Palette, daylight: Daylight, steps: int) -> tuple[Floats, I
 
     def thickness_at(u: Floats, v: Floats) -> Floats:
         i, j = u.astype(int), v.astype(int)
-        rows = [pattern[j + k, i] + (pattern[j + k, i + 1] - pattern[j + k, i]) * (u - i) for k in (0, 1)]
-        return 0.165 * (rows[0] + (rows[1] - rows[0]) * (v - j)) + 0.3 * palette.cloud_cover - 0.24
+        low, high = (
+            pattern[j + k, i] + (pattern[j + k, i + 1] - pattern[j + k, i]) * (u - i) for k in (0, 1)
+        )
+        return 0.165 * (low + (high - low) * (v - j)) + 0.3 * palette.cloud_cover - 0.24
 
     u, v = 64 + 11 * east / (up + 0.16), 64 + 12 * north / (up + 0.16)
     thickness = thickness_at(u, v) - 0.4 * smoothstep(0.55, 0.76, up)
@@ -111,7 +112,7 @@ def _clouds(palette: Palette, daylight: Daylight, steps: int) -> tuple[Floats, I
     )
     opacity = 0.92 * smoothstep(0.04, 0.22, up)
     triangles = grid_triangles(*opacity.shape)
-    triangles = triangles[(thickness.ravel()[triangles] > -0.035).any(axis=1)]
+    triangles = triangles[(thickness.ravel()[triangles] > -0.015).any(axis=1)]
     in_order = triangles[np.argsort(triangles.min(axis=1), kind="stable")]
     return np.dstack([east, north, up, white + (grey - white) * shade, opacity, u, v, thickness]).reshape(
         -1, 10

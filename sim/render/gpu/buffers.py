@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from OpenGL import GL
 
 # The raw functions skip the wrappers' slow look at each array.
-from OpenGL.raw.GL.VERSION import GL_1_4, GL_1_5, GL_3_1
+from OpenGL.raw.GL.VERSION import GL_1_1, GL_1_4, GL_1_5, GL_3_1
 
 from sim.arrays import Ints
 from sim.render.gpu.objects import new_object, pointer
@@ -78,6 +78,14 @@ class Mesh:
             GL_3_1.glDrawElementsInstanced(GL.GL_TRIANGLES, self._count, GL.GL_UNSIGNED_INT, None, copies)
         else:
             GL.glDrawArraysInstanced(GL.GL_TRIANGLES, 0, self._count, copies)
+
+    def draw_span(self, indices: Buffer, triangles: range) -> None:
+        """Draw some of the triangles of another index buffer than the mesh's own."""
+        GL.glBindVertexArray(self._array)
+        GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, indices.id)
+        offset = ctypes.c_void_p(12 * triangles.start)
+        GL_1_1.glDrawElements(GL.GL_TRIANGLES, 3 * len(triangles), GL.GL_UNSIGNED_INT, offset)
+        GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self.indices.id)
 
     def draw_runs(self, firsts: Ints, counts: Ints) -> None:
         """Draw several runs of the index buffer in one call."""

@@ -40,6 +40,8 @@ class Level:
         that a cell's centre point lies from its diagonal."""
         self.floors = np.zeros((self.cells, self.cells), np.float32)
         """The lowest point of each cell."""
+        self.detail = None if quality.rich else np.zeros((2, self.cells + 1, self.cells + 1), np.float32)
+        """How much the height and the brightness would change at each vertex if it were left out."""
         self.fresh_rows: slice | None = None  # shaded since they were last uploaded
         self._terrain, self._daylight, self._coarser = terrain, daylight, coarser
         self._natural = np.zeros((self.cells + 1 + 2 * HALO,) * 2, np.float32)
@@ -124,6 +126,8 @@ class Level:
         self.floors[first:last], self.blocks[:, first // BLOCK : last // BLOCK] = grids.bounds(
             own, coarse, self.step
         )
+        if self.detail is not None:
+            self.detail[:, rows] = grids.detail(own)
         waiting = self.fresh_rows or rows
         self.fresh_rows = slice(min(first, waiting.start), max(last + 1, waiting.stop))
 

@@ -1,9 +1,11 @@
 """The passes of the ground and the water: they choose the blocks in view, and a shader for each."""
 
 from functools import cache
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from OpenGL import GL
 
 from sim.arrays import Bools, Floats
@@ -13,12 +15,12 @@ from sim.render.ground import culling
 from sim.render.ground.clipmap import MOST_LEVELS, STRIP, Clipmap
 from sim.render.ground.grids import BAREST, DENSE_WOODS, HIGHEST, LOWEST
 from sim.render.ground.mesh import GroundMesh, Runs
-from sim.render.ground.occlusion import horizon_for
 from sim.render.ground.reflection import Outline
 from sim.render.ground.relief import open_sea
+from sim.render.ground.simplify import ALL_SOIL, THINNED_FROM, Simplifier
+from sim.render.ground.visibility import Visibility
 from sim.render.quality import Quality
 
-_ALL_SOIL = -0.6  # below this margin no pixel of a block is bare, however ragged the edge
 _CLEAR_REACH = 12.0  # m from the vehicle within which `fast` water shows what is in it
 _FAINT_WATER = 0.45  # its strength while the cells must be visible
 
@@ -27,7 +29,7 @@ class Part(NamedTuple):
     """Blocks that one shader draws."""
 
     flags: tuple[str, ...]
-    runs: Runs
+    triangles: Runs | range  # of the whole mesh, or of those that were chosen for this frame
 
 
 class Choice(NamedTuple):
@@ -51,31 +53,54 @@ def under_water(view: View, level: float | None) -> bool:
 class GroundPass:
     def __init__(self, quality: Quality) -> None:
         self._mesh = GroundMesh(2 * (quality.reach + STRIP))
-        self._rich = quality.rich
+        self._rich, self._simplifier = quality.rich, Simplifier(quality, self._mesh)
+        self._visibility = Visibility(self._mesh, quality.rich)
+        self._seen: object = None
+        self._made_for: object = None
         self._outline = None if quality.rich else Outline(2 * (quality.reach + STRIP))
         self._water_uniforms: dict[str, tuple[float, ...]] = {}
         self._shader = ("ground", "RICH") if quality.rich else ("ground_lean",)
         self._program = cache(
-            lambda *flags: Program(*flags, MOST_LEVELS=MOST_LEVELS, DENSE_WOODS=DENSE_WOODS)
+            lambda *flags: Program(
+                *flags, MOST_LEVELS=MOST_LEVELS, DENSE_WOODS=DENSE_WOODS, THINNED_FROM=THINNED_FROM
+            )
         )
 
     def choose(
-        self, clipmap: Clipmap, view: View, shadow_planes: Floats | None, cells_visible: bool
+        self,
+        clipmap: Clipmap,
+        view: View,
+        shadow_planes: Floats | None,
+        cells_visible: bool,
+        shade: NDArray[np.uint8],
     ) -> Choice:
+        """`shade` is the trees', as `Simplifier.follow` takes it."""
         mesh, level = self._mesh, clipmap.terrain.water_level
         mesh.follow(clipmap, view.origin)
-        seen, skyline = self._seen(clipmap, view)
+        self._visibility.follow(clipmap, view)
+        seen = self._visibility.blocks
         shadowed = np.zeros_like(seen[0])
         if shadow_planes is not None:
             shadowed = seen[0] & culling.in_shadow(clipmap.levels[0], view.origin, shadow_planes)
+        if level is not None and self._outline:
+            self._water_uniforms["skylinePlace"] = self._outline.follow(clipmap, view.origin)
 
         whole_bed = self._rich or cells_visible or view.cut is not None or under_water(view, level)
-        water = []
+        made_for = whole_bed, cells_visible, view.size, shadowed.tobytes()
+        if seen is not self._seen or made_for != self._made_for:
+            if not self._rich and not cells_visible:
+                self._simplifier.follow(clipmap.levels, view, shade)
+            self._seen, self._made_for = seen, made_for
+            self._choice = self._sort(clipmap, seen.copy(), shadowed, cells_visible, whole_bed)
+        return self._choice
+
+    def _sort(
+        self, clipmap: Clipmap, seen: Bools, shadowed: Bools, cells_visible: bool, whole_bed: bool
+    ) -> Choice:
+        mesh, level, water = self._mesh, clipmap.terrain.water_level, []
         if level is not None:
             wet = seen & (mesh.bounds[LOWEST] <= level)
-            water = [mesh.near_runs(wet[0], flat=wet[0]), mesh.far_runs(wet[1:])]
-            if self._outline:
-                self._water_uniforms["skylinePlace"] = self._outline.follow(clipmap, view.origin)
+            water = [mesh.near_runs(wet[0], flat=True), mesh.far_runs(wet[1:])]
             if not whole_bed:
                 seen[1:] &= mesh.bounds[HIGHEST, 1:] > level
         strength, sea = _FAINT_WATER if cells_visible else 1.0, float(open_sea(clipmap.terrain))
@@ -86,43 +111,32 @@ class GroundPass:
                 Part(("SHADOWED",), mesh.near_runs(shadowed)),
                 Part((), mesh.near_runs(seen[0] & ~shadowed)),
             ]
-            return Choice(near, [Part((), mesh.far_runs(seen[1:]))], water, see_through, skyline)
-        flat = None if cells_visible else culling.looks_flat(clipmap.levels[0], view)
-        return Choice(*self._lean_parts(clipmap, seen, shadowed, flat), water, see_through, skyline)
-
-    def _seen(self, clipmap: Clipmap, view: View) -> tuple[Bools, float | None]:
-        """The blocks in view and not behind a hill, and `Choice.skyline`."""
-        mesh, level = self._mesh, clipmap.terrain.water_level
-        lowest_top = -np.inf if level is None else level
-        lowest, highest = mesh.row_heights
-        seen = (
-            culling.in_view(clipmap.levels, np.array([lowest, np.maximum(highest, lowest_top)]), view)
-            & mesh.owned
-        )
-        # A GPU draws hidden ground sooner than Python can find it.
-        horizon = None if self._rich else horizon_for(clipmap.levels, mesh.floors, view)
-        if horizon is None:
-            return seen, None
-        levels, rows, columns = blocks = seen.nonzero()
-        seen[blocks] = ~horizon.hides(
-            levels, rows, columns, np.maximum(mesh.bounds[HIGHEST][blocks], lowest_top)
-        )
-        return seen, horizon.skyline
+            far = [Part((), mesh.far_runs(seen[1:]))]
+        else:
+            near, far = self._lean_parts(clipmap, seen, shadowed, cells_visible)
+        return Choice(near, far, water, see_through, self._visibility.skyline)
 
     def _lean_parts(
-        self, clipmap: Clipmap, seen: Bools, shadowed: Bools, flat: Bools | None
+        self, clipmap: Clipmap, seen: Bools, shadowed: Bools, cells_visible: bool
     ) -> tuple[list[Part], list[Part]]:
         """Near and far. Each block gets the cheapest shader that can draw it."""
         mesh, rest = self._mesh, seen[0] & ~shadowed
-        bare = seen & (mesh.bounds[BAREST] > _ALL_SOIL)
+        bare = seen & (mesh.bounds[BAREST] > ALL_SOIL)
         soil = ("NEAR", "SAND") if clipmap.terrain.land.biome.sandy else ("NEAR",)
-        near = [
-            Part(soil, mesh.near_runs(rest & ~bare[0], flat)),
-            Part((*soil, "BARE"), mesh.near_runs(rest & bare[0], flat)),
-            # Reading the shadow map can wait for all earlier drawing, so the threads are given work first.
-            Part((*soil, "SHADOWED", *["BARE"] * bool((bare[0] & shadowed).any())), mesh.near_runs(shadowed)),
-        ]
-        return near, [Part((), mesh.far_runs(seen[1:] & ~bare[1:])), Part(("BARE",), mesh.far_runs(bare[1:]))]
+        # Reading the shadow map can wait for all earlier drawing, so the threads are given work first.
+        flags = [soil, (*soil, "BARE"), (*soil, "SHADOWED", *["BARE"] * bool((bare[0] & shadowed).any()))]
+        near, far = [rest & ~bare[0], rest & bare[0], shadowed], [seen[1:] & ~bare[1:], bare[1:]]
+        triangles: list[Runs | range]
+        if cells_visible:
+            triangles = [*map(mesh.near_runs, near), *map(mesh.far_runs, far)]
+        else:
+            blocks = [*map(np.flatnonzero, near), *(np.flatnonzero(each) + rest.size for each in far)]
+            chosen, counts = self._simplifier.triangles(np.concatenate(blocks))
+            mesh.choose(chosen)
+            ends = np.append(0, counts.cumsum())[[0, *accumulate(map(len, blocks))]].tolist()
+            triangles = [range(*span) for span in pairwise(ends)]
+        parts = [Part(*each) for each in zip([*flags, (), ("BARE",)], triangles, strict=True)]
+        return parts[: len(near)], parts[len(near) :]
 
     def draw_near(self, choice: Choice, wireframe: bool) -> None:
         """With back faces: the border has slivers, which would leave pinholes if they were culled."""
@@ -151,9 +165,9 @@ class GroundPass:
 
     def _draw(self, parts: list[Part], *flags: str) -> None:
         with enabled(GL.GL_CLIP_DISTANCE0):
-            for part in parts:
-                if len(part.runs[0]):
-                    self._program(*self._shader, *part.flags, *flags).use(windows=self._mesh.windows)
-                    self._mesh.draw(part.runs)
+            for own_flags, triangles in parts:
+                if len(triangles if isinstance(triangles, range) else triangles[0]):
+                    self._program(*self._shader, *own_flags, *flags).use(windows=self._mesh.windows)
+                    self._mesh.draw(triangles)
                     if not self._rich:
                         flush()

@@ -6,10 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.arrays import Floats
-from sim.render.ground.relief import HEIGHT, MARGINS, WOODS
+from sim.render.ground.relief import HEIGHT, MARGINS, MOTTLE, SLOPE_EAST, WOODS
 
 LOWEST, HIGHEST, BAREST, TWIST = range(4)
 DENSE_WOODS = 0.62  # distant woods denser than this are drawn as a canopy with an edge
+# Roughly how much a unit of each field from SLOPE_EAST to WOODS changes the brightness.
+_TINTING = np.array([0.6, 0.6, 0.35, 0.15, 0.25, 0.3], np.float32)[:, None, None]
 
 
 def moved(grid: NDArray[Any], east: int, north: int, blank: float) -> NDArray[Any]:
@@ -32,6 +34,17 @@ def doubled(coarse: Floats) -> Floats:
     fine[:, 1::2, ::2] = (coarse[:, :-1] + coarse[:, 1:]) / 2
     fine[:, 1::2, 1::2] = (coarse[:, :-1, :-1] + coarse[:, 1:, 1:]) / 2
     return fine
+
+
+def unevenness(fine: Floats) -> Floats:
+    """How far each value is from what a mesh of every second row and column would have there."""
+    return abs(fine - doubled(fine[:, ::2, ::2]))
+
+
+def detail(own: Floats) -> tuple[Floats, Floats]:
+    """`Level.detail`."""
+    lost = unevenness(own[:MOTTLE])
+    return lost[HEIGHT], (lost[SLOPE_EAST:] * _TINTING).sum(axis=0)
 
 
 def bounds(own: Floats, coarse: Floats, step: int) -> tuple[Floats, Floats]:

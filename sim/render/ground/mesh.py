@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.arrays import Bools, Floats, Ints
-from sim.render.gpu.gl import Mesh
+from sim.render.gpu.buffers import Buffer, Mesh
 from sim.render.ground.clipmap import BLOCK, Clipmap, Level
 from sim.render.ground.relief import FIELDS
 from sim.terrain.edits import Box
@@ -26,6 +26,7 @@ class GroundMesh:
         self._cells = cells  # a side of each level
         self._slot = (cells + 1) ** 2  # vertices
         self._mesh = Mesh((4,) * (_STRIDE // 4))
+        self._chosen = Buffer()  # triangles that are picked anew for each frame
         self._folded_at: dict[int, Box] = {}  # the border that each level's triangles are made for
         self._room = 0  # levels that the buffers can hold
         self._boxes: list[Box] = []
@@ -53,21 +54,25 @@ class GroundMesh:
         )
         """The shaders' uniform of that name."""
 
-    def near_runs(self, blocks: Bools, flat: Bools | None = None) -> Runs:
-        """For a mask over the first level's blocks. Those that are `flat` get two triangles a cell."""
-        if flat is None:
-            return _runs(blocks, 12, 0)
-        firsts, counts = zip(
-            _runs(blocks & ~flat, 12, 0), _runs(blocks & flat, 6, self._first_index(0)), strict=True
-        )
-        return np.concatenate(firsts), np.concatenate(counts)
+    def near_runs(self, blocks: Bools, flat: bool = False) -> Runs:
+        """For a mask over the first level's blocks. If they are `flat`, a cell has two triangles."""
+        return _runs(blocks, 6, self._first_index(0)) if flat else _runs(blocks, 12, 0)
 
     def far_runs(self, blocks: Bools) -> Runs:
         """For a mask over the blocks of all the other levels."""
         return _runs(blocks, 6, self._first_index(1))
 
-    def draw(self, runs: Runs) -> None:
-        self._mesh.draw_runs(*runs)
+    def choose(self, triangles: NDArray[np.uint32]) -> None:
+        self._chosen.fill(triangles)
+
+    def draw(self, triangles: Runs | range) -> None:
+        """Runs of the whole mesh, or a range of the chosen triangles."""
+        if isinstance(triangles, range):
+            self._mesh.draw_span(self._chosen, triangles)
+            return
+        for level, border in enumerate(self.borders):
+            self._fold_border(level, border)
+        self._mesh.draw_runs(*triangles)
 
     def _upload(self, slot: int, level: Level) -> None:
         if rows := level.fresh_rows:
@@ -85,13 +90,16 @@ class GroundMesh:
         self.floors = np.array([level.floors for level in levels])
         self.owned = np.zeros(self.bounds.shape[1:], bool)
         """The blocks that each level draws: those within its reach, and beyond that of the finer one."""
-        for number, (level, box) in enumerate(zip(levels, self._boxes, strict=True)):
-            border = _in_window(level, box)
-            self._fold_border(number, border)
+        self.borders = [_in_window(level, box) for level, box in zip(levels, self._boxes, strict=True)]
+        self.holes = [
+            _in_window(level, [side // 2 for side in finer])
+            for level, finer in zip(levels[1:], self._boxes, strict=False)
+        ]
+        """Where the finer level lies, in each level but the first."""
+        for number, border in enumerate(self.borders):
             self.owned[number][_blocks_in(border)] = True
-            if number:
-                finer = _in_window(level, [side // 2 for side in self._boxes[number - 1]])
-                self.owned[number][_blocks_in(finer)] = False
+        for number, hole in enumerate(self.holes, 1):
+            self.owned[number][_blocks_in(hole)] = False
         self.row_heights = np.array([self.bounds[0].min(axis=-1), self.bounds[1].max(axis=-1)])
 
     def _make_room(self, levels: int) -> None:

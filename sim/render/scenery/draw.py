@@ -22,7 +22,7 @@ _EARLY = 0.7  # staleness from which a layer may be chosen again before it must
 
 class SceneryPass:
     def __init__(self, quality: Quality) -> None:
-        self._program, self._shade, self._rich = Program("scenery"), ShadeMap(), quality.rich
+        self._program, self.shade, self._rich = Program("scenery"), ShadeMap(), quality.rich
         self._layers = [LayerBatches(layer) for layer in layers.layers_for(quality.rich)]
         self._see_through = LayerBatches(layers.see_through(quality.rich))
         self._stumps = LayerBatches(layers.stumps(quality.rich))
@@ -39,7 +39,7 @@ class SceneryPass:
         now, sliced = Viewpoint(view), view.cut is not None
         renewed = self._streams is None or not self._streams.suit(clipmap)
         if self._streams is None or renewed:
-            self._streams = Streams(clipmap, [each.layer for each in self._layers], self._shade, self._rich)
+            self._streams = Streams(clipmap, [each.layer for each in self._layers], self.shade, self._rich)
         self._streams.cast_shade(not bare)
         changed = self._streams.follow(now.origin[0], now.origin[1], work_ahead=not busy)
         for each in (*self._layers, self._casters):

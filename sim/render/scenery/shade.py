@@ -30,16 +30,21 @@ class ShadeMap:
 
     def clear(self) -> None:
         self._texture.write(np.zeros((SIDE, SIDE, 4), np.uint8))
+        self.sun_taken = np.zeros((0, 0), np.uint8)
+        """A copy of the texture's first channel. It is empty until something is painted."""
 
     def paint(self, solids: Floats, sun: Floats, a: Ints, b: Ints) -> list[NDArray[Any]]:
         """Paint the chunks at CHUNK * (a, b), from the rows of all that stands near them."""
         patches, painted = _patches(solids, sun), []
         x, y, across, along = patches[:4]
+        if not self.sun_taken.size:
+            self.sun_taken = np.zeros((SIDE, SIDE), np.uint8)
         for west, south in zip((a * CHUNK).tolist(), (b * CHUNK).tolist(), strict=True):
             reach = CHUNK / 2 + np.maximum(across, along)
             near = (abs(x - west - CHUNK / 2) < reach) & (abs(y - south - CHUNK / 2) < reach)
             painted.append(_texels(patches[:, near], west, south))
             self._texture.write(painted[-1], west % SIDE, south % SIDE)
+            self.sun_taken[south % SIDE :, west % SIDE :][:CHUNK, :CHUNK] = painted[-1][..., 0]
         return painted
 
 

@@ -8,6 +8,7 @@ from OpenGL import GL
 
 from sim.arrays import Floats
 from sim.meshes.cockpit import Cockpit, driver_seat
+from sim.meshes.facets import with_facet_normals
 from sim.meshes.model import rigged
 from sim.render.gpu.gl import Mesh, Program, Texture, translucent
 from sim.render.quality import Quality
@@ -30,9 +31,9 @@ def blend_nearest_surface(draw: Callable[[], None]) -> None:
 
 class VehiclePass:
     def __init__(self, quality: Quality) -> None:
-        self._program = Program("vehicle", *["RICH"] * quality.rich)
+        self._program = Program("vehicle", "RICH" if quality.rich else "FACETS")
         self._silhouette = Program("vehicle", "SILHOUETTE")
-        self._mesh, self._shadow_mesh, self._cockpit_mesh = Mesh((4, 4)), Mesh((4, 4)), Mesh((4, 4))
+        self._mesh, self._shadow_mesh, self._cockpit_mesh = Mesh((4, 4, 3)), Mesh((4, 4)), Mesh((4, 4, 3))
         self._matrices = Texture("joints", "float", (3, 1), smooth=False)
         self._vehicle: Vehicle | None = None
         self._cockpit: Cockpit | None = None  # made when the eye first enters the cabin
@@ -43,7 +44,7 @@ class VehiclePass:
         if snapshot.vehicle is not self._vehicle:
             self._vehicle, self._cockpit = snapshot.vehicle, None
             self._joints, self._model = rigged(snapshot.vehicle)
-            self._mesh.fill(self._model.vertices, self._model.triangles)
+            self._mesh.fill(*with_facet_normals(self._model.vertices, self._model.triangles))
             self._shadow_mesh.fill(self._model.vertices, self._model.shadow_triangles)
             self._matrices.resize((3, self._joints.count + Cockpit.JOINTS))
         self._rotation = snapshot.pose.rotation
@@ -86,5 +87,5 @@ class VehiclePass:
             return None
         if self._cockpit is None:
             self._cockpit = Cockpit(seat.eye, seat.cabin, first_joint=self._joints.count)
-            self._cockpit_mesh.fill(self._cockpit.vertices, self._cockpit.triangles)
+            self._cockpit_mesh.fill(*with_facet_normals(self._cockpit.vertices, self._cockpit.triangles))
         return self._cockpit

@@ -93,7 +93,7 @@ def test_the_zoomed_out_top_view_is_as_sharp_at_its_edge_as_in_the_middle(screen
 
 @pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
 def test_leaving_out_hidden_ground_changes_no_pixel(screen, monkeypatch):
-    from sim.render.ground import draw
+    from sim.render.ground import visibility
 
     terrain, saved = sim.PerlinTerrain(7, "mountains"), []
     session = session_on(terrain)
@@ -103,11 +103,14 @@ def test_leaving_out_hidden_ground_changes_no_pixel(screen, monkeypatch):
         session.view.camera.snap()
         view = session.look(1, 0, (240, 150)).view
         pictures, triangles = [], []
-        for horizon_for in (draw.horizon_for, lambda *_: None):
+        for horizon_for in (visibility.horizon_for, lambda *_: None):
             with monkeypatch.context() as patch:
-                patch.setattr(draw, "horizon_for", horizon_for)
+                patch.setattr(visibility, "horizon_for", horizon_for)
+                patch.setattr(visibility, "_MOVE", -1e-9)  # so that it looks again
                 pictures.append(scene_pixels(screen, session, view, see_through=True))
-            triangles.append(sum(part.runs[1].sum() for part in screen.frame_renderer.renderer._blocks.far))
+            triangles.append(
+                sum(part.triangles[1].sum() for part in screen.frame_renderer.renderer._blocks.far)
+            )
         assert np.abs(pictures[0] - pictures[1]).max() <= 1
         saved.append(1 - triangles[0] / triangles[1])
     assert np.mean(saved) > 0.2
