@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from sim.app.runs.recording import following_ticks
 from sim.app.session.notices import say
 from sim.app.session.session import Session
 from sim.meshes.gltf.drive import export_drive
 from sim.terrain.ground import Terrain
-from sim.world import TICK, FleetState, State
-from sim.world.member import MemberState
+from sim.world import TICK, FleetState
 
 _MOST_WHEEL_TICKS = 2_000_000  # they are held in memory: two hours of a car, or 17 minutes of eight
 
@@ -23,19 +23,17 @@ def exporting_drive(session: Session, path: Path) -> Iterator[None]:
     drives: dict[Terrain, list[FleetState]] = {}
     room = _MOST_WHEEL_TICKS
 
-    def record(state: State) -> None:
+    def record(fleet: FleetState) -> None:
         nonlocal room
         if room > 0:
-            fleet = state.fleet if isinstance(state, MemberState) else state._fleet
             drives.setdefault(session.world.terrain, []).append(fleet)
             room -= len(fleet) * len(fleet.vehicle.wheels)
             if room <= 0:
                 session.notices.warn(f"{path} is as long as an export can be, so the rest is not recorded")
 
-    record(session.world.state)
-    session.playback.listeners.append(record)
     try:
-        yield
+        with following_ticks(session, record):
+            yield
     finally:
         terrain, states = max(drives.items(), key=lambda drive: len(drive[1]))
         if sum(len(each) > 1 for each in drives.values()) > 1:

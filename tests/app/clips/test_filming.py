@@ -6,6 +6,7 @@ import signal
 import struct
 import subprocess
 import sys
+import time
 from itertools import cycle
 from pathlib import Path
 
@@ -111,6 +112,7 @@ def test_a_clip_that_is_cut_short_is_whole_or_absent(stop, left):
         command, stderr=subprocess.PIPE, env=environment(), start_new_session=True
     ) as process:
         assert process.stderr.readline().startswith(b"Recording")
+        time.sleep(0.5)  # so that ffmpeg is at work
         os.killpg(process.pid, getattr(signal, stop))  # the whole group, as a terminal does
     assert [path.name for path in Path().iterdir()] == left
     for name in left:
