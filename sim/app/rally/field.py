@@ -21,6 +21,7 @@ from sim.world import TICK, Controls, Fleet
 COUNTDOWN = round(3 / TICK)  # ticks
 HOLD = round(2 / TICK)  # ticks that a recovery costs, besides the way back
 PACES = (1.0, 0.76, 0.86, 0.97, 0.7, 0.92, 0.81, 0.73)  # by place on the grid, so that some must overtake
+_CAUTION = 0.75  # of its pace that the autopilot keeps for each failure
 _LOOK_EVERY = 4  # ticks; the autopilot costs as much as the step itself, and need not look as often
 _BRAKED = np.array([[float(name == "brake")] for name in CONTROLS])
 _LEEWAY = 1.0  # m outside a post that still counts, since a vehicle is wide
@@ -35,6 +36,7 @@ class Standings:
     splits: Floats  # (vehicles, gates): the clock at each gate; infinite until then
     held_until: Ints  # tick
     recoveries: Ints
+    failures: Ints  # recoveries since the last gate
 
     @property
     def finished(self) -> Bools:
@@ -47,7 +49,7 @@ class Field:
     def __init__(self, terrain: Terrain, stages: Sequence[Stage], rivals: int) -> None:
         grids = [stage.grid[: rivals + 1] for stage in stages]
         self.stages = [stage for stage, grid in zip(stages, grids, strict=True) for _ in grid]
-        self._paces = [pace for grid in grids for pace in PACES[: len(grid)]]
+        self._paces = np.concatenate([PACES[: len(grid)] for grid in grids])
         x, y, yaw = np.concatenate(grids).T
         self.fleet = Fleet(terrain, stages[0].vehicle, x, y, yaw, gravity="vertical", collide=len(x) > 1)
 
@@ -61,11 +63,10 @@ class Field:
             ]
         )  # (vehicles, gates, 5): x, y, yaw, width, and metres along the route
         splits, self._everyone = np.where(numbers > 0, np.inf, 0.0), np.arange(len(x))
-        self.standings = Standings(
-            (numbers <= 0).sum(axis=1), splits, np.full(len(x), COUNTDOWN), np.zeros(len(x), int)
-        )
+        none = np.zeros(len(x), int)
+        self.standings = Standings((numbers <= 0).sum(axis=1), splits, none + COUNTDOWN, none, none)
         self._pilot: Autopilot | None = None
-        self._piloted = self._everyone >= 0
+        self._orders: object = None  # all that decided how the pilot was made
         self._wanted, self._allowed = np.zeros((2, len(CONTROLS), len(x)))
         self._controls = Controls()
 
@@ -99,7 +100,8 @@ class Field:
         x, y, yaw, *_ = self._gates[self._everyone, standings.next_gate - 1].T
         self.fleet.place(x, y, yaw, which=which)
         held_until = np.where(which, self.fleet.state.ticks + HOLD, standings.held_until)
-        self.standings = replace(standings, held_until=held_until, recoveries=standings.recoveries + which)
+        recoveries, failures = standings.recoveries + which, standings.failures + which
+        self.standings = replace(standings, held_until=held_until, recoveries=recoveries, failures=failures)
 
     def _next_gates(self) -> Floats:
         """Shape (5, vehicles). After the finish it is the last gate."""
@@ -107,16 +109,18 @@ class Field:
 
     def _ask_the_autopilot(self, drives_all: bool, held: Bools) -> None:
         """And recover those of its vehicles that are stuck, or have missed a gate."""
-        if self._pilot is None or self._piloted[0] != drives_all:
-            self._piloted = (self._everyone > 0) | drives_all
-            routes = [stage.route for stage in self.stages]
-            self._pilot = Autopilot(routes, pace=self._paces, overtake=True, active=self._piloted)
+        piloted = (self._everyone > 0) | drives_all
+        # After a recovery it goes more slowly up to the next gate, or it would fail in the same way again.
+        paces = self._paces * _CAUTION ** (np.minimum(self.standings.failures, 3) * piloted)
+        if self._pilot is None or self._orders != (drives_all, *paces):
+            self._orders, routes = (drives_all, *paces), [stage.route for stage in self.stages]
+            self._pilot = Autopilot(routes, pace=paces, overtake=True, active=piloted)
         pilot = self._pilot
         controls = pilot.controls(self.fleet)
         for row, name in zip(self._wanted, CONTROLS, strict=True):
             row[:] = getattr(controls, name)
         lost = pilot.stuck | pilot.arrived | (pilot.progress > self._next_gates()[4] + _MISSED_BY)
-        if (lost := lost & self._piloted & ~held & ~self.standings.finished).any():
+        if (lost := lost & piloted & ~held & ~self.standings.finished).any():
             self.send_back(lost)
 
     def _pass_gates(self, before: Points) -> None:
@@ -130,4 +134,5 @@ class Field:
             splits, next_gate = standings.splits.copy(), standings.next_gate.copy()
             splits[crossed, next_gate[crossed]] = self.clock - early * TICK
             next_gate[crossed] += 1
-            self.standings = replace(standings, splits=splits, next_gate=next_gate)
+            failures = standings.failures * (next_gate == standings.next_gate)
+            self.standings = replace(standings, splits=splits, next_gate=next_gate, failures=failures)

@@ -29,6 +29,7 @@ _SHORTEST = 160.0  # m of line; less is no stage
 _SMALL = 0.8 * SIDE  # m; a map that is no larger gets a loop
 _WORK = 6000.0  # m of line that may be grown; a new area counts as the length that takes as long
 _TOO_RISKY = 10.0  # see `risk`; it is infinite where the rule is broken
+_WANTED_MARGIN = 1.5 * TIP_MARGIN  # by which lines are grown, so that few fail the rule by a bump
 _EASING = 4.0  # m over which the joins between arcs are evened out
 
 
@@ -71,10 +72,11 @@ def lay_stage(terrain: Terrain, vehicle: Vehicle, number: int, progress: Progres
 
 def _paths(costs: Costs, number: int, length: float, loop: bool) -> Iterator[Path]:
     """Paths that keep the rule. Where a line breaks it, the next is grown alike but avoids those places."""
-    places = cycle(corners(costs, number))
-    area, fresh_starts, work = Area(costs, next(places)), 0, 0.0
+    wary = Costs(costs.terrain, costs.vehicle, _WANTED_MARGIN, costs.pause, 0)
+    places = cycle(corners(wary, number))
+    area, fresh_starts, work = Area(wary, next(places)), 0, 0.0
     while work < _WORK:
-        line = grow_line(costs, area, np.random.default_rng([number, fresh_starts]), length, loop)
+        line = grow_line(wary, area, np.random.default_rng([number, fresh_starts]), length, loop)
         line, faults = resampled(line, SPACING), np.zeros(0, np.int64)
         metres = len(line) * SPACING
         if metres >= _SHORTEST:
@@ -87,7 +89,7 @@ def _paths(costs: Costs, number: int, length: float, loop: bool) -> Iterator[Pat
         if metres < length / 2 or not len(faults):
             fresh_starts += 1
             if (corner := next(places)) != area.corner:
-                area, work = Area(costs, corner), work + 2 * SIDE
+                area, work = Area(wary, corner), work + 2 * SIDE
 
 
 def _longest_between(path: Path, faults: Ints) -> Path:
