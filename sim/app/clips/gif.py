@@ -50,7 +50,9 @@ class GifEncoder(Encoder):
             "disposal": 1,
             "include_color_table": True,
         }
-        self._spool.write(b"".join(GifImagePlugin.getdata(picture, (0, 0), **options)))
+        pieces = GifImagePlugin.getdata(picture, (0, 0), **options)
+        self._spool.writelines(pieces)
+        pieces.clear()  # Pillow holds this list in a cycle, which only the garbage collector would free
 
     def write(self, file: BinaryIO) -> None:
         file.write(b"GIF89a" + struct.pack("<HHBBB", *self._size, 0x70, 0, 0) + _LOOP_FOR_EVER)

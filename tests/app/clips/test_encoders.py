@@ -1,5 +1,6 @@
 """Each format, read back by Pillow or by ffmpeg."""
 
+import gc
 import subprocess
 import tracemalloc
 from contextlib import closing
@@ -79,6 +80,7 @@ def test_a_longer_clip_takes_no_more_memory(suffix):
             for number in range(60):
                 clip.add(np.roll(noise, number, axis=0))
             clip._wait()
+            gc.collect()  # Pillow makes a small class for each GIF frame
             held.append(tracemalloc.get_traced_memory()[0])
         tracemalloc.stop()
     assert held[1] - held[0] < 40_000  # 60 frames are over 100 kB in any format
