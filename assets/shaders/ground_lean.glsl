@@ -1,6 +1,7 @@
 // The ground for a software rasteriser, where one texture read a pixel costs a third of the frame.
 // All light is worked out at the vertices. A pixel only adds grain (NEAR), picks between soil and bare
 // ground and shows the rock's strata and facets (BARE), and looks up the vehicle's shadow (SHADOWED).
+// NO_ROCK is for distant woods, dirt and beach alone.
 #include "land.glsl"
 #include "noise.glsl"
 
@@ -118,7 +119,10 @@ void main() {
     speckle = valueNoise(grainPlace.xy) * grainPlace.z;
 #endif
 
-#ifdef BARE
+#ifdef NO_ROCK
+    float exposed = 5.0 * bare.w + 3.5 * speckle;
+    lit = mix(lit, bare.rgb * (1.0 + treetops * speckle * STRATA_TINT), clamp(exposed + 0.5, 0.0, 1.0));
+#elif defined(BARE)
 #ifdef NEAR
     float layer = crag.x * strata(place.w * STRATA.x) + crag.y * strata(place.w * STRATA.y);
     float exposed = 5.0 * bare.w + 22.0 * speckle;

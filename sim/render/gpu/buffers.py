@@ -33,7 +33,8 @@ class Buffer:
 class Mesh:
     """Triangles from float32 rows. A layout lists the size of each attribute, in location order."""
 
-    def __init__(self, layout: Sequence[int], instance_layout: Sequence[int] = ()) -> None:
+    def __init__(self, layout: Sequence[int], instance_layout: Sequence[int] = (), divisor: int = 1) -> None:
+        """With a `divisor` of 0, `instances` has a row for each vertex."""
         self._array = new_object("VertexArrays")
         self.vertices, self.instances, self.indices = Buffer(), Buffer(), Buffer()
         self._count = 0
@@ -41,15 +42,13 @@ class Mesh:
         GL.glBindVertexArray(self._array)
         GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self.indices.id)
         location = 0
-        for divisor, (buffer, sizes) in enumerate(
-            ((self.vertices, layout), (self.instances, instance_layout))
-        ):
+        for buffer, sizes, step in ((self.vertices, layout, 0), (self.instances, instance_layout, divisor)):
             GL.glBindBuffer(GL.GL_ARRAY_BUFFER, buffer.id)
             for index, size in enumerate(sizes):
                 offset = ctypes.c_void_p(4 * sum(sizes[:index]))
                 GL.glEnableVertexAttribArray(location)
                 GL.glVertexAttribPointer(location, size, GL.GL_FLOAT, False, 4 * sum(sizes), offset)
-                GL.glVertexAttribDivisor(location, divisor)
+                GL.glVertexAttribDivisor(location, step)
                 location += 1
 
     def fill(self, vertices: ArrayLike, triangles: ArrayLike | None = None) -> None:
@@ -79,13 +78,15 @@ class Mesh:
         else:
             GL.glDrawArraysInstanced(GL.GL_TRIANGLES, 0, self._count, copies)
 
-    def draw_span(self, indices: Buffer, triangles: range) -> None:
-        """Draw some of the triangles of another index buffer than the mesh's own."""
+    def draw_span(self, triangles: range, indices: Buffer | None = None) -> None:
+        """Draw some of the mesh's own triangles, or of those in another index buffer."""
         GL.glBindVertexArray(self._array)
-        GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, indices.id)
+        if indices:
+            GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, indices.id)
         offset = ctypes.c_void_p(12 * triangles.start)
         GL_1_1.glDrawElements(GL.GL_TRIANGLES, 3 * len(triangles), GL.GL_UNSIGNED_INT, offset)
-        GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self.indices.id)
+        if indices:
+            GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self.indices.id)
 
     def draw_runs(self, firsts: Ints, counts: Ints) -> None:
         """Draw several runs of the index buffer in one call."""

@@ -35,9 +35,9 @@ class Level:
         self.west = self.south = 2**62  # the window's first corner, in cells; nowhere yet
         self.vertices = np.zeros((self.cells + 1, self.cells + 1, 2, FIELDS), np.float32)
         """[row, column, own or coarser, field]"""
-        self.blocks = np.zeros((4, self.cells // BLOCK, self.cells // BLOCK), np.float32)
-        """Each block's LOWEST and HIGHEST point; BAREST, the largest of its margins; and TWIST, the furthest
-        that a cell's centre point lies from its diagonal."""
+        self.blocks = np.zeros((5, self.cells // BLOCK, self.cells // BLOCK), np.float32)
+        """Each block's LOWEST and HIGHEST point; BAREST, the largest of its margins; ROCKIEST, that of rock
+        or snow; and TWIST, the furthest that a cell's centre point lies from its diagonal."""
         self.floors = np.zeros((self.cells, self.cells), np.float32)
         """The lowest point of each cell."""
         self.detail = None if quality.rich else np.zeros((2, self.cells + 1, self.cells + 1), np.float32)

@@ -13,7 +13,7 @@ from sim.render.camera.view import View
 from sim.render.gpu.gl import Program, depth_kept, enabled, flush, premultiplied
 from sim.render.ground import culling
 from sim.render.ground.clipmap import MOST_LEVELS, STRIP, Clipmap
-from sim.render.ground.grids import BAREST, DENSE_WOODS, HIGHEST, LOWEST
+from sim.render.ground.grids import BAREST, DENSE_WOODS, HIGHEST, LOWEST, ROCKIEST
 from sim.render.ground.mesh import GroundMesh, Runs
 from sim.render.ground.reflection import Outline
 from sim.render.ground.relief import open_sea
@@ -21,6 +21,7 @@ from sim.render.ground.simplify import ALL_SOIL, THINNED_FROM, Simplifier
 from sim.render.ground.visibility import Visibility
 from sim.render.quality import Quality
 
+_NO_ROCK = -0.75  # below this margin, rock and snow do not even tint the other layers
 _CLEAR_REACH = 12.0  # m from the vehicle within which `fast` water shows what is in it
 _FAINT_WATER = 0.45  # its strength while the cells must be visible
 
@@ -125,7 +126,9 @@ class GroundPass:
         soil = ("NEAR", "SAND") if clipmap.terrain.land.biome.sandy else ("NEAR",)
         # Reading the shadow map can wait for all earlier drawing, so the threads are given work first.
         flags = [soil, (*soil, "BARE"), (*soil, "SHADOWED", *["BARE"] * bool((bare[0] & shadowed).any()))]
-        near, far = [rest & ~bare[0], rest & bare[0], shadowed], [seen[1:] & ~bare[1:], bare[1:]]
+        rocky = bare[1:] & (mesh.bounds[ROCKIEST, 1:] > _NO_ROCK)
+        near = [rest & ~bare[0], rest & bare[0], shadowed]
+        far = [seen[1:] & ~bare[1:], bare[1:] & ~rocky, rocky]
         triangles: list[Runs | range]
         if cells_visible:
             triangles = [*map(mesh.near_runs, near), *map(mesh.far_runs, far)]
@@ -135,7 +138,7 @@ class GroundPass:
             mesh.choose(chosen)
             ends = np.append(0, counts.cumsum())[[0, *accumulate(map(len, blocks))]].tolist()
             triangles = [range(*span) for span in pairwise(ends)]
-        parts = [Part(*each) for each in zip([*flags, (), ("BARE",)], triangles, strict=True)]
+        parts = [Part(*each) for each in zip([*flags, (), ("BARE", "NO_ROCK"), ("BARE",)], triangles, strict=True)]
         return parts[: len(near)], parts[len(near) :]
 
     def draw_near(self, choice: Choice, wireframe: bool) -> None:

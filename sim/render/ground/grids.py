@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sim.arrays import Floats
 from sim.render.ground.relief import HEIGHT, MARGINS, MOTTLE, SLOPE_EAST, WOODS
 
-LOWEST, HIGHEST, BAREST, TWIST = range(4)
+LOWEST, HIGHEST, BAREST, ROCKIEST, TWIST = range(5)
 DENSE_WOODS = 0.62  # distant woods denser than this are drawn as a canopy with an edge
 # Roughly how much a unit of each field from SLOPE_EAST to WOODS changes the brightness.
 _TINTING = np.array([0.6, 0.6, 0.35, 0.15, 0.25, 0.3], np.float32)[:, None, None]
@@ -50,10 +50,12 @@ def detail(own: Floats) -> tuple[Floats, Floats]:
 def bounds(own: Floats, coarse: Floats, step: int) -> tuple[Floats, Floats]:
     """`Level.floors` and `Level.blocks`. A vertex lies anywhere between its own and its coarser values."""
     z = own[HEIGHT]
-    barest = np.maximum(own[MARGINS:].max(axis=0), coarse[MARGINS:].max(axis=0))
+    dirt, beach, rock, snow = np.maximum(own[MARGINS:], coarse[MARGINS:])
+    rockiest = np.maximum(rock, snow)
+    barest = np.maximum(np.maximum(dirt, beach), rockiest)
     if step >= 8:  # from here on, dense woods are a layer like the others
         barest = np.maximum(barest, 4 * (np.maximum(own[WOODS], coarse[WOODS]) - DENSE_WOODS))
-    most = np.array([-np.minimum(z, coarse[HEIGHT]), np.maximum(z, coarse[HEIGHT]), barest])
+    most = np.array([-np.minimum(z, coarse[HEIGHT]), np.maximum(z, coarse[HEIGHT]), barest, rockiest])
     most = np.maximum(most[:, :-1], most[:, 1:])
     twist = abs(z[:-1, :-1] + z[1:, 1:] - z[1:, :-1] - z[:-1, 1:]) / 4
     cells = np.array([*np.maximum(most[..., :-1], most[..., 1:]), twist])

@@ -68,7 +68,7 @@ class GroundMesh:
     def draw(self, triangles: Runs | range) -> None:
         """Runs of the whole mesh, or a range of the chosen triangles."""
         if isinstance(triangles, range):
-            self._mesh.draw_span(self._chosen, triangles)
+            self._mesh.draw_span(triangles, self._chosen)
             return
         for level, border in enumerate(self.borders):
             self._fold_border(level, border)
@@ -86,7 +86,7 @@ class GroundMesh:
 
     def _share_out(self, levels: list[Level]) -> None:
         self.bounds = np.stack([level.blocks for level in levels], axis=1)
-        """`Level.blocks` of all the levels, shape (4, levels, rows, columns)."""
+        """`Level.blocks` of all the levels, shape (5, levels, rows, columns)."""
         self.floors = np.array([level.floors for level in levels])
         self.owned = np.zeros(self.bounds.shape[1:], bool)
         """The blocks that each level draws: those within its reach, and beyond that of the finer one."""

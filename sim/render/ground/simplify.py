@@ -20,7 +20,7 @@ from sim.render.ground.grids import BAREST, TWIST, unevenness
 from sim.render.ground.mesh import GroundMesh
 from sim.render.quality import Quality
 
-ALL_SOIL = -0.6  # below this margin no pixel of a block is bare, however ragged the edge
+ALL_SOIL = -0.46  # below this margin no pixel of a block is bare, however ragged the edge
 THINNED_FROM = 22.0  # m from the eye; the shader has smoothed its own mottling by then
 _UNDER_THE_VEHICLE = 6.0  # m each way, in which the shader darkens the ground
 _UNSEEN_SHIFT = 0.8  # pixels

@@ -17,6 +17,7 @@ from sim.terrain.scenery.biomes import OAK
 _TURN = 0.08  # rad that the view may turn before copies are chosen again
 _MOVE = 0.03  # and how far it may move, as a share of the layer's reach
 _LEAST_MOVE = 2.0  # m
+_SMALL = 32  # vertices
 _NO_PLANE = (0.0, 0.0, 0.0, 1e3)
 _MAP_LIKE = (170.0, 300.0)  # m to the top of a picture from above, over which all trees shrink away
 
@@ -36,29 +37,44 @@ class Viewpoint:
 
 
 class Batch:
-    """Copies of one model, which is built when it is first needed."""
+    """Copies of one model, which is built when it is first needed.
 
-    def __init__(self, build: Callable[[], Prop]) -> None:
-        self._build, self.copies = build, 0
+    A software rasteriser sets each instance up on its own, which costs more than a small model's vertices.
+    So with `merge`, the copies of a small model are laid end to end in one mesh.
+    """
+
+    def __init__(self, build: Callable[[], Prop], merge: bool) -> None:
+        self._build, self._merge, self.copies = build, merge, 0
         self._mesh: Mesh | None = None
+        self._room = 0  # copies in the merged mesh
 
     def fill(self, copies: Floats) -> None:
         self.copies = len(copies)
-        if self.copies:
-            if self._mesh is None:
-                model, self._mesh = self._build(), Mesh((4, 3, 3), (4, 4, 4, 1))
-                self._mesh.fill(model.vertices, model.triangles)
-            self._mesh.instances.fill(copies)
+        if not self.copies:
+            return
+        if self._mesh is None:
+            self._model = self._build()
+            self._merge &= len(self._model.vertices) <= _SMALL
+            self._mesh = Mesh((4, 3, 3), (4, 4, 4, 1), divisor=not self._merge)
+            self._mesh.fill(self._model.vertices, self._model.triangles)
+        vertices, triangles = self._model.vertices, self._model.triangles
+        if self._merge and self.copies > self._room:
+            self._room = 2 * self.copies
+            firsts = np.arange(self._room)[:, None, None] * len(vertices)
+            self._mesh.fill(np.tile(vertices, (self._room, 1)), triangles + firsts)
+        self._mesh.instances.fill(copies.repeat(len(vertices), axis=0) if self._merge else copies)
 
     def draw(self) -> None:
-        if self._mesh:
+        if self._mesh and self.copies and self._merge:
+            self._mesh.draw_span(range(self.copies * len(self._model.triangles)))
+        elif self._mesh:
             self._mesh.draw_copies(self.copies)
 
 
 class LayerBatches:
-    def __init__(self, layer: Layer) -> None:
+    def __init__(self, layer: Layer, merge: bool = False) -> None:
         self.layer = layer
-        self._batches = [Batch(build) for build in layer.models.values()]
+        self._batches = [Batch(build, merge) for build in layer.models.values()]
         self._batch_of = np.full(FLOWERS + 1, -1)
         for number, kinds in enumerate(layer.models):
             self._batch_of[list(kinds)] = number
