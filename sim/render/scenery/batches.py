@@ -111,7 +111,7 @@ class LayerBatches:
         copies[:, :3], copies[:, KIND] = rows[:, :3] - now.origin, opacity
         if self.layer.cards:
             copies[:, WIDTH] *= CROWN_RADIUS[kinds]
-            copies[:, TILT_EAST] = CROWN_FOOT[kinds] * (1.0 if self.layer.keeps_height == 1 else 0.45)
+            copies[:, TILT_EAST] = CROWN_FOOT[kinds] * (1.0 if self.layer.keeps_height == 1 else 0.15)
             if now.axes[-1] > 0.9:  # from above, every tree is round
                 kinds = np.where(np.isin(kinds, CONIFERS), OAK, kinds)
         numbers = self._batch_of[kinds]

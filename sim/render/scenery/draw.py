@@ -23,7 +23,9 @@ _EARLY = 0.7  # staleness from which a layer may be chosen again before it must
 class SceneryPass:
     def __init__(self, quality: Quality) -> None:
         self._program, self.shade, self._rich = Program("scenery"), ShadeMap(), quality.rich
-        self._layers = [LayerBatches(layer, merge=not quality.rich) for layer in layers.layers_for(quality.rich)]
+        self._layers = [
+            LayerBatches(layer, merge=not quality.rich) for layer in layers.layers_for(quality.rich)
+        ]
         self._see_through = LayerBatches(layers.see_through(quality.rich))
         self._stumps = LayerBatches(layers.stumps(quality.rich))
         self._casters = LayerBatches(layers.casters())

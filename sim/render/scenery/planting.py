@@ -4,7 +4,7 @@ import numpy as np
 
 from sim.arrays import Floats, Ints
 from sim.render.ground.clipmap import Level
-from sim.render.ground.relief import SLOPE_EAST, SLOPE_NORTH, SUNLIGHT
+from sim.render.ground.relief import SLOPE_EAST, SLOPE_NORTH, SUNLIGHT, natural_heights
 from sim.render.scenery.rows import (
     BUSH,
     CHANCE,
@@ -50,6 +50,7 @@ _LEAVES = np.array(
     ]
 )
 _PETALS = np.array([rgb(code) for code in (0xFFFDF0, 0xFFD94A, 0xB79CF0, 0xF06A50)])
+_FAR_CELL = 16  # m, times their scale: the size of the cells on which distant woods stand
 _BUSH_PLOT, _TUFT_PLOT = 4.0, 1.0  # m a side of the squares that hold one plant at most
 
 
@@ -74,7 +75,19 @@ class Planter:
         growth = scale if land.biome.thickness > 0.5 else 1  # only trees that touch merge into larger ones
         rows[:, HEIGHT] *= growth**0.45
         rows[:, WIDTH] *= growth**0.8
+        # Large cells cut the tops off ridges, and a tree there must come down with them.
+        rows[:, Z] = np.minimum(rows[:, Z], self._coarse_heights(rows[:, X], rows[:, Y], _FAR_CELL * scale))
         return _by_chunk(rows, tiles[taken] // count**2, len(a))
+
+    def _coarse_heights(self, x: Floats, y: Floats, step: float) -> Floats:
+        """Of the ground as it is drawn with cells of this size."""
+        (i, u), (j, v) = np.divmod(x / step, 1), np.divmod(y / step, 1)
+        east, north = np.array([[0], [1], [0], [1]]), np.array([[0], [0], [1], [1]])
+        corners = natural_heights(self._terrain, (i + east) * step, (j + north) * step, step)
+        corners += self._terrain.edited_by(
+            *(((each + by) * step).astype(np.int64) for each, by in ((i, east), (j, north)))
+        )
+        return np.asarray((corners * abs(1 - east - u) * abs(1 - north - v)).sum(axis=0))
 
     def shrubs(self, level: Level, side: int, a: Ints, b: Ints) -> list[Floats]:
         biome = self._terrain.land.biome
