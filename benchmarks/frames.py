@@ -1,9 +1,10 @@
 """Frame time and start-up beside Panda3D's GeoMipTerrain, in turns, on one display.
 
 Usage: xvfb-run -s "-screen 0 1920x1200x24" python benchmarks/frames.py [ROUNDS]
-A round takes about 50 s, and needs the machine to itself.
+A round takes about 50 s, and needs the machine to itself. Our source is compiled first, as pip did for Panda3D.
 """
 
+import compileall
 import json
 import os
 import statistics
@@ -62,6 +63,7 @@ def peer_command(folder: Path) -> list[str]:
 
 
 def main(rounds: int) -> None:
+    compileall.compile_dir(ROOT / "sim", quiet=1)
     with tempfile.TemporaryDirectory() as folder:
         peer = peer_command(Path(folder))
         runs = [

@@ -45,9 +45,9 @@ void main() {
     mat2 scale = sand > 0.0 ? mat2(2.75, 0.25, 1.0, -0.5) : mat2(6.25, 3.0, -3.0, 6.25);
     grainPlace.xy = noisePlace(position.xy, scale) + (3.4 - 2.0 * sand) * nudge.gr;
     grainPlace.z = (0.13 + 0.07 * sand) * near * near * resolved(0.13, vertex);
-    // Where vertices may be left out, only broad patches show, so that none is missed.
+    // Where vertices may be left out, the patches have a texel on each corner of a block, and no finer.
     float broad = eye.w * smoothstep(0.55 * THINNED_FROM, THINNED_FROM, distance(position.xy, eye.xy));
-    vec2 patches = mix(nudge.rg, 1.6 * (textureLod(grain, world / 128.0, 3.0).rg - 0.5), broad);
+    vec2 patches = mix(nudge.rg, 1.25 * (textureLod(grain, (world + 1.0) / 128.0, 2.0).rg - 0.5), broad);
     shade += near * (0.25 - 0.18 * sand) * (patches.r + 0.6 * patches.g);
     fromSky *= openSky(position);
     land.sunlight *= openSky(position);

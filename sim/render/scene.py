@@ -110,6 +110,7 @@ class Renderer:
 
             self._frame.project_by(view.matrix)
             self._begin(view.size, self._palette.horizon if self._blocks.skyline is None else None)
+            flush()
             self._draw_solid(scene, reflection is not None)
             self._sky.draw(view, self._palette, clipmap.daylight, self._blocks.skyline)
             self._draw_translucent(scene)

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pytest
 
 from sim.paths import ASSETS
@@ -55,3 +56,18 @@ def test_a_change_of_quality_deletes_the_old_objects(screen):
         screen.set_quality(quality)
         counts.append(buffers())
     assert counts[1] == counts[3] > 0
+
+
+@pytest.mark.graphics
+@pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+def test_sprites_that_overflow_the_atlas_are_all_drawn_over_a_later_picture(screen):
+    from sim.render.gpu.canvas import Canvas
+
+    renderer, canvas, greys = screen.frame_renderer.renderer, Canvas(), list(range(10, 210, 20))
+    canvas.begin((10, 1))
+    for x, grey in enumerate(greys):
+        pixels = np.full((256, 1100, 4), (grey, grey, grey, 255), np.uint8)
+        canvas.sprite(canvas.add_sprite(grey, pixels), x, 0, (1, 1, 1, 1))
+    renderer.clear((10, 1))
+    canvas.flush()
+    assert renderer.target.pixels()[0, :, 0].tolist() == greys

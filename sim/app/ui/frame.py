@@ -37,9 +37,15 @@ class FrameRenderer:
             when_prepared()
             self._draw_map(session, session.panel, scene)
             return
-        self.renderer.draw(scene, when_prepared)
-        if self.overlays:
-            self._draw_overlays(session, scene)
+
+        def before_drawing() -> None:
+            # New text rewrites a texture. After the scene, a software rasteriser would first finish it all.
+            if self.overlays:
+                self._lay_out_overlays(session, scene)
+            when_prepared()
+
+        self.renderer.draw(scene, before_drawing)
+        self._canvas.flush()
 
     def draw_loading(self, loading: Job[Any], size: tuple[int, int]) -> None:
         self.renderer.clear(size)
@@ -63,7 +69,7 @@ class FrameRenderer:
         self._canvas.banner([text], size[0] / 2, size[1] - 76 * self._canvas.unit, ALARM)
         self._canvas.flush()
 
-    def _draw_overlays(self, session: Session, scene: Scene) -> None:
+    def _lay_out_overlays(self, session: Session, scene: Scene) -> None:
         canvas, snapshot, view, terrain = self._canvas, scene.snapshot, scene.view, scene.terrain
         canvas.begin(view.size)
         taken = draw_lesson(canvas, session, scene) if session.view.explain else 0.0
@@ -77,7 +83,6 @@ class FrameRenderer:
         self.hud.draw_notices(
             session.notices, problems_only=isinstance(session.panel, Menu) or not session.view.hud
         )
-        canvas.flush()
 
 
 def _scene_of(session: Session, shot: Shot) -> Scene:

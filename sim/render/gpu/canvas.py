@@ -1,7 +1,8 @@
 """Flat, anti-aliased drawing over the picture, in pixels from the top left, all in one draw call."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +37,7 @@ class Canvas:
         self.sprites: dict[Hashable, Sprite] = {}
         self._cursor, self._shelf_bottom = (0, RESERVED), RESERVED
         self._boxes: list[float] = []
+        self._waiting: list[Callable[[], None]] = []  # what `flush` has to do
 
     def add_sprite(self, key: Hashable, pixels: Pixels) -> Sprite:
         """Keep an RGBA picture under this key, until the atlas fills up and is cleared."""
@@ -44,11 +46,14 @@ class Canvas:
         height, width, _ = padded.shape
         x, y = self._cursor if self._cursor[0] + width <= ATLAS else (0, self._shelf_bottom)
         if y + height > ATLAS:
-            self.flush()
+            self._end_batch()
             self.sprites.clear()
             x, y = 0, RESERVED
             self._shelf_bottom = y
-        self.atlas.write(padded, x, y)
+        if self._waiting:  # boxes that are not yet drawn still need what lies there
+            self._waiting.append(partial(self.atlas.write, padded, x, y))
+        else:
+            self.atlas.write(padded, x, y)
         self._cursor, self._shelf_bottom = (x + width, y), max(self._shelf_bottom, y + height)
         self.sprites[key] = Sprite(x + 1, y + 1, width - 2, height - 2)
         return self.sprites[key]
@@ -114,8 +119,18 @@ class Canvas:
         self.size = size
 
     def flush(self) -> None:
+        """Nothing is drawn before this, so the boxes may be laid out ahead of the picture under them."""
+        self._end_batch()
+        for step in self._waiting:
+            step()
+        self._waiting = []
+
+    def _end_batch(self) -> None:
         if self._boxes:
-            self._program.use(screen=(*self.size, 0, 0))
-            with translucent():
-                self._mesh.draw(np.array(self._boxes, np.float32).reshape(-1, 16))
+            self._waiting.append(partial(self._draw, np.array(self._boxes, np.float32).reshape(-1, 16)))
             self._boxes = []
+
+    def _draw(self, boxes: Floats) -> None:
+        self._program.use(screen=(*self.size, 0, 0))
+        with translucent():
+            self._mesh.draw(boxes)

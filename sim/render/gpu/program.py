@@ -48,6 +48,7 @@ class Program:
         if not GL.glGetProgramiv(self._id, GL.GL_LINK_STATUS):
             raise RuntimeError(f"{name}.glsl: {GL.glGetProgramInfoLog(self._id)}")
         self._locations: dict[str, int] = {}
+        self._values: dict[str, object] = {}  # as last sent
         GL.glUseProgram(self._id)
         for sampler, unit in TEXTURE_UNITS.items():
             GL.glUniform1i(GL.glGetUniformLocation(self._id, sampler), unit)
@@ -56,6 +57,10 @@ class Program:
         """Make this the current program, and set vec4 uniforms. A float32 array sets an array of them."""
         GL.glUseProgram(self._id)
         for name, value in uniforms.items():
+            sent = value.tobytes() if isinstance(value, np.ndarray) else tuple(value)
+            if sent == self._values.get(name):
+                continue
+            self._values[name] = sent
             if name not in self._locations:
                 self._locations[name] = GL.glGetUniformLocation(self._id, name)
             if isinstance(value, np.ndarray):

@@ -138,7 +138,9 @@ class GroundPass:
             mesh.choose(chosen)
             ends = np.append(0, counts.cumsum())[[0, *accumulate(map(len, blocks))]].tolist()
             triangles = [range(*span) for span in pairwise(ends)]
-        parts = [Part(*each) for each in zip([*flags, (), ("BARE", "NO_ROCK"), ("BARE",)], triangles, strict=True)]
+        parts = [
+            Part(*each) for each in zip([*flags, (), ("BARE", "NO_ROCK"), ("BARE",)], triangles, strict=True)
+        ]
         return parts[: len(near)], parts[len(near) :]
 
     def draw_near(self, choice: Choice, wireframe: bool) -> None:
