@@ -1,7 +1,8 @@
 """Frame time and start-up beside Panda3D's GeoMipTerrain, in turns, on one display.
 
 Usage: xvfb-run -s "-screen 0 1920x1200x24" python benchmarks/frames.py [ROUNDS]
-A round takes about 50 s, and needs the machine to itself. Our source is compiled first, as pip did for Panda3D.
+A round takes about 50 s, and needs the machine to itself.
+Our source is compiled first, as pip did for Panda3D.
 """
 
 import compileall
