@@ -63,7 +63,8 @@ class Costs:
             parts.append(vars(assess(self.terrain, self.vehicle, at.real, at.imag, facing, self.tip_margin)))
         found = Assessment(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
         scraping = int(np.count_nonzero(found.clearance <= 0))  # those take far longer to settle
-        self.work += 300 + len(points) + 40 * scraping + 2000 * bool(scraping)
+        size = max(len(self.vehicle.wheels) / 5, 1.0)  # and so do many wheels
+        self.work += int(size * (300 + len(points) + 40 * scraping + 2000 * bool(scraping)))
         return found
 
     def at(self, points: Points, yaw: Floats) -> Floats:
