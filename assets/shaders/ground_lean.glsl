@@ -40,15 +40,15 @@ void main() {
     float fromSky = vertex.skylight, shade = 1.0, near = 0.0;
 #ifdef NEAR
     // Each vertex nudges the pattern, so that it never lines up. Sand keeps its long ripples.
-    vec4 nudge = textureLod(grain, world / 128.0, 0.0) - 0.5;
+    // Where vertices may be left out, the nudges have a texel on each corner of a block, and no finer.
+    float broad = eye.w * smoothstep(0.55 * THINNED_FROM, THINNED_FROM, distance(position.xy, eye.xy));
+    vec2 nudge = textureLod(grain, world / 128.0, 0.0).rg - 0.5;
+    nudge = mix(nudge, 1.25 * (textureLod(grain, (world + 1.0) / 128.0, 2.0).rg - 0.5), broad);
     near = 1.0 - coarseness(position.xy, 1.0);
     mat2 scale = sand > 0.0 ? mat2(2.75, 0.25, 1.0, -0.5) : mat2(6.25, 3.0, -3.0, 6.25);
     grainPlace.xy = noisePlace(position.xy, scale) + (3.4 - 2.0 * sand) * nudge.gr;
     grainPlace.z = (0.13 + 0.07 * sand) * near * near * resolved(0.13, vertex);
-    // Where vertices may be left out, the patches have a texel on each corner of a block, and no finer.
-    float broad = eye.w * smoothstep(0.55 * THINNED_FROM, THINNED_FROM, distance(position.xy, eye.xy));
-    vec2 patches = mix(nudge.rg, 1.25 * (textureLod(grain, (world + 1.0) / 128.0, 2.0).rg - 0.5), broad);
-    shade += near * (0.25 - 0.18 * sand) * (patches.r + 0.6 * patches.g);
+    shade += near * (0.25 - 0.18 * sand) * (nudge.r + 0.6 * nudge.g);
     fromSky *= openSky(position);
     land.sunlight *= openSky(position);
 #elif defined(BARE)

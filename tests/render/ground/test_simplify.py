@@ -14,7 +14,7 @@ pytestmark = pytest.mark.graphics
 
 
 @pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
-@pytest.mark.parametrize(("landscape", "most"), [("hills", 0.7), ("lakeland", 0.9)])
+@pytest.mark.parametrize(("landscape", "most"), [("hills", 0.7), ("dunes", 0.9), ("lakeland", 0.9)])
 def test_the_simplified_ground_looks_like_the_whole_mesh(screen, landscape, most, monkeypatch):
     from sim.render.ground import simplify
 
