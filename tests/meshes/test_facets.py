@@ -8,7 +8,7 @@ from sim.meshes.model import rigged
 
 
 def test_each_triangle_keeps_its_corners_and_ends_at_a_vertex_with_its_normal():
-    _, model = rigged(sim.World(sim.PerlinTerrain(), "tank").vehicle)
+    _, model = rigged(sim.load_vehicle("tank"))
     rows, triangles = with_facet_normals(model.vertices, model.triangles)
     before, after = model.vertices[model.triangles], rows[triangles]
     assert np.allclose(before.sum(axis=1), after[..., :-3].sum(axis=1), atol=1e-4)
