@@ -19,6 +19,7 @@ _GLANCE = 16  # m between the samples by which squares are compared
 _SQUARES = 16  # that are compared
 _OVERVIEW = 160  # samples across a whole map, by which the squares are placed
 _EASY = 5.0  # the greatest cost of a metre of easy ground
+_PROMISING = 0.6  # see `_promise`
 _VERGE = 5.0  # m beside the vehicle that should be free too, for passing and for mistakes
 _SHALLOWS = 0.3  # m above the water that count as wet
 
@@ -85,10 +86,19 @@ def corners(costs: Costs, number: int) -> list[complex]:
         rows, columns = np.divmod(random.choice(easy.size, count, p=easy.ravel() / easy.sum()), easy.shape[1])
         east, north = np.maximum(np.subtract(extent, SIDE), 0) // 1
         found = (step * columns - half.real).clip(0, east) + 1j * (step * rows - half.imag).clip(0, north)
+        promises = _promises(costs, found)
     else:  # the stages lie on a spiral round the origin
         middle = 1000 * math.sqrt(number - 1) * np.exp(2.4j * number)
-        found = middle - half + 900 * sunflower(_SQUARES) * np.exp(1j * math.tau * random.random())
-    return sorted(dict.fromkeys(found.round().tolist()), key=lambda corner: -_promise(costs, corner))
+        around = sunflower(_SQUARES) * np.exp(1j * math.tau * random.random())
+        promises = _promises(costs, middle - half + 900 * around)
+        for radius in (2500, 5000, 8000):  # m; deep in the mountains, the nearest valley may be far away
+            if max(promises.values()) < _PROMISING:
+                promises |= _promises(costs, middle - half + radius * around)
+    return sorted(promises, key=lambda corner: -promises[corner])
+
+
+def _promises(costs: Costs, squares: Points) -> dict[complex, float]:
+    return {corner: _promise(costs, corner) for corner in squares.round().tolist()}
 
 
 def _promise(costs: Costs, corner: complex) -> float:
