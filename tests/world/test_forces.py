@@ -5,6 +5,7 @@ import pytest
 from support import drive, flat, shaped, world_on
 
 import sim
+from sim.terrain.course import lane_x
 
 
 def is_flying(state):
@@ -65,3 +66,13 @@ def test_every_axle_points_at_the_centre_of_the_turn(steer):
     front = y > 0
     centres = x[front] - (y[front] - y.min()) / np.tan(angles[front])  # where each meets the rear axle's line
     assert centres == pytest.approx(2 * [-2.6 / np.tan(np.radians(34)) / steer])
+
+
+def test_a_car_that_rears_on_a_ramp_still_drives_along_the_ramp():
+    world = sim.World(
+        sim.proving_ground(), sim.load_vehicle("car"), lane_x("ramp 35"), 160, 0, gravity="vertical"
+    )
+    on_ramp = [state for state in drive(world, 7, throttle=1) if 257 < state.pose.position[1] < 260]
+    assert max(state.pose.pitch for state in on_ramp) > np.radians(44)
+    for state in on_ramp:
+        assert state.velocity[1] == pytest.approx(state.speed * np.cos(np.radians(35)), rel=0.03)

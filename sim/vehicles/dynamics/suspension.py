@@ -110,11 +110,17 @@ class Suspension:
             # A critically damped pull closes the error.
             rates[1:] += _AIR_LEVELLING * (_AIR_LEVELLING * error - 2 * rates[1:]) * TICK * ~grounded
 
+        footing = footing_of(chassis, attitude, travel)
+        if gravity == "vertical" and np.count_nonzero(contact.reach < travel):
+            # A hull that rears or leans lifts wheels, and is then steeper than the ground that it drives on.
+            ground_plane = footing_of(chassis, attitude, contact.reach)
+            footing = clamp(ground_plane, np.minimum(footing, 0.0), np.maximum(footing, 0.0))
+
         position = np.array([motion.place.real, motion.place.imag, attitude[0]])
         axes = body_axes(motion.yaw, attitude[1], attitude[2])
         _, contacts = chassis.wheel_points(position, axes, travel, contact.sines)
         stance = Stance(
-            *(attitude, rates, footing_of(chassis, attitude, travel), grounded),
+            *(attitude, rates, footing, grounded),
             *(contact.traction, contact.mass_height, travel, contact.loads, contacts),
             *(contact.clearance, contact.skid_loads),
         )
