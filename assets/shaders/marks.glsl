@@ -5,11 +5,13 @@ PASSED vec3 mark;  // across from -1 to 1, treads along, and how clearly they pr
 PASSED vec4 tint;
 
 #ifdef VERTEX
-layout(location = 0) in vec3 position;
+layout(location = 0) in vec3 place;
 layout(location = 1) in vec3 trace;
 layout(location = 2) in vec4 paint;
+uniform vec4 anchor;  // places are measured from it; it is 0 unless it is set
 
 void main() {
+    vec3 position = place + anchor.xyz;
     float range = length(position);
 #ifdef SHADOW
     // A shadow's triangles are large, so bumps in the ground would show through them with less of a pull.

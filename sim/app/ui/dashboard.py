@@ -8,13 +8,36 @@ from sim.app.session.session import Session
 from sim.app.settings.settings import UNITS
 from sim.app.ui.text_canvas import ALARM, FAINT, GOLD, MUTED, WHITE, TextCanvas, shortened
 from sim.render.vehicle.interpolation import Snapshot
+from sim.world import State
 
 WIDTH, HEIGHT = 272, 92  # units
 _NEAR_TIPPING = math.radians(6)
+_FAR_FROM_TIPPING = math.radians(20)
+_SMALL_TILT = math.radians(2)
+
+
+class TipGauge:
+    """The margin to tipping. It is slow to work out, so a large one is kept while the hull's tilt lasts."""
+
+    def __init__(self) -> None:
+        self._margin, self._up = 0.0, [0.0, 0.0, 0.0]
+        self._vehicle: object = None
+
+    def read(self, state: State) -> float:
+        if state.airborne:
+            return math.inf
+        up = state.pose.rotation[2].tolist()
+        if (
+            self._margin < _FAR_FROM_TIPPING
+            or state.vehicle is not self._vehicle
+            or math.dist(up, self._up) > _SMALL_TILT
+        ):
+            self._margin, self._up, self._vehicle = float(state.pose.tip_margin), up, state.vehicle
+        return self._margin
 
 
 def draw_dashboard(
-    canvas: TextCanvas, session: Session, snapshot: Snapshot, left: float, bottom: float
+    canvas: TextCanvas, session: Session, snapshot: Snapshot, gauge: TipGauge, left: float, bottom: float
 ) -> None:
     unit, state = canvas.unit, session.world.state
     top, units = bottom - HEIGHT * unit, session.settings.units
@@ -33,7 +56,7 @@ def draw_dashboard(
     x += canvas.text(shortened(snapshot.vehicle.name, 12).upper(), x, y, 12, GOLD) + 9 * unit
     canvas.text(f"{session.view.camera.name} · {state.contact}", x, y, 12, MUTED)
 
-    margin = math.inf if state.airborne else float(state.pose.tip_margin)
+    margin = gauge.read(state)
     _draw_tilt(canvas, snapshot, margin, left + 158 * unit, top + 36 * unit)
     if text := warning(state.beached, margin, session.bindings.label("recover")):
         canvas.banner([text], left + WIDTH / 2 * unit, top - 33 * unit, ALARM)

@@ -40,6 +40,7 @@ _NOTICE = 640  # units wide
 class Hud:
     def __init__(self, canvas: TextCanvas) -> None:
         self._canvas, self._minimap = canvas, Minimap(canvas)
+        self._tip_gauge = dashboard.TipGauge()
         self.gamepad = False
 
     def draw(self, session: Session, scene: Scene, clipmap: Clipmap | None, taken: float = 0.0) -> None:
@@ -47,7 +48,7 @@ class Hud:
         canvas, snapshot = self._canvas, scene.snapshot
         (width, height), margin = canvas.size, MARGIN * canvas.unit
         world, status_top = session.world, margin + 35 * canvas.unit
-        dashboard.draw_dashboard(canvas, session, snapshot, margin, height - margin)
+        dashboard.draw_dashboard(canvas, session, snapshot, self._tip_gauge, margin, height - margin)
         if isinstance(world, Replay):
             draw_replay_bar(canvas, world, session.bindings)
             status_top += 24 * canvas.unit

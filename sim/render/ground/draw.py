@@ -55,7 +55,7 @@ class GroundPass:
     def __init__(self, quality: Quality) -> None:
         self._mesh = GroundMesh(2 * (quality.reach + STRIP))
         self._rich, self._simplifier = quality.rich, Simplifier(quality, self._mesh)
-        self._visibility = Visibility(self._mesh, quality.rich)
+        self._direct, self._mirrored = (Visibility(self._mesh, quality.rich) for _ in range(2))
         self._seen: object = None
         self._made_for: object = None
         self._outline = None if quality.rich else Outline(2 * (quality.reach + STRIP))
@@ -75,9 +75,10 @@ class GroundPass:
         cells_visible: bool,
         shade: NDArray[np.uint8],
     ) -> Choice:
-        """`shade` is the trees', as `Simplifier.follow` takes it."""
+        """`shade` is the trees', as `Simplifier.follow` takes it. A reflection has no `shadow_planes`."""
         mesh, level = self._mesh, clipmap.terrain.water_level
         mesh.follow(clipmap, view.origin)
+        self._visibility = self._mirrored if shadow_planes is None else self._direct
         self._visibility.follow(clipmap, view)
         seen = self._visibility.blocks
         shadowed = np.zeros_like(seen[0])

@@ -53,9 +53,10 @@ class Visibility:
         self.skyline: float | None = None
         """The rise per metre from the eye below which all is ground, if that is known."""
 
-        # A GPU draws hidden ground sooner than Python can find it.
+        if self._rich:  # a GPU draws hidden ground sooner than Python can find it
+            return
         raised = replace(view, eye=view.eye + np.array([0, 0, _LIFT]))
-        if horizon := None if self._rich else horizon_for(clipmap.levels, mesh.floors, raised):
+        if horizon := horizon_for(clipmap.levels, mesh.floors, raised):
             levels, rows, columns = found = self.blocks.nonzero()
             tops = np.maximum(mesh.bounds[HIGHEST][found], lowest_top)
             self.blocks[found], self.skyline = ~horizon.hides(levels, rows, columns, tops), horizon.skyline

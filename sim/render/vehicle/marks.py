@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from sim.arrays import Ints
+from sim.arrays import Floats, Ints
 from sim.meshes.shapes import grid_triangles
 from sim.render.camera.view import View
 from sim.render.gpu.gl import Mesh, Program
@@ -15,6 +15,7 @@ from sim.terrain.scenery.surfaces import SURFACES, WATER
 MARK_LAYOUT = (3, 3, 4)  # as marks.glsl reads it
 MARK_LIFE = 30.0  # s
 _WAKE_LIFE = 2.0  # s
+_FADING_STEP = 0.2  # s
 _TREAD_PITCH = 0.225  # m; a whole number of them makes a stride
 _LOOKS = {  # how clearly the tread prints; then red, green, blue and opacity
     "grass": (1.0, 0.13, 0.12, 0.05, 0.24),
@@ -38,16 +39,30 @@ class MarksPass:
     def __init__(self) -> None:
         self._program = Program("marks")
         self._mesh = Mesh(MARK_LAYOUT)
+        self._edges: Floats | None = None
+        self._shows: object = None
+        self._anchor = np.zeros(3)
 
     def draw(self, trail: Trail, terrain: Terrain, view: View, time: float) -> None:
         edges = trail.lay_on(terrain)
+        if len(edges) < 2 or time - trail.prints[-1, TIME] > MARK_LIFE:
+            return
+        # Marks fade too slowly to need it in each frame, but a wake on water spreads quickly.
+        wake = terrain.water_level is not None and bool((edges[..., SURFACE] == WATER).any())
+        time = time if wake else time // _FADING_STEP * _FADING_STEP
+        shows = terrain, terrain.revision, time
+        if edges is not self._edges or shows != self._shows:
+            self._edges, self._shows, self._anchor = edges, shows, view.origin.copy()
+            self._fill(trail, edges, time)
+        self._program.use(anchor=(*(self._anchor - view.origin).tolist(), 0))
+        self._mesh.draw()
+
+    def _fill(self, trail: Trail, edges: Floats, time: float) -> None:
         prints, lanes = edges.shape[:2]
         age, slide = time - trail.prints[:, TIME, None, None], trail.prints[:, SLIDE, None, None]
-        if prints < 2 or age[-1] > MARK_LIFE:
-            return
         surfaces = edges[..., SURFACE].astype(np.intp)
         vertices = np.empty((prints, lanes, 2, sum(MARK_LAYOUT)), np.float32)
-        vertices[..., :3] = edges[..., :3] - view.origin
+        vertices[..., :3] = edges[..., :3] - self._anchor
         vertices[..., 3] = (-1, 1)
         vertices[..., 4] = (np.arange(prints) * STRIDE / _TREAD_PITCH)[:, None, None]
         vertices[..., 5:] = _LOOK_TABLE.take(surfaces, axis=0)
@@ -55,12 +70,10 @@ class MarksPass:
         # Marks fade with age, and also before the record forgets them. A slide smears and darkens them.
         room_behind = np.arange(PRINTS - prints, PRINTS)[:, None, None] / PRINTS
         strength = np.clip(2.5 * np.minimum(1 - age / MARK_LIFE, room_behind), 0, 1) * (1 + 1.6 * slide)
-        if terrain.water_level is not None and (wet := surfaces == WATER).any():
+        if (wet := surfaces == WATER).any():
             strength = np.where(wet, np.maximum(1 - age / _WAKE_LIFE, 0.0) ** 2, strength)
             widening = np.minimum(age, _WAKE_LIFE) * 3.0 * wet
             vertices[..., :2] += (edges[..., :2] - edges[..., ::-1, :2]) * widening[..., None]
         vertices[..., 5] *= 1 - slide
         vertices[..., 9] *= strength * edges[..., PRESSED]
         self._mesh.fill(vertices.reshape(-1, vertices.shape[-1]), _ribbons(lanes)[: prints - 1])
-        self._program.use()
-        self._mesh.draw()
