@@ -41,7 +41,7 @@ class MarksPass:
         self._mesh = Mesh(MARK_LAYOUT)
         self._edges: Floats | None = None
         self._shows: object = None
-        self._anchor = np.zeros(3)
+        self._anchor: Floats = np.zeros(3)
 
     def draw(self, trail: Trail, terrain: Terrain, view: View, time: float) -> None:
         edges = trail.lay_on(terrain)
