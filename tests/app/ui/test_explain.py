@@ -152,7 +152,7 @@ def test_no_step_puts_a_label_on_another_or_off_the_picture(screen, camera, monk
 
     boxes = []
     monkeypatch.setattr(screen.frame_renderer, "overlays", True)
-    monkeypatch.setattr(screen.frame_renderer.renderer, "draw", lambda *_: None)
+    monkeypatch.setattr(screen.frame_renderer.renderer, "draw", lambda _, when_prepared: when_prepared())
     monkeypatch.setattr(
         sketch,
         "draw_label",
