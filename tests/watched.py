@@ -16,8 +16,8 @@ STATE = Path(sys.argv[1])
 show = Screen.show
 
 
-def show_and_report(screen, session, share, seconds):
-    show(screen, session, share, seconds)
+def show_and_report(screen, session, *timing):
+    show(screen, session, *timing)
     world, sculptor, view = session.world, session.sculptor, screen.frame_renderer.view
     state = {
         **{flag: getattr(session.playback, flag) for flag in ("paused", "slow")},

@@ -201,6 +201,7 @@ def test_a_vehicles_mesh_stands_on_the_plane_of_its_origin(name):
 
 @pytest.mark.window
 def test_panda3d_draws_the_fleet(x_display):
+    pytest.importorskip("panda3d")
     command = [sys.executable, "-m", "examples.panda_fleet", str(Path("fleet.png").absolute())]
     subprocess.run(command, cwd=ROOT, env=environment(**x_display), check=True, capture_output=True)
     red, green, _ = np.asarray(Image.open("fleet.png").convert("RGB"), int).T

@@ -35,7 +35,7 @@ class Fonts:
         if text.isascii():
             return _opacity(own, text)
         text = unicodedata.normalize("NFC", text)  # macOS spells file names with their accents apart
-        height, runs = own.size("Ag")[1], []
+        height, runs = len(_opacity(own, "Ag")), []
         for file, letters in groupby(text, self._file_for):
             font = self._font(file, pixels)
             run = _opacity(font, "".join(letters))

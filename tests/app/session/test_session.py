@@ -118,7 +118,7 @@ class Blind:
     def listen(self, inputs):
         pass
 
-    def show(self, session, share, seconds):
+    def show(self, session, share, seconds, filming):
         assert 0 <= share <= 1
 
 

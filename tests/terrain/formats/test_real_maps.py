@@ -22,6 +22,8 @@ EXPECTED = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_real_map_gives_its_values_and_can_be_driven(name):
+    if name.endswith(".tif"):
+        pytest.importorskip("rasterio")
     expected, terrain = EXPECTED[name], sim.load_terrain(FOLDER / name)
     heights = terrain.heights.astype(float)
     assert (*heights.shape, terrain.voids) == (expected["rows"], expected["columns"], expected["voids"])
