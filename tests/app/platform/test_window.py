@@ -21,7 +21,7 @@ CODES = {
     "W": 25, "S": 39, "A": 38, "D": 40, "V": 55, "C": 54, "F": 41, "X": 53, "M": 58, "T": 28, "N": 57,
     "R": 27, "P": 33, "O": 32, "E": 26, "H": 43, "U": 30, "Z": 52, "Y": 29, "1": 10, "3": 12, "7": 16,
     "KP7": 79, "Up": 111, "Space": 65, "Backspace": 22, "F1": 67, "F11": 95, "F12": 96, "Ctrl": 37,
-    "Shift": 50, "L": 46, "Enter": 36,
+    "Shift": 50, "5": 14, "L": 46, "Enter": 36,
 }  # fmt: skip
 
 
@@ -158,7 +158,7 @@ def test_the_mouse_sculpts_and_the_edits_are_undone_saved_and_reopened(x_display
         player.tap("Ctrl", "S")
         player.sees(lambda state: "hills.hilldrive" in state["notice"], speed=0)
         player.quits()
-    assert not Path("data").exists()
+    assert not list(Path("data").rglob("*.hilldrive"))  # no recovery file outlives the save
     assert sim.load_terrain("hills.hilldrive").height(*spot) > sim.PerlinTerrain().height(*spot) + 0.2
     with playing(x_display, "--terrain", "hills.hilldrive") as player:
         assert player.sees(vehicle="tank")["raised"] == pytest.approx(raised)
