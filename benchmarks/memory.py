@@ -10,8 +10,8 @@ from itertools import pairwise
 from pathlib import Path
 
 import sim
+from sim.app.document.destinations import Destination
 from sim.app.platform.screen import Screen
-from sim.app.session.destinations import Destination
 from sim.app.session.session import Session
 
 HOP = 50  # m

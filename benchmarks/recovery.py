@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 
 import sim
+from sim.app.document import edit_saver
+from sim.app.document.destinations import Destination
 from sim.app.loop import MainLoop
 from sim.app.platform.screen import Screen
-from sim.app.session import edit_saver
-from sim.app.session.destinations import Destination
 from sim.app.session.session import Session
 from sim.world import TICK
 

@@ -17,10 +17,10 @@ import numpy as np
 from scipy.spatial import KDTree
 
 import sim
+from sim.app.document.dressing import dress
 from sim.app.rally.field import Field
 from sim.app.rally.laying import lay_stage
 from sim.app.rally.stage import Stage
-from sim.app.session.dressing import dress
 from sim.terrain.copies import working_copy
 from sim.terrain.landscapes import LANDSCAPES
 

@@ -14,10 +14,10 @@ import sim
 from examples import hazards
 from scripts import route_picture
 from sim.app.clips.webp import WebpEncoder
+from sim.app.document.destinations import Destination
 from sim.app.input.script import parse_script
 from sim.app.loop import MainLoop
 from sim.app.platform.screen import Screen
-from sim.app.session.destinations import Destination
 from sim.app.session.session import Session
 from sim.terrain.course import lane_x
 

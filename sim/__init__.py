@@ -2,8 +2,8 @@
 
 from sim.errors import InputError
 from sim.meshes.gltf.drive import export_drive
-from sim.navigation.autopilot import Autopilot
-from sim.navigation.planner import plan_route
+from sim.navigation.piloting.autopilot import Autopilot
+from sim.navigation.planning.planner import plan_route
 from sim.navigation.route import NoRoute, Route
 from sim.terrain.course import proving_ground
 from sim.terrain.formats import export_terrain, load_terrain, save_terrain

@@ -23,11 +23,11 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from support import ROOT, session_on
 
 import sim
+from sim.app.document.destinations import open_file
 from sim.app.input import keys
 from sim.app.loop import MainLoop, ending_safely
 from sim.app.platform.screen import Screen
 from sim.app.platform.sdl import pygame
-from sim.app.session.destinations import open_file
 from sim.app.session.waiting import Waiting
 from sim.app.settings.settings import Settings
 

@@ -19,9 +19,9 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from support import BUILT_IN, LANDSCAPES, Steady, play, session_on
 
 import sim
+from sim.app.document.destinations import Destination, open_file
 from sim.app.loop import MainLoop
 from sim.app.runs.recording import recording_run
-from sim.app.session.destinations import Destination, open_file
 
 SECOND = 60  # ticks
 ROUND = list(itertools.product((*LANDSCAPES, "lakeland"), BUILT_IN))

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 import sim
+from sim.app.document.destinations import Destination
 from sim.app.input.script import parse_script
 from sim.app.loop import MainLoop
-from sim.app.session.destinations import Destination
 from sim.app.session.session import Session
 from sim.app.settings.settings import Settings
 

@@ -13,13 +13,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from sim.app import loop
-from sim.app.cli import DEFAULT_SIZE, map_options, parse_arguments
-from sim.app.errands import start_errand
-from sim.app.flag_checks import check_flags, check_outputs, records_clip
-from sim.app.input.script import Step, parse_script
-from sim.app.runs.exporting import exporting_drive
-from sim.app.runs.recording import recording_run
-from sim.app.session.destinations import (
+from sim.app.document.destinations import (
     NAMED_TERRAINS,
     Destination,
     Loading,
@@ -28,13 +22,19 @@ from sim.app.session.destinations import (
     open_run,
     title_of,
 )
-from sim.app.session.dressing import dress, flood
+from sim.app.document.dressing import dress, flood
+from sim.app.flags.checks import check_flags, check_outputs, records_clip
+from sim.app.flags.cli import DEFAULT_SIZE, map_options, parse_arguments
+from sim.app.flags.errands import start_errand
+from sim.app.flags.start import flagged_start
+from sim.app.input.script import Step, parse_script
+from sim.app.runs.exporting import exporting_drive
+from sim.app.runs.recording import recording_run
 from sim.app.session.job import Job, Progress
 from sim.app.session.notices import Notices, complain, say
 from sim.app.session.session import Session
 from sim.app.session.trace import Trace
 from sim.app.settings.settings import Settings
-from sim.app.start_flags import flagged_start
 from sim.errors import InputError
 from sim.files import as_path
 from sim.terrain.formats import describe, export_terrain, saves

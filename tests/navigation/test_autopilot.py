@@ -83,7 +83,7 @@ def test_it_backs_away_from_a_new_wall_and_goes_round():
 
 
 def test_it_says_when_it_is_hopelessly_stuck_until_it_is_recovered(monkeypatch):
-    monkeypatch.setattr("sim.navigation.unsticking._HOPELESS", 3.0)  # to keep the test short
+    monkeypatch.setattr("sim.navigation.piloting.unsticking._HOPELESS", 3.0)  # to keep the test short
     ground = flat()
     route = north(45, ground)
     ground.sculpt("lower", 100, 40, radius=4, amount=9)

@@ -9,7 +9,7 @@ import pytest
 from support import BUILT_IN, flat, rising_north, shaped
 
 import sim
-from sim.navigation.planner import plan_through
+from sim.navigation.planning.planner import plan_through
 
 TRIKE, CAR, TANK = (sim.load_vehicle(name) for name in BUILT_IN)
 TURNING = {"trike": (0.6, 1.7 / np.tan(np.radians(38))), "car": (1.3, 2.6 / np.tan(np.radians(34)))}

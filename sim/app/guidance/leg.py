@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sim.navigation.autopilot import Autopilot
+from sim.navigation.piloting.autopilot import Autopilot
 from sim.navigation.route import Route
 from sim.render.props.items import Ribbon
 from sim.vehicles.places import Place

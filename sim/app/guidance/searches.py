@@ -7,7 +7,7 @@ from typing import Any
 
 from sim.app.session.job import Job, Progress
 from sim.errors import InputError
-from sim.navigation.planner import WORK, plan_through
+from sim.navigation.planning.planner import WORK, plan_through
 from sim.navigation.route import Route
 from sim.terrain.copies import working_copy
 from sim.terrain.ground import Terrain

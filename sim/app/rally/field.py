@@ -12,7 +12,7 @@ import numpy as np
 
 from sim.app.rally.stage import Stage
 from sim.arrays import Bools, Floats, Ints
-from sim.navigation.autopilot import Autopilot
+from sim.navigation.piloting.autopilot import Autopilot
 from sim.terrain.ground import Terrain
 from sim.vehicles.dynamics.controls import CONTROLS
 from sim.vehicles.dynamics.motion import Points

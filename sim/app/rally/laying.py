@@ -15,10 +15,10 @@ from sim.app.rally.stage import Stage, stage_on
 from sim.app.session.job import Progress
 from sim.arrays import Ints
 from sim.errors import InputError
-from sim.navigation.costs import Costs
 from sim.navigation.path import SPACING, Path, resampled
-from sim.navigation.smoothing import eased
-from sim.navigation.speeds import timed
+from sim.navigation.planning.costs import Costs
+from sim.navigation.planning.smoothing import eased
+from sim.navigation.planning.speeds import timed
 from sim.terrain.ground import Terrain
 from sim.vehicles.passable import TIP_MARGIN
 from sim.vehicles.spec.definition import Vehicle

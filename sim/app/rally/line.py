@@ -11,8 +11,8 @@ import numpy as np
 
 from sim.app.rally.area import Area
 from sim.arrays import Bools, Floats, Ints
-from sim.navigation.costs import DOUBTFUL, Costs
-from sim.navigation.grid_search import nearest_heading
+from sim.navigation.planning.costs import DOUBTFUL, Costs
+from sim.navigation.planning.grid_search import nearest_heading
 from sim.vehicles.dynamics.motion import Points
 
 _ARC = 10.0  # m

@@ -1,1 +1,1 @@
-"""A drive in progress, with no window: playback, view options and the open document."""
+"""A drive in progress, with no window: playback, view options, the brush and panels."""

@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
+from sim.app.document.destinations import Destination
+from sim.app.document.document import Document
+from sim.app.document.dressing import dress
+from sim.app.document.recovery import is_recovery_file
 from sim.app.guidance.navigator import Navigator
 from sim.app.input.bindings import Bindings
 from sim.app.runs.replay import Replay
 from sim.app.session.cycle import next_in
-from sim.app.session.destinations import Destination
-from sim.app.session.document import Document
-from sim.app.session.dressing import dress
 from sim.app.session.garage import Garage
 from sim.app.session.job import Job
 from sim.app.session.notices import Notices
 from sim.app.session.panel import Panel
 from sim.app.session.playback import Driver, Playback
-from sim.app.session.recovery import is_recovery_file
 from sim.app.session.sculptor import Sculptor
 from sim.app.session.view_options import ViewOptions
 from sim.app.session.waiting import Waiting

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sim.app.session.destinations import NAMED_TERRAINS
+from sim.app.document.destinations import NAMED_TERRAINS
 from sim.app.settings.json_file import JsonFile, Values
 from sim.files import user_data_folder
 from sim.render.daylight import DEFAULT_TIME, TIMES

@@ -8,9 +8,9 @@ from racing import downs, notices, small_stage
 from support import ROOT, flat, play, rising_north, session_on, shaped
 
 import sim
+from sim.app.document.dressing import dress
 from sim.app.loop import MainLoop
 from sim.app.rally.laying import lay_stage
-from sim.app.session.dressing import dress
 from sim.vehicles.passable import passable
 
 CAR = sim.load_vehicle("car")

@@ -12,11 +12,11 @@ from support import flat, play, read_trace, session_on
 
 import sim
 from sim.app import main
+from sim.app.document.destinations import open_file
 from sim.app.loop import MainLoop
 from sim.app.runs.reading import read_run
 from sim.app.runs.recording import recording_run
 from sim.app.runs.replay import BAR, Replay
-from sim.app.session.destinations import open_file
 
 VERSION_1 = Path(__file__).with_name("v1.hillrun")
 

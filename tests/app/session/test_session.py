@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from support import TRUCK, flat, play, session_on
 
 import sim
+from sim.app.document.destinations import open_file
 from sim.app.input import keys
 from sim.app.input.script import parse_script
 from sim.app.loop import MainLoop, ending_safely
-from sim.app.session.destinations import open_file
 from sim.files import user_data_folder
 
 

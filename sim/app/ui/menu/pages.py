@@ -5,11 +5,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from sim.app.document.destinations import NAMED_TERRAINS, title_of
+from sim.app.document.recovery import recovery_files
 from sim.app.input.actions import ACTIONS, GROUPS
 from sim.app.rally.rally import Rally
 from sim.app.runs.reading import known_options
-from sim.app.session.destinations import NAMED_TERRAINS, title_of
-from sim.app.session.recovery import recovery_files
 from sim.app.session.session import Session
 from sim.app.settings.settings import CHOICES
 from sim.app.ui.menu.items import Item, choice

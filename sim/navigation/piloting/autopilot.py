@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from sim.arrays import finite_arrays
 from sim.errors import InputError
-from sim.navigation.crew import Crew
+from sim.navigation.piloting.crew import Crew
+from sim.navigation.piloting.traffic import Traffic
 from sim.navigation.route import Route
-from sim.navigation.traffic import Traffic
 from sim.vehicles.dynamics.controls import Controls
 from sim.world import Fleet, World
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from sim.arrays import Floats, Ints
-from sim.navigation.costs import DOUBTFUL, Costs
-from sim.navigation.grid import BLOCKED, Grid
 from sim.navigation.path import resampled, yaw_of
+from sim.navigation.planning.costs import DOUBTFUL, Costs
+from sim.navigation.planning.grid import BLOCKED, Grid
 from sim.vehicles.dynamics.motion import Points
 
 _TURNING = 2.0  # m driven in turning from one of the 16 headings to the next

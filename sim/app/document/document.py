@@ -5,11 +5,11 @@ import shlex
 import time
 from typing import Any
 
-from sim.app.session.destinations import NAMED_TERRAINS, Destination, Loading
-from sim.app.session.edit_saver import EditSaver
-from sim.app.session.ground_ring import GroundRing, OpenGround
+from sim.app.document.destinations import NAMED_TERRAINS, Destination, Loading
+from sim.app.document.edit_saver import EditSaver
+from sim.app.document.ground_ring import GroundRing, OpenGround
+from sim.app.document.recovery import KEPT_FOR, clear_old_files, recovery_files
 from sim.app.session.notices import Notices
-from sim.app.session.recovery import KEPT_FOR, clear_old_files, recovery_files
 from sim.errors import InputError
 from sim.terrain.formats.saves import Place
 from sim.terrain.heightmap import HeightMap

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sim.arrays import Bools, Floats
-from sim.navigation.following import Aim, Seen
+from sim.navigation.piloting.following import Aim, Seen
 from sim.vehicles.dynamics.motion import clamp
 from sim.vehicles.spec.definition import Vehicle
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from sim import __version__
+from sim.app.document.destinations import NAMED_TERRAINS
 from sim.app.rally.stage import LAST_STAGE
-from sim.app.session.destinations import NAMED_TERRAINS
 from sim.app.settings.settings import MOST_RIVALS
 from sim.errors import InputError
 from sim.render.camera.cameras import CAMERAS

@@ -3,8 +3,8 @@
 import numpy as np
 
 from sim.arrays import Bools, Floats
-from sim.navigation.costs import Costs
 from sim.navigation.path import SPACING, Path
+from sim.navigation.planning.costs import Costs
 from sim.vehicles.dynamics.motion import Points
 
 PINNED = 1e4  # a hold that keeps a point in place

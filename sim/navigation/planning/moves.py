@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim.arrays import Floats, Ints
-from sim.navigation.costs import DIRECTIONS, YAWS
 from sim.navigation.path import hermite, measure_curves, yaw_of
+from sim.navigation.planning.costs import DIRECTIONS, YAWS
 from sim.vehicles.dynamics.motion import Points, wrapped
 
 _BENDING = 25.0  # m²; times the squared curvature, this adds to a metre's cost

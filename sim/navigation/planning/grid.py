@@ -10,9 +10,9 @@ from itertools import product
 import numpy as np
 
 from sim.arrays import Floats, Ints
-from sim.navigation.costs import DIRECTIONS, DOUBTFUL, HOPELESS, Costs
 from sim.navigation.path import resampled
-from sim.navigation.survey import TILE, Cells, survey_tiles
+from sim.navigation.planning.costs import DIRECTIONS, DOUBTFUL, HOPELESS, Costs
+from sim.navigation.planning.survey import TILE, Cells, survey_tiles
 from sim.vehicles.dynamics.motion import Points
 
 Tile = tuple[int, int]

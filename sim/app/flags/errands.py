@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from sim.app.guidance.searches import place_of
 from sim.app.runs.replay import Replay
 from sim.app.session.job import Job
-from sim.navigation.planner import plan_route
+from sim.navigation.planning.planner import plan_route
 from sim.navigation.route_files import check_route_file
 from sim.terrain.copies import working_copy
 from sim.world import TICK

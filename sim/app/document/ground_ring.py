@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from sim.app.document.destinations import Destination, named_terrain
+from sim.app.document.edit_saver import EditSaver
 from sim.app.session.cycle import next_in
-from sim.app.session.destinations import Destination, named_terrain
-from sim.app.session.edit_saver import EditSaver
 from sim.terrain.edits import EDIT_TILE
 from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap

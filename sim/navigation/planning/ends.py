@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sim.navigation.costs import DOUBTFUL, Costs
+from sim.navigation.planning.costs import DOUBTFUL, Costs
 from sim.navigation.route import NoRoute
 from sim.terrain.scenery.surfaces import WADING_DEPTH
 from sim.terrain.start import sunflower

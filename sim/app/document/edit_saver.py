@@ -6,8 +6,8 @@ import threading
 import time
 from pathlib import Path
 
+from sim.app.document.recovery import RecoveryFile, is_recovery_file
 from sim.app.session.notices import Notices
-from sim.app.session.recovery import RecoveryFile, is_recovery_file
 from sim.errors import InputError
 from sim.files import atomic_write, user_data_folder, write_new
 from sim.terrain.formats.saves import SUFFIX, Place, Snapshot, take_snapshot, write_save

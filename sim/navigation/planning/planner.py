@@ -15,15 +15,21 @@ from numpy.typing import ArrayLike
 
 from sim.arrays import Floats, finite_arrays, finite_number
 from sim.errors import InputError
-from sim.navigation.costs import Costs
-from sim.navigation.ends import check_distance, check_goal, check_start, place_for_goal, place_to_pass
-from sim.navigation.guide import Guide
-from sim.navigation.links import arc_to
-from sim.navigation.mending import TOO_RISKY, Mender
 from sim.navigation.path import SPACING, Path, heading, resampled, yaw_of
+from sim.navigation.planning.costs import Costs
+from sim.navigation.planning.ends import (
+    check_distance,
+    check_goal,
+    check_start,
+    place_for_goal,
+    place_to_pass,
+)
+from sim.navigation.planning.guide import Guide
+from sim.navigation.planning.links import arc_to
+from sim.navigation.planning.mending import TOO_RISKY, Mender
+from sim.navigation.planning.smoothing import PINNED, eased, kept_safe, smoothed
+from sim.navigation.planning.speeds import timed
 from sim.navigation.route import NoRoute, Route
-from sim.navigation.smoothing import PINNED, eased, kept_safe, smoothed
-from sim.navigation.speeds import timed
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.settle import check_setup
 from sim.vehicles.dynamics.motion import Points

@@ -11,10 +11,10 @@ import pytest
 from support import PROGRAM, environment, flat, play, session_on
 
 import sim
+from sim.app.document import recovery
+from sim.app.document.destinations import Destination, open_file
+from sim.app.document.recovery import KEPT_FOR, recovery_files
 from sim.app.loop import MainLoop, ending_safely
-from sim.app.session import recovery
-from sim.app.session.destinations import Destination, open_file
-from sim.app.session.recovery import KEPT_FOR, recovery_files
 from sim.app.session.session import Session
 from sim.app.settings.settings import Settings
 from sim.files import user_data_folder
@@ -90,7 +90,7 @@ def test_a_killed_program_leaves_fresh_edits_that_no_other_touched_while_it_ran(
 
 def test_the_file_follows_the_edits_within_5_s_and_is_written_on_another_thread(monkeypatch):
     clock, writers, write = [1000.0], set(), recovery.write_save
-    monkeypatch.setattr("sim.app.session.edit_saver.time.monotonic", lambda: clock[0])
+    monkeypatch.setattr("sim.app.document.edit_saver.time.monotonic", lambda: clock[0])
     monkeypatch.setattr(
         recovery, "write_save", lambda *a, **k: (writers.add(threading.current_thread()), write(*a, **k))
     )
@@ -173,7 +173,7 @@ def test_a_failing_recovery_file_is_reported_once(monkeypatch):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr("os.fsync", full)
-    monkeypatch.setattr("sim.app.session.edit_saver.INTERVAL", -1)
+    monkeypatch.setattr("sim.app.document.edit_saver.INTERVAL", -1)
     session = session_on(flat(60))
     for _ in range(3):
         play(session, "E Enter:0.05 E")

@@ -3,9 +3,9 @@
 import numpy as np
 
 from sim.navigation.path import SPACING
-from sim.navigation.planner import plan_through
+from sim.navigation.piloting.route_table import RouteTable
+from sim.navigation.planning.planner import plan_through
 from sim.navigation.route import NoRoute
-from sim.navigation.route_table import RouteTable
 from sim.terrain.ground import Terrain
 from sim.vehicles.dynamics.steering import steering_of
 from sim.vehicles.spec.definition import Vehicle

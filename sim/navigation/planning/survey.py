@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.arrays import Bools, Floats, Ints
-from sim.navigation.costs import DOUBTFUL, Costs, slope_row, surface_effort, water_risk
+from sim.navigation.planning.costs import DOUBTFUL, Costs, slope_row, surface_effort, water_risk
 from sim.terrain.scenery.surfaces import WADING_DEPTH, WATER
 from sim.vehicles.dynamics.barriers import WALL
 from sim.vehicles.passable import room_on_map

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from sim.arrays import Floats
-from sim.navigation.costs import Costs, steadiness
 from sim.navigation.path import SPACING, Path
+from sim.navigation.planning.costs import Costs, steadiness
 from sim.navigation.route import Route
 from sim.vehicles.dynamics.motion import GRAVITY, wrapped
 from sim.vehicles.passable import Assessment

@@ -3,13 +3,13 @@
 import numpy as np
 
 from sim.arrays import Bools, Floats
-from sim.navigation.following import Aim, Seen, aim, pedals_for, steer_for
 from sim.navigation.path import yaw_of
-from sim.navigation.rejoining import way_back
+from sim.navigation.piloting.following import Aim, Seen, aim, pedals_for, steer_for
+from sim.navigation.piloting.rejoining import way_back
+from sim.navigation.piloting.route_table import RouteTable
+from sim.navigation.piloting.traffic import Traffic
+from sim.navigation.piloting.unsticking import Unsticking
 from sim.navigation.route import Route
-from sim.navigation.route_table import RouteTable
-from sim.navigation.traffic import Traffic
-from sim.navigation.unsticking import Unsticking
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.pose import Pose
 from sim.vehicles.dynamics.motion import which

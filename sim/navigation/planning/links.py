@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.arrays import Floats
-from sim.navigation.costs import Costs
-from sim.navigation.moves import price
 from sim.navigation.path import Path, curve, heading, measure_curves, yaw_of
+from sim.navigation.planning.costs import Costs
+from sim.navigation.planning.moves import price
 from sim.vehicles.dynamics.motion import Points
 
 _TRIED = 8  # curves in each gear, shared among the poses

@@ -3,9 +3,9 @@
 import numpy as np
 
 from sim.arrays import Bools, Floats
-from sim.navigation.costs import YAWS, Costs
-from sim.navigation.lattice import Goal, Lattice
 from sim.navigation.path import SPACING, Path, heading
+from sim.navigation.planning.costs import YAWS, Costs
+from sim.navigation.planning.lattice import Goal, Lattice
 from sim.terrain.start import sunflower
 from sim.vehicles.dynamics.motion import Points
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from sim.arrays import Bools, Floats, Ints
 from sim.navigation.path import heading
-from sim.navigation.route_table import RouteTable
+from sim.navigation.piloting.route_table import RouteTable
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.pose import Pose
 from sim.vehicles.dynamics.motion import GRAVITY, Points, clamp

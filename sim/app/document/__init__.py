@@ -1,0 +1,1 @@
+"""The open ground: loading it, saving it, and never losing its edits."""

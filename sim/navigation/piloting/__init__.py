@@ -1,0 +1,1 @@
+"""Following a route: steering, traffic, and getting free again."""
