@@ -5,7 +5,8 @@ from numpy.typing import ArrayLike
 
 from sim.terrain.ground import Terrain
 from sim.terrain.start import sunflower
-from sim.vehicles.passable import HEADINGS, TIP_MARGIN, passable
+from sim.vehicles.contact.settle import settle
+from sim.vehicles.passable import HEADINGS, TIP_MARGIN, passable, room_on_map
 from sim.vehicles.spec.definition import Vehicle
 
 Place = tuple[float, float, float]  # x, y and yaw
@@ -38,11 +39,20 @@ def nearest_place(
     """
     yaws = near[2] + np.angle(np.exp(1j * HEADINGS))
     yaws = yaws[np.argsort(abs(yaws - near[2]), kind="stable")]
-    ahead = 1j * np.exp(1j * yaws)[:, None] * np.atleast_1d(run)
     places = complex(*near[:2]) + radius * sunflower(_CANDIDATES)
     for batch in np.split(places, [1, *range(_AT_ONCE, _CANDIDATES, _AT_ONCE)]):
-        at = batch[:, None, None] + ahead
-        good = passable(terrain, vehicle, at.real, at.imag, yaws[:, None], tip_margin).all(axis=-1)
-        for place, heading in np.argwhere(good)[:1]:
-            return float(batch[place].real), float(batch[place].imag), float(yaws[heading])
+        batch = batch[room_on_map(terrain, vehicle, batch.real, batch.imag) >= 0]
+        place, yaw = batch.repeat(len(yaws)), np.tile(yaws, len(batch))
+        # A hull that scrapes is slow to settle. So those that `basic` buries deeper than the wheels can
+        # travel are dropped first, and each of the rest as soon as it fails.
+        clear = (
+            settle(terrain, vehicle, place.real, place.imag, yaw, "basic").clearance > -vehicle.wheels[0].bump
+        )
+        place, yaw = place[clear], yaw[clear]
+        for distance in np.atleast_1d(run):
+            at = place + distance * 1j * np.exp(1j * yaw)
+            good = passable(terrain, vehicle, at.real, at.imag, yaw, tip_margin) if len(at) else []
+            place, yaw = place[good], yaw[good]
+        if len(place):
+            return float(place[0].real), float(place[0].imag), float(yaw[0])
     return None
