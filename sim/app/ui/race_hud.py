@@ -36,7 +36,8 @@ def draw_race(canvas: TextCanvas, race: Attempt, view: View, bindings: Bindings)
 
 def _draw_clock(canvas: TextCanvas, race: Attempt, x: float, top: float) -> None:
     unit, gates = canvas.unit, len(race.stage.gate_points) - 1
-    canvas.panel(x - 140 * unit, top, 280 * unit, HEIGHT * unit)
+    half = 140 * unit, HEIGHT / 2 * unit
+    canvas.box((x, top + half[1]), half, 10 * unit, (*PANEL[:3], 0.88))  # dark, since banners pass behind it
     # Letter by letter, so that the digits keep their places and no new picture of text is made each frame.
     text = clock_text(max(race.clock, 0.0))
     widths = [(17 if letter.isdigit() else 8) * unit for letter in text]
