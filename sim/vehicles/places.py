@@ -50,8 +50,10 @@ def nearest_place(
         )
         place, yaw = place[clear], yaw[clear]
         for distance in np.atleast_1d(run):
+            if not len(place):
+                break
             at = place + distance * 1j * np.exp(1j * yaw)
-            good = passable(terrain, vehicle, at.real, at.imag, yaw, tip_margin) if len(at) else []
+            good = passable(terrain, vehicle, at.real, at.imag, yaw, tip_margin)
             place, yaw = place[good], yaw[good]
         if len(place):
             return float(place[0].real), float(place[0].imag), float(yaw[0])
