@@ -11,6 +11,8 @@ from sim.errors import InputError
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
+Points = NDArray[Any]
+"""Complex numbers, for points and directions seen from above."""
 
 
 def finite_arrays(**named: ArrayLike) -> list[Floats]:

@@ -17,6 +17,7 @@ from sim.app.settings.settings import Settings
 
 ROOT = Path(__file__).resolve().parent.parent
 TRUCK = str(ROOT / "examples" / "truck.toml")
+TALL_TRIKE = str(ROOT / "tests" / "released" / "v1-trike.toml")  # it tips at 16 degrees
 BUILT_IN = ("trike", "car", "tank")
 LANDSCAPES = ("hills", "dunes", "mountains")
 PROGRAM = [sys.executable, str(ROOT / "main.py")]
@@ -34,6 +35,24 @@ def flat(size=200):
 
 def rising_north(degrees, size=200):
     return shaped(lambda x, y: y * np.tan(np.radians(degrees)), size)
+
+
+def slopes_under(terrain, pose):
+    """In degrees, of the plane that best fits the ground under each pose's wheels."""
+    x, y, _ = np.moveaxis(pose.contact_points, -1, 0)
+    places = np.stack([x - x[:, :1], y - y[:, :1], np.ones_like(x)], axis=-1)
+    east, north, _ = (np.linalg.pinv(places) @ terrain.height(x, y)[..., None])[..., 0].T
+    return np.degrees(np.arctan(np.hypot(east, north)))
+
+
+def plane_of(surface, degrees, size=120):
+    """A slope that rises north, all of snow or of rock, with nothing standing on it."""
+    north = np.arange(size + 1.0)[:, None] + np.zeros(size + 1)
+    heights = north * np.tan(np.radians(degrees)) + 4000
+    heights[0, 0] = 0 if surface == "snow" else 20_000  # the snow line follows the map's range
+    terrain = sim.HeightMap(heights, scenery="alpine")
+    terrain.clearing = 0, 0, size, size
+    return terrain
 
 
 class Shifted(sim.Terrain):
@@ -69,6 +88,13 @@ def drive(world, seconds, throttle=0.0, steer=0.0, brake=0.0):
         world.step(sim.Controls(throttle, steer, brake))
         states.append(world.state)
     return states
+
+
+def run(fleet, seconds, **controls):
+    """The pose at the end."""
+    for _ in range(round(seconds * 60)):
+        fleet.step(sim.Controls(**controls))
+    return fleet.pose
 
 
 class Steady:

@@ -17,7 +17,10 @@ from sim.terrain.scenery.surfaces import WADING_DEPTH
 from sim.vehicles.contact.pose import Pose
 from sim.vehicles.contact.settle import check_setup, settle
 from sim.vehicles.dynamics.barriers import WALL, WALL_DEPTH
+from sim.vehicles.dynamics.driving import steepest_climb
+from sim.vehicles.dynamics.ledges import safe_speeds
 from sim.vehicles.dynamics.outline import outline_of
+from sim.vehicles.dynamics.scenery import water_depth
 from sim.vehicles.spec.definition import Vehicle
 
 TIP_MARGIN = math.radians(5)
@@ -47,7 +50,7 @@ class Assessment:
     height: Floats  # m, of the body's origin
     grade: Floats  # rad of the plane under the wheels; rising ahead is positive
     bank: Floats  # rad; falling to the right is positive
-    steepness: Floats  # of that plane, as a share of the steepest that the vehicle can climb
+    steepness: Floats  # of that plane, as a share of the steepest that the vehicle can climb there
     tip_margin: Floats  # rad
     clearance: Floats  # m under the belly
     gap: Floats  # m to the nearest trunk or boulder, up to `WIDEST_GAP`
@@ -97,7 +100,7 @@ def assess(
 
     grade, bank = _footing(terrain, pose, yaw)
     grip, drag, depth = _surface(terrain, pose)
-    steepness = np.arccos(np.cos(grade) * np.cos(bank)) / vehicle.handling.climb
+    steepness = np.arccos(np.cos(grade) * np.cos(bank)) / steepest_climb(vehicle.handling, grip)
     gap = gap_to_solids(terrain, vehicle, x, y, yaw[:, None])[:, 0]
     margin = pose.tip_margin
     broken = {
@@ -167,24 +170,25 @@ def _surface(terrain: Terrain, pose: Pose) -> tuple[Floats, Floats, Floats]:
     x, y, z = np.moveaxis(pose.contact_points, -1, 0)
     surfaces, shares = land.surfaces(x, y, z), pose.loads + 1e-9
     grip, drag = (np.average(table[surfaces], 1, shares) for table in (land.grip, land.drag))
-    if terrain.water_level is None:
-        return grip, drag, np.zeros(count)
-    return grip, drag, np.maximum(terrain.water_level - terrain.height(*pose.position.T[:2]), 0.0)
+    return grip, drag, water_depth(terrain, pose.position[:, :2] @ (1, 1j))
 
 
 def _meets_wall(terrain: Terrain, vehicle: Vehicle, pose: Pose) -> Bools:
-    """Whether a rim touches ground that is too steep to roll on, and that goes on rising as steeply."""
+    """Whether a rim touches a wall, or a ledge that is as good as one."""
     forward = pose.rotation[:, None, :, 1] * vehicle.hubs[:, 2:]
     rims = np.hstack([pose.contact_points, pose.wheel_centers + forward, pose.wheel_centers - forward])
     x, y, z = np.moveaxis(rims, -1, 0)
     ground = terrain.height(x, y)
     met = ground > z - _TOUCHING
     east, north, up = terrain.normal(x[met], y[met]).T
-    level = np.hypot(east, north)
-    steep = level > WALL * up
+    slope = np.hypot(east, north) / up
+    steep = slope > math.tan(vehicle.handling.climb)
     met[met] = steep
     if steep.any():
-        step = WALL_DEPTH / level[steep]
-        beyond = terrain.height(x[met] - step * east[steep], y[met] - step * north[steep])
-        met[met] = beyond - ground[met] > WALL * WALL_DEPTH
+        places, uphill = x[met] + 1j * y[met], -((east + 1j * north) / up)[steep] / slope[steep]
+        beyond = places + WALL_DEPTH * uphill
+        rise = terrain.height(beyond.real, beyond.imag) - ground[met]
+        wall = (slope[steep] > WALL) & (rise > WALL * WALL_DEPTH)
+        soles = np.tile(pose.wheel_centers[..., 2] - vehicle.hubs[:, 2], 3)[met]
+        met[met] = wall | (safe_speeds(terrain, vehicle, places, uphill, soles) == 0)
     return np.asarray(met.any(axis=1))

@@ -141,7 +141,7 @@ class Fleet:
 
     def follow_ground(self) -> None:
         """Move the vehicles with any ground that has been sculpted. `step` does so by itself."""
-        if self._followed != (self.terrain.edits, self.terrain.edits.revision):
+        if self._followed != (self.terrain.edits, self.terrain.revision):
             self.restore(self._state)
 
     def restore(self, state: FleetState) -> None:
@@ -158,7 +158,7 @@ class Fleet:
         self._state = state if bodies is state._bodies else replace(state, _bodies=bodies)
 
     def _adopt(self, model: Model, ticks: int, bodies: Bodies) -> None:
-        self._model, self._followed = model, (model.terrain.edits, model.terrain.edits.revision)
+        self._model, self._followed = model, (model.terrain.edits, model.terrain.revision)
         self._state = FleetState(model.vehicle, model.contact, model.gravity, ticks, bodies)
 
     def _refit(self, vehicle: Vehicle, contact: str, gravity: str) -> None:

@@ -10,9 +10,10 @@ import numpy as np
 
 from sim.arrays import Bools, Floats
 from sim.vehicles.contact.pose import ARRAYS, Pose
+from sim.vehicles.contact.tipping import tipping_of
 from sim.vehicles.dynamics.controls import TICK
-from sim.vehicles.dynamics.driving import pivot
-from sim.vehicles.dynamics.motion import Bodies, take, turned_by
+from sim.vehicles.dynamics.kinematics import ACCELERATION, PUSH, angular_velocity, origin_velocity
+from sim.vehicles.dynamics.motion import GRAVITY, Bodies, take
 from sim.vehicles.dynamics.stance import pose_of
 from sim.vehicles.dynamics.steering import steering_of
 from sim.vehicles.spec.definition import Vehicle
@@ -58,9 +59,25 @@ class FleetState:
 
     @property
     def velocity(self) -> Floats:
-        motion = self._bodies.motion
-        level = motion.velocity + motion.yaw_rate * pivot(self.vehicle, motion) * turned_by(motion.yaw)
+        level = origin_velocity(self.vehicle, self._bodies.motion)
         return np.array([level.real, level.imag, self._bodies.stance.rates[0]]).T
+
+    @property
+    def acceleration(self) -> Floats:
+        return self._bodies.changes[ACCELERATION].T.astype(np.float64)
+
+    @property
+    def angular_velocity(self) -> Floats:
+        return angular_velocity(self._bodies)
+
+    @property
+    def tip_margin(self) -> Floats:
+        pose = self.pose
+        return tipping_of(self.vehicle).margin(pose.rotation[:, 2].T, pose.travel.T, self._push / GRAVITY)
+
+    @property
+    def water_depth(self) -> Floats:
+        return _locked(self._bodies.water_depth)
 
     @property
     def yaw_rate(self) -> Floats:
@@ -106,6 +123,11 @@ class FleetState:
     @property
     def impact(self) -> Floats:
         return _locked(self._bodies.impact)
+
+    @property
+    def _push(self) -> Floats:
+        """The acceleration along the ground, to the right and ahead; shape (2, vehicles)."""
+        return self._bodies.changes[PUSH]
 
     def _driven_at(self, x: Floats) -> Floats:
         """Metres over the ground at these distances to the right: in a turn the outer side goes further."""
@@ -160,6 +182,26 @@ class State:
     def velocity(self) -> Floats:
         """Of the body's origin, in m/s east, north and up. Its length is the true speed, also in a fall."""
         return np.asarray(self._fleet.velocity[0])
+
+    @property
+    def acceleration(self) -> Floats:
+        """The change of `velocity` over the last tick, in m/s²: 0 at rest, and 9.81 down in a fall."""
+        return np.asarray(self._fleet.acceleration[0])
+
+    @property
+    def angular_velocity(self) -> Floats:
+        """Of the body over the last tick, in rad/s about the east, north and up axes."""
+        return np.asarray(self._fleet.angular_velocity[0])
+
+    @property
+    def tip_margin(self) -> float:
+        """As the pose's, in radians, but with cornering, braking and speeding up counted."""
+        return float(self._fleet.tip_margin[0])
+
+    @property
+    def water_depth(self) -> float:
+        """Metres of water over the ground under the origin; 0 on land."""
+        return float(self._fleet.water_depth[0])
 
     @property
     def yaw_rate(self) -> float:

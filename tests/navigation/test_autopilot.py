@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import BUILT_IN, flat, shaped
+from support import BUILT_IN, TALL_TRIKE, flat, shaped
 
 import sim
 
@@ -45,6 +45,25 @@ def test_it_backs_out_of_an_alley_follows_the_route_and_stops_at_the_goal_in_tim
     assert (
         world.time > 0.8 * route.duration and off(route, places).max() < 0.7 and miss(route, places[-1]) < 0.5
     )
+
+
+@pytest.mark.parametrize("name", [TALL_TRIKE, "car"], ids=["tall", "car"])
+def test_a_route_and_its_autopilot_keep_a_vehicle_within_its_own_tipping_limit(name):
+    terrain, vehicle = sim.PerlinTerrain(7, "hills"), sim.load_vehicle(name)
+    x, y, yaw = terrain.start()
+    routes = [sim.plan_route(terrain, vehicle, (x, y, yaw), (x + east, y + 40)) for east in (70, -70)]
+    limit = 9.81 * np.tan(sim.settle(flat(), vehicle, 9, 9, 0).tip_margin)  # m/s² on the level
+    for route in routes:
+        sideways = np.diff(np.unwrap(route.yaw)) / np.diff(route.time) * route.speed[1:]
+        assert 0.3 * limit < np.percentile(abs(sideways), 99) < 1.2 * limit  # a bank may lean into a bend
+
+    fleet = sim.Fleet(terrain, vehicle, [x, x], y, yaw, gravity="vertical")
+    pilot, least = sim.Autopilot(routes, keep_distance=False), np.inf
+    while not np.all(pilot.arrived):
+        fleet.step(pilot.controls(fleet))
+        least = min(least, fleet.state.tip_margin.min())
+        assert fleet.time < 1.25 * max(route.duration for route in routes)
+    assert least > 0
 
 
 def test_it_regains_the_route_from_beside_it_from_behind_a_wall_and_from_beyond_the_goal():

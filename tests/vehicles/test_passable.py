@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 from PIL import Image
-from support import BUILT_IN, flat, rising_north, shaped
+from support import BUILT_IN, TALL_TRIKE, flat, rising_north, shaped
 
 import sim
 from examples import hazards
+from sim.terrain.course import lane_x
 from sim.vehicles.passable import Hazard, assess, passable
 from sim.vehicles.places import start_for
 
@@ -26,13 +27,14 @@ def test_the_climb_is_that_of_the_ground_and_not_of_the_leaning_hull(vehicle):
 
 
 def test_a_side_slope_uses_up_the_tip_margin():
-    tips_at = np.degrees(sim.settle(flat(), TRIKE, 100, 100, 0.0).tip_margin)
+    tall = sim.load_vehicle(TALL_TRIKE)
+    tips_at = np.degrees(sim.settle(flat(), tall, 100, 100, 0.0).tip_margin)
     slope = rising_north(tips_at)
-    assert broken(slope, TRIKE, 100, 100, WEST) == Hazard.TIP
-    assert not broken(slope, TRIKE, 100, 100, 0.0)
-    assert 0 < sim.passability(slope, TRIKE, 100, 100) < 1
-    assert sim.passability(rising_north(tips_at - 6), TRIKE, 100, 100) == 1
-    assert sim.passability(rising_north(tips_at - 6), TRIKE, 100, 100, tip_margin=np.radians(12)) < 1
+    assert broken(slope, tall, 100, 100, WEST) == Hazard.TIP
+    assert not broken(slope, tall, 100, 100, 0.0)
+    assert 0 < sim.passability(slope, tall, 100, 100) < 1
+    assert sim.passability(rising_north(tips_at - 6), tall, 100, 100) == 1
+    assert sim.passability(rising_north(tips_at - 6), tall, 100, 100, tip_margin=np.radians(12)) < 1
 
 
 def test_a_ridge_scrapes_only_if_it_is_higher_than_the_belly():
@@ -45,6 +47,13 @@ def test_a_wheel_may_not_lean_on_a_wall():
     front = 1.1 + 0.36  # of the trike's front wheel
     assert not broken(wall, TRIKE, 100, 99.95 - front, 0.0)
     assert broken(wall, TRIKE, 100, 100.1 - front, 0.0) & Hazard.WALL
+
+
+def test_a_wheel_may_not_lean_on_a_step_that_would_stop_it():
+    for height, expected in ((0.7, 0), (1.2, Hazard.WALL)):  # 50 degrees, so less than a wall of ground
+        assert (
+            broken(shaped(lambda x, y, h=height: h * (y > 0)), CAR, 100, 98.75, 0.0) & Hazard.WALL == expected
+        )
 
 
 def test_water_may_be_forded_until_it_is_deep():
@@ -83,8 +92,9 @@ def test_a_start_moves_only_if_the_vehicle_cannot_be_there():
     assert ground.height(x, y) > -1.3 and np.hypot(x - 100, y - 100) < 15 and passable(ground, CAR, x, y, yaw)
 
 
-def test_the_hazards_example_shows_more_ground_closed_to_the_trike_than_to_the_tank():
-    hazards.main("out.png", pixels=40)
-    trike, _, tank = np.split(np.array(Image.open("out.png")), 3, axis=1)
-    assert (trike == hazards.RED).all(axis=-1).any()
-    assert (trike == hazards.YELLOW).all(axis=-1).sum() > (tank == hazards.YELLOW).all(axis=-1).sum()
+def test_the_hazards_example_marks_the_steepest_ramp_and_leaves_the_gentlest_open():
+    hazards.main("out.png", pixels=66)  # so they lie 2 m apart, from (205, 300)
+    for panel in np.split(np.array(Image.open("out.png")), 3, axis=1):
+        gentle, steep = (panel[20, 2 + round((lane_x(f"ramp {degrees}") - 205) / 2)] for degrees in (20, 46))
+        assert np.ptp(gentle) == 0 and tuple(steep) in (hazards.YELLOW, hazards.RED)
+        assert (panel == hazards.RED).all(axis=-1).any()

@@ -1,9 +1,11 @@
 """Vehicles that meet each other, trunks, boulders, water and soft ground."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from scipy.spatial import ConvexHull
-from support import drive, flat, shaped, world_on
+from support import BUILT_IN, drive, flat, rising_north, shaped, world_on
 
 import sim
 
@@ -53,6 +55,52 @@ def test_a_heap_spreads_out_and_a_crowd_that_presses_in_stays_apart():
         assert wheels_inside_others(fleet) < 0
     fleet.recover()
     assert wheels_inside_others(fleet) < -0.1
+
+
+def test_hundreds_on_one_spot_part_in_every_direction():
+    fleet = sim.Fleet(flat(), CAR, np.full(200, 100), 100, 0, gravity="vertical", collide=True)
+    east, north, _ = run(fleet, 4).T - 100
+    assert wheels_inside_others(fleet) < -0.1
+    assert np.histogram(np.arctan2(north, east), 8, (-np.pi, np.pi))[0].min() > 10
+
+
+def test_a_heap_takes_little_more_memory_than_a_spread_fleet():
+    def peak(x, y):
+        fleet = sim.Fleet(flat(500), CAR, x, y, collide=True)
+        tracemalloc.start()
+        run(fleet, 3 / 60, 1)
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    x, y = np.divmod(np.arange(6400), 80)
+    assert peak(0 * x + 250, 0 * y + 250) < 2 * peak(5 * x + 50, 5 * y + 50)
+
+
+def test_one_that_flies_over_another_misses_it_but_on_a_slope_they_still_meet():
+    cliff = shaped(lambda x, y: np.where(y > 0, 0, 19))
+    fleet, nearest = sim.Fleet(cliff, CAR, 100, [70, 108], gravity="vertical", collide=True), np.inf
+    while fleet.pose.position[0, 1] < 115:
+        flying, parked = run(fleet, 1 / 60, [1, 0])[:, 1]
+        nearest = min(nearest, abs(flying - parked))
+        assert parked == 108 and not fleet.state.impact.any()
+    assert nearest < 0.5
+
+    fleet = sim.Fleet(rising_north(35), CAR, 100, [110, 100], np.pi, gravity="vertical", collide=True)
+    above, below = run(fleet, 3, [1, 0])[:, 1]
+    assert above > below + 3 and below < 99
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_deep_water_stops_a_vehicle_at_any_speed_while_it_can_be_seen(name):
+    shores = shaped(lambda x, y: -np.maximum(y, 0) * np.where(x < 0, 0.1, 0.35), 300)
+    shores.water_level = -8.0
+    fleet = sim.Fleet(
+        shores, sim.load_vehicle(name), [75, 75, 225, 225], [160, 210, 152, 165], gravity="vertical"
+    )
+    z = run(fleet, 12, 1)[:, 2]
+    assert not fleet.speed.any()
+    assert -8 - z == pytest.approx(0.85, abs=0.15)
 
 
 def test_trunks_and_boulders_are_solid_at_their_radius_at_any_speed_and_one_can_back_away():

@@ -2,14 +2,9 @@
 
 import numpy as np
 import pytest
-from support import BUILT_IN, drive, flat, rising_north, shaped, world_on
+from support import BUILT_IN, ROOT, drive, flat, rising_north, run, shaped, world_on
 
 import sim
-
-
-def run(fleet, seconds, **controls):
-    for _ in range(round(seconds * 60)):
-        fleet.step(sim.Controls(**controls))
 
 
 def slip_angles(fleet):
@@ -64,3 +59,33 @@ def test_motion_is_continuous_in_every_control(name):
 def test_throttle_is_a_share_of_the_top_speed():
     world = world_on(flat(), "trike")
     assert drive(world, 5, throttle=0.25)[-1].speed == pytest.approx(0.25 * 16, rel=0.02)
+
+
+SKID_STEERED = pytest.mark.parametrize(
+    "name", ["tank", ROOT / "examples" / "rover.toml"], ids=["tank", "rover"]
+)
+
+
+@SKID_STEERED
+def test_turning_by_the_sides_costs_speed(name):
+    vehicle, steer = sim.load_vehicle(name), np.array([0, 0.3, 1, -1])
+    fleet = sim.Fleet(flat(400), vehicle, 200, 200, np.zeros(4))
+    run(fleet, 8, throttle=1)
+    run(fleet, 1, throttle=1, steer=steer)
+    before = fleet.state.wheel_spin
+    run(fleet, 1, throttle=1, steer=steer)
+    fastest = ((fleet.state.wheel_spin - before) * vehicle.hubs[:, 2]).max(axis=1)
+    assert fastest == pytest.approx(vehicle.top_speed, rel=0.01)
+    assert fleet.speed[0] > fleet.speed[1] > fleet.speed[2] > 0.15 * vehicle.top_speed
+    assert fleet.state.yaw_rate[2] > 0.6
+
+
+@SKID_STEERED
+def test_it_turns_at_every_creep(name):
+    throttle = np.linspace(-0.08, 0.08, 33)
+    fleet = sim.Fleet(flat(), sim.load_vehicle(name), 100, 100, 0 * throttle)
+    run(fleet, 1.5, throttle=throttle, steer=0.5)
+    assert abs(fleet.state.yaw_rate).min() > 0.45 * fleet.vehicle.handling.turn_rate
+    assert (fleet.state.yaw_rate[throttle > -0.015] > 0).all() and (
+        fleet.state.yaw_rate[throttle < -0.025] < 0
+    ).all()

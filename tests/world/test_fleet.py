@@ -10,7 +10,10 @@ import sim
 from sim.world.member import Member
 
 CAR = sim.load_vehicle("car")
-MEMBERS = "speed velocity yaw_rate slip steer_angles wheel_spin track_travel effort airborne beached impact"
+MEMBERS = (
+    "speed velocity yaw_rate slip steer_angles wheel_spin track_travel effort airborne beached impact "
+    "acceleration angular_velocity tip_margin water_depth"
+)
 
 
 def run(fleet, ticks, controls):

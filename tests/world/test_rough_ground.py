@@ -97,6 +97,26 @@ def test_a_wall_gives_a_thud_a_dive_and_a_short_rebound_and_cannot_be_climbed():
     assert np.ptp(held[-30:], axis=0).max() < 1e-3
 
 
+@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("yaw", [0, 0.6])
+def test_a_step_that_is_tall_for_the_wheels_is_a_crash_and_no_leap(name, yaw):
+    steps, throttles = np.array([0.2, 0.5, 0.7, 0.9, 1.2, 1.4, 1.5]), np.array([0.2, 0.5, 1.0])
+    heights = np.zeros((131, 120 * len(steps)))
+    heights[70:] = steps.repeat(120)
+    step, throttle = steps.repeat(3), np.tile(throttles, len(steps))
+    x, y = 120 * np.arange(len(steps)).repeat(3) + 100, 65 - 45 * throttle**2
+    fleet = sim.Fleet(sim.HeightMap(heights), sim.load_vehicle(name), x, y, yaw, gravity="vertical")
+    highest = blow = 0
+    for _ in range(480):
+        fleet.step(sim.Controls(throttle))
+        highest, blow = np.maximum(highest, fleet.pose.position[:, 2]), np.maximum(blow, fleet.state.impact)
+    over = fleet.pose.position[:, 1] > 70
+    assert (highest - step).max() < 1
+    assert over[step == 0.2].all() and not blow[step == 0.2].any()
+    assert over[(step == 0.5) & (throttle == 1)].all() and not over[step > 1].any()
+    assert blow[(step > 0.6) & (throttle == 1)].min() > 0.3 * fleet.vehicle.top_speed
+
+
 def test_a_tank_that_is_placed_against_a_cliff_slides_off_it():
     world = sim.World(CLIFF, sim.load_vehicle("tank"), 59.3, 74, 4.9)
     start = world.pose.position[2]

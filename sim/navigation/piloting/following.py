@@ -1,6 +1,5 @@
 """Steering and pedals that hold vehicles on a line at a speed. Every array has a value for each vehicle."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,8 @@ from sim.navigation.path import heading
 from sim.navigation.piloting.route_table import RouteTable
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.pose import Pose
+from sim.vehicles.contact.tipping import tipping_of
+from sim.vehicles.dynamics.driving import steepest_climb
 from sim.vehicles.dynamics.motion import GRAVITY, Points, clamp
 from sim.vehicles.dynamics.steering import steering_of
 from sim.vehicles.spec.definition import Vehicle
@@ -17,6 +18,7 @@ from sim.vehicles.spec.definition import Vehicle
 _SETTLING = 0.42  # s of travel over which an error dies away; less is tighter, but starts to weave
 _SPEED_GAIN = 5.0  # m/s² for each m/s of error
 _LIGHT = 0.1  # share of the weight, below which wheels that steer are about to lift
+_TIP_USED, _LEAST_PUSH = 0.92, 0.08  # share of the tipping limit; and the g that are always allowed
 _ASTRAY = 2.5  # m from the line, beyond which a vehicle heads for a point on it
 _ON_THE_SPOT = 0.45  # rad of error beyond which tracks stop, and turn on the spot
 
@@ -29,7 +31,7 @@ class Seen(NamedTuple):
     facing: Points
     speed: Floats  # negative in reverse
     rise: Floats  # the sine of the pitch
-    tip_margin: Floats
+    downhill: Points  # the slope under the wheels, as `Tipping.spare` takes it
     steering_load: Floats  # the share of the weight on the wheels that steer; all of it on tracks
     grip: Floats
     drag: Floats
@@ -41,7 +43,9 @@ class Seen(NamedTuple):
         origin, facing = x + 1j * y, heading(np.ravel(pose.yaw))
         load = np.ones(len(x)) if steering.by_sides else pose.loads @ steering.swivels
         surfaces = np.zeros(len(x), np.int64) if land.plain else land.surfaces(x, y)
-        measured = map(np.ravel, (speed, pose.rotation[..., 2, 1], pose.tip_margin, load))
+        vertical, travel = pose.rotation[..., 2, :].reshape(-1, 3), pose.travel.reshape(len(x), -1)
+        downhill = tipping_of(vehicle).downhill(vertical.T, travel.T)
+        measured = map(np.ravel, (speed, pose.rotation[..., 2, 1], downhill, load))
         pivot = origin + steering.pivot * facing
         return Seen._make([origin, pivot, facing, *measured, land.grip[surfaces], land.drag[surfaces]])
 
@@ -95,9 +99,11 @@ def aim(vehicle: Vehicle, table: RouteTable, rows: Ints, seen: Seen, pace: Float
         if steering.by_sides
         else clamp(abs(curvature), 1e-9, steering.tightest)
     )
-    careful = np.minimum(
-        np.sqrt(0.9 * handling.cornering * seen.grip / bend), top * (0.3 + 1.3 / (1 + left**2))
-    )
+    upright = _greatest_push(vehicle, seen.downhill, np.where(curvature * gear > 0, -1, 1))
+    sideways = np.minimum(0.9 * handling.cornering * seen.grip, upright)
+    careful = np.minimum(np.sqrt(sideways / bend), top * (0.3 + 1.3 / (1 + left**2)))
+    most = 1.05 * upright / (speed * speed + 1e-9)  # it runs wide sooner than tip
+    curvature = clamp(curvature, -most, most)
     if steering.by_sides:
         careful = np.minimum(careful, handling.turn_rate / bend) * (abs(error) < _ON_THE_SPOT)
     acceleration = np.where(careful < planned, 0.0, acceleration)
@@ -124,20 +130,29 @@ def pedals_for(vehicle: Vehicle, seen: Seen, wanted: Aim, hold: Bools) -> tuple[
     share = np.where(wanted.acceleration < 0, clamp(speed / (wanted.speed + 1e-9), 0.0, 1.0) ** 2, 1.0)
     gain = share * wanted.acceleration + _SPEED_GAIN * (wanted.speed - speed)
     # Hard pedals lean on the wheels as a slope does, so they are spared near the point of tipping.
-    push = np.maximum(seen.tip_margin, 0.08) * (
-        0.8 * GRAVITY * vehicle.mass_height / max(handling.sway, 1e-3)
-    )
+    downhill = seen.downhill + wanted.curvature * wanted.gear * speed * speed / GRAVITY
+    push, check = (_greatest_push(vehicle, downhill, way * wanted.gear) for way in (1j, -1j))
     # A climb lightens the wheels that steer, and speeding up would lift them.
     lifting = (
         np.maximum(1 - seen.steering_load / _LIGHT, 0.0) * clamp(rise / 0.2, 0.0, 1.0) * (wanted.gear > 0)
     )
     lifting *= clamp(speed / (0.12 * top) - 1, 0.0, 1.0)
-    gain = clamp(gain, -1.5 * push, push * (1 - 1.6 * lifting)) + GRAVITY * seen.drag
+    hold = hold | (wanted.speed <= 0)
+    gain = np.where(hold, -check, clamp(gain, -check, push * (1 - 1.6 * lifting))) + GRAVITY * seen.drag
 
     most = handling.acceleration * np.minimum(seen.grip, 1.0)
-    pull = (gain + np.where(rise > 0, most / math.sin(handling.climb), GRAVITY) * rise) / most
+    pull = (
+        gain + np.where(rise > 0, most / np.sin(steepest_climb(handling, seen.grip)), GRAVITY) * rise
+    ) / most
     throttle = (pull + np.sqrt(pull**2 + 4 * (speed / top) ** 2)) / 2
     brake = (-pull * most - handling.coasting) / max(handling.braking - handling.coasting, 1e-3) / seen.grip
-    hold = hold | (wanted.speed <= 0)
-    brake = np.where(hold, 1.0, clamp(brake, 0.0, 1.0))
-    return np.where(brake > 0, 0.0, wanted.gear * np.minimum(throttle, 1.0)), brake
+    # Against the way of travel, as in a change of gear, the throttle is a brake.
+    gentle = (push + GRAVITY * np.maximum(rise, 0.0) - handling.coasting) / handling.braking
+    throttle = np.where(speed < 0, np.minimum(throttle, np.maximum(gentle, 0.1)), throttle)
+    brake = np.where(hold & (speed <= 0), 1.0, clamp(brake, 0.0, 1.0))
+    return np.where(hold | (brake > 0), 0.0, wanted.gear * np.minimum(throttle, 1.0)), brake
+
+
+def _greatest_push(vehicle: Vehicle, downhill: Points, way: Points) -> Floats:
+    """The m/s² along `way`, right + i ahead, that keep the vehicle from tipping."""
+    return GRAVITY * np.maximum(tipping_of(vehicle).spare(downhill, way, _TIP_USED), _LEAST_PUSH)

@@ -1,21 +1,23 @@
 """How fast to drive a path: a limit at each point, and then what the engine and the brakes can reach."""
 
-import math
-
 import numpy as np
 
-from sim.arrays import Floats
+from sim.arrays import Floats, Points
 from sim.navigation.path import SPACING, Path
 from sim.navigation.planning.costs import Costs, steadiness
 from sim.navigation.route import Route
+from sim.vehicles.contact.tipping import tipping_of
+from sim.vehicles.dynamics.driving import downhill_of, steepest_climb
 from sim.vehicles.dynamics.motion import GRAVITY, wrapped
+from sim.vehicles.dynamics.steering import steering_of
 from sim.vehicles.passable import Assessment
 
 _CORNERING_USED = 0.55  # share of the tyres' grip; the rest is left to correct errors
 _BRAKING_USED = 0.55
 _LIGHTEST = 0.7  # share of the weight that a crest may take off the wheels, which must go on steering
 _FASTEST_ROLL = 0.9  # rad/s at which the ground may rock the hull from side to side
-_MARGIN_USED = 0.5  # share of the tip margin that a bend or a change of speed may take
+_TIP_IN_BENDS, _TIP_IN_ALL = 0.8, 0.9  # shares of the tipping limit: for a bend, and with the pedals too
+_LEAST_PUSH = 0.04  # g that are allowed however near the limit is, or it could not move at all
 _SLOWEST = 0.08  # share of the top speed below which no limit goes
 _STOP_TIME = 0.4  # s to come to rest and change gear
 
@@ -51,7 +53,9 @@ def _limits(costs: Costs, path: Path, found: Assessment) -> Floats:
     curvature = blurred(path.curvature, 0.8)
     bend, tightening = abs(curvature) + 1e-9, abs(np.gradient(curvature)) / SPACING + 1e-9
     steady = gaussian_filter1d(minimum_filter1d(steadiness(found), 5), 2, mode="nearest")
-    sideways = np.minimum(_CORNERING_USED * handling.cornering * found.grip, _greatest_push(costs, found))
+    inward = np.where(curvature * path.gear > 0, -1, 1)
+    upright = _greatest_push(costs, found, inward, _TIP_IN_BENDS)
+    sideways = np.minimum(_CORNERING_USED * handling.cornering * found.grip, upright)
     crest = np.maximum(-np.gradient(blurred(found.grade * path.gear, 1.0)) / SPACING, 1e-9)
     twist = abs(np.gradient(blurred(found.bank, 1.0))) / SPACING + 1e-9
     limits = [
@@ -67,17 +71,23 @@ def _limits(costs: Costs, path: Path, found: Assessment) -> Floats:
         top,
     ]
     if costs.turns_on_the_spot:
-        limits.append(0.75 * handling.turn_rate / bend)
+        limits += [0.75 * handling.turn_rate / bend, top / (1 + bend * steering_of(costs.vehicle).half_track)]
     return minimum_filter1d(np.maximum(np.min(limits, axis=0), _SLOWEST * top), 5, mode="nearest")
 
 
-def _greatest_push(costs: Costs, found: Assessment) -> Floats:
-    """The greatest acceleration in m/s², in any direction. It leans on the wheels as a slope does."""
+def _greatest_push(
+    costs: Costs, found: Assessment, way: Points, share: float, already: Floats | float = 0.0
+) -> Floats:
+    """The m/s² along `way`, right + i ahead, that use this share of the tipping limit.
+
+    `already` is the m/s² to the right that a bend takes. Either leans on the wheels as a slope does.
+    """
     from scipy.ndimage import minimum_filter1d
 
-    lever = max(costs.vehicle.handling.sway, 1e-3) / costs.vehicle.mass_height
-    margin = np.maximum(minimum_filter1d(found.tip_margin, 9), 0.03)
-    return _MARGIN_USED * margin * GRAVITY / lever
+    downhill = downhill_of(found.grade, found.bank)
+    downhill -= already / GRAVITY * np.hypot(1, abs(downhill))
+    spare = tipping_of(costs.vehicle).spare(downhill, way, share)
+    return GRAVITY * np.maximum(minimum_filter1d(spare, 9), _LEAST_PUSH)
 
 
 def _reachable(costs: Costs, path: Path, found: Assessment, steps: Floats, limits: Floats) -> Floats:
@@ -85,14 +95,15 @@ def _reachable(costs: Costs, path: Path, found: Assessment, steps: Floats, limit
     handling = costs.vehicle.handling
     rise = np.sin(found.grade) * path.gear
     braking = _BRAKING_USED * np.maximum(handling.braking * found.grip + GRAVITY * rise, handling.braking / 4)
-    push = _greatest_push(costs, found)
+    bend = -path.curvature * path.gear * limits**2
+    push, check = (_greatest_push(costs, found, way * path.gear, _TIP_IN_ALL, bend) for way in (1j, -1j))
     # As in driving: uphill a low gear helps, so that the steepest climb takes all the engine's pull.
-    weight = np.where(rise > 0, handling.acceleration / math.sin(handling.climb), GRAVITY)
     pull = handling.acceleration * np.minimum(found.grip, 1.0)
-    resistance = weight * rise * np.minimum(found.grip, 1.0) + GRAVITY * found.drag
+    weight = np.where(rise > 0, pull / np.sin(steepest_climb(handling, found.grip)), GRAVITY)
+    resistance = weight * rise + GRAVITY * found.drag
     top = np.where(path.gear < 0, handling.reverse_speed, handling.top_speed)
 
-    squares, allowed = (limits**2).tolist(), (2 * steps * np.minimum(braking, push)[1:]).tolist()
+    squares, allowed = (limits**2).tolist(), (2 * steps * np.minimum(braking, check)[1:]).tolist()
     for k in reversed(range(len(steps))):
         squares[k] = min(squares[k], squares[k + 1] + allowed[k])
     # Along a step the square of the speed moves exponentially towards that at which the pull runs out.

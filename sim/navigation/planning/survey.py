@@ -84,8 +84,12 @@ def guess(costs: Costs, i: Ints, j: Ints, step: int) -> Guess:
     if not land.plain:
         cover = land.cover(x, y, here, slope, step)
         depth = np.zeros_like(here) if terrain.water_level is None else terrain.water_level - here
-        extra = surface_effort(land.grip, land.drag)[np.where(depth > 0, WATER, cover.surface())]
-        extra, woods = extra + water_risk(depth), cover.woods * land.biome.thickness
+        surfaces = np.where(depth > 0, WATER, cover.surface())
+        extra = surface_effort(land.grip, land.drag)[surfaces] + water_risk(depth)
+        woods = cover.woods * land.biome.thickness
+        # The costs of planes are for grass. Less grip makes a slope as hard as a steeper one is there.
+        slippery = 1 / np.minimum(land.grip, 1.0, dtype=np.float32)[surfaces]
+        east, north, slope = east * slippery, north * slippery, slope * slippery
         blocked |= depth > WADING_DEPTH
     if step == 1:  # coarser samples may miss a road across a steep slope, so they block only water
         belly = vehicle.belly[:, 2].min()

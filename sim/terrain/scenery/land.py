@@ -22,6 +22,7 @@ _MOST_IN_A_TILE = 7  # sites
 _BATCH = 2048  # tiles at a time, which bounds the temporaries
 _ONLY_WATER = np.arange(len(SURFACES)) == WATER
 _EVEN_GRIP, _EVEN_DRAG = np.where(_ONLY_WATER, GRIP, 1.0), DRAG * _ONLY_WATER
+_BEST_GRIP = float(GRIP.max())
 _NOTHING = np.zeros(0, np.int64), Solids(*np.zeros((len(Solids._fields), 0)))
 
 
@@ -50,6 +51,7 @@ class Land:
         self.has_solids = terrain.scenery != "plain"
         self.plain = not self.has_solids and terrain.water_level is None
         """Nothing is solid or wet and all surfaces feel the same, so a vehicle need not ask."""
+        self.best_grip = _BEST_GRIP if self.has_solids else 1.0
         self.grip: Floats = GRIP if self.has_solids else _EVEN_GRIP
         self.drag: Floats = DRAG if self.has_solids else _EVEN_DRAG
         """By surface. In the plain scenery only water differs from grass."""

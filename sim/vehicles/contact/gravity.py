@@ -20,15 +20,22 @@ _FADE = math.radians(4)  # a hull cannot lean past MAX_TILT, so the moment fades
 _FAR_FROM_FADING = math.cos(math.radians(56))
 
 
-def vertical_weight(vehicle: Vehicle, vertical: Floats, mass_height: Floats) -> Floats:
+def vertical_weight(
+    vehicle: Vehicle,
+    vertical: Floats,
+    mass_height: Floats,
+    sway: Floats | float = 0.0,
+    planted: Floats | float = 1.0,
+) -> Floats:
     """The `weight` for `Supports.balance`, shape (3, vehicles), in weights and weight-metres.
 
     `vertical` (3, vehicles) is the world's up in the body's frame, and `mass_height` comes from
-    `Chassis.mass_above_supports`. Past the tipping angle the moment grows no more, so that the vehicle
-    stays on its wheels.
+    `Chassis.mass_above_supports`. `sway` (2, vehicles) is the metres by which bends and braking shift the
+    load to the right and ahead. The moment stops growing before it would lift a wheel off a plane, and
+    sooner for a hull that is not fully `planted`.
     """
     upness = vertical[2]
-    right, ahead = tipping_of(vehicle).held(vertical[:2] * (-mass_height / upness))
+    right, ahead = tipping_of(vehicle).held((sway - vertical[:2] * mass_height) / upness, planted)
     moment = upness * _moment_share(vertical)
     return np.array([upness, moment * ahead, -moment * right])
 

@@ -5,11 +5,14 @@ low springs give, so the hull leans more than the ground does, and tips sooner t
 
 This is worked out once for each vehicle. The centre of pressure is moved outwards in steps, in many
 directions, and each step gives the slope that would put it there. The steepest slope is where it tips.
+
+A vehicle never does tip. Its centre of pressure is held inside the kern: the part of the wheels' polygon from
+which every spring still gets some of the load.
 """
 
 import numpy as np
 
-from sim.arrays import Floats
+from sim.arrays import Floats, Points
 from sim.vehicles.contact.balance import solve
 from sim.vehicles.contact.chassis import STEADYING, Chassis, chassis_of
 from sim.vehicles.spec.definition import Vehicle, per_vehicle
@@ -18,6 +21,9 @@ _RAYS = 48  # evenly spread round the origin; one towards each corner of the whe
 _SIDES = 16  # of the polygon that holds the centre of pressure, besides those of the wheels' own
 _STEPS = np.linspace(0.3, 0.998, 24)  # of the way to that polygon; at 1 the hull would balance on an edge
 _ROUNDS = 5
+_LEAST_LOAD = 0.008  # of its load on the flat, that a wheel keeps on any plane
+_NO_LIMIT = 100.0  # g
+_LIFTED = 0.03  # rad by which a hull has tipped onto one side's wheels when none of its lean is left
 _POSES_AT_ONCE = 512
 
 
@@ -38,7 +44,16 @@ class Tipping:
         steepest = np.hypot(*tilts).argmax(axis=0)
 
         stable = (np.arange(len(_STEPS))[:, None] <= steepest).ravel()
-        self._limits = outward / (outward @ pressure[:, stable]).max(axis=1, keepdims=True)
+        # On a plane a wheel's load is its share * (1 + place · spread⁻¹ · centre of pressure).
+        kern = -np.linalg.solve(plan.T * chassis.shares @ plan, plan.T).T / (1 - _LEAST_LOAD)
+        self._limits = np.vstack([kern, outward / (outward @ pressure[:, stable]).max(axis=1, keepdims=True)])
+
+        # For each side of the polygon, the wheels that would lift if the hull tipped over it.
+        edges = _fan(normals, 0)
+        inward = (edges @ plan.T).max(axis=1, keepdims=True) - edges @ plan.T
+        self._per_gap = np.where(
+            inward > 0.1 * inward.max(axis=1, keepdims=True), 1 / (inward + 1e-9), np.nan
+        )
 
         # The tilts at which it tips make a closed outline, which is not convex where the springs are soft.
         outline = tilts[:, steepest, np.arange(len(steepest))]
@@ -46,19 +61,53 @@ class Tipping:
         self._sides = np.roll(self._outline, -1, axis=1) - self._outline
         self._bearings = np.arctan2(self._outline[1], self._outline[0])
 
-    def held(self, pressure: Floats) -> Floats:
-        """Centres of pressure (2, vehicles), drawn in where they would overturn the vehicle."""
-        return pressure / np.maximum((self._limits @ pressure).max(axis=0), 1.0)
+        # Inside that outline lies a polygon like the wheels' own, here in rise per metre.
+        angles = np.hypot(*self._outline)
+        reached = edges @ (self._outline * np.tan(angles) / angles)
+        beyond = (reached / (edges @ plan.T).max(axis=1, keepdims=True)).argmax(axis=0)
+        nearest = np.where(beyond == np.arange(len(edges))[:, None], reached, reached.max()).min(axis=1)
+        self._safe = (edges @ (1, -1j) / nearest)[:, None]
 
-    def margin(self, vertical: Floats, travel: Floats) -> Floats:
+    def held(self, pressure: Floats, planted: Floats | float) -> Floats:
+        """Centres of pressure (2, vehicles), drawn in to the share `planted` of the kern."""
+        return pressure * (planted / np.maximum((self._limits @ pressure).max(axis=0), planted + 1e-30))
+
+    def planted(self, gaps: Floats) -> Floats:
+        """1 for a hull that stands, falling to 0 for one that has tipped onto a line of its wheels.
+
+        `gaps` (wheels, vehicles) are the metres by which the wheels hang above the ground.
+        """
+        lifted = np.fmin.reduce(self._per_gap[..., None] * gaps, axis=1).max(axis=0)
+        return np.maximum(1 - lifted / _LIFTED, 0.0)
+
+    def spare(self, downhill: Points, way: Points | complex, share: float = 1.0) -> Floats:
+        """The acceleration along the unit `way` that uses this share of the limit, in g; negative past it.
+
+        Both are right + i ahead. `downhill` is as long as the slope's rise per metre.
+        """
+        room, rate = share - (self._safe * downhill).real, -(self._safe * way).real
+        return np.where(rate > 1e-6, room / np.maximum(rate, 1e-6), _NO_LIMIT).min(axis=0) / np.hypot(
+            1, abs(downhill)
+        )
+
+    def downhill(self, vertical: Floats, travel: Floats) -> Points:
+        """The slope under the wheels, as `spare` takes it. The arguments are those of `margin`."""
+        right, ahead = self._tilts(vertical, travel)
+        angle = np.hypot(right, ahead) + 1e-30
+        return (right + 1j * ahead) * np.tan(np.minimum(angle, 1.5)) / angle
+
+    def margin(self, vertical: Floats, travel: Floats, push: Floats | float = 0.0) -> Floats:
         """Radians that the ground could tilt further, in the worst direction; shape (vehicles,).
 
         `vertical` (3, vehicles) is the world's up in the body's frame, and `travel` is (wheels, vehicles).
+        `push` (2, vehicles) is the acceleration along the ground, to the right and ahead, in g.
         """
-        margins = np.empty(vertical.shape[1])
+        margins, push = np.empty(vertical.shape[1]), np.broadcast_to(push, vertical[:2].shape)
         for first in range(0, len(margins), _POSES_AT_ONCE):
             part = slice(first, first + _POSES_AT_ONCE)
-            margins[part] = self._depth_in_outline(self._tilts(vertical[:, part], travel[:, part]))
+            margins[part] = self._depth_in_outline(
+                self._tilts(vertical[:, part], travel[:, part], push[:, part])
+            )
         return margins
 
     def _depth_in_outline(self, tilts: Floats) -> Floats:
@@ -73,7 +122,7 @@ class Tipping:
             distance, side_x[facing, 0] * y[facing, each] - side_y[facing, 0] * x[facing, each]
         )
 
-    def _tilts(self, vertical: Floats, travel: Floats) -> Floats:
+    def _tilts(self, vertical: Floats, travel: Floats, push: Floats | float = 0.0) -> Floats:
         """Of the plane through the wheels, shape (2, vehicles)."""
         # A wheel counts by its load. One that hangs says nothing of the ground, unless no others do.
         weights = self._chassis.shares[:, None] * np.maximum(1 + travel / self._chassis.droop, 1e-7)
@@ -85,6 +134,7 @@ class Tipping:
         # The vertical, turned by the shortest rotation that takes the plane's normal to the body's z.
         upness = (vertical * normal).sum(axis=0)
         uphill = vertical[:2] - normal[:2] * (upness + vertical[2]) / (1 + normal[2])
+        uphill += push  # speeding up loads the wheels just as facing uphill does
         sine = np.sqrt((uphill * uphill).sum(axis=0))
         return uphill * (-np.arctan2(sine, upness) / (sine + 1e-30))
 

@@ -1,4 +1,4 @@
-"""What stops a vehicle: walls of ground and a map's border, and how it glances off or rebounds."""
+"""What stops a vehicle: walls, ledges and a map's border, and how it glances off or rebounds."""
 
 import math
 from typing import Any
@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from sim.arrays import Bools, Floats
+from sim.terrain.ground import Terrain
 from sim.vehicles.contact.chassis import homogeneous
 from sim.vehicles.contact.local_ground import LocalGround
 from sim.vehicles.dynamics.controls import TICK
 from sim.vehicles.dynamics.depths import SHEER
+from sim.vehicles.dynamics.ledges import CRAWL, lowest_ledge, safe_speeds
 from sim.vehicles.dynamics.motion import Motion, Points, Stance, clamp, put, take, turned_by, which
 from sim.vehicles.dynamics.stance import frame_of
 from sim.vehicles.dynamics.suspension import coasted
@@ -25,6 +27,7 @@ _GLANCE_RATE = 1.5  # rad/s at which a barrier turns the vehicle along itself
 _FRICTION = 0.3  # m/s lost along a wall for each m/s that it stops
 _REBOUND, _FASTEST_REBOUND = 0.15, 1.6  # share of the speed above a walk, and m/s
 _WALK = 1.5  # m/s
+_JOLT = 1.0  # m/s over a ledge's safe speed that is let pass, so that a vehicle can go on to climb it
 _BORDER_BRAKING = 9.0  # m/s²
 
 
@@ -56,32 +59,44 @@ def kept_on_map(start: Points, end: Points, extent: tuple[float, float]) -> Poin
 
 
 def outside_walls(
-    vehicle: Vehicle, ground: LocalGround, start: Motion, end: Motion, stance: Stance
+    terrain: Terrain, vehicle: Vehicle, ground: LocalGround, start: Motion, end: Motion, stance: Stance
 ) -> Motion:
-    """`end`, pushed back out of any wall that it has entered, and turned along it or stopped."""
+    """`end`, pushed back out of any wall or ledge that it has hit, and turned along it or slowed."""
     bumpers, wheel_of_bumper = _bumpers_of(vehicle)
     frame = frame_of(ground, end, coasted(stance))
     points = bumpers @ frame
     points[:, -len(wheel_of_bumper) :] += frame[:, 2, None] * stance.travel[wheel_of_bumper]
     depth, (east, north) = ground.height(points) - points[2], ground.slopes(points)
     slope = np.sqrt(east * east + north * north + 1e-12)
-    met = (slope > WALL) & (depth > -_TOUCHING)
-    if not np.count_nonzero(met):
+    touching = (slope > min(lowest_ledge(vehicle), WALL)) & (depth > -_TOUCHING)
+    if not np.count_nonzero(touching):
         return end
-    beyond = ground.height(points[:2] + np.array([east, north]) * (WALL_DEPTH / slope)) - points[2]
     uphill, depth, velocity = (east + 1j * north) / slope, depth / slope, end.velocity  # depth is now level
     closing = (velocity * uphill.conj()).real
-    met &= (beyond > WALL * WALL_DEPTH - _TOUCHING) | ((slope > SHEER) & (closing <= 0))
+    met = touching & (slope > WALL)
+    if np.count_nonzero(met):
+        beyond = ground.height(points[:2] + np.array([east, north]) * (WALL_DEPTH / slope)) - points[2]
+        met &= (beyond > WALL * WALL_DEPTH - _TOUCHING) | ((slope > SHEER) & (closing <= 0))
+
+    safe, ledge = np.zeros(met.shape), touching & ~met & (closing > 0)
+    ledge &= (closing > CRAWL + _JOLT) | (slope > math.tan(vehicle.handling.climb))
+    if np.count_nonzero(ledge):
+        x, y, z = (points + ground.origin[:, None])[:, ledge]
+        soles = z - bumpers[ledge.nonzero()[0], 2]
+        safe[ledge] = safe_speeds(terrain, vehicle, x + 1j * y, uphill[ledge], soles)
+        ledge &= (closing > safe + _JOLT) | (safe == 0)
+    if not np.count_nonzero(met | ledge):
+        return end
 
     # Opposite walls, as in a trench, cancel each other.
     facing = (frame[2, 2] - east * frame[0, 2] - north * frame[1, 2]) / np.sqrt(1 + slope * slope)
-    solid = met & ((facing < _LYING_ON) | (slope > SHEER))
+    solid = ledge | (met & ((facing < _LYING_ON) | (slope > SHEER)))
     pushes = -uphill * np.maximum(depth, 0.0) * solid
     push = _combined(pushes.real) + 1j * _combined(pushes.imag)
 
     # The wall that the vehicle presses into most deeply takes its speed, and throws a falling one outwards.
-    allowed = np.minimum(stance.rates[0], 0.0) / slope * (solid & ~stance.grounded)
-    pressing = met & (closing > allowed)
+    allowed = np.where(ledge, safe, np.minimum(stance.rates[0], 0.0) / slope * (solid & ~stance.grounded))
+    pressing = (met | ledge) & (closing > allowed)
     deepest = np.where(pressing, depth, -np.inf).argmax(axis=0), np.arange(len(velocity))
     inward = np.where(pressing[deepest], uphill[deepest], 1.0).astype(complex)
     limit = np.where(pressing[deepest], allowed[deepest], np.inf)
@@ -110,7 +125,8 @@ def deflected(motion: Motion, inward: Points, allowed: Floats, solid: bool = Tru
     along = along * np.where(head_on, np.maximum(allowed, 0.0) / np.maximum(closing, 1e-30), 1.0)
     if solid:
         along = np.copysign(np.maximum(abs(along) - _FRICTION * (closing - allowed), 0.0), along)
-        allowed = np.minimum(allowed, -clamp(_REBOUND * (closing - _WALK), 0.0, _FASTEST_REBOUND) * head_on)
+        rebound = clamp(_REBOUND * (closing - _WALK), 0.0, _FASTEST_REBOUND) * head_on
+        allowed = np.where(allowed > 0, allowed, np.minimum(allowed, -rebound))
     left = allowed + 1j * along
     glance = np.angle(left * velocity.conj()) * np.minimum(abs(motion.speed), 1.0)
     glancing = hit & ~head_on & (along != 0) & (closing > 0)

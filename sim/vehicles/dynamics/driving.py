@@ -1,6 +1,7 @@
 """How controls, slope and surface change speed and heading. This is the plan view; `suspension` adds height.
 
-Every rule is continuous in the controls, so that a planner or a learner can follow its gradient.
+Every rule is continuous in the controls, so that a planner or a learner can follow its gradient. The one
+exception is the side to which tracks turn, which changes as they begin to reverse.
 """
 
 import math
@@ -9,11 +10,10 @@ import numpy as np
 
 from sim.arrays import Bools, Floats
 from sim.vehicles.dynamics.controls import TICK, Amount, Controls
-from sim.vehicles.dynamics.motion import GRAVITY, Motion, Stance, clamp, toward, turned_by, wrapped
+from sim.vehicles.dynamics.motion import GRAVITY, Motion, Points, Stance, clamp, toward, turned_by, wrapped
 from sim.vehicles.dynamics.steering import Steering, steering_of
 from sim.vehicles.spec.definition import Handling, Vehicle
 
-_SLIDING_GRIP = 0.45  # share of the steepest climb's pull that friction still resists in a slide
 _SLIP_RETURNED = 0.6  # share of a drift's energy that the tyres turn back into speed
 _YAW_FADE = 2.0  # rad/s² in the air, so that a jump out of a bend does not become a spin
 _IN_GEAR = 0.1  # throttle at which the parking brake is fully off, and the low gear fully in
@@ -41,13 +41,16 @@ def drive(vehicle: Vehicle, motion: Motion, stance: Stance, controls: Controls, 
     grade = stance.footing[0]
     speed, slip = _grip(motion.speed, motion.slip, drift)
     brake = np.maximum(brake, 1 - stance.traction)  # a belly on the ground is a brake
-    speed = _roll(handling, speed, controls.throttle, brake, np.sin(grade), grip)
-    if np.count_nonzero(steep := too_steep(handling, stance.footing)):
-        skidding = _skid(handling, motion, stance.footing)
-        speed, slip = np.where(steep, skidding.imag, speed), np.where(steep, skidding.real, slip)
+    climb = steepest_climb(handling, grip)
+    speed = _roll(handling, speed, controls.throttle, brake, np.sin(grade), grip, climb)
+    if np.count_nonzero(steep := too_steep(climb, stance.footing)):
+        speed, slip = np.where(steep, _skid(motion, speed, slip, stance.footing, climb), (speed, slip))
     speed = _drag(handling, speed)
 
-    wanted = _wanted_yaw_rate(steering, handling, steer, speed, controls.throttle, grip)
+    if steering.by_sides:
+        speed, wanted = _turn_by_sides(steering, handling, steer, speed, controls.throttle, grip)
+    else:
+        wanted = steering.yaw_rate(steer, speed, grip)
     if sliding:
         wanted += slide * (steer * np.maximum(abs(wanted), _SLIDE_YAW_RATE) - wanted)
     yaw_rate = toward(motion.yaw_rate, wanted * stance.traction, steering.yaw_acceleration * TICK)
@@ -96,9 +99,19 @@ def slowed(motion: Motion, loss: Floats) -> Motion:
     return motion._replace(speed=toward(motion.speed, 0.0, loss))
 
 
-def too_steep(handling: Handling, footing: Floats) -> Bools:
+def steepest_climb(handling: Handling, grip: Amount) -> Amount:
+    """In radians. Its tangent is the coefficient of friction, which the grip scales."""
+    return np.arctan(math.tan(handling.climb) * grip)
+
+
+def too_steep(climb: Amount, footing: Floats) -> Bools:
     level = np.cos(footing)
-    return np.asarray(level[0] * level[1] < math.cos(handling.climb))
+    return np.asarray(level[0] * level[1] < np.cos(climb))
+
+
+def downhill_of(grade: Floats, bank: Floats) -> Points:
+    """The way down a plane, as right + i ahead. It is as long as the plane's rise per metre."""
+    return np.tan(bank) - 1j * np.tan(grade) / np.cos(bank)
 
 
 def in_gear(throttle: Amount) -> Amount:
@@ -106,13 +119,14 @@ def in_gear(throttle: Amount) -> Amount:
     return np.minimum(abs(throttle) / _IN_GEAR, 1.0)
 
 
-def skid_friction(handling: Handling) -> float:
-    """In m/s², on ground that is too steep."""
-    return _SLIDING_GRIP * GRAVITY * math.sin(handling.climb)
-
-
 def _roll(
-    handling: Handling, speed: Floats, throttle: Amount, brake: Floats, rise: Floats, grip: Amount
+    handling: Handling,
+    speed: Floats,
+    throttle: Amount,
+    brake: Floats,
+    rise: Floats,
+    grip: Amount,
+    climb: Amount,
 ) -> Floats:
     """The speed after engine, brakes and slope. It stops at zero, so a parked vehicle stays parked."""
     way = np.copysign(1.0, np.where(speed, speed, throttle))
@@ -129,7 +143,7 @@ def _roll(
 
     # Uphill a low gear helps, just so much that the steepest climb takes all the pull.
     # Downhill a parking brake holds a vehicle that is out of gear and hardly moving.
-    uphill = GRAVITY + gear * (acceleration / math.sin(handling.climb) - GRAVITY)
+    uphill = GRAVITY + gear * (acceleration / np.sin(climb) - GRAVITY)
     downhill = GRAVITY * clamp(pace / (_CREEP * handling.reverse_speed) - 1, gear, 1.0)
     gain = pull - np.where(rise > 0, uphill, downhill) * rise
 
@@ -161,13 +175,19 @@ def _tail_slide(motion: Motion, controls: Controls) -> Floats:
     return clamp(wanted, motion.slide - catching * TICK, motion.slide + _SLIDE_IN * TICK)
 
 
-def _skid(handling: Handling, motion: Motion, footing: Floats) -> Floats:
-    """On too steep a slope only gravity and friction count. Gives slip + i speed."""
-    grade, bank = footing
-    downhill = np.cos(grade) * np.sin(bank) - 1j * np.sin(grade)
-    velocity = motion.slip + 1j * motion.speed + downhill * (GRAVITY * TICK)
-    friction = skid_friction(handling) * TICK
-    return np.asarray(velocity * (1 - friction / np.maximum(abs(velocity), friction)))
+def _skid(
+    motion: Motion, speed: Floats, slip: Floats, footing: Floats, climb: Amount
+) -> tuple[Floats, Floats]:
+    """On too steep a slope, as near to this speed and slip as friction allows.
+
+    At the steepest climb friction just holds the weight, so a slide comes on gradually beyond it.
+    """
+    lengthwise, across = np.cos(footing)  # slip is measured on the level, and speed along the ground
+    pressing = lengthwise * across * (GRAVITY * TICK)
+    falling = motion.slip / across + 1j * motion.speed + downhill_of(*footing) * pressing
+    friction, needed = np.tan(climb) * pressing, slip / across + 1j * speed - falling
+    velocity = falling + needed * (friction / np.maximum(abs(needed), friction))
+    return velocity.imag, velocity.real * across
 
 
 def _drag(handling: Handling, speed: Floats) -> Floats:
@@ -179,12 +199,28 @@ def _drag(handling: Handling, speed: Floats) -> Floats:
     return toward(speed, top, np.minimum(handling.acceleration * excess, GRAVITY) * TICK)
 
 
-def _wanted_yaw_rate(
+def _turn_by_sides(
     steering: Steering, handling: Handling, steer: Floats, speed: Floats, throttle: Amount, grip: Amount
-) -> Floats:
-    if not steering.by_sides:
-        return steering.yaw_rate(steer, speed, grip)
+) -> tuple[Floats, Floats]:
+    """The speed and the wanted yaw rate. The outer side can go no faster than the top speed."""
+    if not np.count_nonzero(steer):
+        return speed, steer
     # Nearly on the spot, the throttle and not the speed says whether reversing is meant.
     share = speed / handling.reverse_speed
-    way = clamp(1 + np.where(abs(share) > _CREEP, share, throttle) * (2 / _CREEP), -1.0, 1.0)
-    return steering.yaw_rate(steer * way, abs(speed), grip)
+    reversing = np.where(abs(share) > _CREEP, share, throttle) <= -_CREEP
+    yaw_rate = steering.yaw_rate(np.where(reversing, -steer, steer), abs(speed), grip)
+
+    # Out of gear it spins as fast as its file says. In gear, the turn leaves some speed to drive on.
+    top = np.where(throttle < 0, handling.reverse_speed, handling.top_speed)
+    wanted = abs(yaw_rate) * steering.half_track + abs(throttle) * top / 2
+    yaw_rate = yaw_rate * (1 - in_gear(throttle) * np.maximum(1 - top / (wanted + 1e-30), 0.0))
+
+    # The inner side brakes, and by more than the engine can pull at that speed.
+    turning = abs(yaw_rate) * steering.half_track
+    allowed = clamp(
+        speed,
+        np.minimum(turning - handling.reverse_speed, 0.0),
+        np.maximum(handling.top_speed - turning, 0.0),
+    )
+    braking = abs(steer) * handling.braking + 2 * handling.acceleration * turning / top
+    return toward(speed, allowed, braking * TICK), yaw_rate

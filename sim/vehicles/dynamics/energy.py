@@ -11,7 +11,7 @@ import numpy as np
 from sim.arrays import Floats
 from sim.vehicles.contact.chassis import chassis_of
 from sim.vehicles.dynamics.controls import TICK, Amount
-from sim.vehicles.dynamics.driving import in_gear, pivot, skid_friction, too_steep
+from sim.vehicles.dynamics.driving import in_gear, pivot, steepest_climb
 from sim.vehicles.dynamics.motion import GRAVITY, Motion, Stance
 from sim.vehicles.dynamics.steering import steering_of
 from sim.vehicles.dynamics.suspension import suspension_of
@@ -50,15 +50,19 @@ def ceiling_over(stored: Floats, moving: Floats) -> Floats:
     return stored + moving * (1 + _KINETIC_HEADROOM) + _HEADROOM
 
 
-def work(vehicle: Vehicle, start: Motion, end: Motion, stance: Stance, throttle: Amount) -> Floats:
-    """The most that the engine can have given on the way; without it, the least that friction took."""
+def work(
+    vehicle: Vehicle, start: Motion, end: Motion, stance: Stance, throttle: Amount, grip: float
+) -> Floats:
+    """The most that the engine can have given on the way; without it, the least that friction took.
+
+    `grip` is the best that this ground has.
+    """
     handling = vehicle.handling
     distance = abs(end.place - start.place) / np.cos(end.grade)
-    engine = max(handling.acceleration, GRAVITY * math.sin(handling.climb))
+    engine = max(handling.acceleration, GRAVITY * math.sin(steepest_climb(handling, grip)))
     done = distance * (engine * in_gear(throttle))
     if np.count_nonzero(throttle) < len(done):
-        friction = np.where(too_steep(handling, stance.footing), skid_friction(handling), handling.coasting)
-        done -= distance * (throttle == 0) * friction / 2
+        done -= distance * (throttle == 0) * (handling.coasting / 2)
     if steering_of(vehicle).by_sides:
         done += abs(end.yaw_rate * end.steer) * (engine * vehicle.reach * TICK)
     return np.asarray(done * stance.grounded)

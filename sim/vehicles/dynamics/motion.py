@@ -10,11 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.arrays import Bools, Floats, Ints
+from sim.arrays import Points as Points
 
 GRAVITY = 9.81  # m/s²
 
-Points = NDArray[Any]
-"""Complex numbers."""
 Record = TypeVar("Record", bound=tuple[Any, ...])
 
 
@@ -59,6 +58,7 @@ class Stance(NamedTuple):
     rates: Floats  # (3, vehicles): the change of those in a second
     footing: Floats  # (2, vehicles): the plane through the wheels, as radians up ahead and down to the right
     grounded: Bools  # (vehicles,)
+    planted: Floats  # (vehicles,): 1 with its whole weight on the ground; 0 in the air, or tipped up
     traction: Floats  # (vehicles,): 1 while wheels or tracks bear enough weight, and 0 on the belly alone
     mass_height: Floats  # (vehicles,): m above whatever bears the load
     travel: Floats  # (wheels, vehicles); this and those below are as in `Pose`
@@ -83,6 +83,8 @@ class Bodies(NamedTuple):
     turned: Floats  # rad, in all
     throttle: Floats
     impact: Floats  # m/s that a blow took from it in the last tick
+    water_depth: Floats  # m over the ground under the origin
+    changes: Floats  # (7, vehicles): how fast it changed in the last tick; see `changes_between`
 
 
 def take(record: Record, chosen: Ints) -> Record:

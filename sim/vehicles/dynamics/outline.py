@@ -28,6 +28,7 @@ class Outline:
         self.corners: Points = corners[kept, None]
         self.radius = float(abs(corners).max())
         self.inner_radius = float(distances.min())
+        self.height = _roof(vehicle)
         self._ends = [(ends / self.normals).imag for ends in (np.roll(self.corners, 1), self.corners)]
 
     def gaps(self, points: Points) -> tuple[Floats, Points]:
@@ -72,3 +73,14 @@ def _solid_points(vehicle: Vehicle) -> Points:
             )
         groups += [points, -points.conj()] if part.mirror else [points]
     return np.concatenate(groups)
+
+
+def _roof(vehicle: Vehicle) -> float:
+    """Metres from the origin to the highest part but for rods. Without bodywork, a cab is allowed for."""
+    tops = [2 * float(vehicle.hubs[:, 2].max())]
+    for part in vehicle.body.parts:
+        if part.shape == "slab":
+            tops.append(part.dimensions["profile"][:, 1].max())
+        elif part.shape != "rod":
+            tops.append(part.offset[2] + part.dimensions["size"][2] / 2)
+    return float(max(tops)) * (1 if vehicle.body.parts else 2)

@@ -5,17 +5,29 @@ import math
 import numpy as np
 
 from sim.arrays import Floats
+from sim.terrain.ground import Terrain
 from sim.terrain.scenery.land import Land
 from sim.terrain.scenery.surfaces import WADING_DEPTH
 from sim.vehicles.dynamics.barriers import deflected, pushed
 from sim.vehicles.dynamics.controls import TICK
-from sim.vehicles.dynamics.motion import GRAVITY, Motion, Points, Stance, clamp, put, take, turned_by, which
+from sim.vehicles.dynamics.motion import (
+    GRAVITY,
+    Bodies,
+    Motion,
+    Points,
+    Stance,
+    clamp,
+    put,
+    take,
+    turned_by,
+    which,
+)
 from sim.vehicles.dynamics.outline import Outline, outline_of
 from sim.vehicles.spec.definition import Vehicle
 
 _FULL_DRAG = 0.5  # share of the top speed from which soft ground has all its drag, so that it never traps
 _WATER_DRAG = 0.12  # m/s² at 1 m/s and the wading depth; it grows with depth, and the square of the speed
-_WATER_BRAKING = 30.0  # m/s² in deep water, and the most that shallow water gives
+_MOST_WATER_DRAG, _WATER_BRAKING = 30.0, 120.0  # m/s² in a ford, and where deep water stops a vehicle
 _NEAR_WATER = 1.0  # m above it; more than a vehicle falls in one tick
 _BACKING_OUT = math.cos(math.radians(60))  # of the angle from the way by which it came in
 _SWEEP = 0.1  # m between the places on a tick's path that are tried against a trunk
@@ -31,20 +43,32 @@ def surface_under(land: Land, vehicle: Vehicle, motion: Motion, stance: Stance) 
     return grip, drag * pace * stance.grounded * GRAVITY
 
 
-def wading(motion: Motion, stance: Stance, way_in: Points, level: float) -> tuple[Motion, Points]:
+def water_depth(terrain: Terrain, places: Points) -> Floats:
+    """In metres over the ground; 0 where it is dry."""
+    if terrain.water_level is None:
+        return np.zeros(places.shape)
+    return np.maximum(terrain.water_level - terrain.height(places.real, places.imag), 0.0)
+
+
+def wading(terrain: Terrain, level: float, motion: Motion, bodies: Bodies) -> tuple[Motion, Points]:
     """Slowed by water, and the new `way_in`. Deep water lets a vehicle go only uphill, or back out."""
-    depth = level - stance.attitude[0]
-    if not np.count_nonzero(near := depth > -_NEAR_WATER):
+    sunk, way_in = level - bodies.stance.attitude[0], bodies.way_in
+    if not np.count_nonzero(near := sunk > -_NEAR_WATER):
         return motion, way_in
-    deep, velocity = depth > WADING_DEPTH, motion.velocity
+    deep, velocity = np.minimum(sunk, bodies.water_depth) > WADING_DEPTH, motion.velocity
     way_in = np.where(near & ~deep, velocity, way_in)
     pace = np.hypot(motion.speed, motion.slip)
-    grade, bank = np.sin(stance.footing)
+    grade, bank = np.sin(bodies.stance.footing)
     uphill = motion.speed * grade - motion.slip * bank > 0.01 * pace
     backing = -(velocity * way_in.conj()).real > _BACKING_OUT * abs(velocity) * abs(way_in)
-    drag = _WATER_DRAG * clamp(depth / WADING_DEPTH, 0.0, 1.0) * pace * pace
-    loss = np.where(deep & ~uphill & ~backing, _WATER_BRAKING, np.minimum(drag, _WATER_BRAKING)) * TICK
-    kept = np.maximum(1 - loss / np.maximum(pace, 1e-30), 0.0)
+    stopped = deep & ~uphill & ~backing
+
+    # The shallows brake in time for the deep, so that a vehicle stops with its roof above the water.
+    if (shallow := which((sunk > 0) & ~deep)).size:
+        stop = motion.place + velocity * (pace / (2 * _WATER_BRAKING))
+        stopped[shallow] = water_depth(terrain, stop[shallow]) > WADING_DEPTH
+    drag = np.minimum(_WATER_DRAG * clamp(sunk / WADING_DEPTH, 0.0, 1.0) * pace * pace, _MOST_WATER_DRAG)
+    kept = np.maximum(1 - np.where(stopped, _WATER_BRAKING, drag) * TICK / np.maximum(pace, 1e-30), 0.0)
     return motion._replace(speed=motion.speed * kept + 0.0, slip=motion.slip * kept), way_in
 
 

@@ -6,7 +6,6 @@ from sim.arrays import Bools, Ints
 from sim.vehicles.contact.chassis import chassis_of
 from sim.vehicles.contact.local_ground import LocalGround
 from sim.vehicles.contact.pose import body_axes
-from sim.vehicles.dynamics.driving import too_steep
 from sim.vehicles.dynamics.model import Model
 from sim.vehicles.dynamics.motion import Bodies, Motion, Stance, put, take, turned_by, which
 from sim.vehicles.dynamics.stance import frame_of
@@ -27,12 +26,14 @@ def seated(model: Model, numbers: Ints, motion: Motion) -> Bodies:
         motion=motion,
         stance=stance,
         ceiling=np.full(count, np.inf),
-        asleep=~(motion.moving | too_steep(model.vehicle.handling, stance.footing)),
+        asleep=~(motion.moving | model.slides(motion, stance)),
         idle_ticks=np.zeros(count, np.int64),
         idle_place=motion.place,
         way_in=1j * turned_by(motion.yaw),
         checksum=model.surroundings.checksums[numbers],
         **dict.fromkeys(("rolled", "turned", "throttle", "impact"), np.zeros(count)),
+        water_depth=model.water_depth(numbers, motion.place),
+        changes=np.zeros((7, count), np.float32),
     )
 
 
@@ -58,7 +59,8 @@ def put_to_sleep(model: Model, before: Stance, bodies: Bodies, idle: Bools) -> B
     elsewhere = which(abs(rest.attitude - some.stance.attitude).max(axis=0) > _NEAR_REST)
     rest = put(rest, elsewhere, take(_stilled(some.stance), elsewhere))
     asleep, unlimited = np.ones(len(resting), bool), np.full(len(resting), np.inf)
-    return put(bodies, resting, some._replace(motion=motion, stance=rest, asleep=asleep, ceiling=unlimited))
+    some = some._replace(motion=motion, stance=rest, changes=np.zeros_like(some.changes))
+    return put(bodies, resting, some._replace(asleep=asleep, ceiling=unlimited))
 
 
 def held(before: Stance, attempt: Stance) -> Stance:
@@ -77,6 +79,8 @@ def held(before: Stance, attempt: Stance) -> Stance:
 def follow_ground(model: Model, bodies: Bodies) -> Bodies:
     """The vehicles on today's ground. Those whose ground has not changed stay exactly as they are."""
     ground = model.surroundings.around(model.everyone, bodies.motion.place)
+    if ((depth := model.water_depth(model.everyone, bodies.motion.place)) != bodies.water_depth).any():
+        bodies = bodies._replace(water_depth=depth)
     changed = which(model.surroundings.checksums != bodies.checksum)
     if not changed.size:
         return bodies
@@ -93,7 +97,7 @@ def follow_ground(model: Model, bodies: Bodies) -> Bodies:
         asleep[parked[fitting]] = True
     some = some._replace(
         stance=stance,
-        asleep=asleep & ~too_steep(model.vehicle.handling, stance.footing),
+        asleep=asleep & ~model.slides(some.motion, stance),
         ceiling=np.full(len(changed), np.inf),
         idle_ticks=np.zeros_like(some.idle_ticks),
         checksum=model.surroundings.checksums[changed],

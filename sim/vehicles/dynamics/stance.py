@@ -28,7 +28,7 @@ def stance_of(vehicle: Vehicle, pose: Pose, speed: Floats) -> Stance:
         mass_height[scraping] = chassis.mass_above_supports(travel[:, scraping], loads[:, scraping], on_skids)
         skid_loads[scraping] = np.fromiter(map(np.copy, on_skids.T), object)
     return Stance(
-        *(attitude, rates, footing, np.ones(count, bool), traction, mass_height),
+        *(attitude, rates, footing, np.ones(count, bool), np.ones(count), traction, mass_height),
         *(travel, loads, pose.contact_points.T.copy(), pose.clearance, skid_loads),
     )
 
@@ -68,7 +68,11 @@ def frame_of(ground: LocalGround, motion: Motion, attitude: Floats) -> Floats:
 
 def footing_of(chassis: Chassis, attitude: Floats, travel: Floats) -> Floats:
     """The plane through the wheels, which does not share the hull's squat and lean."""
-    return np.array(upright(*(attitude[1:] + np.arctan(chassis.plane_fit[1:] @ travel))))
+    (ahead, left), (_, pitch, roll) = chassis.plane_fit[1:] @ travel, attitude
+    bank = roll + np.arctan(left)
+    ahead = ahead / np.hypot(1, left)  # with the normal's part across the body as its unit
+    grade = pitch + np.arctan2(ahead, np.cos(bank))
+    return np.array(upright(grade, np.arcsin(np.sin(bank) / np.hypot(1, ahead))))
 
 
 def traction_of(vehicle: Vehicle, loads: Floats, skid_loads: Floats) -> Floats:

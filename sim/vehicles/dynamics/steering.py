@@ -31,6 +31,7 @@ class Steering:
         lever = max([shortest, *(abs(y - self.pivot) for y in swivelling)])
         self.tightest = math.tan(handling.steer_lock) / lever
         """The curvature of the pivot's path at full lock, per metre, where wheels swivel."""
+        self.half_track = float(abs(self._x).max())
         nimble = handling.turn_rate / handling.steer_time if self.by_sides else 0.0
         self.yaw_acceleration = max(_YAW_ACCELERATION, nimble)
 

@@ -13,6 +13,8 @@ from sim.vehicles.dynamics.collisions import collide
 from sim.vehicles.dynamics.controls import TICK, Amount, Controls
 from sim.vehicles.dynamics.depths import SHEER
 from sim.vehicles.dynamics.driving import advance, drive, land, slowed
+from sim.vehicles.dynamics.kinematics import changes_between
+from sim.vehicles.dynamics.ledges import lowest_ledge
 from sim.vehicles.dynamics.model import Model
 from sim.vehicles.dynamics.motion import GRAVITY, Bodies, Motion, Stance, clamp, put, take, turned_by, which
 from sim.vehicles.dynamics.outline import outline_of
@@ -25,6 +27,7 @@ _SCRAPE = 0.25  # m/s of speed lost for each m/s that stops and skids take from 
 _DIVE, _FASTEST_DIVE = 0.1, 1.3  # rad/s of pitch for each m/s that a crash takes; and the most
 _KNOCK = 0.5  # m/s; to lose less than this in a tick is only to lean on something
 _HIGHEST_STEP = 0.15  # m that a hull may rise in one tick, besides what a steep ramp would give
+_NO_LEDGE = 0.7  # share of the lowest ledge; one that runs diagonally shows only so much along each axis
 _WEDGED = 0.05 * GRAVITY  # J/kg past the ceiling at which a hull is held, even though it has not moved
 
 
@@ -43,7 +46,7 @@ def step(model: Model, bodies: Bodies, controls: Controls) -> Bodies:
     free = end = advance(vehicle, driven)
     awake = ~bodies.asleep | free.moving
     if model.collide:
-        end, touched = collide(vehicle, free)
+        end, touched = collide(vehicle, free, bodies.stance.attitude)
         awake |= touched
         bodies = bodies._replace(
             ceiling=np.where(touched, np.inf, bodies.ceiling),  # the other vehicle's engine gave energy
@@ -70,7 +73,7 @@ def _driven(model: Model, bodies: Bodies, controls: Controls) -> tuple[Motion, B
         grip, drag = surface_under(scenery, vehicle, bodies.motion, stance)
         motion = slowed(drive(vehicle, bodies.motion, stance, controls, grip), drag * TICK)
         if terrain.water_level is not None:
-            motion, way_in = wading(motion, stance, bodies.way_in, terrain.water_level)
+            motion, way_in = wading(terrain, terrain.water_level, motion, bodies)
             bodies = bodies if way_in is bodies.way_in else bodies._replace(way_in=way_in)
     return within_border(vehicle, motion, terrain.extent) if terrain.extent else motion, bodies
 
@@ -84,7 +87,9 @@ def _moved(model: Model, numbers: Ints, bodies: Bodies, free: Motion, end: Motio
     motion, stance, blow = _stood(model, numbers, start, end, before, trim)
     impact = np.maximum(impact, blow)
 
-    ceiling = bodies.ceiling + energy.work(vehicle, start, end, before, bodies.throttle)
+    ceiling = bodies.ceiling + energy.work(
+        vehicle, start, end, before, bodies.throttle, model.terrain.land.best_grip
+    )
     stored = energy.potential(vehicle, stance, model.gravity)
     climbed = stance.attitude[0] - before.attitude[0] - np.maximum(before.rates[0], 0.0) * TICK
     leapt = climbed > _HIGHEST_STEP + 2 * WALL * abs(end.place - start.place)
@@ -109,6 +114,8 @@ def _moved(model: Model, numbers: Ints, bodies: Bodies, free: Motion, end: Motio
         turned=bodies.turned + motion.yaw_rate * TICK,
         throttle=bodies.throttle,
         impact=impact * (impact > _KNOCK),
+        water_depth=model.water_depth(numbers, motion.place),
+        changes=changes_between(vehicle, start, bodies.stance, motion, stance),
     )
 
 
@@ -116,9 +123,10 @@ def _outside_barriers(model: Model, numbers: Ints, start: Motion, end: Motion, s
     """`end` itself if nothing is in the way."""
     vehicle, terrain, free = model.vehicle, model.terrain, end
     ground = model.surroundings.around(numbers, end.place)
-    if (steep := which(model.surroundings.steepest[numbers] > WALL)).size:
+    sudden = model.surroundings.sharpest[numbers] > _NO_LEDGE * lowest_ledge(vehicle)
+    if (steep := which(sudden | (model.surroundings.steepest[numbers] > WALL))).size:
         some = take(end, steep)
-        clear = outside_walls(vehicle, ground[steep], take(start, steep), some, take(stance, steep))
+        clear = outside_walls(terrain, vehicle, ground[steep], take(start, steep), some, take(stance, steep))
         end = end if clear is some else put(end, steep, clear)
     if (scenery := terrain.land).has_solids:
         reach = outline_of(vehicle).radius + abs(end.place - start.place)
@@ -148,6 +156,10 @@ def _stood(
     if model.contact == "basic":
         return end, model.settled(end), np.zeros(len(numbers))
     push = np.array([(end.speed - start.speed) / TICK, end.speed * end.yaw_rate])
+    if model.gravity == "vertical":  # the tyres push along the ground, which on a slope is partly up or down
+        rates, (grade, bank) = before.rates.copy(), before.footing * before.grounded
+        rates[0] += push[0] * TICK * np.sin(grade) + (push[1] * TICK + start.slip - end.slip) * np.tan(bank)
+        before = before._replace(rates=rates)
     sheer = model.surroundings.steepest[numbers] > SHEER
     stance, blow = suspension_of(model.vehicle).step(ground, sheer, end, before, push, trim, model.gravity)
     motion = land(end, before, stance)

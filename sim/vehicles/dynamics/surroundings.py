@@ -32,6 +32,10 @@ class Surroundings:
         self._open = np.zeros(vehicles)  # m from each middle to the nearest trunk or boulder
         self.steepest: Floats = np.zeros(vehicles, np.float32)
         """No triangle in a patch rises by more than this a metre."""
+        self.sharpest: Floats = np.zeros(vehicles, np.float32)
+        """The most by which a cell of a patch is steeper than the one below it, in rise per metre."""
+        self.lowest: Floats = np.zeros(vehicles)
+        """No ground near a patch's middle is lower than this."""
         self.checksums: Ints = np.zeros(vehicles, np.int64)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -72,6 +76,9 @@ class Surroundings:
 
         heights, east, north, twist = patches
         self.steepest[numbers] = (np.sqrt(east * east + north * north) + 2 * abs(twist)).max(axis=1)
+        self.lowest[numbers] = ground.origin[2] - self.steepest[numbers]
+        rises = np.array([cells[1, :, :-1, :-1], cells[2, :, :-1, :-1].swapaxes(1, 2)])
+        self.sharpest[numbers] = (rises[..., 1:] - rises[..., :-1]).max(axis=(0, 2, 3))
         bits = heights.view(np.int32).sum(axis=1, dtype=np.int64)
         self.checksums[numbers] = bits ^ np.ascontiguousarray(ground.origin[2], np.float64).view(np.int64)
 

@@ -5,6 +5,7 @@ and its inertia on the supports, as in `balance`. That is an implicit Euler step
 stiff the bump stops are, and they give back almost none of the energy that they take.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from sim.vehicles.contact.chassis import chassis_of, upright
 from sim.vehicles.contact.gravity import vertical_weight
 from sim.vehicles.contact.local_ground import LocalGround
 from sim.vehicles.contact.pose import body_axes
+from sim.vehicles.contact.tipping import tipping_of
 from sim.vehicles.dynamics.controls import TICK, Amount
 from sim.vehicles.dynamics.depths import measured
 from sim.vehicles.dynamics.motion import GRAVITY, Motion, Stance, clamp, put, take, which
@@ -24,7 +26,10 @@ from sim.vehicles.spec.definition import Vehicle, per_vehicle
 _STOP_GIVE = 0.0001  # m under the weight; a hard landing is a hundred times the weight
 _TRUSTED_MOVE = 0.06  # m; after a longer move the wheels are over other ground, and are measured again
 _MOST_PASSES = 5
-_GREATEST_TURN = 0.2  # rad a pass
+_GREATEST_TURN = math.radians(5)  # in a tick; a landing that would turn the hull further lifts it instead
+_TURNS, _RIGID = np.array([[False], [True], [True]]), 1e9  # the inertia of a hull that may turn no more
+_RESERVE = 0.2  # of the kern that is left unused on the move, so that the hull's rocking lifts no wheel
+_REPLANTING = 0.7  # s in which the lean comes back; any faster, and it would rock the hull up again
 _FASTEST_SPIN = 3.0  # rad/s that a blow may leave in pitch or roll
 _AIR_LEVELLING = 3.0  # rad/s; how briskly a flying hull turns to meet the ground below
 _AIR_TRIM = 0.12  # rad by which full throttle raises the nose in flight, and the brake lowers it
@@ -37,6 +42,7 @@ class _Hulls(NamedTuple):
     sheer: Bools  # whether there is ground near that is steeper than `SHEER`
     yaw: Floats
     attitude: Floats  # (3, hulls)
+    turned: Floats  # (2, hulls): rad of pitch and roll since the last tick
     travel: Floats  # (wheels, hulls)
     slack: Floats  # (wheels, hulls): m of squeeze at zero travel, for spring and damper together
     load: Floats  # (3, hulls): the force and moments still to be borne
@@ -103,7 +109,8 @@ class Suspension:
         attitude, travel = hulls.attitude, hulls.travel
         rates = (attitude - before.attitude) / TICK
         rates[1:] = clamp(rates[1:], -_FASTEST_SPIN, _FASTEST_SPIN)
-        grounded = contact.loads.sum(axis=0) + contact.hard_force > 0
+        borne = contact.loads.sum(axis=0) + contact.hard_force
+        grounded = borne > 0
         if np.count_nonzero(grounded) < len(grounded):
             error = footing_of(chassis, attitude, contact.reach) - attitude[1:]
             error[0] += _AIR_TRIM * trim
@@ -111,16 +118,20 @@ class Suspension:
             rates[1:] += _AIR_LEVELLING * (_AIR_LEVELLING * error - 2 * rates[1:]) * TICK * ~grounded
 
         footing = footing_of(chassis, attitude, travel)
+        # A hull that is light on its wheels, or has tipped onto two, leans less, and so drops back.
+        planted = np.minimum(borne, 1 - _RESERVE * motion.moving)
         if gravity == "vertical" and np.count_nonzero(contact.reach < travel):
             # A hull that rears or leans lifts wheels, and is then steeper than the ground that it drives on.
             ground_plane = footing_of(chassis, attitude, contact.reach)
             footing = clamp(ground_plane, np.minimum(footing, 0.0), np.maximum(footing, 0.0))
+            planted *= tipping_of(chassis.vehicle).planted(np.maximum(travel - contact.reach, 0.0))
+        planted = np.minimum(planted, before.planted + (planted - before.planted) * (TICK / _REPLANTING))
 
         position = np.array([motion.place.real, motion.place.imag, attitude[0]])
         axes = body_axes(motion.yaw, attitude[1], attitude[2])
         _, contacts = chassis.wheel_points(position, axes, travel, contact.sines)
         stance = Stance(
-            *(attitude, rates, footing, grounded),
+            *(attitude, rates, footing, grounded, planted),
             *(contact.traction, contact.mass_height, travel, contact.loads, contacts),
             *(contact.clearance, contact.skid_loads),
         )
@@ -133,16 +144,30 @@ class Suspension:
         vehicle, attitude = self._chassis.vehicle, coasted(before)
         frame = frame_of(ground, motion, attitude)
         inertia = self._inertia.repeat(len(motion.yaw), axis=1)
+        # The tyres' push makes the hull squat, dive and lean. In the air there is none.
+        back, right = clamp(
+            push * (vehicle.handling.sway / GRAVITY), -self._greatest_sway, self._greatest_sway
+        )
         if gravity == "vertical":
-            load = vertical_weight(vehicle, frame[2, :3].astype(np.float64), before.mass_height)
+            vertical = frame[2, :3].astype(np.float64)
+            load = vertical_weight(
+                vehicle, vertical, before.mass_height, np.array([right, -back]), before.planted
+            )
         else:
-            load = np.zeros_like(inertia)
-            load[0], inertia[0] = 1.0, inertia[0] / frame[2, 2]  # so that a tilted hull falls no faster
-        # These moments make the hull squat, dive and lean. In the air there are none.
-        load[1:] -= clamp(push * (vehicle.handling.sway / GRAVITY), -self._greatest_sway, self._greatest_sway)
-        load[1:] *= before.grounded
+            load = np.array([np.ones(len(back)), -back * before.grounded, -right * before.grounded])
+            inertia[0] /= frame[2, 2]  # so that a tilted hull falls no faster
         slack = self._slack - self._slack_per_travel * before.travel
-        return _Hulls(frame, sheer, motion.yaw, attitude, before.travel, slack, load, inertia)
+        return _Hulls(
+            frame,
+            sheer,
+            motion.yaw,
+            attitude,
+            attitude[1:] - before.attitude[1:],
+            before.travel,
+            slack,
+            load,
+            inertia,
+        )
 
     def _balanced(
         self, ground: LocalGround, hulls: _Hulls, weight: Floats, passes: int
@@ -183,8 +208,10 @@ class Suspension:
             forces[:, scraping], on_skids = pressed[: 2 * wheels], pressed[2 * wheels :]
             sunk[:, scraping] = left[2 * wheels :]
 
-        turn = np.maximum(abs(move[1]), abs(move[2]))
-        move *= _GREATEST_TURN / np.maximum(turn, _GREATEST_TURN)
+        turned, inertia = hulls.turned + move[1:], hulls.inertia
+        if np.count_nonzero(jolted := (turn := np.hypot(*turned)) > 1.01 * _GREATEST_TURN):
+            turned = turned * np.where(jolted, _GREATEST_TURN / np.maximum(turn, _GREATEST_TURN), 1.0)
+            move[1:], inertia = turned - hulls.turned, np.where(jolted & _TURNS, _RIGID, inertia)
         z, pitch, roll = hulls.attitude
         wanted = pitch + move[1] / np.cos(roll), roll + move[2]
         attitude = np.array([z + move[0] / frame[2, 2], *upright(*wanted)])
@@ -192,7 +219,7 @@ class Suspension:
         reach = touch.travel - relief
         travel = chassis.within_limits(reach)
         change = (abs(travel - hulls.travel) + abs(relief)).max(axis=0)
-        done = (change < self._trusted_move) & (turn <= _GREATEST_TURN) & (attitude[1] == wanted[0])
+        done = (change < self._trusted_move) & ~jolted & (attitude[1] == wanted[0])
         done &= attitude[2] == wanted[1]
 
         loads, hard_force = forces[:wheels] + forces[wheels:], forces[wheels:].sum(axis=0)
@@ -207,7 +234,7 @@ class Suspension:
             skid_loads[scraping] = np.fromiter(map(np.copy, on_skids.T), object)
         found = done, reach, touch.sines, loads, hard_force, traction, mass_height
         load = hulls.load + hulls.inertia * move
-        moved = _Hulls(frame, hulls.sheer, hulls.yaw, attitude, travel, hulls.slack, load, hulls.inertia)
+        moved = _Hulls(frame, hulls.sheer, hulls.yaw, attitude, turned, travel, hulls.slack, load, inertia)
         return moved, _Contact(*found, chassis.clearance(sunk), skid_loads)
 
     def _lifted_clear(self, ground: LocalGround, hulls: _Hulls, contact: _Contact) -> tuple[_Hulls, _Contact]:
