@@ -3,12 +3,14 @@
 from functools import cache
 
 import numpy as np
-from support import session_on, shaped
+from support import ROOT, session_on, shaped
 
 import sim
 from sim.app.loop import MainLoop
 from sim.app.rally.laying import lay_stage
 from sim.app.settings.settings import Settings
+
+RELEASED = ROOT / "tests" / "released"
 
 
 def downs(size=130):

@@ -21,7 +21,7 @@ class Attempt(Race):
     ) -> None:
         super().__init__(terrain, stage, rivals, autopilot)
         self._records = records
-        self.best, self._ghost = records.best(stage), records.ghost(stage)
+        self.best, self._ghost = records.best(stage), records.ghost(stage.key)
         self._run = Recorder()
         self._record_pose()
 

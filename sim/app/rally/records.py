@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sim.app.rally.stage import Stage
-from sim.app.runs.reading import read_poses
+from sim.app.runs.reading import read_poses, read_vehicle_file
 from sim.app.runs.recorder import Recorder
 from sim.app.runs.run import Scene
 from sim.app.runs.writing import SUFFIX, write_run
@@ -67,16 +67,16 @@ class Records:
         record = self.all().get(stage.key)
         return record if record and len(record.splits) == len(stage.gate_points) else None
 
-    def ghost(self, stage: Stage) -> Scene | None:
-        path = ghost_path(stage.key)
-        if not (self._file and path.is_file()):
+    def ghost(self, key: str) -> Scene | None:
+        path = ghost_path(key)
+        if key in self._newer_ghosts or not (self._file and path.is_file()):
             return None
         try:
             return read_poses(path)[0]
         except InputError as error:
             if "by a newer Hilldrive" in str(error):
-                self._newer_ghosts.add(stage.key)
-            aside = None if stage.key in self._newer_ghosts else set_aside(path)
+                self._newer_ghosts.add(key)
+            aside = None if key in self._newer_ghosts else set_aside(path)
             self._warn(f"{error}. It was set aside as {aside.name}" if aside else str(error))
             return None
 
@@ -99,6 +99,14 @@ class Records:
 
 def ghost_path(key: str) -> Path:
     return user_data_folder() / "ghosts" / f"{key}{SUFFIX}"
+
+
+def vehicle_file_of(key: str) -> str | None:
+    """The text of the vehicle that a record was set in. None where its ghost is missing or damaged."""
+    try:
+        return read_vehicle_file(ghost_path(key))
+    except InputError:
+        return None
 
 
 def _is_valid(key: str, entry: Any) -> bool:

@@ -3,12 +3,13 @@
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from sim.app.runs.run import Course
 from sim.app.settings.settings import MOST_RIVALS
-from sim.arrays import Floats, Ints
+from sim.arrays import Bools, Floats, Ints
 from sim.navigation.route import Route
 from sim.terrain.ground import Terrain
 from sim.vehicles.dynamics.outline import outline_of
@@ -23,6 +24,14 @@ _FEWEST = 4  # places on a grid
 _STOP, _STOPPING = 30.0, 4.0  # m beyond the queue if there is room, and m/s² of braking
 
 
+class Stored(NamedTuple):
+    """What a record fixes of its stage. It is handed on untouched, so that racing again moves nothing."""
+
+    key: str
+    course: Course
+    gold_time: float
+
+
 @dataclass(frozen=True, eq=False)
 class Stage:
     number: int
@@ -31,6 +40,7 @@ class Stage:
     route: Route  # from the back of the grid to beyond the finish, where there is room to stop
     gate_points: list[int]  # the route's points at the gates, from the start line to the finish
     grid: Floats  # (vehicles, 3): x, y and yaw. The first place is the user's
+    stored: Stored | None = None  # None where the track was laid afresh
 
     @property
     def length(self) -> float:
@@ -46,10 +56,14 @@ class Stage:
     @property
     def gold_time(self) -> float:
         """The autopilot is careful. Gold wins back a third of the time that it loses to the top speed."""
+        if self.stored:
+            return self.stored.gold_time
         return self.duration - (self.duration - self.length / self.vehicle.top_speed) / 3
 
     @cached_property
     def course(self) -> Course:
+        if self.stored:
+            return self.stored.course
         route, at = self.route, self.gate_points
         widths = np.full(len(at), _gate_width(self.vehicle))
         gates = np.column_stack([route.x[at], route.y[at], route.yaw[at], widths])
@@ -58,6 +72,8 @@ class Stage:
     @cached_property
     def key(self) -> str:
         """Times are compared only where this is the same: one track, on one ground, in one vehicle."""
+        if self.stored:
+            return self.stored.key
         track = np.rint(10 * np.array([self.route.x, self.route.y, self.route.z])[:, ::20]).astype("<i8")
         words = f"{self.ground}/{self.number}/{self.vehicle.source}".encode(errors="replace")
         return hashlib.sha256(words + track.tobytes()).hexdigest()[:16]
@@ -67,10 +83,7 @@ def stage_on(terrain: Terrain, vehicle: Vehicle, number: int, route: Route) -> S
     """With a grid at the route's beginning, and gates along it. None if it is too short for them."""
     distance, time = route.distance, route.time
     grid, line = _grid(terrain, vehicle, route)
-    # Those who have finished queue beyond the line. A short stage has room for fewer of them.
-    queuing = 1.5 * float(np.ptp(outline_of(vehicle).corners.imag)) + 0.5
-    grid = grid[: max(int(route.length / 6 / queuing), _FEWEST)]
-    run_out = len(grid) * queuing
+    run_out = len(grid) * _queuing(vehicle)
     first, last = np.searchsorted(distance, [line, route.length - run_out]).clip(0, len(time) - 1).tolist()
     last = min(last, int(np.searchsorted(time, time[first] + _LONGEST)))
     if distance[last] - distance[first] < _SHORTEST:
@@ -81,7 +94,13 @@ def stage_on(terrain: Terrain, vehicle: Vehicle, number: int, route: Route) -> S
     gates[-1] -= leeway
     gates[1:] = _clear_places(terrain, vehicle, route, gates[1:], leeway)
     route = _stopped_at(route, int(np.searchsorted(distance, distance[gates[-1]] + run_out + _STOP)))
-    return Stage(number, _name_of(terrain), vehicle, route, gates.tolist(), grid)
+    return Stage(number, ground_name(terrain), vehicle, route, gates.tolist(), grid)
+
+
+def grid_from(terrain: Terrain, vehicle: Vehicle, route: Route, front: float) -> Floats:
+    """The grid whose first row stands `front` metres along the route."""
+    places, free = _rows(terrain, vehicle, route, np.arange(front, -1, -_row(vehicle)))
+    return places[free][: _field_size(vehicle, route)]
 
 
 def _grid(terrain: Terrain, vehicle: Vehicle, route: Route) -> tuple[Floats, float]:
@@ -90,16 +109,27 @@ def _grid(terrain: Terrain, vehicle: Vehicle, route: Route) -> tuple[Floats, flo
     They stand three abreast. Where trees or slopes take the outer places, there are more rows.
     """
     count, row = MOST_RIVALS + 1, _row(vehicle)
-    at = np.searchsorted(route.distance, row * np.arange(count)).clip(0, len(route) - 1)[:, None]
+    places, free = _rows(terrain, vehicle, route, row * np.arange(count))
+    front = int(np.searchsorted(free.sum(axis=1).cumsum(), count))
+    nose = outline_of(vehicle).corners.imag.max()
+    return places[front::-1][free[front::-1]][: _field_size(vehicle, route)], front * row + nose + 0.5
+
+
+def _rows(terrain: Terrain, vehicle: Vehicle, route: Route, along: Floats) -> tuple[Floats, Bools]:
+    """Three places abreast at each of these metres along the route, the middle first; and which are free."""
+    at = np.searchsorted(route.distance, along).clip(0, len(route) - 1)[:, None]
     aside = _lane(vehicle) * np.array([0, -1, 1])
     yaw = route.yaw[at] + 0 * aside
     x, y = route.x[at] + aside * np.cos(yaw), route.y[at] + aside * np.sin(yaw)
-    ahead = np.arange(0, 2 * row, 1.5)[:, None, None]
+    ahead = np.arange(0, 2 * _row(vehicle), 1.5)[:, None, None]
     found = assess(terrain, vehicle, x - ahead * np.sin(yaw), y + ahead * np.cos(yaw), yaw, 1.5 * TIP_MARGIN)
     free = ((found.hazards == 0) & (found.gap > 0.5) & (found.depth == 0)).all(axis=0) | (aside == 0)
-    front = int(np.searchsorted(free.sum(axis=1).cumsum(), count))
-    nose = outline_of(vehicle).corners.imag.max()
-    return np.dstack([x, y, yaw])[front::-1][free[front::-1]][:count], front * row + nose + 0.5
+    return np.dstack([x, y, yaw]), free
+
+
+def _field_size(vehicle: Vehicle, route: Route) -> int:
+    """Those who have finished queue beyond the line. A short stage has room for fewer of them."""
+    return min(max(int(route.length / 6 / _queuing(vehicle)), _FEWEST), MOST_RIVALS + 1)
 
 
 def _clear_places(terrain: Terrain, vehicle: Vehicle, route: Route, gates: Ints, leeway: int) -> Ints:
@@ -140,6 +170,11 @@ def _row(vehicle: Vehicle) -> float:
     return float(np.ptp(outline_of(vehicle).corners.imag)) + 2.5
 
 
-def _name_of(terrain: Terrain) -> str:
+def _queuing(vehicle: Vehicle) -> float:
+    """Metres between vehicles that queue beyond the finish."""
+    return 1.5 * float(np.ptp(outline_of(vehicle).corners.imag)) + 0.5
+
+
+def ground_name(terrain: Terrain) -> str:
     seed = f" {terrain.seed}" if hasattr(terrain, "seed") else ""
     return f"{terrain.name}{seed}, {terrain.scenery}"

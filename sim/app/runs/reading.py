@@ -3,6 +3,8 @@
 import inspect
 import io
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +15,7 @@ from sim.app.runs.run import MOST_EDITS, MOST_NUMBERS, MOST_SCENES, Course, Edit
 from sim.app.runs.writing import MANIFEST, VERSION
 from sim.arrays import Floats, Ints, finite_arrays
 from sim.errors import InputError
+from sim.terrain.copies import working_copy
 from sim.terrain.course import proving_ground
 from sim.terrain.edits import EDIT_REACH, EDIT_TILE
 from sim.terrain.formats import load_terrain
@@ -22,6 +25,7 @@ from sim.terrain.formats.saves.contents import check_edits
 from sim.terrain.formats.saves.reading import field, read_array
 from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
+from sim.terrain.scenery.sea import add_sea_bed
 from sim.vehicles.contact.settle import CONTACTS
 from sim.vehicles.spec.files import parse_vehicle
 
@@ -37,10 +41,7 @@ _NEAR = 1e3  # in their own units, the most that travel, speeds and the like can
 
 def read_run(path: Path, given_map: Terrain | None = None) -> Run:
     """`given_map` stands in for a large map that the run names, and is checked as that would be."""
-    import zipfile
-
-    with reading(path), decoding("a Hilldrive run"), zipfile.ZipFile(path) as archive:
-        manifest = _read_manifest(archive)
+    with _opened(path) as (archive, manifest):
         scenes, records = _read_scenes(archive, manifest), field(manifest, "grounds", list)
         if len(records) > len(scenes) or not all(0 <= scene.ground < len(records) for scene in scenes):
             raise InputError("it is damaged: its scenes and grounds do not match")
@@ -54,7 +55,7 @@ def read_run(path: Path, given_map: Terrain | None = None) -> Run:
             if repr(named) not in maps:
                 maps[repr(named)] = _find_map(named, path.parent, given_map)
             base = maps[repr(named)]
-            terrain, _ = load_save(save, base if isinstance(base, HeightMap) else None)
+            terrain = _load_ground(save, base)
             terrain.source = base.source if base else terrain.source
             grounds.append(PlayedGround(terrain, _read_edits(archive, number, record["edits"])))
         return Run(grounds, scenes)
@@ -62,16 +63,61 @@ def read_run(path: Path, given_map: Terrain | None = None) -> Run:
 
 def read_poses(path: Path) -> list[Scene]:
     """The vehicles alone, as a ghost needs them."""
-    import zipfile
+    with _opened(path) as (archive, manifest):
+        return _read_scenes(archive, manifest)
 
-    with reading(path), decoding("a Hilldrive run"), zipfile.ZipFile(path) as archive:
-        return _read_scenes(archive, _read_manifest(archive))
+
+def read_vehicle_file(path: Path) -> str:
+    """The text of the first vehicle's file. It is quick, since no pose is unpacked."""
+    with _opened(path) as (_, manifest):
+        return field(field(manifest, "scenes", list)[0], "vehicle_toml", str)
+
+
+def begins_on(path: Path, terrain: Terrain) -> bool:
+    """Whether the run begins on this very ground. A large map is told by its checksum, and not opened."""
+    with _opened(path) as (archive, _):
+        (save,) = _read_saves(archive, 1)
+    try:
+        stored, _ = load_save(save, terrain if isinstance(terrain, HeightMap) else None)
+    except InputError:  # it needs the samples of another map
+        return False
+    return _identity(stored) == _identity(terrain)
 
 
 def known_options(stored: dict[str, Any]) -> dict[str, Any]:
     """Those that `load_terrain` takes, of the keywords that a file has kept."""
     known = inspect.signature(load_terrain).parameters.keys() - {"path", "progress"}
     return {name: value for name, value in stored.items() if name in known}
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple["ZipFile", dict[str, Any]]]:
+    """The archive and its manifest."""
+    import zipfile
+
+    with reading(path), decoding("a Hilldrive run"), zipfile.ZipFile(path) as archive:
+        yield archive, _read_manifest(archive)
+
+
+def _identity(terrain: Terrain) -> object:
+    """All that decides what a wheel meets."""
+    natural = (
+        (terrain.heights.shape, terrain.spacing, terrain.checksum)
+        if isinstance(terrain, HeightMap)
+        else getattr(terrain, "seed", None)
+    )
+    edits = {key: tile.tobytes() for key, tile in terrain.edits.tiles.items() if tile.any()}
+    return terrain.kind, natural, terrain.scenery, terrain.water_level, edits
+
+
+def _load_ground(save: io.BytesIO, base: Terrain | None) -> Terrain:
+    """A save's checksum is of the map as it was driven, and a flat sea may have been given a bed by then."""
+    if not isinstance(base, HeightMap):
+        return load_save(save)[0]
+    with suppress(InputError):
+        return load_save(save, base)[0]
+    add_sea_bed(base := working_copy(base))
+    return load_save(save, base)[0]
 
 
 def _read_manifest(archive: "ZipFile") -> dict[str, Any]:

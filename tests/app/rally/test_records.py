@@ -2,16 +2,15 @@
 
 import json
 import zipfile
-from pathlib import Path
 
 import pytest
-from racing import finish, notices, small_stage, started, wait
+from racing import RELEASED, finish, notices, small_stage, started, wait
 
-from sim.app.rally.records import Record, Records, ghost_path
+from sim.app.rally.records import ghost_path
 from sim.files import user_data_folder
 
 pytestmark = pytest.mark.usefixtures("quick_start")
-VERSION_1 = Path(__file__).with_name("records-v1.json")
+VERSION_1 = RELEASED / "data" / "records.json"
 
 
 def records_file(content=None):
@@ -57,16 +56,14 @@ def test_neither_practice_nor_a_scripted_run_keeps_a_record_and_a_script_meets_n
 def test_records_of_format_1_open_and_stay_beside_new_ones():
     records_file(VERSION_1.read_bytes())
     finish(started().rally.attempt)
-    records = Records(True, pytest.fail).all()
-    assert records.keys() == {"5c1f0e7a9b3d2468", small_stage().key}
-    assert records["5c1f0e7a9b3d2468"] == Record(
-        "lakeland 2, forest", "car", 3, [0, 31.25, 60.5, 93.125], 88.4
-    )
+    records = json.loads(records_file().read_bytes())
+    assert records.pop(small_stage().key)["ground"] == "map, plain"
+    assert records == json.loads(VERSION_1.read_bytes())
 
 
 @pytest.mark.parametrize(
     "content",
-    [b"\xff\x00", b"[]", VERSION_1.read_bytes()[:90], VERSION_1.read_bytes().replace(b"93.125", b"NaN")],
+    [b"\xff\x00", b"[]", VERSION_1.read_bytes()[:90], VERSION_1.read_bytes().replace(b"105.758", b"NaN")],
 )
 def test_damaged_records_are_set_aside_with_a_notice(content):
     records_file(content)

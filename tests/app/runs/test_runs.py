@@ -133,6 +133,15 @@ def test_a_large_map_is_named_found_and_checked(capsys):
     assert "has changed" in capsys.readouterr().err
 
 
+def test_a_large_map_replays_with_the_bed_that_its_flat_sea_was_given():
+    np.save("coast.npy", np.tile(np.maximum(0.8 * (np.arange(800, dtype=np.float32) - 300), 0), (800, 1)))
+    for scenery, bed in (("forest", -5), ("plain", 0)):
+        flags = f"--terrain coast.npy --scenery {scenery} --at 400,400 --drive W:0.1 --record a.hillrun"
+        assert main(["--headless", *flags.split()]) == 0
+        assert Path("a.hillrun").stat().st_size < 20_000
+        assert read_run(Path("a.hillrun")).grounds[0].terrain.height(100, 400) == bed
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
