@@ -257,7 +257,8 @@ def test_the_menu_races_a_record_on_its_ground_in_its_vehicle_and_keeps_the_edit
     assert "other version" in record_rows(app)[1][1]
     (kept,) = user_data_folder().rglob("recovered-*.hilldrive")
     assert sim.load_terrain(kept).height(100, 100) == pytest.approx(2)
-    assert mine in [tap(app, "Esc T" if turn == 0 else "T").terrain for turn in range(5)]
+    assert tap(app, "Esc Esc").vehicle.source == OLD_TRIKE.source
+    assert mine in [tap(app, "T").terrain for _ in range(5)]
 
 
 @pytest.mark.parametrize(
