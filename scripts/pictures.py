@@ -23,7 +23,7 @@ from sim.terrain.course import lane_x
 
 FOLDER = Path(__file__).resolve().parent.parent / "docs" / "pictures"
 CREST = lane_x("crest"), 246.0, 0.0
-HALF, THIRD = (790, 480), (520, 400)
+HALF, THIRD, PAGE = (790, 480), (520, 400), (900, 600)
 
 
 def ground(landscape, scenery):
@@ -109,8 +109,12 @@ def rally():
 
 def lesson():
     course, before_crest = sim.proving_ground(), (CREST[0], CREST[1] - 1.6, 0.0)
-    dunes, steps = ground("dunes", "plain"), ("W:3 M J J", "W:3 M J J J J")
-    save("basic", *(shot(HALF, keys, dunes, "car", orbit=(60, 30, 1.3)) for keys in steps))
+
+    def page(number, seconds=0):
+        return shot(PAGE, "J " * number + f":{seconds}", course, "car")
+
+    save("cell", page(1, 2.5), page(4, 3.6))
+    save("basic", page(7), page(8))
     save("crest", *(shot(HALF, keys, course, "tank", CREST) for keys in ("M 3", "3")))
     save("sprung", shot((1280, 720), "X 3", course, "tank", before_crest, hud=True))
 

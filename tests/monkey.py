@@ -1,6 +1,6 @@
 """A seeded monkey at the real window: random keys, mouse, focus, drops, gamepad and resizes.
 
-In turn it is set down in free driving, the menu, the map, a stage and a replay, and goes on from there.
+In turn it is set down in free driving, the menu, the map, a stage, a replay and the lesson.
 
 Usage: python tests/monkey.py [EVENTS] [SEED]. It needs a display; `scripts/endure` gives it one.
 """
@@ -32,9 +32,9 @@ from sim.app.session.waiting import Waiting
 from sim.app.settings.settings import Settings
 
 EVENTS_A_FRAME = 8
-EPISODE = 800  # events
-PLACES = ("World", "Menu", "Map", "Attempt", "Replay")  # the classes of the session's panel or world
-LEAVING = ("V", "M", "T", "N", "Esc", "Tab", "Z")  # keys that are rarer still where they would end an episode
+EPISODE = 660  # events; the short run of 4,000 has one in each place
+PLACES = ("World", "Menu", "Map", "Attempt", "Replay", "Lesson")  # the classes of the panel or the world
+LEAVING = ("V", "M", "T", "N", "Esc", "Tab", "Z", "J")  # rarer still where they would end an episode
 SIZES = [(1, 1), (1, 400), (500, 1), (2, 2), (37, 23), (320, 200), (320, 200), (200, 360), (640, 400)]
 RARE = {
     ",": 0.1,
@@ -49,6 +49,7 @@ RARE = {
     "Esc": 0.3,
     "Tab": 0.1,
     "Z": 0.2,
+    "J": 0.3,
     "G": 0.02,
     "P": 0.3,
     "O": 0.3,
@@ -129,7 +130,7 @@ def set_down_in(place, app, first_time):
         session.travel(open_file("level.npy"))
     if place == "Replay":
         user.drop("run.hillrun")
-    if key := {"Menu": "Tab", "Map": "Z", "Attempt": "G"}.get(place):
+    if key := {"Menu": "Tab", "Map": "Z", "Attempt": "G", "Lesson": "J"}.get(place):
         user.press(key), user.release(key)
 
 

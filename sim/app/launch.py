@@ -135,6 +135,8 @@ def _drive(arguments: Namespace, settings: Settings, notices: Notices, started: 
 
         drive = loop.MainLoop(session, screen, script)
         errand, timings = start_errand(drive, arguments), {}
+        if arguments.lesson:
+            drive.open_lesson()
         drive.filming.expected_seconds = (
             sum(step.beats for step in script) * TICK if script else errand.seconds
         )

@@ -17,6 +17,7 @@ from sim.app.rally.rally import Rally
 from sim.app.session.job import Job
 from sim.app.session.notices import say
 from sim.app.session.session import Session
+from sim.app.ui.lesson.panel import Lesson
 from sim.app.ui.map.panel import Map
 from sim.app.ui.menu.pages import open_menu
 from sim.errors import InputError
@@ -126,7 +127,12 @@ class MainLoop:
             self.session.quit()
 
     def open_menu(self) -> None:
-        open_menu(self.session, self.rally)
+        open_menu(self.session, self.rally, self.open_lesson)
+
+    def open_lesson(self, page: int = 0) -> None:
+        """Pages count from 0, and -1 is the last."""
+        self.session.settings.note_used("lesson")
+        self.session.open_panel(Lesson(page, self.session.close_panel))
 
     def take_screenshot(self) -> None:
         stem = time.strftime("hilldrive-%Y%m%d-%H%M%S")

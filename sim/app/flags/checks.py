@@ -24,7 +24,17 @@ def check_flags(arguments: Namespace) -> None:
     if arguments.at and arguments.lonlat:
         raise InputError("--at and --lonlat both say where to start: give one")
     if arguments.info or arguments.export:
-        for flag in ("drive", "screenshot", "trace", "benchmark", "rally", "record", "replay", "goto"):
+        for flag in (
+            "drive",
+            "screenshot",
+            "trace",
+            "benchmark",
+            "rally",
+            "record",
+            "replay",
+            "goto",
+            "lesson",
+        ):
             if getattr(arguments, flag):
                 raise InputError(f"--info and --export quit without driving, so leave out --{flag}")
     if arguments.screenshot is not None and as_path(arguments.screenshot).suffix.lower() != ".png":
@@ -38,6 +48,9 @@ def check_flags(arguments: Namespace) -> None:
         raise InputError("--goto and --rally both say where to drive: give one")
     if arguments.autopilot and not (arguments.rally or arguments.goto):
         raise InputError('--autopilot needs --rally N; for a tour, press I or give --drive "I :60"')
+    nobody_leaves = arguments.lesson and arguments.headless and arguments.drive is None
+    if nobody_leaves and (arguments.goto or arguments.autopilot or arguments.replay):
+        raise InputError("the drive would wait behind a headless --lesson for ever: leave that out")
     for flag in ("rally", "goto", "vehicle", "at", "lonlat", "scenery", "water") if arguments.replay else ():
         if getattr(arguments, flag) is not None:
             raise InputError(f"--replay shows a run as it was driven, so leave out --{flag}")

@@ -25,6 +25,7 @@ LARGEST_SIZE = 8192  # pixels a side
 _FURTHEST = 1e9  # m; well inside the reach of sculpting and saves
 
 _EXAMPLES = """examples:
+  python main.py --lesson
   python main.py --terrain dunes --vehicle tank --camera side --explain
   python main.py --terrain my_valley.tif
   python main.py --headless --drive "W:3 W+A:2 V 7 :1" --screenshot end.png
@@ -97,7 +98,8 @@ def _parser() -> _Parser:
     add("--orbit", type=_orbit, metavar="YAW,PITCH[,ZOOM]", help="the chase camera's angle, in degrees")
     _add_choice(add, "--time", list(TIMES), help="where the sun stands")
     add("--wireframe", action="store_true", help="show the cells' triangles")
-    add("--explain", action="store_true", help="show how the pose is found")
+    add("--explain", action="store_true", help="show the live numbers of the pose")
+    add("--lesson", action="store_true", help="open the lesson on how it all works")
     add("--no-hud", action="store_true", help="a bare picture, with no instruments")
     add("--size", type=_size, metavar="WxH", help="1280x720 unless given, or as fits the desktop")
     _add_choice(add, "--quality", list(QUALITIES), help="fast in a window with no GPU, else high")

@@ -56,11 +56,10 @@ GROUPS = {
     "The method": (
         Action("wireframe", "F", "wireframe", lambda app: app.session.view.toggle_wireframe(),
                intro="wireframe"),
-        Action("explain", "X", "explain the pose", lambda app: app.session.view.toggle_explain()),
-        Action("next step", "J", "next step of it",
-               lambda app: app.session.view.turn_step(app.session.world, 1)),
-        Action("previous step", "Shift+J", "the step before",
-               lambda app: app.session.view.turn_step(app.session.world, -1)),
+        Action("explain", "X", "live numbers of the pose", lambda app: app.session.view.toggle_explain()),
+        Action("next step", "J", "lesson, or its next page", lambda app: app.open_lesson(),
+               intro="lesson: how it works"),
+        Action("previous step", "Shift+J", "the page before", lambda app: app.open_lesson(page=-1)),
         Action("contact", "M", "sprung or basic contact", lambda app: app.session.next_contact()),
     ),
     "Places": (

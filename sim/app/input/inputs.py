@@ -74,7 +74,7 @@ class Inputs:
             self._pointer = at
             self._session.sculptor.point(at)
         if self.holds("orbit"):
-            self._session.view.camera.orbit(-moved[0] * _DRAG_ORBIT[0], moved[1] * _DRAG_ORBIT[1])
+            self._orbit(-moved[0] * _DRAG_ORBIT[0], moved[1] * _DRAG_ORBIT[1])
 
     def scroll(self, notches: float, sideways: float = 0.0) -> None:
         sculptor = self._session.sculptor
@@ -99,7 +99,7 @@ class Inputs:
         """Act on whatever is held, for a sixtieth of a second."""
         if any(self.look):
             across, down = (each * _STICK_ORBIT * TICK for each in self.look)
-            self._session.view.camera.orbit(-across, down)
+            self._orbit(-across, down)
         self._scrub()
         self._beats_held += 1
         due = self._beats_held >= _REPEAT_DELAY and not self._beats_held % _REPEAT_EVERY
@@ -109,6 +109,10 @@ class Inputs:
     @property
     def _panel(self) -> Panel | None:
         return None if self._onlooker else self._session.panel
+
+    def _orbit(self, yaw: float, pitch: float) -> None:
+        panel = self._session.panel
+        (panel if panel and panel.hides_drive else self._session.view.camera).orbit(yaw, pitch)
 
     def _scrub(self) -> None:
         """The mouse drags a replay's seek bar."""

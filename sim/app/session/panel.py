@@ -5,6 +5,7 @@ class Panel:
     """It gets input before the drive does. It holds state only: its drawing is in `ui`."""
 
     pauses = True  # the drive stands still while it is open
+    hides_drive = False  # it shows a scene of its own, and even the drive's camera and route wait
     wants_escape = False  # Esc goes to `press`, and does not close it
     busy = False  # its picture is changing without any input
     size = (1280, 720)  # of the last frame, in pixels
@@ -21,6 +22,9 @@ class Panel:
 
     def point(self, at: tuple[float, float]) -> None:
         """The mouse moved, to these pixels from the top left."""
+
+    def orbit(self, yaw: float, pitch: float) -> None:
+        """As a camera's, in one that hides the drive."""
 
     def scroll(self, notches: float) -> None:
         """The wheel turned; away from the user is positive."""

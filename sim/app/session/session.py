@@ -57,7 +57,7 @@ class Session:
         self.document: Document = Document(destination, self.settings.seed, self.notices)
         self._own_world = self._world_at(destination, vehicle, contact)  # it waits through a race or a replay
         self.playback: Playback = Playback(self._own_world)
-        self.view: ViewOptions = ViewOptions(self.notices)
+        self.view: ViewOptions = ViewOptions(self.notices, self.settings)
         self.sculptor: Sculptor = Sculptor(destination.terrain)
         self.panel: Panel | None = None
         self.navigator: Navigator = Navigator(self)
@@ -84,6 +84,11 @@ class Session:
         return self.playback.paused or bool(self.panel and self.panel.pauses)
 
     @property
+    def hidden(self) -> bool:
+        """Whether a panel shows a scene of its own instead."""
+        return bool(self.panel and self.panel.hides_drive)
+
+    @property
     def is_still(self) -> bool:
         """Whether, without input, the picture stays as it is."""
         fading = self.notices.showing or 0 < self.view.help_seconds < 1
@@ -97,7 +102,8 @@ class Session:
             self.document.keep_in_background(self.place)
         if self.panel:
             self.panel.beat()
-        self.navigator.beat(rewinding)
+        if not self.hidden:
+            self.navigator.beat(rewinding)
         if self.panel and self.panel.pauses:
             self.playback.hold_still()
             return
@@ -109,6 +115,7 @@ class Session:
     def move_camera(self, share: float, seconds: float) -> Snapshot:
         """Time has run `share` of the way into the present beat, and `seconds` since the last call."""
         snapshot = self.playback.snapshot(share)
+        seconds = 0.0 if self.hidden else seconds
         self.view.camera.follow(self.world.terrain, snapshot.vehicle, snapshot.pose, snapshot.speed, seconds)
         return snapshot
 
@@ -125,6 +132,7 @@ class Session:
         self.drive_freely()
         self.world.vehicle = vehicle
         self.playback.branch()
+        self.settings.note_used("vehicles")
         self.notices.flash(vehicle.name[:1].upper() + vehicle.name[1:])
 
     def next_vehicle(self) -> None:
@@ -197,7 +205,8 @@ class Session:
         """Go on in a race or a replay, or again in the user's own world."""
         self.playback.start(world)
         self.view.camera.snap()
-        if isinstance(self.panel, Waiting):  # what it waits for was meant for the last one
+        # What a panel waits for was meant for the last world, and one that hides the new world is in the way.
+        if isinstance(self.panel, Waiting) or self.hidden:
             self.close_panel()
         if world is not self._own_world:
             self.playback.paused = False

@@ -3,29 +3,28 @@
 import math
 
 from sim.app.session.cycle import next_in
-from sim.app.session.lesson import OVERVIEW, step_shown, steps_for
 from sim.app.session.notices import Notices
+from sim.app.settings.settings import Settings
 from sim.render.camera.cameras import CAMERAS
 from sim.render.camera.chase import ChaseCamera
-from sim.world import TICK, World
+from sim.world import TICK
 
 _FIRST_HELP = 12.0  # s that the keys show at the start
 _HELP_WHILE_DRIVING = 2.5  # s that they stay once the driver has set off
 
 
 class ViewOptions:
-    def __init__(self, notices: Notices) -> None:
-        self._notices = notices
+    def __init__(self, notices: Notices, settings: Settings) -> None:
+        self._notices, self._settings = notices, settings
         self.cameras = {camera.name: camera() for camera in CAMERAS}
         self.camera = self.cameras["chase"]
         self.wireframe = self.explain = self.muted = False
         self.hud = True
-        self.step = OVERVIEW  # of the lesson
         self.help_seconds = _FIRST_HELP  # left before the keys fade; infinite when they were asked for
 
     @property
     def explain(self) -> bool:
-        """Whether the lesson is open. It brings the cameras closer."""
+        """Whether the live numbers are shown. That brings the cameras closer."""
         return self.camera.close_up
 
     @explain.setter
@@ -38,12 +37,18 @@ class ViewOptions:
         """Whether the whole list of keys is open."""
         return self.help_seconds == math.inf
 
+    def has_used(self, feature: str) -> bool:
+        """Until then its keys stay in view."""
+        return feature in self._settings.used
+
     def beat(self, driving: bool) -> None:
         if driving and self.help_seconds <= _FIRST_HELP:
             self.help_seconds = min(self.help_seconds, _HELP_WHILE_DRIVING)
         self.help_seconds -= TICK
 
     def choose_camera(self, name: str) -> None:
+        if name != self.camera.name:
+            self._settings.note_used("cameras")
         self.camera = self.cameras[name]
         self.camera.snap()
         self._notices.flash(f"{name.title()} camera")
@@ -58,16 +63,11 @@ class ViewOptions:
 
     def toggle_wireframe(self) -> None:
         self.wireframe = not self.wireframe
+        self._settings.note_used("wireframe")
         self._notices.flash("Wireframe on" if self.wireframe else "Wireframe off")
 
     def toggle_explain(self) -> None:
-        self.explain, self.step = not self.explain, OVERVIEW
-
-    def turn_step(self, world: World, by: int) -> None:
-        """Go on or back in the lesson, and open it if it is closed."""
-        steps = steps_for(world)
-        self.step = steps[(steps.index(step_shown(world, self.step)) + by) % len(steps)]
-        self.explain = True
+        self.explain = not self.explain
 
     def toggle_hud(self) -> None:
         self.hud = not self.hud

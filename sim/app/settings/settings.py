@@ -50,6 +50,7 @@ class Settings:
     rivals: int = 3
     keys: dict[str, list[str]] = field(default_factory=dict)  # of the actions that were bound anew
     recent: list[Values] = field(default_factory=list)  # each map's "files" and "options", newest first
+    used: list[str] = field(default_factory=list)  # the features that the key card need no longer show
     _file: JsonFile | None = None
 
     @staticmethod
@@ -69,6 +70,10 @@ class Settings:
             setattr(self, name, value)
         if self._file:
             self._file.update(values)
+
+    def note_used(self, feature: str) -> None:
+        if feature not in self.used:
+            self.change(used=[*self.used, feature])
 
     def remember(self, source: Source) -> None:
         """Put a map or a save first among the recent ones, with the options that it was read with."""
@@ -104,6 +109,7 @@ _CHECKS: dict[str, Callable[[Any], bool]] = {
     "volume": lambda value: is_number(value, 0, 1),
     "rivals": lambda value: type(value) is int and 0 <= value <= MOST_RIVALS,
     "keys": lambda value: isinstance(value, dict) and all(map(_is_words, value.values())),
+    "used": _is_words,
     "recent": lambda value: isinstance(value, list) and all(map(_is_recent, value)),
 }
 

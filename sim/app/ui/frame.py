@@ -1,7 +1,8 @@
 """One whole frame: the scene, the overlays on it, and the HUD."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from sim.app.rally.attempt import Attempt
 from sim.app.rally.race import course_of
@@ -9,7 +10,8 @@ from sim.app.session.job import Job
 from sim.app.session.session import Session, Shot
 from sim.app.ui import hud
 from sim.app.ui.brush_outline import draw_brush_outline
-from sim.app.ui.explain.draw import draw_lesson
+from sim.app.ui.explain.draw import draw_explanation
+from sim.app.ui.lesson.panel import Lesson
 from sim.app.ui.map.draw import MapRenderer
 from sim.app.ui.map.panel import Map
 from sim.app.ui.menu.draw import draw_menu
@@ -19,6 +21,9 @@ from sim.app.ui.text_canvas import ALARM, TextCanvas
 from sim.render.camera.view import View
 from sim.render.quality import Quality
 from sim.render.scene import Renderer, Scene
+
+if TYPE_CHECKING:
+    from sim.app.ui.lesson.draw import LessonRenderer
 
 
 class FrameRenderer:
@@ -36,6 +41,11 @@ class FrameRenderer:
         if isinstance(session.panel, Map):
             when_prepared()
             self._draw_map(session, session.panel, scene)
+            return
+        if isinstance(session.panel, Lesson):
+            self._canvas.begin(shot.view.size)
+            self._lesson.draw(session.panel, session.bindings, self.hud.gamepad, when_prepared)
+            self._finish_panel(session)
             return
 
         def before_drawing() -> None:
@@ -58,6 +68,16 @@ class FrameRenderer:
         self.renderer.clear(scene.view.size)
         self._canvas.begin(scene.view.size)
         self._map.draw(session, panel, scene, self.hud.gamepad)
+        self._finish_panel(session)
+
+    @cached_property
+    def _lesson(self) -> "LessonRenderer":
+        from sim.app.ui.lesson.draw import LessonRenderer  # here, to keep the start quick
+
+        return LessonRenderer(self._canvas, self.renderer.target)
+
+    def _finish_panel(self, session: Session) -> None:
+        """One that fills the window has no HUD, but the program must still be heard."""
         if loading := session.document.loading:
             self.hud.draw_progress(loading)
         self.hud.draw_notices(session.notices)
@@ -72,7 +92,7 @@ class FrameRenderer:
     def _lay_out_overlays(self, session: Session, scene: Scene) -> None:
         canvas, snapshot, view, terrain = self._canvas, scene.snapshot, scene.view, scene.terrain
         canvas.begin(view.size)
-        taken = draw_lesson(canvas, session, scene) if session.view.explain else 0.0
+        taken = draw_explanation(canvas, session, scene) if session.view.explain else 0.0
         if session.sculptor.active:
             draw_brush_outline(canvas, view, terrain, session.sculptor)
         mark_overview(canvas, view, snapshot.pose, session.playback.breadcrumbs)

@@ -1,4 +1,4 @@
-"""The lists of keys: a few at the start, all of them on request, and the brush's while sculpting."""
+"""The lists of keys: a few at the start, those not yet used, all on request, and the brush's."""
 
 from collections.abc import Iterable
 
@@ -9,6 +9,13 @@ from sim.app.session.view_options import ViewOptions
 from sim.app.ui.text_canvas import FADE, MARGIN, ROW, TextCanvas
 
 _CLEAR_BELOW = 130  # units that the dashboard keeps
+# The features that stay in view until they have been used: their actions, and their line.
+_REMINDERS = {
+    "vehicles": (["next vehicle"], "trike, car, tank"),
+    "cameras": (["chase camera", "side camera", "top camera"], "cameras"),
+    "wireframe": (["wireframe"], "wireframe"),
+    "lesson": (["next step"], "lesson"),
+}
 
 Row = tuple[str, str]  # keys, and what they do; a heading has no keys
 
@@ -16,7 +23,7 @@ Row = tuple[str, str]  # keys, and what they do; a heading has no keys
 def draw_key_help(
     canvas: TextCanvas, bindings: Bindings, view: ViewOptions, sculptor: Sculptor, gamepad: bool, taken: float
 ) -> None:
-    """Below the pixel row `taken`. The lesson, which takes that room, lists its own few keys."""
+    """Below the pixel row `taken`. The live numbers, which take that room, list their own few keys."""
     left, top = MARGIN * canvas.unit, taken + MARGIN * canvas.unit
     if view.all_keys:
         groups = [[("", title), *_rows(group, bindings, gamepad)] for title, group in GROUPS.items()]
@@ -27,8 +34,16 @@ def draw_key_help(
     elif sculptor.active:
         brush = sculptor.tool.upper(), f"{sculptor.radius:g} m radius, {sculptor.strength:.0%} strength"
         canvas.table([brush, *_rows(GROUPS["Sculpting"], bindings, gamepad)], left, top)
-    elif not taken:
-        canvas.table([(bindings.label("help"), "keys"), (bindings.label("rally"), "rally")], left, top, 0.7)
+    else:
+        rows = [
+            (" ".join(map(bindings.label, actions)), line)
+            for feature, (actions, line) in _REMINDERS.items()
+            if not view.has_used(feature)
+        ]
+        opacity = 1.0 if rows else 0.7
+        rows += [] if taken else [(bindings.label("help"), "keys"), (bindings.label("rally"), "rally")]
+        if rows and not (taken and top + (len(rows) * ROW + _CLEAR_BELOW) * canvas.unit > canvas.size[1]):
+            canvas.table(rows, left, top, opacity)
 
 
 def _rows(actions: Iterable[Action], bindings: Bindings, gamepad: bool) -> list[Row]:

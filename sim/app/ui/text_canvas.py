@@ -1,6 +1,7 @@
 """A canvas that also writes, and that knows how large things should be on this screen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -40,6 +41,15 @@ class TextCanvas(Canvas):
         # The HUD grows with the height. In a low window it takes a larger share, to stay legible.
         by_height = max(size[1] / 720, min(size[1] / _LEAST_ROOM[1], 0.9))
         self.unit = max(min(size[0] / _LEAST_ROOM[0], by_height), 0.3)
+
+    @contextmanager
+    def scaled(self, unit: float) -> Iterator[None]:
+        """Draw with a unit of this many pixels."""
+        usual, self.unit = self.unit, unit
+        try:
+            yield
+        finally:
+            self.unit = usual
 
     def text(self, text: str, x: float, y: float, size: float, ink: Ink = WHITE, align: float = 0.0) -> float:
         """Centred on y, with `align` of its width left of x. Returns the width."""

@@ -1,6 +1,5 @@
-"""The lesson. The numbers that it draws are compared with the pose, and with sums done here."""
+"""The live numbers that X shows. They are compared with the pose, and with sums done here."""
 
-import math
 import re
 
 import numpy as np
@@ -22,10 +21,6 @@ def hidden_screen():
         yield screen
 
 
-def lesson(vehicle, keys):
-    return play(session_on(ROUGH, vehicle, START), f"F2 {keys}")
-
-
 def numbers(words, unit):
     return sorted(
         float(word.split()[0].rstrip("%")) for word in words if re.fullmatch(rf"[-+\d.]+{unit}", word)
@@ -42,27 +37,9 @@ def ground_under_wheels(vehicle):
     return np.column_stack([places.real, places.imag, ROUGH.height(places.real, places.imag)])
 
 
-@pytest.mark.parametrize(
-    ("vehicle", "keys", "steps"),
-    [
-        ("car", "", "rims springs weight balance"),
-        ("trike", "M", "rays triangles midpoints axes body"),
-        ("tank", "M", "rays triangles midpoints axes belly body"),
-    ],
-)
-def test_j_opens_the_lesson_and_goes_round_its_steps_both_ways(vehicle, keys, steps):
-    session = play(session_on(flat(), vehicle), f"{keys} :0")
-    assert [play(session, "J").view.step for _ in range(len(steps.split()) + 1)] == [
-        *steps.split(),
-        "overview",
-    ]
-    assert session.view.explain
-    assert play(session, "Shift+J").view.step == steps.split()[-1]
-
-
 @pytest.mark.parametrize("vehicle", BUILT_IN)
 def test_the_overview_gives_every_wheels_height_in_every_camera(words_on_screen, vehicle):
-    session = lesson(vehicle, "M X")
+    session = play(session_on(ROUGH, vehicle, START), "F2 M X")
     heights = [*ground_under_wheels(session.world.vehicle)[:, 2], session.world.pose.position[2]]
     for camera in "137":
         assert numbers(words_on_screen(play(session, camera)), " m") == pytest.approx(
@@ -94,60 +71,17 @@ def test_the_inset_works_out_the_height_in_the_cell_under_the_front_wheel(words_
     assert np.dot(terms, (1, u, v)) == pytest.approx(ROUGH.height(x, y), abs=0.01)
 
 
-def test_the_basic_steps_build_the_pose_that_the_tank_has(words_on_screen):
-    session = lesson("tank", "M J J")
-    pose, hubs = session.world.pose, session.world.vehicle.hubs
-    samples, ends = (
-        ground_under_wheels(session.world.vehicle),
-        np.isin(hubs[:, 1], (hubs[:, 1].min(), hubs[:, 1].max())),
-    )
-    sides = {
-        "F, front": hubs[:, 1] > 0,
-        "B, back": hubs[:, 1] < 0,
-        "L, left": hubs[:, 0] < 0,
-        "R, right": hubs[:, 0] > 0,
-    }
-    middles = {name: samples[ends & side].mean(axis=0) for name, side in sides.items()}
-    words = words_on_screen(play(session, "J"))
-    for name, middle in middles.items():
-        assert after(words, name) == pytest.approx([middle[2]], abs=0.0051)
-
-    words = words_on_screen(play(session, "J"))
-    axes = [after(words, name) for name in ("X, right", "Y, forward", "Z, up")]
-    assert np.transpose(axes) == pytest.approx(pose.rotation, abs=0.0051)
-
-    words = words_on_screen(play(session, "J"))
-    front, back = middles["F, front"], middles["B, back"]
-    line = np.interp(0, (hubs[:, 1].min(), hubs[:, 1].max()), (back[2], front[2]))
-    assert after(words, "line from B to F") == pytest.approx([line], abs=0.0051)
-    assert line + 0.3 < after(words, "ground under the belly")[0] == round(pose.position[2], 2)
-
-    words = words_on_screen(play(session, "J"))
-    assert after(words, "pitch") + after(words, "roll") == pytest.approx(
+def test_the_card_gives_the_moving_cars_pose_and_points_to_the_lesson(words_on_screen):
+    session = play(session_on(ROUGH, "car", START), "X W:0.4")
+    pose, words = session.world.pose, words_on_screen(session)
+    assert after(words, "pitch (nose up)") + after(words, "roll (right side down)") == pytest.approx(
         np.degrees([pose.pitch, pose.roll]), abs=0.051
     )
-    soles = pose.position + (hubs * (1, 1, 0)) @ pose.rotation.T
-    gaps = 100 * (soles[:, 2] - ROUGH.height(soles[:, 0], soles[:, 1]))
-    assert numbers(words, " cm") == pytest.approx(sorted(gaps), abs=0.051)
-
-
-def test_the_sprung_steps_give_the_travel_and_loads_of_the_moving_car(words_on_screen):
-    session = lesson("car", "W:0.4 P J")
-    pose, car = session.world.pose, session.world.vehicle
-    assert after(words_on_screen(session), "rims that touch") == [(pose.loads > 0).sum(), 4]
-    travel = 100 * (((pose.wheel_centers - pose.position) @ pose.rotation)[:, 2] - car.hubs[:, 2])
-    shown = numbers(words_on_screen(play(session, "J")), " cm")
-    limits = 100 * car.wheels[0].bump, -100 * car.wheels[0].droop
-    assert shown == pytest.approx(sorted([*travel, travel.min(), travel.max(), *limits]), abs=0.051)
-    words = words_on_screen(play(session, "J"))
-    tilt = math.degrees(math.acos(math.cos(pose.pitch) * math.cos(pose.roll)))
-    assert after(words, "tilt of the body") == pytest.approx([tilt], abs=0.051)
-    loads = 100 * np.array([*pose.loads[pose.loads > 0], pose.loads.sum(), pose.skid_loads.sum()])
-    assert numbers(words_on_screen(play(session, "J")), "%") == pytest.approx(sorted(loads), abs=0.51)
+    assert words[words.index("lesson") - 1] == "J"
 
 
 @pytest.mark.parametrize("camera", "1375")
-def test_no_step_puts_a_label_on_another_or_off_the_picture(screen, camera, monkeypatch):
+def test_no_label_lies_on_another_or_off_the_picture(screen, camera, monkeypatch):
     from sim.app.ui.explain import sketch
 
     boxes = []
@@ -160,17 +94,17 @@ def test_no_step_puts_a_label_on_another_or_off_the_picture(screen, camera, monk
     )
     for vehicle in BUILT_IN:
         session = play(session_on(sim.PerlinTerrain(7), vehicle), f"F2 X {camera}")
-        for key in "JJJJMJJJJJJ":
+        for key in "MM":
             boxes.clear()
             screen.frame_renderer.draw(session, play(session, key).look(1.0, 0.0, screen.size))
             if camera != "5":  # the driver sees no wheels, but nothing may fail
                 middles, sizes = np.hsplit(np.array(boxes), 2)
                 assert ((middles > 0) & (middles < screen.size)).all()
                 apart = (abs(middles[:, None] - middles) >= (sizes[:, None] + sizes) / 2).any(axis=2)
-                assert (apart | np.eye(len(boxes), dtype=bool)).all(), (vehicle, session.view.step)
+                assert (apart | np.eye(len(boxes), dtype=bool)).all(), (vehicle, session.world.contact)
 
 
-def test_the_tank_is_not_green_in_the_lesson_and_only_its_near_wheels_are_marked(screen):
+def test_the_tank_is_not_green_under_the_numbers_and_only_its_near_wheels_are_marked(screen):
     session = play(session_on(flat(), "tank"), "3 F2 X")
     screen.frame_renderer.overlays = True
     pixels, pose = screen.picture(session).astype(int), session.world.pose
@@ -188,7 +122,7 @@ def test_no_height_hides_behind_the_inset(screen, monkeypatch):
 
     edges, labels = [], []
     monkeypatch.setattr(screen.frame_renderer, "overlays", True)
-    monkeypatch.setattr(inset, "draw_inset", lambda canvas, *given: edges.append(given[2:]))
+    monkeypatch.setattr(inset, "draw_inset", lambda canvas, *given: edges.append(given[2:4]))
     monkeypatch.setattr(
         sketch,
         "draw_label",

@@ -1,1 +1,1 @@
-"""The lesson that X shows and J steps through: the contact method, drawn with its own numbers."""
+"""The live numbers that X shows over the drive. The lesson draws with the same parts."""

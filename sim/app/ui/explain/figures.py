@@ -1,15 +1,14 @@
-"""What the steps of both contact methods have in common."""
+"""A vehicle on its ground: the figure that X draws over it, and its numbers as words."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from sim.app.ui.explain.sketch import AXES, CELL, CONTACT, TRIANGLE, VIOLET, Sketch
+from sim.app.ui.explain.sketch import CELL, CONTACT, TRIANGLE, VIOLET, Sketch
 from sim.app.ui.text_canvas import WHITE, faded
-from sim.arrays import Floats, Ints
+from sim.arrays import Floats
 from sim.render.gpu.canvas import Ink
 from sim.terrain.cell import POINTS, TRIANGLES, triangle_at
 from sim.terrain.ground import Terrain
@@ -17,7 +16,7 @@ from sim.vehicles.contact.pose import Pose
 from sim.vehicles.spec.definition import Vehicle
 
 UP = np.array([0.0, 0.0, 1.0])
-_CIRCLE = np.linspace(0, math.tau, 32, endpoint=False)[:, None]
+_CIRCLE = np.linspace(0, math.tau, 64, endpoint=False)[:, None]
 _MOST_SKIDS = 6  # that are marked; a flat belly may rest on a hundred
 
 Row = tuple[str, str, Ink]  # a name, its value, and the ink that it has in the picture
@@ -43,26 +42,13 @@ class Subject:
         x, y, _ = self.vehicle.hubs.T
         return int(np.lexsort((x, y, x >= 0))[-1])
 
-    @property
-    def size(self) -> float:
-        """Metres for arrows and rays, in proportion to the vehicle."""
-        return min(0.5 + 0.35 * self.vehicle.reach, 1.2 * self.vehicle.reach)
-
-
-@dataclass(frozen=True)
-class Step:
-    title: str
-    sentence: str
-    draw: Callable[[Sketch, Subject], list[Row]]  # it returns the numbers for the card
-    shows_cell: bool = False
-
 
 def metres(value: float | Floats) -> str:
     return f"{value:z.2f} m"
 
 
 def centimetres(metres: float | Floats) -> str:
-    return f"{100 * metres:+z.1f} cm"
+    return f"{100 * metres:z.0f} cm"
 
 
 def degrees(radians: float | Floats) -> str:
@@ -71,15 +57,10 @@ def degrees(radians: float | Floats) -> str:
 
 def pose_rows(pose: Pose) -> list[Row]:
     return [
-        ("height of the origin", metres(pose.position[2]), WHITE),
-        ("pitch", degrees(pose.pitch), WHITE),
-        ("roll", degrees(pose.roll), WHITE),
+        ("height", metres(pose.position[2]), WHITE),
+        ("pitch (nose up)", degrees(pose.pitch), WHITE),
+        ("roll (right side down)", degrees(pose.roll), WHITE),
     ]
-
-
-def going_round(hubs: Floats) -> Ints:
-    """The order of the wheels around the origin."""
-    return np.argsort(np.arctan2(hubs[:, 1], hubs[:, 0]))
 
 
 def cell_around(terrain: Terrain, points: Floats) -> tuple[Floats, Floats]:
@@ -91,51 +72,26 @@ def cell_around(terrain: Terrain, points: Floats) -> tuple[Floats, Floats]:
     return cells, cells[np.arange(len(cells))[:, None], vertices]
 
 
-def draw_cells(sketch: Sketch, terrain: Terrain, points: Floats) -> None:
-    cells, triangles = cell_around(terrain, points)
+def rims(subject: Subject) -> Floats:
+    """Points round each wheel, shape (wheels, n, 3)."""
+    pose, radii = subject.pose, subject.vehicle.hubs[:, 2, None, None]
+    circle = np.sin(_CIRCLE) * pose.rotation[:, 1] + np.cos(_CIRCLE) * pose.rotation[:, 2]
+    return np.asarray(pose.wheel_centers[:, None] + radii * circle)
+
+
+def draw_contact(sketch: Sketch, subject: Subject) -> None:
+    """The rims, the front wheel's cell, the skids that bear weight, and the ground's height at each wheel."""
+    vehicle, pose, samples = subject.vehicle, subject.pose, subject.samples
+    near = sketch.near(vehicle)
+    sketch.loop(rims(subject)[near], 1.2, faded(CELL, 0.7))
+
+    cells, triangles = cell_around(subject.terrain, samples[[subject.wheel]])
     sketch.fill(triangles, faded(TRIANGLE, 0.5))
     sketch.lines(cells[:, :4], cells[:, 4:], 1.0, faded(CELL, 0.6))
     sketch.loop(cells[:, :4], 1.5, CELL)
     sketch.loop(triangles, 1.5, TRIANGLE)
 
-
-def draw_heights(sketch: Sketch, subject: Subject) -> None:
-    """The ground's height at each wheel."""
-    sketch.label_wheels([metres(z) for z in subject.samples[:, 2]], subject.samples, WHITE)
-    sketch.dots(subject.samples[sketch.near], 8, CONTACT)
-
-
-def draw_rims(sketch: Sketch, subject: Subject, width: float, ink: Ink) -> None:
-    pose, radii = subject.pose, subject.vehicle.hubs[:, 2, None, None]
-    circle = np.sin(_CIRCLE) * pose.rotation[:, 1] + np.cos(_CIRCLE) * pose.rotation[:, 2]
-    sketch.loop((pose.wheel_centers[:, None] + radii * circle)[sketch.near], width, ink)
-
-
-def draw_axes(sketch: Sketch, subject: Subject) -> None:
-    origin = subject.pose.position
-    for name, axis, ink in zip("XYZ", subject.pose.rotation.T, AXES, strict=True):
-        sketch.lines(origin, origin + axis * subject.size, 3, ink, arrows=True)
-        sketch.label(name, origin + axis * subject.size, ink, below=name == "X")
-    sketch.dots(origin, 7, WHITE)
-
-
-def draw_bearing_skids(sketch: Sketch, subject: Subject) -> None:
-    pose, loads = subject.pose, subject.pose.skid_loads
-    heaviest = np.argsort(-loads)[: min(np.count_nonzero(loads), _MOST_SKIDS)]
-    sketch.dots(pose.position + subject.vehicle.skids[heaviest] @ pose.rotation.T, 9, VIOLET)
-
-
-def _overview(sketch: Sketch, subject: Subject) -> list[Row]:
-    draw_rims(sketch, subject, 1.2, faded(CELL, 0.7))
-    draw_cells(sketch, subject.terrain, subject.samples[[subject.wheel]])
-    draw_bearing_skids(sketch, subject)
-    draw_heights(sketch, subject)
-    return pose_rows(subject.pose)
-
-
-OVERVIEW = Step(
-    "Heights in, a pose out",
-    "The ground's height under each wheel is all that it takes to find the body's height, pitch and roll.",
-    _overview,
-    shows_cell=True,
-)
+    heaviest = np.argsort(-pose.skid_loads)[: min(np.count_nonzero(pose.skid_loads), _MOST_SKIDS)]
+    sketch.dots(pose.position + vehicle.skids[heaviest] @ pose.rotation.T, 9, VIOLET)
+    sketch.label_wheels(vehicle, pose, [metres(z) for z in samples[:, 2]], samples)
+    sketch.dots(samples[near], 8, CONTACT)

@@ -16,7 +16,9 @@ _TRIANGLE_NAMES = ("south", "east", "north", "west")  # in the order of `TRIANGL
 _TURNED_AXES = (("v + u", np.array([1, 1]), RAY), ("v - u", np.array([-1, 1]), ORANGE))
 
 
-def draw_inset(canvas: TextCanvas, terrain: Terrain, point: Floats, left: float, top: float) -> None:
+def draw_inset(
+    canvas: TextCanvas, terrain: Terrain, point: Floats, left: float, top: float, title: str
+) -> None:
     unit, cell = canvas.unit, cell_around(terrain, point[None])[0][0]
     place = point[:2] - cell[4, :2]  # u and v
     canvas.box(
@@ -25,7 +27,7 @@ def draw_inset(canvas: TextCanvas, terrain: Terrain, point: Floats, left: float,
         10 * unit,
         DARK,
     )
-    canvas.text("The cell under the front wheel", left + _PAD * unit, top + 18 * unit, 14)
+    canvas.text(title, left + _PAD * unit, top + 18 * unit, 14)
     _draw_cell(canvas, cell[:, 2], place, np.array([left + WIDTH / 2 * unit, top + 114 * unit]))
 
     left, right, y = left + _PAD * unit, left + (WIDTH - _PAD) * unit, top + 192 * unit

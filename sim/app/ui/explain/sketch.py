@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.app.ui.text_canvas import MUTED, PANEL, TextCanvas, faded
+from sim.app.ui.text_canvas import MUTED, PANEL, WHITE, TextCanvas, faded
 from sim.arrays import Bools, Floats
 from sim.render.camera.view import View
 from sim.render.gpu.canvas import Ink
-from sim.render.vehicle.interpolation import Snapshot
+from sim.vehicles.contact.pose import Pose
+from sim.vehicles.spec.definition import Vehicle
 
 CELL: Ink = (1.0, 1.0, 1.0, 0.9)
 TRIANGLE: Ink = (1.0, 0.84, 0.2, 1.0)
@@ -18,7 +19,7 @@ RAY: Ink = (0.4, 0.95, 1.0, 1.0)
 CONTACT: Ink = (1.0, 0.3, 0.75, 1.0)
 ORANGE: Ink = (1.0, 0.62, 0.22, 1.0)
 VIOLET: Ink = (0.8, 0.66, 1.0, 1.0)
-AXES: tuple[Ink, ...] = ((1.0, 0.42, 0.38, 1.0), (0.5, 1.0, 0.45, 1.0), (0.5, 0.7, 1.0, 1.0))
+GREEN: Ink = (0.5, 1.0, 0.45, 1.0)
 DARK: Ink = (*PANEL[:3], 0.9)
 
 _TEXT, _LABEL_HEIGHT = 13, 19  # units
@@ -29,6 +30,9 @@ class Corner(NamedTuple):
 
     edge: float  # the side that faces the middle
     bottom: float
+
+
+_NO_CORNER = Corner(0.0, 0.0)
 
 
 class _Label(NamedTuple):
@@ -57,12 +61,13 @@ def draw_arrowheads(canvas: TextCanvas, starts: Floats, ends: Floats, width: flo
 class Sketch:
     """Widths and sizes are in the canvas's units. Call `finish` to put the labels over all the lines."""
 
-    def __init__(self, canvas: TextCanvas, view: View, snapshot: Snapshot) -> None:
-        self._canvas, self._view, self._snapshot = canvas, view, snapshot
+    def __init__(self, canvas: TextCanvas, view: View) -> None:
+        self._canvas, self._view = canvas, view
         self._labels: list[_Label] = []
-        self._on_right = snapshot.vehicle.hubs[:, 0] >= 0
-        self.near: Bools = self._on_right | (view.cut is None)
+
+    def near(self, vehicle: Vehicle) -> Bools:
         """The wheels to draw on. From the side the left ones stand behind the right ones."""
+        return (vehicle.hubs[:, 0] >= 0) | (self._view.cut is None)
 
     def lines(self, starts: Floats, ends: Floats, width: float, ink: Ink, arrows: bool = False) -> None:
         canvas, starts, ends = self._canvas, self._view.to_pixels(starts), self._view.to_pixels(ends)
@@ -84,28 +89,28 @@ class Sketch:
     def fill(self, triangles: Floats, ink: Ink) -> None:
         self._canvas.triangles(self._view.to_pixels(triangles), ink)
 
-    def label(self, text: str, point: Floats, ink: Ink, below: bool = False) -> None:
-        """Just above or below a point. One that would cover another label moves further that way."""
+    def label(self, text: str, point: Floats, ink: Ink, below: bool = False, gap: float = 0.0) -> None:
+        """Just above or below a point, or `gap` further. It moves on that way to keep off other labels."""
         canvas, pixel = self._canvas, self._view.to_pixels(point)
         step = (_LABEL_HEIGHT + 1) * canvas.unit * (1 if below else -1)
-        x, y, width = pixel[0], pixel[1] + 0.9 * step, _label_width(canvas, text)
+        x, y, width = pixel[0], pixel[1] + (0.9 + gap / _LABEL_HEIGHT) * step, _label_width(canvas, text)
         for other in sorted(self._labels, key=lambda label: label.y * step):
             if self._covers(other, x, y, width):
                 y = other.y + step
         self._place([text], np.array([[x, y]]), pixel[None], ink)
 
-    def label_wheels(self, texts: Sequence[str], points: Floats, ink: Ink) -> None:
+    def label_wheels(self, vehicle: Vehicle, pose: Pose, texts: Sequence[str], points: Floats) -> None:
         """One for each wheel, in a row or a column along each side of the vehicle, tied to its point."""
-        canvas, pose, hubs = self._canvas, self._snapshot.pose, self._snapshot.vehicle.hubs
+        canvas, hubs, on_right = self._canvas, vehicle.hubs, vehicle.hubs[:, 0] >= 0
         pixels = self._view.to_pixels(points)
         size = np.array([max(_label_width(canvas, text) for text in texts), _LABEL_HEIGHT * canvas.unit])
         size += 2 * canvas.unit
-        for sign, chosen in ((1, self._on_right), (-1, ~self._on_right)):
+        for sign, chosen in ((1, on_right), (-1, ~on_right)):
             if self._view.cut is not None:  # both rows go under the ground, and the far side's is the lower
                 places, along = pixels + np.array([0, size[1] * (1.5 if sign > 0 else 2.55)]), 0
                 if sign < 0:
-                    nearest = abs(hubs[:, 1, None] - hubs[self._on_right, 1]).argmin(axis=1)
-                    places[:, 1] += pixels[self._on_right][nearest, 1] - pixels[:, 1]
+                    nearest = abs(hubs[:, 1, None] - hubs[on_right, 1]).argmin(axis=1)
+                    places[:, 1] += pixels[on_right][nearest, 1] - pixels[:, 1]
             else:
                 metres = sign * 1.25 * abs(hubs[:, :1]).max() - hubs[:, :1]
                 places = self._view.to_pixels(points + metres * pose.rotation[:, 0])
@@ -116,13 +121,16 @@ class Sketch:
             wheels = np.flatnonzero(chosen & np.isfinite(places + pixels).all(axis=1))
             places = places[wheels]
             places[:, along] = _spread(places[:, along], size[along])
-            near = self.near[wheels].all()
+            near = self.near(vehicle)[wheels].all()
             ties = pixels[wheels] if near else None
             self._place(
-                [texts[wheel] for wheel in wheels.tolist()], places, ties, ink if near else faded(MUTED, 0.8)
+                [texts[wheel] for wheel in wheels.tolist()],
+                places,
+                ties,
+                WHITE if near else faded(MUTED, 0.8),
             )
 
-    def finish(self, left: Corner, right: Corner) -> None:
+    def finish(self, left: Corner = _NO_CORNER, right: Corner = _NO_CORNER) -> None:
         """A label that would lie on a panel moves towards the middle, if there is room."""
         canvas, labels = self._canvas, self._labels
         for number, label in enumerate(labels):

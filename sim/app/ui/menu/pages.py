@@ -1,6 +1,7 @@
 """What the menu offers. Each page is made anew from the session whenever something is changed."""
 
 import os
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,9 +23,9 @@ from sim.vehicles.spec.files import BUILT_IN
 _VOLUME_STEPS = 10
 
 
-def open_menu(session: Session, rally: Rally) -> None:
+def open_menu(session: Session, rally: Rally, open_lesson: Callable[[], None]) -> None:
     pages: dict[str, Page] = {
-        "Drive": partial(_drive, session),
+        "Drive": partial(_drive, session, open_lesson),
         "Rally": RallyPage(session, rally),
         "Open": partial(_open, session),
         "Options": partial(_options, session),
@@ -33,7 +34,7 @@ def open_menu(session: Session, rally: Rally) -> None:
     session.open_panel(Menu(pages, session.close_panel))
 
 
-def _drive(session: Session, menu: Menu) -> list[Item]:
+def _drive(session: Session, open_lesson: Callable[[], None], menu: Menu) -> list[Item]:
     terrain, vehicle, seed = session.world.terrain, session.world.vehicle, session.document.seed
     endless = isinstance(terrain, PerlinTerrain)
 
@@ -53,6 +54,7 @@ def _drive(session: Session, menu: Menu) -> list[Item]:
         ),
         choice("Scenery", CHOICES["scenery"], scenery, session.choose_scenery, shown),
         _setting(session, "Time of day", "time"),
+        Item("Lesson: how it works", choose=open_lesson),
         Item("Quit", choose=session.quit),
     ]
 

@@ -1,0 +1,70 @@
+"""A page on the screen: its models, the figures over them, and its card."""
+
+from collections.abc import Callable
+
+from sim.app.input.bindings import Bindings
+from sim.app.ui.explain import inset
+from sim.app.ui.explain.figures import Row, Subject
+from sim.app.ui.explain.sketch import Sketch
+from sim.app.ui.lesson import cell_figures, layout, solids, vehicle_figures
+from sim.app.ui.lesson.card import draw_card
+from sim.app.ui.lesson.cells import RADIUS, CellExhibit
+from sim.app.ui.lesson.models import ModelPass, Pane
+from sim.app.ui.lesson.panel import Lesson
+from sim.app.ui.lesson.vehicles import VehicleExhibit
+from sim.app.ui.text_canvas import WHITE, TextCanvas
+from sim.meshes.model import rigged
+from sim.render.gpu.target import Target
+from sim.terrain.heightmap import HeightMap
+
+_UNDER_CARD = layout.CARD_HEIGHT + 2 * layout.MARGIN  # units
+
+
+class LessonRenderer:
+    def __init__(self, canvas: TextCanvas, target: Target) -> None:
+        self._canvas, self._models = canvas, ModelPass(target)
+
+    def draw(
+        self, lesson: Lesson, bindings: Bindings, gamepad: bool, when_prepared: Callable[[], None]
+    ) -> None:
+        """The canvas is left to be flushed. `when_prepared` is as in `Renderer.draw`."""
+        canvas, exhibit = self._canvas, lesson.page.exhibit
+        with canvas.scaled(layout.unit_of(lesson.size)):
+            if isinstance(exhibit, CellExhibit):
+                panes, rows = self._lay_out_cell(lesson, exhibit)
+            else:
+                panes, rows = self._lay_out_vehicles(lesson, exhibit)
+            draw_card(canvas, lesson, rows, bindings, gamepad)
+            when_prepared()
+            self._models.draw(panes, line_width=1.5 * canvas.unit)
+
+    def _lay_out_cell(self, lesson: Lesson, exhibit: CellExhibit) -> tuple[list[Pane], list[Row]]:
+        canvas, (view,), model = self._canvas, lesson.views, exhibit.at(lesson.seconds, lesson.corners)
+        sketch = Sketch(canvas, view)
+        cell_figures.draw_track(sketch, model)
+        cell_figures.draw_handles(sketch, model, lesson.handles, lesson.chosen)
+        rows = cell_figures.FIGURES[lesson.page.name](sketch, model, lesson.handles)
+        sketch.finish()
+        if exhibit.inset:
+            terrain, spot = HeightMap(lesson.corners[[0, 1, 3, 2]].reshape(2, 2)), model.wheel[1]
+            left = canvas.size[0] - (layout.MARGIN + inset.WIDTH) * canvas.unit
+            inset.draw_inset(canvas, terrain, spot, left, _UNDER_CARD * canvas.unit, "The cell from above")
+        shadow = model.x, model.y, RADIUS, 0.3 * RADIUS
+        return [Pane(view, [*solids.large_cell(model), *solids.wheel(model)], shadow)], rows
+
+    def _lay_out_vehicles(self, lesson: Lesson, exhibit: VehicleExhibit) -> tuple[list[Pane], list[Row]]:
+        canvas, terrain, page = self._canvas, exhibit.terrain, lesson.page
+        ground, (half_width, half_length, _) = solids.ground(terrain), -rigged(exhibit.vehicle)[1].low
+        panes, rows = [], []
+        for view, snapshot, figure in zip(
+            lesson.views, exhibit.at(lesson.seconds), vehicle_figures.FIGURES[page.name], strict=True
+        ):
+            sketch, (x, y, _) = Sketch(canvas, view), snapshot.pose.position
+            rows += figure(sketch, Subject(terrain, snapshot.vehicle, snapshot.pose))
+            sketch.finish()
+            vehicle = solids.vehicle(snapshot, exhibit.opacity)
+            panes.append(Pane(view, [*ground, *vehicle], (x, y, half_length, half_width)))
+        for number, caption in enumerate(page.captions):
+            x = (number + 0.5) * canvas.size[0] / exhibit.panes
+            canvas.text(caption, x, (_UNDER_CARD + 16) * canvas.unit, 18, WHITE, 0.5)
+        return panes, rows
