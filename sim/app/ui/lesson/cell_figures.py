@@ -82,12 +82,10 @@ def _height(sketch: Sketch, model: CellModel, handles: Floats) -> list[Row]:
     ]
 
 
-def _draw_gap(sketch: Sketch, name: str, start: Floats, height: float) -> None:
-    end = np.append(start[:2], height)
-    sketch.lines(start, end, 4, ALARM)
-    sketch.label(
-        f"{name} {centimetres(abs(height - start[2]))}", (start + end) / 2, ALARM, below=True, gap=12
-    )
+def _draw_gap(sketch: Sketch, name: str, point: Floats, height: float) -> None:
+    low, high = (np.append(point[:2], z) for z in sorted((point[2], height)))
+    sketch.lines(low, high, 4, ALARM)
+    sketch.label(f"{name} {centimetres(high[2] - low[2])}", low, ALARM, below=True, gap=6)
 
 
 def _draw_folds(sketch: Sketch, model: CellModel, handles: Floats) -> list[Row]:

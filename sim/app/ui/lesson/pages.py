@@ -99,7 +99,7 @@ PAGES = (
         "A tank takes its midpoints from its four end wheels. They are so far apart that a hilltop fits "
         "between them unnoticed. So also look up the height under its belly. If that is higher, lift it.",
         "Watch the left tank's middle wheels, and the right one's end wheels.",
-        VehicleExhibit("tank", _CREST, [without_belly_rule, basic], reach=1.1, angles=(-4, 8)),
+        VehicleExhibit("tank", _CREST, [without_belly_rule, basic], reach=0.7, angles=(-4, 8)),
         ("Without the rule", "With the belly rule"),
     ),
     Page(

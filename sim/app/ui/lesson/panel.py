@@ -29,7 +29,7 @@ _BUTTONS = {
 }
 _PASSED_ON = {"orbit", "save", "menu", "screenshot", "clip", "full screen", "mute", "quit"}
 _NOTCH = 0.02  # m by which a corner moves; half of it is still a whole centimetre on the card
-_GRIP = 24  # units within which the mouse takes a corner
+_GRIP = 34  # units within which the mouse takes a corner; they reach its label
 _PITCHES = math.radians(3), math.radians(60)  # from steeper above, a corner's height could not be dragged
 
 
@@ -40,7 +40,7 @@ class Lesson(Panel):
 
     def __init__(self, number: int, close: Callable[[], None]) -> None:
         self._close = close
-        self.corners = np.array(FIRST_CORNERS)
+        self.corners: Floats
         self.chosen = 2  # the corner that keys move, and that the mouse was last on
         self._pointer = (0.0, 0.0)
         self._grabbed: tuple[float, float] | None = None  # the mouse's row and the corner's height, then
@@ -110,7 +110,8 @@ class Lesson(Panel):
             self._move_corner(self.corners[self.chosen] + (_NOTCH if action == "forward" else -_NOTCH))
 
     def _turn_to(self, number: int) -> None:
-        self.number = number % len(PAGES)
+        """The corners go back too: a cell that was made flat on one page would show nothing on the next."""
+        self.number, self.corners = number % len(PAGES), np.array(FIRST_CORNERS)
         self.seconds, self.paused, self._grabbed = 0.0, False, None
         self._yaw, self._pitch = map(math.radians, self.page.exhibit.angles)
 

@@ -87,14 +87,15 @@ def expected_triangles(kind):
     return points[np.array(fans.get(kind, [(0, 1, 4), (1, 2, 4), (2, 3, 4), (3, 0, 4)]))]
 
 
-def test_the_mouse_keys_and_a_gamepad_move_the_corners_and_they_last_from_page_to_page(screen):
+def test_the_mouse_keys_and_a_gamepad_move_the_corners_and_each_page_starts_afresh(screen):
     session = shaped_cell(screen, "steps")
     assert session.panel.corners == pytest.approx(CORNERS)
     drag(session, screen, 1, 3.0)
-    user = MainLoop(play(session, "J A W W"), None).user
+    user = MainLoop(play(session, "A W W"), None).user
     for button in ("PadLeft", "StickDown"):
         user.press(button)
     assert session.panel.corners == pytest.approx([0.44, 0.86, 0.7, 0.28])
+    assert (play(session, "J").panel.corners == opened("board").panel.corners).all()
 
 
 @pytest.mark.parametrize(
@@ -122,17 +123,21 @@ def test_the_cell_is_drawn_as_its_page_says_and_the_wheel_touches_it(screen, nam
 
 
 def test_the_cells_pages_give_the_numbers_of_the_dragged_corners(screen, words_on_screen):
-    session, (sw, se, ne, nw) = shaped_cell(screen, "steps"), CORNERS
+    sw, se, ne, nw = CORNERS
     mean = (sw + se + ne + nw) / 4
     steps = abs(mean - (sw + nw) / 2), abs(mean - (se + ne) / 2)
-    assert labelled(words_on_screen(session), "step") == pytest.approx(np.multiply(steps, 100))
-    assert value(words_on_screen(play(session, "J")), "gap") == pytest.approx(100 * (ne + sw - se - nw))
-    words = words_on_screen(play(session, "J"))
+    assert labelled(words_on_screen(shaped_cell(screen, "steps")), "step") == pytest.approx(
+        np.multiply(steps, 100)
+    )
+    assert value(words_on_screen(shaped_cell(screen, "board")), "gap") == pytest.approx(
+        100 * (ne + sw - se - nw)
+    )
+    words = words_on_screen(shaped_cell(screen, "diagonal"))
     assert labelled(words, "ridge") + labelled(words, "valley") == pytest.approx(
         [(sw + ne) / 2, (se + nw) / 2]
     )
-    assert labelled(words_on_screen(play(session, "J")), "centre") == pytest.approx([mean])
-    words = words_on_screen(play(session, "J :4"))
+    assert labelled(words_on_screen(shaped_cell(screen, "centre")), "centre") == pytest.approx([mean])
+    words = words_on_screen(shaped_cell(screen, "height", 4))
     u, v = map(float, re.findall(r"[-+][\d.]+", next(word for word in words if word.startswith("u ="))))
     height = on_triangles(expected_triangles("centre"), u + 0.5, v + 0.5)
     assert value(words, "where the wheel touches") == pytest.approx(height, abs=0.01)
