@@ -17,7 +17,6 @@ from sim.app.rally.rally import Rally
 from sim.app.session.job import Job
 from sim.app.session.notices import say
 from sim.app.session.session import Session
-from sim.app.ui.lesson.panel import Lesson
 from sim.app.ui.map.panel import Map
 from sim.app.ui.menu.pages import open_menu
 from sim.errors import InputError
@@ -131,6 +130,8 @@ class MainLoop:
 
     def open_lesson(self, page: int = 0) -> None:
         """Pages count from 0, and -1 is the last."""
+        from sim.app.ui.lesson.panel import Lesson  # here, to keep the start quick
+
         self.session.settings.note_used("lesson")
         self.session.open_panel(Lesson(page, self.session.close_panel))
 

@@ -11,7 +11,6 @@ from sim.app.session.session import Session, Shot
 from sim.app.ui import hud
 from sim.app.ui.brush_outline import draw_brush_outline
 from sim.app.ui.explain.draw import draw_explanation
-from sim.app.ui.lesson.panel import Lesson
 from sim.app.ui.map.draw import MapRenderer
 from sim.app.ui.map.panel import Map
 from sim.app.ui.menu.draw import draw_menu
@@ -42,10 +41,8 @@ class FrameRenderer:
             when_prepared()
             self._draw_map(session, session.panel, scene)
             return
-        if isinstance(session.panel, Lesson):
-            self._canvas.begin(shot.view.size)
-            self._lesson.draw(session.panel, session.bindings, self.hud.gamepad, when_prepared)
-            self._finish_panel(session)
+        if session.hidden:
+            self._draw_lesson(session, when_prepared)
             return
 
         def before_drawing() -> None:
@@ -70,9 +67,17 @@ class FrameRenderer:
         self._map.draw(session, panel, scene, self.hud.gamepad)
         self._finish_panel(session)
 
+    def _draw_lesson(self, session: Session, when_prepared: Callable[[], None]) -> None:
+        from sim.app.ui.lesson.panel import Lesson  # here and below, to keep the start quick
+
+        assert isinstance(session.panel, Lesson)
+        self._canvas.begin(session.panel.size)
+        self._lesson.draw(session.panel, session.bindings, self.hud.gamepad, when_prepared)
+        self._finish_panel(session)
+
     @cached_property
     def _lesson(self) -> "LessonRenderer":
-        from sim.app.ui.lesson.draw import LessonRenderer  # here, to keep the start quick
+        from sim.app.ui.lesson.draw import LessonRenderer
 
         return LessonRenderer(self._canvas, self.renderer.target)
 

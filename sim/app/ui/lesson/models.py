@@ -29,7 +29,7 @@ class ModelPass:
         self._target.begin(panes[0].view.size)
         GL.glClearColor(*_BACKDROP, 1.0)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
-        with enabled(GL.GL_DEPTH_TEST):
+        with enabled(GL.GL_DEPTH_TEST), enabled(GL.GL_CULL_FACE):
             for view, solids, shadow in panes:
                 to_clip = view.matrix.astype(np.float32)
                 to_clip[:, 3] -= view.matrix[:, :3] @ view.origin  # the models are given in the world

@@ -75,7 +75,7 @@ PAGES = (
         "All the ground that you drive on is made like this. To find the height of a spot, measure u east "
         "and v north from the centre. Two signs pick its triangle, and that triangle's slopes do the rest.",
         "Stop the wheel with {pause}, and check the sum.",
-        CellExhibit([cells.four_triangles], y=0.3, reach=0.259 - cells.RADIUS, inset=True),
+        CellExhibit([cells.four_triangles], y=0.3, reach=0.49 - cells.RADIUS, inset=True),
     ),
     Page(
         "trike",
@@ -117,7 +117,7 @@ PAGES = (
         "The simple pose looks only straight down from each axle, so in a ditch the tyres cut into the "
         "banks. With springs, the program looks all round each tyre for the spot that touches first.",
         "Watch the pink spots: on a slope they are not under the axles.",
-        VehicleExhibit("trike", _DITCH, [basic, sprung], reach=0.4, angles=(-3, 8)),
+        VehicleExhibit("trike", _DITCH, [basic, sprung], reach=0.2, angles=(-3, 8)),
         _SIMPLE_AND_SPRUNG,
     ),
     Page(

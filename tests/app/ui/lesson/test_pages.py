@@ -144,6 +144,11 @@ def test_the_cells_pages_give_the_numbers_of_the_dragged_corners(screen, words_o
     assert f"= {value(words, 'where the wheel touches'):.2f} m" in words
 
 
+def test_the_wheel_whose_height_is_worked_out_crosses_three_triangles(words_on_screen):
+    words = [word for seconds in (0, 2.5, 5) for word in words_on_screen(opened("height", seconds))]
+    assert re.findall(r": (\w+) triangle", "|".join(words)) == ["west", "south", "east"]
+
+
 def under_wheels(session):
     """The ground under each wheel of a vehicle that faces east, and the wheels' places on the vehicle."""
     exhibit = session.panel.page.exhibit
