@@ -1,4 +1,4 @@
-// Soft puffs that face the eye or, with BITS, small hard flecks that tumble.
+// Soft puffs that face the eye or, with BITS, small lumps that tumble, lit from above.
 #include "light.glsl"
 
 PASSED vec2 offset;
@@ -16,7 +16,8 @@ void main() {
     float range = eye.w == 0.0 ? 100.0 : distance(particle.xyz, eye.xyz);
 #ifdef BITS
     float shown = smoothstep(1.0, 2.5, range), angle = 900.0 * particle.w + 11.0 * time;
-    offset = mat2(cos(angle), sin(angle), -sin(angle), cos(angle)) * (corner * vec2(1.5, 1.0));
+    float lumpy = 0.75 + 0.5 * fract(dot(corner, vec2(3.7, 5.3)) + 7919.0 * particle.w);
+    offset = mat2(cos(angle), sin(angle), -sin(angle), cos(angle)) * (corner * vec2(1.15, 0.9) * lumpy);
 #else
     float shown = smoothstep(2.0, 6.0, range);
 #endif
@@ -31,7 +32,7 @@ out vec4 colour;
 
 void main() {
 #ifdef BITS
-    colour = tint;
+    colour = vec4(tint.rgb * (0.92 + 0.3 * offset.y), tint.a);
 #else
     float inside = max(1.0 - dot(offset, offset), 0.0);
     colour = vec4(tint.rgb, tint.a * inside * inside);

@@ -10,7 +10,7 @@ from sim.render.gpu.gl import Mesh, Program
 class DustPass:
     def __init__(self) -> None:
         self._layers = []
-        for flags, sides in (((), 6), (("BITS",), 3)):
+        for flags, sides in (((), 6), (("BITS",), 5)):
             mesh, around = Mesh((2,), (4, 4)), np.arange(sides) * 2 * np.pi / sides
             fan = [(0, k, k + 1) for k in range(1, sides - 1)]
             mesh.fill(np.column_stack([np.cos(around), np.sin(around)]), fan)

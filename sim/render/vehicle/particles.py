@@ -8,21 +8,21 @@ from sim.arrays import Floats
 from sim.render.vehicle.trail import EAST, NUMBER, PRESSED, SLIDE, SPEED, SURFACE, TIME, Trail
 from sim.terrain.ground import Terrain
 from sim.terrain.scenery.biomes import Biome
-from sim.terrain.scenery.surfaces import SURFACES, WATER
+from sim.terrain.scenery.surfaces import GRASS, SURFACES, WATER
 
 _LONGEST_LIFE = 1.5  # s
 _SLOWEST = 1.5  # m/s; a slower wheel throws up nothing
 _WIND = np.array([1.1, 0.3, 0.75])  # m/s
 _FALL = 4.9  # m/s², half of gravity
-_BITS = 6  # from each print, shared between the two rear wheels
-_HASH = np.array([12.9898, 78.233, 37.719])  # the sines of their multiples look random
-_THROWN = {  # a puff's density, size and life in s; then the bits' share, radius in m, and speed
-    "grass": (0.0, 1.5, 1.2, 0.8, 0.04, 1.0),
-    "dirt": (0.75, 0.95, 1.3, 0.5, 0.035, 1.0),
-    "sand": (0.62, 1.0, 1.5, 0.8, 0.018, 0.9),
-    "rock": (0.2, 0.55, 0.7, 0.35, 0.025, 1.1),
-    "snow": (0.8, 0.85, 1.0, 0.9, 0.035, 1.1),
-    "water": (0.9, 0.95, 0.8, 1.0, 0.024, 1.45),
+_BITS = 14  # from each print, shared between the two rear wheels
+_HASH = np.array([12.9898, 78.233, 37.719, 53.173, 24.631])  # the sines of their multiples look random
+_THROWN = {  # a puff's density, size and life in s; then the bits' share, largest radius in m, and speed
+    "grass": (0.36, 0.5, 0.7, 0.85, 0.065, 0.95),
+    "dirt": (0.75, 0.95, 1.3, 0.6, 0.06, 0.95),
+    "sand": (0.62, 1.0, 1.5, 0.9, 0.02, 0.85),
+    "rock": (0.2, 0.55, 0.7, 0.3, 0.032, 1.0),
+    "snow": (0.8, 0.85, 1.0, 0.8, 0.05, 1.0),
+    "water": (0.9, 0.95, 0.8, 1.0, 0.032, 1.45),
 }
 _DENSITY, _SIZE, _LIFE, _SHARE, _RADIUS, _KICK = range(6)
 _PUFF_COLOUR, _BIT_COLOUR = slice(6, 9), slice(9, 12)
@@ -33,12 +33,13 @@ def _table(biome: Biome, plain: bool) -> Floats:
     """A row for each surface: its `_THROWN`, and the colours of its puffs and bits in linear units."""
     sand, foam = biome.dry if biome.sandy else biome.sand, (0.93, 0.97, 1.0)
     puffs = np.square([biome.dirt, biome.dirt, sand, biome.rock, biome.snow, foam]) * 0.75 + 0.2
-    bits = np.square([biome.lush, biome.dirt, sand, biome.rock, biome.snow, foam])
+    turf = 0.8 * np.array(biome.dirt) + 0.2 * np.array(biome.lush)  # a tyre tears up mostly earth
+    bits = np.square([turf, biome.dirt, sand, biome.rock, biome.snow, foam])
     table = np.hstack(
-        [[_THROWN[name] for name in SURFACES], puffs, bits * np.c_[[0.45, 0.35, 0.8, 0.7, 1.2, 1.2]]]
+        [[_THROWN[name] for name in SURFACES], puffs, bits * np.c_[[0.4, 0.5, 0.8, 0.7, 1.3, 1.4]]]
     )
     if plain:
-        table[:WATER, _SHARE] = 0.0
+        table[:WATER, _SHARE] = table[GRASS, _DENSITY] = 0.0
     return table
 
 
@@ -60,7 +61,7 @@ def thrown_up(trail: Trail, terrain: Terrain, time: float) -> tuple[Floats, Floa
 
 def _puffs(prints: Floats, wheels: Floats, looks: Floats, time: float) -> Floats:
     """One from each print."""
-    age, chance = time - prints[:, TIME], np.sin(prints[:, NUMBER, None] * _HASH)
+    age, chance = time - prints[:, TIME], np.sin(prints[:, NUMBER, None] * _HASH[:3])
     centres = wheels[:, :3] + (0, 0, 0.15) + (_WIND + 0.55 * chance) * age[:, None]
     radii = (0.32 + 1.15 * age**0.75) * (1 + 0.2 * chance[:, 0]) * looks[:, _SIZE]
     vigour = np.minimum(prints[:, SPEED] / 9, 1.0) * wheels[:, PRESSED]
@@ -79,9 +80,13 @@ def _bits(prints: Floats, wheels: Floats, looks: Floats, time: float) -> Floats:
     age, chance = time - prints[:, TIME], np.sin(seeds[rows, bits, None] * _HASH) * 4375.85 % 2 - 1
 
     kick = looks[:, _KICK] * (1.2 + 1.5 * vigour[rows])
-    rise = (kick * (1 + 0.45 * chance[:, 2]) - _FALL * age) * age
+    rise = (kick * (0.9 + 0.55 * chance[:, 2]) - _FALL * age) * age
     carried = prints[:, EAST:] * (0.45 * prints[:, SPEED, None])
-    places = wheels[:, :2] + (carried + 0.55 * kick[:, None] * chance[:, :2]) * age[:, None]
-    radii = looks[:, _RADIUS] * (1 + 0.5 * chance[:, 0])
+    places = (
+        wheels[:, :2]
+        + (carried * (1 + 0.3 * chance[:, 3:4]) + 0.35 * kick[:, None] * chance[:, :2]) * age[:, None]
+    )
+    radii = looks[:, _RADIUS] * (0.28 + 0.72 * chance[:, 4] ** 4)  # much grit, and few clods
+    colours = looks[:, _BIT_COLOUR] * (1 + 0.25 * chance[:, 1:2])
     opacity = np.minimum(rise / 0.08, 1.0)
-    return np.column_stack([places, wheels[:, 2] + rise, radii, looks[:, _BIT_COLOUR], opacity])[rise > 0]
+    return np.column_stack([places, wheels[:, 2] + rise, radii, colours, opacity])[rise > 0]

@@ -53,12 +53,32 @@ def test_each_surface_throws_up_its_own_stuff_behind_the_car(run, monkeypatch):
         assert len(bits) > 10
         assert (bits[:, 1] < run[-1].pose.position[1]).all()
         assert 0 < bits[:, 2].min() < bits[:, 2].max() < 2.5
-        colours[surface] = bits[0, 4:7]
+        colours[surface] = bits[:, 4:7].mean(axis=0)
     assert len({tuple(colour) for colour in colours.values()}) == 6
-    assert colours["grass"].argmax() == 1
-    assert colours["dirt"].argmax() == 0
+    assert colours["grass"].argmax() == colours["dirt"].argmax() == 0  # turf is mostly earth
     assert min(*colours["snow"], *colours["water"]) > 0.8
-    assert 0 == len(puffs["grass"]) < puffs["rock"][:, 7].sum() < puffs["dirt"][:, 7].sum() / 2
+    for surface in ("grass", "rock"):
+        assert 0 < puffs[surface][:, 7].sum() < puffs["dirt"][:, 7].sum() / 2
+
+
+def test_turf_flies_as_much_grit_and_a_few_clods(run, monkeypatch):
+    radii = particles(run, all_of("grass", monkeypatch))[1][:, 3]
+    assert np.median(radii) < 0.025 < 0.05 < radii.max() < 0.08
+
+
+@pytest.mark.graphics
+@fast_only
+def test_a_clod_is_a_lump_that_is_lit_from_above(screen, monkeypatch):
+    session = session_on(flat(), "car", (100, 100, 0))
+    clod = np.array([[100, 90, 2, 0.05, 0.2, 0.12, 0.06, 1]])
+    view = View(clod[0, :3], np.array([1, 0, 0.0]), looking(np.pi / 2, 0), orthographic(0.1, 1, 2), (80, 80))
+    empty = scene_pixels(screen, session, view)
+    monkeypatch.setattr("sim.render.scene.thrown_up", lambda *_: (clod[:0], clod))
+    pixels = scene_pixels(screen, session, view)
+    rows, columns = np.nonzero((pixels != empty).any(axis=2))
+    assert len(rows) > 0.53 * (np.ptp(rows) + 1) * (np.ptp(columns) + 1)  # a triangle fills half at most
+    upper, red = rows < rows.mean(), pixels[rows, columns, 0]
+    assert red[upper].mean() > 1.15 * red[~upper].mean()
 
 
 def test_plain_grass_throws_up_nothing(run):
