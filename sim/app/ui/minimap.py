@@ -1,4 +1,4 @@
-"""A small relief map with north up: all of a height map, or the surroundings on endless ground."""
+"""A small relief map with north up: the surroundings, or all of a small height map."""
 
 import math
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sim.app.session.breadcrumbs import Breadcrumbs
 from sim.app.ui.lengths import length_text, round_down
 from sim.app.ui.relief import Relief, relief_colours, surveyed
-from sim.app.ui.text_canvas import FAINT, GOLD, PANEL, WHITE, TextCanvas
+from sim.app.ui.text_canvas import ALARM, FAINT, GOLD, PANEL, WHITE, TextCanvas
 from sim.arrays import Floats
 from sim.render.camera.view import View
 from sim.render.gpu.canvas import Ink, Point
@@ -23,7 +23,8 @@ from sim.vehicles.contact.pose import Pose
 
 SIDE = 148  # units
 _ARROW = 9  # units in radius
-_REACH = 256.0  # m each way on endless ground, taken from a level of detail that is streamed anyway
+_REACH = 256.0  # m each way, taken from a level of detail that is streamed anyway
+_SMALL_MAP = 640.0  # m a side at most of a map that is shown whole
 _WHOLE_MAP = 192  # samples along a map's longer side
 _MOST_POINTS = 150  # of a line
 LINES: dict[str, Ink] = {"track": (0.36, 0.2, 0.08, 0.95), "route": (0.3, 0.9, 1.0, 1.0)}
@@ -48,7 +49,7 @@ class Minimap:
     ) -> None:
         """`corner` is its lower right. While `busy` with a stroke, the picture waits for its end."""
         (right, bottom), pose = corner, scene.snapshot.pose
-        canvas, extent, here = self._canvas, clipmap.terrain.extent, pose.position[:2]
+        canvas, extent, here = self._canvas, _small_extent(clipmap.terrain), pose.position[:2]
         self._refresh(clipmap, busy)
         reach = np.divide(extent, 2) if extent else np.full(2, _REACH)
         middle = reach if extent else here
@@ -68,6 +69,9 @@ class Minimap:
             offsets[(np.abs(offsets) > half - 2 * canvas.unit).any(axis=-1)] = np.nan
             return centre + offsets
 
+        if clipmap.terrain.extent and not extent:
+            corners = (np.array([(0, 0), clipmap.terrain.extent]) - middle) * (scale, -scale)
+            _draw_border(canvas, centre, corners, half - 2 * canvas.unit)
         _draw_marks(canvas, scene, pixels)
         canvas.path(
             pixels(driven_path(breadcrumbs, pose)), (1.0 if scene.gates else 1.8) * canvas.unit, WHITE
@@ -80,16 +84,16 @@ class Minimap:
         )
 
     def _refresh(self, clipmap: Clipmap, busy: bool) -> None:
-        terrain = clipmap.terrain
+        terrain, extent = clipmap.terrain, _small_extent(clipmap.terrain)
         level = next(each for each in clipmap.levels if each.step * (each.cells / 2 - STRIP) >= _REACH)
         if not busy:
             self._revision = terrain.revision
-        shows = terrain, self._revision, None if terrain.extent else (level.west, level.south)
+        shows = terrain, self._revision, None if extent else (level.west, level.south)
         if shows == self._shows:
             return
         self._shows = shows
-        if terrain.extent:
-            self._survey = _whole_map(terrain, terrain.extent)
+        if extent:
+            self._survey = _whole_map(terrain, extent)
         else:
             first = np.array([level.west, level.south], float) * level.step
             self._survey = _Survey(level.vertices[:, :, 0, HEIGHT], first, level.step)
@@ -111,6 +115,19 @@ def mark_overview(canvas: TextCanvas, view: View, pose: Pose, breadcrumbs: Bread
     for width, ink in ((5, PANEL), (2, WHITE)):
         canvas.line((x - half, y), (x + half, y), width * canvas.unit, ink)
     _draw_distance(canvas, metres, x, y - 11 * canvas.unit, align=0.5)
+
+
+def _small_extent(terrain: Terrain) -> tuple[float, float] | None:
+    return terrain.extent if terrain.extent and max(terrain.extent) <= _SMALL_MAP else None
+
+
+def _draw_border(canvas: TextCanvas, centre: Floats, corners: Floats, half: Floats) -> None:
+    """Those of a map's edges that are in the picture. Two opposite `corners` are pixels from its centre."""
+    inside = corners.clip(-half, half)
+    for corner, axis in np.argwhere(inside == corners):
+        ends = inside.copy()
+        ends[:, axis] = corners[corner, axis]
+        canvas.path(centre + ends, 2 * canvas.unit, ALARM)
 
 
 def _draw_marks(canvas: TextCanvas, scene: Scene, pixels: Callable[[Floats], Floats]) -> None:
@@ -166,6 +183,9 @@ def _picture(terrain: Terrain, survey: _Survey) -> NDArray[np.uint8]:
     north, east = np.array(np.gradient(heights, step))
     steep = max(1.6 * float((east - north).std()), 0.02)
     colours = relief_colours(terrain, Relief(heights, east, north, _pair(first), step), steep)
+    if terrain.extent and not _small_extent(terrain):  # nobody can drive beyond the edge, so it is dark there
+        rows, columns = np.indices(heights.shape)
+        colours[~terrain.land.on_map(first[0] + step * columns, first[1] + step * rows)] *= 0.35
     rgba = np.full((*heights.shape, 4), 240, np.uint8)
     rgba[..., :3] = np.clip(colours * 250, 0, 255)
     return rgba
