@@ -1,7 +1,7 @@
 // The ground for a software rasteriser, where one texture read a pixel costs a third of the frame.
 // All light is worked out at the vertices. A pixel only adds grain (NEAR), picks between soil and bare
 // ground and shows the rock's strata and facets (BARE), and looks up the vehicle's shadow (SHADOWED).
-// NO_ROCK is for distant woods, dirt and beach alone.
+// NO_ROCK is for distant woods, dirt and beach alone. ALOFT adds a coarser grain, for a view from above.
 #include "land.glsl"
 #include "noise.glsl"
 
@@ -25,6 +25,9 @@ PASSED vec3 inShadow;  // the share of each colour that is left
 #ifdef WIREFRAME
 PASSED vec2 across;
 #endif
+#ifdef ALOFT
+PASSED vec3 coarseGrain;  // as grainPlace
+#endif
 
 #ifdef VERTEX
 #include "ground_vertex.glsl"
@@ -37,7 +40,11 @@ void main() {
     vec3 position = vertex.position;
     placeAt(position);
     vec2 world = position.xy + origin.xy;
-    float fromSky = vertex.skylight, shade = 1.0, near = 0.0;
+    float fromSky = vertex.skylight, shade = 1.0, near = 0.0, aloft = 0.0;
+#ifdef ALOFT
+    aloft = smoothstep(ALOFT_FROM, 2.0 * ALOFT_FROM, pixelSize);
+    coarseGrain = vec3(noisePlace(position.xy, mat2(1.25, 0.5, -0.5, 1.25)), 0.085 * aloft * resolved(1.0, vertex));
+#endif
 #ifdef NEAR
     // Each vertex nudges the pattern, so that it never lines up. Sand keeps its long ripples.
     // Where vertices may be left out, the nudges have a texel on each corner of a block, and no finer.
@@ -48,7 +55,7 @@ void main() {
     mat2 scale = sand > 0.0 ? mat2(2.75, 0.25, 1.0, -0.5) : mat2(6.25, 3.0, -3.0, 6.25);
     grainPlace.xy = noisePlace(position.xy, scale) + (3.4 - 2.0 * sand) * nudge.gr;
     grainPlace.z = (0.13 + 0.07 * sand) * near * near * resolved(0.13, vertex);
-    shade += near * (0.25 - 0.18 * sand) * (nudge.r + 0.6 * nudge.g);
+    shade += near * (1.0 - 0.7 * aloft) * (0.25 - 0.18 * sand) * (nudge.r + 0.6 * nudge.g);
     fromSky *= openSky(position);
     land.sunlight *= openSky(position);
 #elif defined(BARE)
@@ -140,6 +147,9 @@ void main() {
 #endif
 #ifdef NEAR
     lit += lit * speckle;
+#endif
+#ifdef ALOFT
+    lit += lit * valueNoise(coarseGrain.xy) * coarseGrain.z;
 #endif
 #ifdef SHADOWED
     lit *= mix(inShadow, vec3(1.0), unshadowed(shadowPlace));

@@ -32,7 +32,9 @@ void main() {
         position.z += 0.002 * max(range - 20.0, 0.0);
         pull = 0.3 + 0.03 * range + (eye.w > 0.0 ? 0.0 : 4.0 * shift.w);
     }
-    // Moving towards the eye wins the depth test without moving on the screen.
+    // Moving towards the eye wins the depth test without moving on the screen, except where the ground
+    // is folded down in front of a cut.
+    pull *= step(dot(cut.xyz, eye.xyz), 0.0);
     gl_Position = project(position + towardsEye(position) * pull);
     gl_ClipDistance[0] = dot(cut, vec4(position, 1.0));
 

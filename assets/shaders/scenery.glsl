@@ -18,7 +18,7 @@ uniform vec4 anchor;     // from the origin; w is the eye's distance where the v
 uniform vec4 fromEye;    // distances at which copies start and end growing, then start and end shrinking
 uniform vec4 fromOrigin; // likewise, on the level
 uniform vec4 style;      // 1 for cards; 1 for what gives way; the share of their height that copies keep; a scale
-uniform vec4 back;       // the far plane of the side camera's slice
+uniform vec4 edge;       // the side camera's cut, in front of which nothing stands
 
 float presence(vec4 band, float range) {
     return smoothstep(band.x, band.y, range) - smoothstep(band.z, band.w, range);
@@ -67,8 +67,11 @@ void main() {
         pressed *= 1.0 - smoothstep(1.0, 2.5, -foot.z - place.w);  // a vehicle in the air presses nothing
         offset.xy += away.xy * (0.6 * pressed * offset.z);
         offset.z *= 1.0 - pressed * (1.0 - min(0.12 / place.w, 0.5));
-        offset *= smoothstep(0.0, look.w, min(dot(cut, vec4(foot, 1.0)), dot(back, vec4(foot, 1.0))));
     }
+    // A plant is gone before it overhangs the cut. What is solid stays for as long as a wheel could meet it.
+    float behind = dot(edge, vec4(foot, 1.0));
+    offset *= smoothstep(0.0, mix(0.4, look.w, style.y), behind + 0.7 * (1.0 - style.y));
+    offset.z = behind < 0.5 ? max(offset.z, -0.1) : offset.z;  // no root hangs over the face
     vec3 position = foot + offset;
     gl_Position = project(position);
 
@@ -79,8 +82,9 @@ void main() {
     vec3 light = ambient(normal) * (0.4 + 0.75 * shade.y) + direct(0.1 + 0.8 * dot(normal, sun)) * details.y * shade.x;
     vec4 veil = haze(position);
     tint.rgb = mix(toScreen(albedo * albedo * light), veil.rgb, veil.a);
-    // The foot of a see-through trunk stays plain to see, since it is still solid.
+    // A trunk is still solid, so it fades after its crown, and its foot stays plain to see.
     tint.a = max(opacity, min(5.0 * opacity, 0.7) * step(model.z, 0.0));
+    tint.a = max(tint.a, (1.0 - model.w) * smoothstep(0.15, 0.42, opacity));
     facet = 1.0 + (0.1 - 0.1 * style.x) * (fract(dot(model.xyz, vec3(91.7, 57.3, 43.1))) - 0.5);
 }
 #endif

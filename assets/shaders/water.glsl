@@ -36,11 +36,11 @@ void main() {
 
     vec3 toEye = towardsEye(position), normal = unit(vec3(-slope, 1.0)), ray = reflect(-toEye, normal);
     ray.z = abs(ray.z);
-    float depth = bed.x, sunlight = bed.y * treeShade(position);
+    float depth = bed.x, shown = strength(position), sunlight = bed.y * treeShade(position);
     vec3 inShadowMap = (toShadow * vec4(position, 1.0)).xyz;
     if (all(lessThan(abs(inShadowMap - 0.5), vec3(0.5)))) sunlight *= unshadowed(inShadowMap);
     vec3 light = lightOnWater(sunlight) * (1.0 - 1.2 * dot(slope, sun.xy));
-    colour = vec4(toScreen(waterColour(depth) * light), 1.0) * murkiness(depth);
+    colour = vec4(toScreen(waterColour(depth) * light), 1.0) * (murkiness(depth) * shown);
 
     vec3 reflected = skyInWater(ray);
     if (seeThrough.w > 0.0) {
@@ -51,7 +51,7 @@ void main() {
         place += shift * vec2(0.12, 0.55) * smoothstep(0.0, 1.5, depth);
         reflected = mix(textureLod(mirror, place, 0.0).rgb, reflected, 0.1 + 0.25 * breeze);
     }
-    float share = fresnel(abs(dot(normal, toEye))) * smoothstep(-0.1, 0.3, depth) * seeThrough.y;
+    float share = fresnel(abs(dot(normal, toEye))) * smoothstep(-0.1, 0.3, depth) * shown;
     colour = mix(colour, vec4(reflected, 1.0), share);
 
     float sunward = dot(ray, sun);
@@ -59,9 +59,9 @@ void main() {
     // Foam lines the shore, and a thinner line of it laps in and out.
     float lace = texture(grain, world / 16.0).r, lapping = 0.15 + 0.06 * sin(0.9 * time + 9.0 * lace);
     float foam = max(1.0 - smoothstep(0.01, 0.11 * lace + 0.02, depth), 0.5 - 22.0 * abs(depth - lapping));
-    foam *= 0.6 * seeThrough.y * (1.0 - smoothstep(0.05, 0.4, fwidth(depth)));
+    foam *= 0.6 * shown * (1.0 - smoothstep(0.05, 0.4, fwidth(depth)));
     colour = mix(colour, vec4(toScreen(0.8 * light), 1.0), clamp(foam, 0.0, 1.0));
-    colour = mix(colour, vec4(0.5 + 0.5 * SUN_GLOW, 1.0), min(glint * seeThrough.y, 1.0));
+    colour = mix(colour, vec4(0.5 + 0.5 * SUN_GLOW, 1.0), min(glint * shown, 1.0));
 
     vec4 veil = hazeOverWater(position);
     colour.rgb = mix(colour.rgb, veil.rgb * colour.a, veil.a);

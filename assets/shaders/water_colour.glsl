@@ -19,9 +19,14 @@ vec3 waterColour(float depth) {
     return colour * colour;
 }
 
+// Water is faint only where there are cells to see under it.
+float strength(vec3 position) {
+    return mix(seeThrough.y, 1.0, smoothstep(blending.x - 4.0, blending.x + 6.0, length(position.xy)));
+}
+
 // The share of the bed that water of this depth hides.
 float murkiness(float depth) {
-    return (1.0 - 0.85 * exp(-1.1 * max(depth, 0.0))) * seeThrough.y;
+    return (1.0 - 0.85 * exp(-1.1 * max(depth, 0.0)));
 }
 
 float clearShare(vec3 position) {

@@ -44,19 +44,19 @@ void main() {
 
     vec3 toEye = towardsEye(position), light = lightOnWater(vertex.land.sunlight);
     vec4 veil = hazeOverWater(position);
-    float opacity = murkiness(depth);
+    float shown = strength(position), opacity = murkiness(depth) * shown;
     vec3 own = toScreen(waterColour(depth) * light), bed = toScreen(sandColour * sandColour * 0.64 * light);
     float hidden = 1.0 - clearShare(position) * (1.0 - opacity);
     body = vec4(mix(own * opacity + bed * (hidden - opacity), veil.rgb * hidden, veil.a), hidden);
 
     vec3 ray = vec3(-toEye.xy, abs(toEye.z));
-    sky = vec4(mix(skyInWater(ray), veil.rgb, veil.a), fresnel(toEye.z) * smoothstep(-0.3, 0.5, depth) * seeThrough.y);
+    sky = vec4(mix(skyInWater(ray), veil.rgb, veil.a), fresnel(toEye.z) * smoothstep(-0.3, 0.5, depth) * shown);
     hills = hillsAlong(position, ray);
     hills = vec4(mix(hills.rgb, veil.rgb, veil.a), hills.w * 22.0 - 2.0 * smoothstep(500.0, 1000.0, length(position)));
 
     waves.xy = noisePlace(position.xy, mat2(3.0, 0.5, -0.75, 1.75));
     waves.zw = vec2(resolved(1.3, vertex) * (1.0 - veil.a), smoothstep(0.93, 1.0, dot(ray, sun)) * vertex.land.sunlight * eye.w);
-    shore = 1.2 * resolved(0.6, vertex) * seeThrough.y - 16.0 * depth;
+    shore = 1.2 * resolved(0.6, vertex) * shown - 16.0 * depth;
 }
 #endif
 

@@ -1,25 +1,33 @@
-// Cell borders, diagonals and centre points, measured in pixels so that they stay crisp.
+// Each cell's four triangles, in four shades, and over them its diagonals, borders, corners and centre.
+// Widths are in metres, within limits in pixels, so that they stay crisp.
 
-const vec3 BORDER_INK = vec3(1.0, 1.0, 0.97);
-const vec3 DIAGONAL_INK = vec3(0.05, 0.22, 0.62);
-const vec3 CENTRE_INK = vec3(1.0, 0.25, 0.12);
-
-// Coverage of lines at the whole values of `value`. They fade before they are close enough for moire.
-float lines(float value, float halfWidth) {
-    float perPixel = max(length(vec2(dFdx(value), dFdy(value))), 1e-6);
-    float pixels = abs(fract(value + 0.5) - 0.5) / perPixel;
-    float weight = clamp(halfWidth / perPixel, 0.55, 1.3);
-    return clamp(weight + 0.5 - pixels, 0.0, 1.0) * smoothstep(3.0, 11.0, 1.0 / perPixel);
+// Coverage of two lines, `away` metres off. `perPixel` is how fast that changes; `weight` is half their pixels.
+vec2 lines(vec2 away, vec2 perPixel, vec2 weight) {
+    // They fade before they are close enough for moire.
+    return clamp(weight + 0.5 - away / perPixel, 0.0, 1.0) * clamp(0.2 / perPixel - 0.5, 0.0, 1.0);
 }
 
 vec3 withWireframe(vec3 ground, vec2 position) {
-    vec2 grid = position + originInCell;
-    float near = 1.0 - smoothstep(blending.x - 5.0, blending.x, length(position));
-    float borders = max(lines(grid.x, 0.017), lines(grid.y, 0.017));
-    float diagonals = max(lines(grid.x + grid.y, 0.012), lines(grid.x - grid.y, 0.012));
-    float metresPerPixel = max(length(fwidth(grid)), 1e-6);
-    float centre = clamp((0.06 - length(fract(grid) - 0.5)) / metresPerPixel * 1.4 + 0.5, 0.0, 1.0);
-    ground = mix(ground, DIAGONAL_INK, 0.8 * diagonals * near);
-    ground = mix(ground, BORDER_INK, 0.92 * borders * near);
-    return mix(ground, CENTRE_INK, centre * near * (1.0 - smoothstep(0.1, 0.25, metresPerPixel)));
+    vec2 east = dFdx(position), north = dFdy(position), place = fract(position + originInCell) - 0.5;
+    const mat2 TO_DIAGONALS = mat2(1.0, 1.0, 1.0, -1.0);
+    vec2 turned = TO_DIAGONALS * place, toBorder = 0.5 - abs(place);
+    vec2 perPixel = sqrt(east * east + north * north) + 1e-6;
+    east = TO_DIAGONALS * east;
+    north = TO_DIAGONALS * north;
+    vec2 turnedPerPixel = sqrt(east * east + north * north) + 1e-6;
+    float coarsest = max(perPixel.x, perPixel.y), resolved = clamp(0.2 / coarsest - 0.5, 0.0, 1.0);
+
+    vec2 sides = step(0.0, turned) - 0.5;
+    vec3 cell = ground * (0.56 / max(0.5 * (ground.r + ground.g), 0.56));  // sand and snow would outshine the lines
+    cell = mix(cell, CELL_INK, 0.3 + resolved * dot(sides, vec2(-0.3, 0.15)));
+    // Diagonals narrow towards the corners, or they would join up into a second grid.
+    float taper = 0.45 + 1.5 * min(toBorder.x, toBorder.y);
+    vec2 diagonals = lines(abs(turned), turnedPerPixel, taper * clamp(0.035 / turnedPerPixel, 0.7, 2.0));
+    vec2 borders = lines(toBorder, perPixel, clamp(0.02 / perPixel, 0.6, 1.3));
+    cell = mix(cell, DIAGONAL_INK, max(diagonals.x, diagonals.y));
+    cell = mix(cell, CELL_INK, 0.9 * max(borders.x, borders.y));
+    float pixel = 0.5 * (perPixel.x + perPixel.y), radius = clamp(2.4 * pixel, 0.08, 0.13);
+    vec2 dots = clamp((radius * vec2(0.5, 1.0) - vec2(length(toBorder), length(place))) / pixel + 0.5, 0.0, 1.0);
+    cell = mix(mix(cell, CORNER_INK, dots.x * resolved), CENTRE_INK, dots.y * resolved);
+    return mix(cell, ground, smoothstep(blending.x - 4.0, blending.x, length(position)));
 }

@@ -1,8 +1,5 @@
 """Fills the uniform block that every shader reads. `frame.glsl` says what its members mean."""
 
-import numpy as np
-
-from sim.arrays import Floats
 from sim.render.camera.view import View
 from sim.render.gpu.gl import UniformBlock
 from sim.render.ground.clipmap import Clipmap
@@ -32,7 +29,6 @@ class FrameBlock(UniformBlock):
         (x, y, z), extent, level = view.origin.tolist(), terrain.extent, terrain.water_level
         self.set(
             eye=(*view.axes[2], 0) if view.orthographic else (*view.eye, 1),
-            cut=_NO_CUT if view.cut is None else view.cut,
             mapBounds=(-x, -y, extent[0] - x, extent[1] - y) if extent else _NO_BOUNDS,
             origin=(x % _WRAP, y % _WRAP, z),
             originInCell=(x % 1, y % 1),
@@ -41,7 +37,7 @@ class FrameBlock(UniformBlock):
             hazeDensity=0.0 if view.orthographic else 1 / visibility,
         )
 
-    def project_by(self, matrix: Floats) -> None:
-        """Send the block, for drawing with this matrix from positions to clip space."""
-        self.set(viewProjection=np.asarray(matrix))
+    def project_by(self, view: View) -> None:
+        """Send the block, for drawing with this view's matrix and cut."""
+        self.set(viewProjection=view.matrix, cut=_NO_CUT if view.cut is None else view.cut)
         self.upload()

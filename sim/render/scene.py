@@ -13,7 +13,7 @@ from sim.render.gpu.gl import Texture, blend_by_opacity, enabled, flush, translu
 from sim.render.gpu.target import Target
 from sim.render.ground.border import BorderPass
 from sim.render.ground.clipmap import Clipmap
-from sim.render.ground.cross_section import CrossSectionPass
+from sim.render.ground.cross_section import CrossSectionPass, foreground
 from sim.render.ground.draw import GroundPass, under_water
 from sim.render.ground.grain import GRAIN_SIZE, grain_texels
 from sim.render.ground.overview import OverviewPass
@@ -36,6 +36,7 @@ from sim.terrain.ground import Terrain
 from sim.vehicles.spec.bodywork import Colour
 
 _DUSK = (0.2, 0.29, 0.38)
+_OVERVIEW_FROM = 50.0  # m to the top of a picture from above; a car at full speed stays within this
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ class Renderer:
         blend_by_opacity()
 
     # Passes that many drives never need are compiled on first use.
-    _cut = cached_property(lambda _: CrossSectionPass())
+    _cut = cached_property(lambda self: CrossSectionPass(self._quality))
     _overview = cached_property(lambda _: OverviewPass())
     _dust = cached_property(lambda _: DustPass())
     _border = cached_property(lambda _: BorderPass())
@@ -108,8 +109,11 @@ class Renderer:
             self.target.begin(view.size)
             when_prepared()
 
-            self._frame.project_by(view.matrix)
-            self._begin(view.size, self._palette.horizon if self._blocks.skyline is None else None)
+            if view.cut is None:
+                self._begin(view.size, self._palette.horizon if self._blocks.skyline is None else None)
+            else:
+                self._draw_foreground(scene, clipmap, foreground(view, view.cut))
+            self._frame.project_by(view)
             flush()
             self._draw_solid(scene, reflection is not None)
             self._sky.draw(view, self._palette, clipmap.daylight, self._blocks.skyline)
@@ -145,7 +149,7 @@ class Renderer:
 
         self._vehicle.pose(scene.snapshot, terrain, view.eye)
         self._rivals.prepare(scene.rivals, scene.ghost, clipmap, view)
-        # The course's signs hang in the way of the lesson's camera, and a slice shows only scraps of them.
+        # The course's signs hang in the way of the lesson's camera, and the side camera sees their edges.
         signs = not scene.see_through and view.cut is None
         self._props.prepare(scene.ribbons, scene.gates, scene.next_gate, clipmap, view, signs)
         margin = 0.8 if self._quality.rich else 0.1  # m; the rich ground also shades under the vehicle there
@@ -155,9 +159,9 @@ class Renderer:
         self._blocks = self._ground.choose(clipmap, view, shadow_planes, scene.shows_cells, shade)
         self._sunlight *= self._scenery.sunlight_at(*view.origin[:2].tolist())
         if view.cut is not None:
-            self._cut.prepare(terrain, view, view.cut)
-        from_above = view.orthographic and view.cut is None and not scene.wireframe
-        self._far_above = from_above and view.half_height > 0.8 * self._quality.reach
+            self._cut.prepare(clipmap, view, view.cut)
+        from_above = view.orthographic and not scene.wireframe
+        self._far_above = from_above and view.half_height > _OVERVIEW_FROM
         if self._far_above and self._overview.prepare(
             clipmap, self._palette, view, hurry=not self._offscreen
         ):
@@ -174,7 +178,7 @@ class Renderer:
             sun_view, stale = shadows.follow(scene.view.origin, clipmap.daylight.sun_axes, shows)
             self._frame.set(toSceneryShadow=sun_view.matrix, sceneryShadowReach=SCENERY_SHADOW_REACH)
             if stale:
-                self._frame.project_by(sun_view.matrix)
+                self._frame.project_by(sun_view)
                 with shadows.map.recording():
                     self._scenery.draw_shadows(sun_view)
         self._frame.upload()
@@ -183,12 +187,25 @@ class Renderer:
 
     def _draw_reflection(self, scene: Scene, clipmap: Clipmap, view: View) -> None:
         blocks = self._ground.choose(clipmap, view, None, False, self._scenery.shade.sun_taken)
-        self._frame.project_by(view.matrix)
+        self._frame.project_by(view)
         self._draw_standing(scene)
         self._scenery.draw(scene.view)
         self._ground.draw_near(blocks, wireframe=False)
         self._ground.draw_far(blocks)
         self._sky.draw(view, self._palette, clipmap.daylight, skyline=-1.0)
+
+    def _draw_foreground(self, scene: Scene, clipmap: Clipmap, view: View) -> None:
+        """Its depth is then forgotten, so that not even a cliff in front of the cut can hide anything."""
+        blocks = self._ground.choose_all(clipmap, view)
+        self._begin(view.size, self._palette.biome.rock)  # shows under a cliff that the fold leaves standing
+        self._frame.project_by(view)
+        self._ground.draw_near(blocks, scene.wireframe)
+        self._ground.draw_far(blocks)
+        self._ground.draw_water(blocks, mirrored=False)
+        GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
+        if not scene.shows_cells:
+            with translucent(), enabled(GL.GL_CLIP_DISTANCE0):
+                self._props.draw_ribbons(view)
 
     def _draw_solid(self, scene: Scene, has_reflection: bool) -> None:
         """From front to back, so that hidden pixels fail the depth test before they are shaded."""
@@ -233,9 +250,9 @@ class Renderer:
             self._rivals.draw_ghost()
         if scene.see_through:
             self._vehicle.draw_see_through(from_side=view.cut is not None)
-        elif any(map(len, particles := thrown_up(scene.trail, terrain, time))):
+        elif not scene.wireframe and any(map(len, particles := thrown_up(scene.trail, terrain, time))):
             with translucent():
                 self._dust.draw(particles, view, self._sunlight)
         self._scenery.draw_translucent(view)
         if view.cut is not None:
-            self._cut.draw_water()
+            self._cut.draw_water(self._blocks.see_through)

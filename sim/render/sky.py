@@ -1,12 +1,10 @@
 """The sky pass. Its colours are worked out at vertices, which is far cheaper than at pixels."""
 
-import math
-
 import numpy as np
 
 from sim.arrays import Floats, Ints, smoothstep
 from sim.meshes.shapes import grid_triangles
-from sim.render.camera.view import View, looking
+from sim.render.camera.view import View
 from sim.render.daylight import Daylight
 from sim.render.gpu.gl import Mesh, Program, depth_kept, translucent
 from sim.render.ground.grain import cloudy_noise
@@ -15,7 +13,6 @@ from sim.render.quality import Quality
 
 _COLUMNS, _ROWS = 9, 15
 _LOWEST_SKY = 0.18  # the sine of the angle below the horizon at which only haze can show
-_BACKDROP_PITCH, _BACKDROP_HEIGHT = -0.2, 0.36  # rad down; the tangent of half the field of view
 _SECTORS = 24  # of the dome, culled as one
 _HIGHEST_CLOUD = np.radians(50)
 
@@ -34,17 +31,13 @@ class SkyPass:
 
     def draw(self, view: View, palette: Palette, daylight: Daylight, skyline: float | None) -> None:
         """After all that is solid, and only where nothing is. Below the `skyline` it need not even try."""
-        if view.orthographic and view.cut is None:
+        if view.orthographic:
             return
         (right, up, back), (across, high) = view.axes, 1 / view.projection.diagonal()[:2]
-        lowest_row = 0
-        if view.orthographic:  # a backdrop, as a wide lens would see it
-            right, up, back = looking(math.atan2(right[1], right[0]), _BACKDROP_PITCH)
-            across, high = _BACKDROP_HEIGHT * across / high, _BACKDROP_HEIGHT
-        else:  # with no skyline, rows that look well below the horizon keep the clearing colour
-            rise = -_LOWEST_SKY if skyline is None else min(0.5 * skyline, 1.6 * skyline) - 0.01
-            lowest = (back[2] + rise - abs(right[2]) * across) / max(up[2] * high, 1e-6)  # from -1 to 1
-            lowest_row = int(min(max((lowest + 1) / 2, 0.0), 1.0) * (_ROWS - 1))
+        # With no skyline, rows that look well below the horizon keep the clearing colour.
+        rise = -_LOWEST_SKY if skyline is None else min(0.5 * skyline, 1.6 * skyline) - 0.01
+        lowest = (back[2] + rise - abs(right[2]) * across) / max(up[2] * high, 1e-6)  # from -1 to 1
+        lowest_row = int(min(max((lowest + 1) / 2, 0.0), 1.0) * (_ROWS - 1))
         lens = {"right": (*right, across), "up": (*up, high), "ahead": (*-back, 0)}
         if (palette, daylight) != self._weather:
             self._build_dome(palette, daylight)

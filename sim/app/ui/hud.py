@@ -11,7 +11,8 @@ from sim.app.session.notices import Notices
 from sim.app.session.playback import SLOW_MOTION
 from sim.app.session.session import Session
 from sim.app.session.waiting import Waiting
-from sim.app.ui import dashboard, race_hud
+from sim.app.ui import dashboard, legend, race_hud
+from sim.app.ui.explain import inset
 from sim.app.ui.guidance_bar import draw_guidance
 from sim.app.ui.key_help import draw_key_help
 from sim.app.ui.minimap import SIDE, Minimap
@@ -35,6 +36,8 @@ from sim.render.scene import Scene
 _POINTS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 _COMPASS_REACH = 62  # degrees each way
 _NOTICE = 640  # units wide
+_GUIDANCE = 86  # units that the route's bar takes at most
+_LEAST_INSET_UNIT = 0.9  # pixels; the lesson does not shrink with a small window
 
 
 class Hud:
@@ -63,6 +66,8 @@ class Hud:
         draw_guidance(
             canvas, session, width - margin, height - margin - (SIDE + 6) * canvas.unit, upwards=True
         )
+        if scene.wireframe and not session.view.all_keys:
+            self._draw_legend(session.view.explain)
         draw_key_help(canvas, session.bindings, session.view, session.sculptor, self.gamepad, taken)
         self._draw_status(session, width / 2, status_top)
         if job := session.panel.job if isinstance(session.panel, Waiting) else session.document.loading:
@@ -77,6 +82,13 @@ class Hud:
         start = x - 160 * unit, y + 25 * unit
         canvas.line(start, (x + 160 * unit, start[1]), 6 * unit, FAINT)
         canvas.line(start, (start[0] + 320 * unit * job.fraction, start[1]), 6 * unit, GOLD)
+
+    def _draw_legend(self, under_inset: bool) -> None:
+        """At the top right, or under the lesson's inset if the route's bar and the minimap leave it room."""
+        canvas, unit, margin = self._canvas, self._canvas.unit, MARGIN * self._canvas.unit
+        top = margin + under_inset * (inset.HEIGHT + 6) * max(unit, _LEAST_INSET_UNIT)
+        if top + (legend.HEIGHT + _GUIDANCE + SIDE) * unit <= canvas.size[1] - margin:
+            legend.draw_legend(canvas, canvas.size[0] - margin, top)
 
     def _draw_compass(self, bearing: float, x: float, top: float) -> None:
         canvas, unit = self._canvas, self._canvas.unit

@@ -29,7 +29,7 @@ def stone() -> Prop:
 
 
 def stump() -> Prop:
-    """The unit cylinder, with a lid: all that is drawn of a tree where nothing may hide the cells."""
+    """The unit cylinder, with a lid: what is solid of a tree whose crown is see-through."""
     side = stem([(0, 0, -0.5, 1), (0, 0, 1, 1)], 10, 1.0, TINTED)
     return joined(side, prop(np.vstack([side.vertices[10:, :3], _UP]), _UP, 1.2, TINTED, fan(10, 0, 10)))
 

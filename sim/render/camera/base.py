@@ -7,12 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sim.arrays import Floats
+from sim.meshes.model import rigged
 from sim.render.camera.view import View
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.pose import Pose
 from sim.vehicles.spec.definition import Vehicle
 
 _MOST_LAG = 0.3  # of the vehicle's radius, by which the steadied height may differ from the true one
+_SECONDS_AHEAD = 3.0  # of travel, which the side and top cameras show
+_EXACT_CELLS = 20.0  # m ahead in which every quality draws the four triangles
 
 
 def vehicle_radius(vehicle: Vehicle) -> float:
@@ -46,7 +49,9 @@ class Camera(ABC):
     def __init__(self) -> None:
         self._zoom = self._wanted_zoom = 1.0
         self.close_up = False  # it shows the wheels and the ground under them, more than the way ahead
-        self._radius = 2.0
+        self.on_cells = False  # it stays near enough to show each cell's four triangles
+        self._radius = self._half_length = 2.0  # m; the second includes all bodywork
+        self._ahead = 0.0  # m of the way that the picture has room for
         self._height: float | None = None  # of the vehicle, with its shaking smoothed away
 
     def zoom(self, notches: float) -> None:
@@ -67,8 +72,12 @@ class Camera(ABC):
         wanted = self._wanted_zoom * (self._close_up_zoom if self.close_up else 1.0)
         self._zoom *= (wanted / self._zoom) ** ease(seconds, 0.08)
         self._radius += (vehicle_radius(vehicle) - self._radius) * ease(seconds, 0.15)
+        half_length = float(abs(rigged(vehicle)[1].corners[:, 1]).max())
+        self._half_length += (half_length - self._half_length) * ease(seconds, 0.15)
         self._height += (z - self._height) * ease(seconds, 0.1)
         self._height = clamp(self._height, z - _MOST_LAG * self._radius, z + _MOST_LAG * self._radius)
+        way = abs(self._way(speed))
+        self._ahead += (way - self._ahead) * ease(seconds, self._lead_lag * (0.8 if way > self._ahead else 2))
         self._track(terrain, pose, speed, seconds)
 
     @abstractmethod
@@ -77,6 +86,26 @@ class Camera(ABC):
 
     @abstractmethod
     def view(self, terrain: Terrain, vehicle: Vehicle, pose: Pose, size: tuple[int, int]) -> View: ...
+
+    def _way(self, speed: float) -> float:
+        """Metres of the way that should be in view; negative in reverse."""
+        most = 0.0 if self.close_up else _EXACT_CELLS if self.on_cells else math.inf
+        return clamp(_SECONDS_AHEAD * float(speed), -most, most)
+
+    @property
+    def _lead_lag(self) -> float:
+        """Seconds by which the picture trails a change of the way. It widens sooner, and narrows later."""
+        return 0.12 if self.close_up else 0.5
+
+    def _framing(self, at_rest: float, behind: float) -> tuple[float, float]:
+        """Metres from the picture's middle to its edge, and the share of the way at which that middle lies.
+
+        `behind` is the share of that reach within which the vehicle's tail stays. The way then ends just
+        inside the opposite edge.
+        """
+        span, tail = behind + 0.96, 1.1 * self._half_length
+        reach = math.sqrt(at_rest**2 + self._ahead * (self._ahead + 2 * tail) / span**2)
+        return reach, (behind * reach - tail) / (span * reach - tail) if behind * reach > tail else 0.0
 
     @property
     def _scale(self) -> float:

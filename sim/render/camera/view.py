@@ -20,14 +20,18 @@ class View:
     projection: Floats
     size: tuple[int, int]  # pixels
     cut: Floats | None = None  # a plane (a, b, c, d); ground is drawn where ax + by + cz + d >= 0
-    back: Floats | None = None  # a second plane like it. It is the far plane, and only sky lies behind it
+
+    @cached_property
+    def to_eye(self) -> Floats:
+        """From points relative to the origin to the eye's own axes."""
+        matrix = np.eye(4)
+        matrix[:3, :3], matrix[:3, 3] = self.axes, -self.axes @ self.eye
+        return matrix
 
     @cached_property
     def matrix(self) -> Floats:
         """From points relative to the origin to clip space."""
-        to_eye = np.eye(4)
-        to_eye[:3, :3], to_eye[:3, 3] = self.axes, -self.axes @ self.eye
-        return self.projection @ to_eye
+        return self.projection @ self.to_eye
 
     @cached_property
     def planes(self) -> Floats:
@@ -52,22 +56,19 @@ class View:
         return (clip[..., :2] / w * (0.5, -0.5) + 0.5) * self.size
 
     def before_back(self, point: Floats) -> Floats:
-        """A world point, moved forward onto the `back` plane if it lies behind it, where nothing is drawn."""
-        if self.back is None:
-            return point
-        return point - self.back[:3] * min(float(self.back @ np.append(point - self.origin, 1)), 0.0)
+        """The point itself: no view has a back plane."""
+        return point
 
     def ray(self, pixel: tuple[float, float]) -> tuple[Floats, Floats]:
-        """The world start and unit direction of the line of sight through a pixel."""
+        """The world start and unit direction of the line of sight through a pixel. It starts at any cut."""
         across = (2 * pixel[0] / self.size[0] - 1) / self.projection[0, 0]
         up = (1 - 2 * pixel[1] / self.size[1]) / self.projection[1, 1]
         offset = across * self.axes[0] + up * self.axes[1]
-        if not self.orthographic:
-            direction = offset - self.axes[2]
-            return self.origin + self.eye, direction / np.linalg.norm(direction)
         start, direction = self.eye + offset, -self.axes[2]
-        if self.cut is not None:
-            start = start - direction * (self.cut[:3] @ start + self.cut[3]) / (self.cut[:3] @ direction)
+        if not self.orthographic:
+            start, direction = self.eye, (offset + direction) / np.linalg.norm(offset + direction)
+        if self.cut is not None and (nearing := self.cut[:3] @ direction) > 0:
+            start = start - direction * (self.cut[:3] @ start + self.cut[3]) / nearing
         return self.origin + start, direction
 
 

@@ -27,15 +27,18 @@ def shader_source(name: str) -> str:
 class Program:
     """Both stages from one file, told apart by VERTEX and FRAGMENT; `flags` are further defines.
 
-    `constants` are numbers that Python and GLSL share. They are defined once, in Python.
+    `constants` are numbers and vectors that Python and GLSL share. They are defined once, in Python.
     """
 
-    def __init__(self, name: str, *flags: str, **constants: float) -> None:
+    def __init__(self, name: str, *flags: str, **constants: float | tuple[float, ...]) -> None:
         self._id = new_program()
         source = shader_source(name)
         for stage, kind in (("VERTEX", GL.GL_VERTEX_SHADER), ("FRAGMENT", GL.GL_FRAGMENT_SHADER)):
             header = [f"#define {flag}" for flag in (stage, *flags)]
-            header += [f"#define {constant} {value}" for constant, value in constants.items()]
+            for constant, value in constants.items():
+                header.append(
+                    f"#define {constant} {f'vec{len(value)}' if isinstance(value, tuple) else ''}{value}"
+                )
             header.append(f"#define PASSED {'out' if stage == 'VERTEX' else 'in'}")
             shader = GL.glCreateShader(kind)
             GL.glShaderSource(shader, "\n".join(["#version 330 core", *header, source]))

@@ -1,4 +1,6 @@
-"""The pass that fills the side camera's cut through the ground and the water."""
+"""The side camera's cut: its face through the ground and the water, and the ground in front of it."""
+
+from dataclasses import replace
 
 import numpy as np
 from OpenGL import GL
@@ -7,9 +9,14 @@ from sim.arrays import Floats
 from sim.meshes.shapes import grid_triangles
 from sim.render.camera.view import View
 from sim.render.gpu.gl import Mesh, Program, enabled, translucent
-from sim.terrain.ground import Terrain
+from sim.render.ground.clipmap import Clipmap
+from sim.render.ground.drawn import drawn_ground
+from sim.render.ground.relief import HEIGHT, MARGINS
+from sim.render.quality import Quality
 
-_DEPTH = 400.0  # m
+_FACE = 0.034  # its height, as a share of its distance from the eye
+_FOLD = 0.7  # m by which the foreground is lowered, for each metre in front of the cut
+_SHADOW = 1.6  # heights of the face, down to which it shades the foreground
 
 
 def creases(start: Floats, direction: Floats, reach: float) -> Floats:
@@ -23,33 +30,54 @@ def creases(start: Floats, direction: Floats, reach: float) -> Floats:
     return np.sort(np.concatenate(found))
 
 
-class CrossSectionPass:
-    def __init__(self) -> None:
-        self._programs = Program("cut"), Program("cut", "WATER")
-        self._earth, self._water = Mesh((4, 3)), Mesh((4, 3))
+def foreground(view: View, cut: Floats) -> View:
+    """The view of the ground in front of the cut, which is folded down so that it hides nothing."""
+    fold = np.eye(4)
+    fold[2] += _FOLD * cut - (0, 0, 0, _FACE * _distance(view, cut))
+    projection = view.projection @ view.to_eye @ fold @ np.linalg.inv(view.to_eye)
+    return replace(view, projection=projection, cut=-cut)
 
-    def prepare(self, terrain: Terrain, view: View, cut: Floats) -> None:
-        nearest, along = -cut[:2] * cut[3], view.axes[0, :2]
-        reach = 1 / view.projection[0, 0] + 0.5
+
+def _distance(view: View, cut: Floats) -> float:
+    return -float(cut[:3] @ view.eye + cut[3])
+
+
+class CrossSectionPass:
+    def __init__(self, quality: Quality) -> None:
+        self._quality = quality
+        self._programs = Program("cut", SHADOW=_SHADOW), Program("cut", "WATER")
+        self._earth, self._water = Mesh((4, 2)), Mesh((4, 2))
+
+    def prepare(self, clipmap: Clipmap, view: View, cut: Floats) -> None:
+        distance, along = _distance(view, cut), view.axes[0, :2]
+        nearest, self._face = view.eye[:2] + distance * cut[:2], _FACE * distance
+        reach = 1.6 * distance / view.projection[0, 0]  # the picture is widest at its foot
         flat = nearest + creases(view.origin[:2] + nearest, along, reach)[:, None] * along
-        x, y = (view.origin[:2] + flat).T
-        heights, land = terrain.height(x, y), terrain.land
-        cover = land.cover(x, y, heights, land.footing(x, y)[1]).colour(canopy=0.0)
-        surface = heights - view.origin[2]
-        level = -_DEPTH if terrain.water_level is None else terrain.water_level - view.origin[2]
-        # Where the ground is above the water, the water's face is turned over and so is not drawn.
-        for mesh, top, depth in ((self._earth, surface, _DEPTH), (self._water, level, level - surface)):
-            rows = np.empty((2, len(flat), 7))
-            rows[..., :2], rows[..., 4:] = flat, cover
-            rows[0, :, 2], rows[0, :, 3], rows[1, :, 2], rows[1, :, 3] = top - depth, depth, top, 0.0
-            mesh.fill(rows.reshape(-1, 7), grid_triangles(2, len(flat)))
+        ground = drawn_ground(clipmap, self._quality, view.origin, *(view.origin[:2] + flat).T)
+        surface, level = ground[:, HEIGHT] - view.origin[2], clipmap.terrain.water_level
+        rows = np.empty((3, len(flat), 6))  # as cut.glsl reads them
+        rows[..., :2], rows[..., 4] = flat, ground[:, MARGINS + 2]
+        rows[..., 5] = flat @ along + view.origin[:2] @ along % 512
+        floor = np.minimum(surface, view.eye[2]) - 4 * distance
+        rows[..., 2] = floor, surface - _SHADOW * self._face, surface
+        rows[..., 3] = surface - rows[..., 2]
+        self._earth.fill(rows.reshape(-1, 6), grid_triangles(3, len(flat)))
+        self._wet = level is not None and bool(ground[:, HEIGHT].min() < level)
+        if level is not None and self._wet:
+            # Where the ground is above the water, the water's face is turned over and so is not drawn.
+            rows[1, :, 2], rows[2, :, 2] = surface, level - view.origin[2]
+            rows[..., 3] = level - view.origin[2] - rows[..., 2]
+            self._water.fill(rows[1:].reshape(-1, 6), grid_triangles(2, len(flat)))
 
     def draw_earth(self) -> None:
-        self._programs[0].use()
-        self._earth.draw()
+        """Over the foreground. Below its strip the face is clear, but still hides what lies behind it."""
+        self._programs[0].use(face=(self._face, 0, 0, 0))
+        with enabled(GL.GL_BLEND):
+            self._earth.draw()
 
-    def draw_water(self) -> None:
-        """After all that stands in it."""
-        self._programs[1].use()
-        with translucent(), enabled(GL.GL_CULL_FACE):
-            self._water.draw()
+    def draw_water(self, see_through: tuple[float, float, float]) -> None:
+        """After all that stands in it. `see_through` is as in water_colour.glsl."""
+        if self._wet:
+            self._programs[1].use(seeThrough=(*see_through, 0))
+            with translucent(), enabled(GL.GL_CULL_FACE):
+                self._water.draw()

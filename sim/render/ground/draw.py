@@ -18,12 +18,21 @@ from sim.render.ground.mesh import GroundMesh, Runs
 from sim.render.ground.reflection import Outline
 from sim.render.ground.relief import open_sea
 from sim.render.ground.simplify import ALL_SOIL, THINNED_FROM, Simplifier
-from sim.render.ground.visibility import Visibility
+from sim.render.ground.visibility import Visibility, blocks_in_view
+from sim.render.ground.wireframe import INKS
 from sim.render.quality import Quality
 
 _NO_ROCK = -0.75  # below this margin, rock and snow do not even tint the other layers
 _CLEAR_REACH = 12.0  # m from the vehicle within which `fast` water shows what is in it
+_ALOFT_FROM = 0.03  # m a pixel, from which the fine grain fades out of a picture from above
 _FAINT_WATER = 0.45  # its strength while the cells must be visible
+_CONSTANTS: dict[str, float | tuple[float, ...]] = {
+    "MOST_LEVELS": MOST_LEVELS,
+    "DENSE_WOODS": DENSE_WOODS,
+    "THINNED_FROM": THINNED_FROM,
+    "ALOFT_FROM": _ALOFT_FROM,
+    **INKS,
+}
 
 
 class Part(NamedTuple):
@@ -48,7 +57,9 @@ class Choice(NamedTuple):
 
 
 def under_water(view: View, level: float | None) -> bool:
-    return level is not None and not view.orthographic and bool(view.origin[2] + view.eye[2] < level)
+    if level is None or view.orthographic or view.cut is not None:
+        return False
+    return bool(view.origin[2] + view.eye[2] < level)
 
 
 class GroundPass:
@@ -61,11 +72,8 @@ class GroundPass:
         self._outline = None if quality.rich else Outline(2 * (quality.reach + STRIP))
         self._water_uniforms: dict[str, tuple[float, ...]] = {}
         self._shader = ("ground", "RICH") if quality.rich else ("ground_lean",)
-        self._program = cache(
-            lambda *flags: Program(
-                *flags, MOST_LEVELS=MOST_LEVELS, DENSE_WOODS=DENSE_WOODS, THINNED_FROM=THINNED_FROM
-            )
-        )
+        self._program = cache(lambda name, *flags: Program(name, *flags, **_CONSTANTS))
+        self._view_flags: list[str] = []
 
     def choose(
         self,
@@ -87,7 +95,9 @@ class GroundPass:
         if level is not None and self._outline:
             self._water_uniforms["skylinePlace"] = self._outline.follow(clipmap, view.origin)
 
-        whole_bed = self._rich or cells_visible or view.cut is not None or under_water(view, level)
+        aloft = view.orthographic and 2 * view.half_height / view.size[1] > _ALOFT_FROM
+        self._view_flags = ["ALOFT"] * (aloft and not self._rich)
+        whole_bed = self._rich or cells_visible or under_water(view, level)
         made_for = whole_bed, cells_visible, view.size, shadowed.tobytes()
         if seen is not self._seen or made_for != self._made_for:
             if not self._rich and not cells_visible:
@@ -95,6 +105,12 @@ class GroundPass:
             self._seen, self._made_for = seen, made_for
             self._choice = self._sort(clipmap, seen.copy(), shadowed, cells_visible, whole_bed)
         return self._choice
+
+    def choose_all(self, clipmap: Clipmap, view: View) -> Choice:
+        """After `choose`, for a second view of a little ground: every block in it, with all its triangles."""
+        seen = blocks_in_view(clipmap, self._mesh, view.origin, view.planes)
+        choice = self._sort(clipmap, seen, np.zeros_like(seen[0]), cells_visible=True, whole_bed=True)
+        return choice._replace(see_through=(choice.see_through[0], *self._choice.see_through[1:]))
 
     def _sort(
         self, clipmap: Clipmap, seen: Bools, shadowed: Bools, cells_visible: bool, whole_bed: bool
@@ -173,7 +189,9 @@ class GroundPass:
         with enabled(GL.GL_CLIP_DISTANCE0):
             for own_flags, triangles in parts:
                 if len(triangles if isinstance(triangles, range) else triangles[0]):
-                    self._program(*self._shader, *own_flags, *flags).use(windows=self._mesh.windows)
+                    self._program(*self._shader, *own_flags, *self._view_flags, *flags).use(
+                        windows=self._mesh.windows
+                    )
                     self._mesh.draw(triangles)
                     if not self._rich:
                         flush()

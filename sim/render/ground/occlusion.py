@@ -11,6 +11,7 @@ from sim.render.ground.clipmap import BLOCK, STRIP, Level
 
 _RAYS = 40  # across the view; they lie closer together than the cells that they cross
 _NEAREST, _GROWTH = 6.0, 1.06  # m to a ray's first sample, and each distance as a multiple of the last
+_PAST_THE_CUT = 2.0  # m, by which the cut may move while an answer lasts
 _CORNERS = np.array([(-1, -1, -1), (1, -1, -1), (-1, 1, -1), (1, 1, -1)])
 
 
@@ -29,13 +30,16 @@ class Horizon:
         ).T
         cells, off_centre = levels[0].cells, math.hypot(*view.eye[:2])
         distances = _distances(levels[-1].reach * levels[-1].step - off_centre)
-        # The finest level whose window holds the sample, whatever its direction.
-        level = np.searchsorted(self._windows[2] * (cells // 2 - STRIP - 1), distances + off_centre)
-        west, south, step = self._windows[:, level, None]
         bearings = np.linspace(heading - spread, heading + spread, _RAYS, dtype=np.float32)
-        i = ((distances[:, None] * np.cos(bearings) - west) / step).astype(np.int64)
-        j = ((distances[:, None] * np.sin(bearings) - south) / step).astype(np.int64)
-        heights = floors.take((level[:, None] * cells + j) * cells + i)
+        east, north = distances[:, None] * np.cos(bearings), distances[:, None] * np.sin(bearings)
+        x, y = east + np.float32(view.eye[0]), north + np.float32(view.eye[1])  # from the origin
+        # The finest level whose window holds the sample.
+        level = np.searchsorted(self._windows[2] * (cells // 2 - STRIP - 1), np.maximum(abs(x), abs(y)))
+        west, south, step = self._windows.take(level, axis=1)
+        i, j = ((east - west) / step).astype(np.int64), ((north - south) / step).astype(np.int64)
+        heights = floors.take((level * cells + j) * cells + i)
+        if view.cut is not None:  # ground that is cut away hides nothing
+            heights[view.cut[0] * x + view.cut[1] * y + view.cut[3] < _PAST_THE_CUT] = -1e6
         rise = np.maximum.accumulate((heights - np.float32(self._eye_height)) / distances[:, None])
         # A gap between two rays may let more through, so each takes its neighbours' value if that is lower.
         self._rise = rise.copy()

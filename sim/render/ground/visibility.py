@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from sim.arrays import Bools, Floats
 from sim.render.camera.view import View
 from sim.render.ground import culling
 from sim.render.ground.clipmap import Clipmap
@@ -27,7 +28,7 @@ class Visibility:
     def follow(self, clipmap: Clipmap, view: View) -> None:
         """`blocks` becomes a new array whenever it may have changed."""
         eye, axes = (view.origin + view.eye).tolist(), view.axes.ravel().tolist()
-        lens = view.projection[0, 0], view.projection[1, 1], view.orthographic
+        lens = view.projection[0, 0], view.projection[1, 1], view.orthographic, view.cut is None
         if (
             self._mesh.owned is not self._owned
             or lens != self._lens
@@ -46,9 +47,7 @@ class Visibility:
             view = _widened(view)
             planes = view.planes + np.array([0, 0, 0, _MOVE])
         lowest_top = -np.inf if level is None else level
-        lowest, highest = mesh.row_heights
-        heights = np.array([lowest, np.maximum(highest, lowest_top)])
-        self.blocks = culling.in_view(clipmap.levels, heights, view.origin, planes) & mesh.owned
+        self.blocks = blocks_in_view(clipmap, mesh, view.origin, planes)
         """A mask of those in view and not behind a hill, shape (levels, rows, columns)."""
         self.skyline: float | None = None
         """The rise per metre from the eye below which all is ground, if that is known."""
@@ -60,6 +59,13 @@ class Visibility:
             levels, rows, columns = found = self.blocks.nonzero()
             tops = np.maximum(mesh.bounds[HIGHEST][found], lowest_top)
             self.blocks[found], self.skyline = ~horizon.hides(levels, rows, columns, tops), horizon.skyline
+
+
+def blocks_in_view(clipmap: Clipmap, mesh: GroundMesh, origin: Floats, planes: Floats) -> Bools:
+    """Those whose ground or water may be within the planes, shape (levels, rows, columns)."""
+    (lowest, highest), level = mesh.row_heights, clipmap.terrain.water_level
+    heights = np.array([lowest, highest if level is None else np.maximum(highest, level)])
+    return np.asarray(culling.in_view(clipmap.levels, heights, origin, planes) & mesh.owned)
 
 
 def _widened(view: View) -> View:

@@ -11,6 +11,7 @@ from sim.render.camera.view import View
 from sim.render.gpu.gl import Mesh, Program
 from sim.render.ground.clipmap import Clipmap
 from sim.render.ground.drawn import drawn_ground
+from sim.render.ground.relief import SLOPE_EAST, SUNLIGHT
 from sim.render.props.drape import cells_under, sample_line, square_distance, strip_along
 from sim.render.props.items import Ribbon
 from sim.render.quality import Quality
@@ -85,7 +86,7 @@ class _Layer:
         vertices[:, 3:6] = np.vstack([cells.coordinates, strip.coordinates])
         vertices[exact:, 6] = square_distance(strip.places - centre) - reach
         vertices[exact:, 7], vertices[exact:, 8] = strip.sideways.real, strip.sideways.imag
-        vertices[:, 9:] = ground[:, 1:]
+        vertices[:, 9:] = ground[:, SLOPE_EAST : SUNLIGHT + 1]
         vertices[:exact, 6] = _ON_CELLS
         self._mesh.fill(vertices, np.vstack([strip.triangles + exact, cells.triangles]))
 

@@ -19,6 +19,7 @@ _MOVE = 0.03  # and how far it may move, as a share of the layer's reach
 _LEAST_MOVE = 2.0  # m
 _SMALL = 32  # vertices
 _NO_PLANE = (0.0, 0.0, 0.0, 1e3)
+_SIDE_LENS = 1.35  # the side camera's is long, so each level of detail reaches this much further
 _MAP_LIKE = (170.0, 300.0)  # m to the top of a picture from above, over which all trees shrink away
 
 
@@ -27,11 +28,13 @@ class Viewpoint:
 
     def __init__(self, view: View) -> None:
         self.view, self.orthographic = view, view.orthographic
+        self.kind = view.orthographic, view.cut is None
         self.origin, self.axes = view.origin.tolist(), view.axes.ravel().tolist()
         self.eye = self.origin if self.orthographic else (view.origin + view.eye).tolist()
         self.lens = [math.log(abs(view.projection[k, k])) for k in (0, 1)]
         self.apparent_distance = 1.5 * view.half_height
         """How far a perspective eye would stand to see things at an orthographic view's size."""
+        self.magnification = 1.0 if view.cut is None else _SIDE_LENS
         near, far = _MAP_LIKE
         self.scale = min(max((far - view.half_height) / (far - near), 0.0), 1.0) if self.orthographic else 1.0
 
@@ -87,7 +90,7 @@ class LayerBatches:
 
     def staleness(self, now: Viewpoint) -> float:
         """Past 1, the last choice may lack something that is in view."""
-        if (last := self._chosen_for) is None or last.orthographic != now.orthographic:
+        if (last := self._chosen_for) is None or last.kind != now.kind:
             return math.inf
         moved = max(math.dist(last.eye, now.eye), math.dist(last.origin, now.origin))
         turned = math.dist(last.axes, now.axes) / math.sqrt(2) + 0.7 * math.dist(last.lens, now.lens)
@@ -122,14 +125,14 @@ class LayerBatches:
     def draw(self, program: Program, now: Viewpoint) -> None:
         if self._empty:
             return
-        layer, back = self.layer, now.view.back
+        layer, cut = self.layer, now.view.cut
         shift = (anchor - origin for anchor, origin in zip(self._anchor, now.origin, strict=True))
         program.use(
             anchor=(*shift, now.apparent_distance),
-            fromEye=layer.from_eye,
+            fromEye=[now.magnification * each for each in layer.from_eye],
             fromOrigin=layer.from_origin,
             style=(layer.cards, layer.gives_way, layer.keeps_height, now.scale),
-            back=_NO_PLANE if back is None else back.tolist(),
+            edge=_NO_PLANE if cut is None else cut.tolist(),
         )
         with enabled(GL.GL_CULL_FACE, when=layer.closed):
             for batch in self._batches:
@@ -140,9 +143,12 @@ class LayerBatches:
         layer, slack, view = self.layer, self._slack, now.view
         middles = rows.middles - (view.origin - rows.anchor).astype(np.float32)[:, None]
         level = np.sqrt(middles[0] ** 2 + middles[1] ** 2)
-        reach = layer.from_origin[3] + slack
+        reach, (nearest, *_, furthest) = (
+            layer.from_origin[3] + slack,
+            np.multiply(now.magnification, layer.from_eye),
+        )
         if not now.orthographic:
-            reach = min(reach, layer.from_eye[3] + slack + math.dist(now.eye, now.origin))
+            reach = min(reach, furthest + slack + math.dist(now.eye, now.origin))
         ours = (
             (level > layer.from_origin[0] - slack) & (level < reach) & (self._batch_of >= 0).take(rows.kinds)
         )
@@ -158,5 +164,5 @@ class LayerBatches:
             leeway = slack
         planes = view.planes.astype(np.float32)
         seen = (planes[:, :3] @ middles + planes[:, 3:]).min(axis=0) > -(0.7 * sizes + slack + _TURN * lever)
-        seen &= (distance > layer.from_eye[0] - leeway) & (distance < layer.from_eye[3] + leeway)
+        seen &= (distance > nearest - leeway) & (distance < furthest + leeway)
         return near[seen][lever[seen].argsort()]

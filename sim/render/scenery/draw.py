@@ -15,7 +15,7 @@ from sim.render.scenery.shade import ShadeMap
 from sim.render.scenery.streams import Streams
 from sim.terrain.scenery.biomes import BOULDER
 
-_STUMP_HEIGHT, _STUMP_COLOUR, _STUMP_OPACITY = 1.6, (0.8, 0.48, 0.26), 0.7
+_STUMP_HEIGHT, _STUMP_COLOUR, _STUMP_OPACITY = 1.6, (0.4, 0.28, 0.19), 0.92
 _WIDEST_CROWN = 9.0  # m of radius, with the room that the vehicle needs beside it
 _EARLY = 0.7  # staleness from which a layer may be chosen again before it must
 
@@ -31,37 +31,30 @@ class SceneryPass:
         self._casters = LayerBatches(layers.casters())
         self._streams: Streams | None = None
         self._left_out: Floats = np.zeros(0)  # the x of each thing that is drawn see-through
-        self._bare = self._sliced = False
+        self._bare, self._cells_reach = False, quality.blending[0]
 
     def prepare(self, clipmap: Clipmap, view: View, vehicle: Floats, bare: bool, busy: bool) -> None:
         """`vehicle` is the corners of its box. A `busy` frame does only the work that cannot wait.
 
-        In a `bare` picture nothing may hide the cells, so only see-through trunks and boulders are drawn.
+        In a `bare` picture nothing may hide the cells, so it has no undergrowth, and near trees are faint.
         """
-        now, sliced = Viewpoint(view), view.cut is not None
+        now = Viewpoint(view)
         renewed = self._streams is None or not self._streams.suit(clipmap)
         if self._streams is None or renewed:
             self._streams = Streams(clipmap, [each.layer for each in self._layers], self.shade, self._rich)
         self._streams.cast_shade(not bare)
         changed = self._streams.follow(now.origin[0], now.origin[1], work_ahead=not busy)
         for each in (*self._layers, self._casters):
-            if renewed or sliced != self._sliced or each.layer.stream in changed:
+            if renewed or bare != self._bare or each.layer.stream in changed:
                 each.forget()
-        self._bare, self._sliced = bare, sliced
-        if bare:
-            near = self._streams.rows("solids").around(now.origin[0], now.origin[1], layers.STUMP_REACH)
-            self._fill_stumps(near[sight.in_slice(near, view) > 0.5] if sliced else near, now)
-            return
+        self._bare = bare
         self._choose_see_through(self._streams.rows("solids"), now, vehicle)
         # One layer is chosen early in each frame, so that they seldom fall due together.
         staleness = [each.staleness(now) for each in self._layers]
         due = 1.0 if busy else min(1.0, max([_EARLY, *staleness]))
         for each, stale in zip(self._layers, staleness, strict=True):
             if stale >= due:
-                # The side camera's trees and boulders all fade at the slice's edges.
-                rows = (
-                    NO_ROWS if sliced and not each.layer.gives_way else self._streams.rows(each.layer.stream)
-                )
+                rows = NO_ROWS if bare and each.layer.gives_way else self._streams.rows(each.layer.stream)
                 each.choose(rows, now, self._left_out if each.layer.near else None)
 
     def sunlight_at(self, x: float, y: float) -> float:
@@ -69,19 +62,18 @@ class SceneryPass:
         return self._streams.sunlight_at(x, y) if self._streams else 1.0
 
     def draw(self, view: View) -> None:
-        if not self._bare:
-            now = Viewpoint(view)
-            for each in self._layers:
-                each.draw(self._program, now)
+        now = Viewpoint(view)
+        for each in self._layers:
+            each.draw(self._program, now)
 
     def draw_translucent(self, view: View) -> None:
         now = Viewpoint(view)
+        with enabled(GL.GL_BLEND):
+            self._see_through.draw(self._program, now)
+        GL.glDepthFunc(GL.GL_ALWAYS)  # stumps lie over their own crowns
         with translucent():
             self._stumps.draw(self._program, now)
-        if not self._bare:
-            # Clamping the depth keeps the side camera's far plane from slicing a crown.
-            with enabled(GL.GL_DEPTH_CLAMP, when=self._sliced), enabled(GL.GL_BLEND):
-                self._see_through.draw(self._program, now)
+        GL.glDepthFunc(GL.GL_LEQUAL)
 
     def draw_shadows(self, sun_view: View) -> None:
         """Draw all that casts a shadow within an orthographic view along the sun's rays."""
@@ -92,17 +84,21 @@ class SceneryPass:
             self._casters.draw(self._program, now)
 
     def _choose_see_through(self, solids: Rows, now: Viewpoint, vehicle: Floats) -> None:
-        """Move what hides the vehicle out of the opaque layers."""
+        """Move what hides the vehicle, or in a bare picture the cells, out of the opaque layers."""
         view = now.view
-        way = np.zeros(2) if now.orthographic else view.eye[:2] / 2
-        reach = _WIDEST_CROWN + (1 / view.projection[0, 0] if self._sliced else np.hypot(*way))
+        way = sight.line_of_sight(view, np.zeros(3))[:2] / 2
+        reach = _WIDEST_CROWN + np.hypot(*way)
         x, y = view.origin[:2] + way
+        if self._bare:
+            reach = max(reach, self._cells_reach + sight.CELLS_FADE + np.hypot(*way))
         near = solids.around(x, y, reach)
         opacity = sight.opacity(near, view, vehicle) if len(near) else np.zeros(0)
-        faint = opacity > 0 if self._sliced else opacity < 1
+        if self._bare:
+            opacity = np.minimum(opacity, sight.opacity_over_cells(near, view, self._cells_reach))
+        faint = opacity < 1
         self._see_through.fill(near[faint], now, opacity[faint])
         # From straight above a trunk has no sides to show, so its stump tells where it is solid.
-        self._fill_stumps(near[faint & now.orthographic & (not self._sliced)], now)
+        self._fill_stumps(near[faint & now.orthographic], now)
         if not np.array_equal(left_out := near[faint, X], self._left_out):
             self._left_out = left_out
             for each in self._layers:

@@ -21,7 +21,6 @@ Models = Mapping[tuple[int, ...], Callable[[], Prop]]
 
 _AT_ONCE, _NEVER = (-2.0, -1.0), (1e6, 2e6)  # halves of a band
 EVERYWHERE: Band = (*_AT_ONCE, *_NEVER)
-STUMP_REACH = 150.0  # m
 CONIFERS = (SPRUCE, LARCH)
 _TREES = tuple(kind for kind in range(len(KINDS)) if kind != BOULDER)
 _ROUNDED = tuple(kind for kind in _TREES if kind not in CONIFERS)
@@ -77,8 +76,8 @@ def see_through(rich: bool) -> Layer:
 
 
 def stumps(rich: bool) -> Layer:
-    """For pictures in which nothing may hide the cells."""
-    return Layer("solids", {_TREES: undergrowth.stump, **_boulders(rich)}, _up_to(STUMP_REACH), closed=True)
+    """For what is see-through in a picture from above."""
+    return Layer("solids", {_TREES: undergrowth.stump, **_boulders(rich)}, EVERYWHERE, closed=True)
 
 
 def casters() -> Layer:

@@ -134,9 +134,8 @@ class RivalsPass:
         offsets = places - view.origin
         # Twice the radius, since a vehicle just outside the picture may cast its shadow into it.
         (seen,) = np.nonzero((offsets @ view.planes[:, :3].T + view.planes[:, 3] > -2 * radius).all(axis=1))
-        for plane in (view.cut, view.back):
-            if plane is not None:  # outside the side camera's slice, it would have no ground to stand on
-                seen = seen[offsets[seen] @ plane[:3] + plane[3] > 0]
+        if view.cut is not None:  # in front of it, a vehicle would have no ground to stand on
+            seen = seen[offsets[seen] @ view.cut[:3] + view.cut[3] > 0]
         if not len(seen):
             return
         matrices = joints.place_all_but_links(vehicles).reshape(len(places), -1, 3, 4)

@@ -18,9 +18,7 @@ def test_the_brush_lands_on_the_pixel_under_the_mouse_also_on_hidpi(screen, came
     monkeypatch.setattr(screen, "pixel_ratio", pixel_ratio)
     session = play(session_on(sim.PerlinTerrain(7, "dunes"), "trike"), "E F")
     picture(screen, session, camera)
-    column = 96 * pixel_ratio  # the side camera draws a narrow slice of ground, so take a row just inside it
-    top = int(np.isfinite(drawn_points(screen, screen.frame_renderer.view)[:, column, 0]).argmax())
-    row = top + 4 * pixel_ratio if camera == "side" else 165 * pixel_ratio
+    column, row = 96 * pixel_ratio, 165 * pixel_ratio
     session.sculptor.point(((column + 0.5) / screen.size[0], (row + 0.5) / screen.size[1]))
     assert picture(screen, session, camera).shape == (300 * pixel_ratio, 480 * pixel_ratio, 3)
     shown = drawn_points(screen, screen.frame_renderer.view)[row, column]
@@ -54,6 +52,58 @@ def test_each_part_of_the_hud_is_drawn_and_the_middle_stays_clear(screen):
     }
     assert {name for name, part in parts.items() if part.mean() > 0.5} == set(parts)
     assert not covered[100:200, 150:330].any()
+
+
+@pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+def test_below_the_side_cameras_profile_the_brush_lands_on_the_profile(screen):
+    session = play(session_on(flat(), "car", (100, 100, 0)), "E")
+    session.sculptor.point((0.5, 0.9))
+    picture(screen, session, "side")
+    assert session.sculptor.spot == pytest.approx((101, 100), abs=0.1)
+
+
+def hud_pixels(screen, session, size):
+    """A mask of what the overlays cover, and the picture with them."""
+    pictures = []
+    for screen.frame_renderer.overlays in (False, True):
+        screen.frame_renderer.draw(session, session.look(1.0, 0.0, size))
+        pictures.append(screen.frame_renderer.renderer.target.pixels().astype(int))
+    return np.abs(pictures[1] - pictures[0]).max(axis=2) > 8, pictures[1]
+
+
+@pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+@pytest.mark.parametrize("size", [(1280, 720), (880, 660)])
+@pytest.mark.parametrize("explain", [False, True])
+def test_the_wireframes_legend_covers_no_other_panel_and_hides_with_the_hud(screen, size, explain):
+    session = session_on(flat())
+    session.view.explain = explain
+    others, _ = hud_pixels(screen, session, size)
+    session.view.wireframe = True
+    covered, pixels = hud_pixels(screen, session, size)
+    columns = slice(size[0] - 180, size[0] - 20)
+    (rows,) = np.nonzero((covered & ~others)[:, columns].mean(axis=1) > 0.7)
+    assert len(rows) == np.ptp(rows) + 1 == pytest.approx(110 * size[1] / 720, abs=2)
+    for ink in ((255, 219, 51), (255, 51, 31)):  # of a diagonal, and of the centre
+        assert np.abs(pixels[rows, columns] - ink).max(axis=2).min() < 3
+    session.view.hud = False
+    assert not hud_pixels(screen, session, size)[0][rows, columns].any()
+
+
+@pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+def test_on_a_large_map_the_minimap_shows_the_ground_nearby_and_the_maps_edge(screen):
+    terrain = sim.HeightMap(np.zeros((2, 2)), 20_000)
+    terrain.water_level = -1.0
+    terrain.sculpt("lower", 228, 9128, radius=50, amount=9)
+    minimap = hud_pixels(screen, session_on(terrain, "car", (100, 9000, 0)), (1280, 720))[1][
+        558:706, 1118:1266
+    ]
+
+    def at(east, north):
+        return minimap[int(74 - north * 148 / 512), int(74 + east * 148 / 512)]
+
+    assert (at(128, 128).argmax(), at(128, -128).argmax()) == (2, 1)  # the pond, and grass
+    assert at(-100, 60)[0] > 200 and at(-100, 60).argmax() == 0
+    assert at(-85, 60).argmax() == 1 and at(-115, 60).sum() < 0.5 * at(-85, 60).sum()
 
 
 def test_drawing_changes_no_state(screen):

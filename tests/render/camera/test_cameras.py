@@ -31,16 +31,16 @@ def test_no_hill_hides_the_vehicle(screen, camera):
 
 
 @pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
-def test_the_side_camera_shows_a_jump_with_sky_under_the_wheels_and_ground_under_that(screen):
+def test_the_side_camera_shows_a_jump_with_a_gap_under_the_wheels_and_the_profile_under_that(screen):
     session = session_on(sim.proving_ground(), "car", (316, 160, 0))
     session.view.choose_camera("side")
     for script in ("W:7.2", "W:0.7"):
         screen.picture(play(session, script, screen))
         view, pose = screen.frame_renderer.view, session.world.pose
         column, row = view.to_pixels(pose.wheel_centers[np.argmin(pose.wheel_centers[:, 2])]).astype(int)
-        below = drawn_points(screen, view)[row:, column, 2]
-        assert np.isfinite(below[[0, -1]]).all()  # the wheel, and the ground
-        assert np.isnan(below).sum() > 10
+        east = drawn_points(screen, view)[row:, column, 0]
+        assert east[[0, -1]] == pytest.approx(316, abs=1.3)  # the wheel, and the cut
+        assert np.sum(~(east > 314.5)) > 5  # the country behind
 
 
 @pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from pixels import draw, picture, render
-from support import Shifted, flat, play, session_on, shaped
+from support import Shifted, play, session_on, shaped
 
 import sim
 from sim.render.camera.view import View, orthographic
@@ -91,31 +91,18 @@ def test_streaming_does_not_pop(screen, way, monkeypatch):
         assert np.percentile(np.abs(heights[1] - heights[0]), 99.9) < 0.05
 
 
-def test_the_side_views_cut_is_filled_up_to_the_ground_under_the_wheels(screen):
-    session = session_on(shaped(lambda x, y: 0.3 * y + np.clip(x - 1, 0, 9)), start=(100, 100, 0))
-    pixels = picture(screen, session, "side")
-    x, y = screen.frame_renderer.view.to_pixels(np.array([101.0, 104, 1.2])).astype(int)
-    (red, green, _), (above_red, above_green, _) = pixels[y + 25, x], pixels[y - 12, x]
-    assert red > 1.15 * green  # earth
-    assert above_green > above_red  # grass
+def test_the_drawn_ground_is_known_exactly_at_every_level_of_detail(screen):
+    from sim.render.ground.drawn import drawn_ground
 
-
-@pytest.mark.parametrize("camera", ["chase", "side", "top"])
-def test_the_wireframe_shows_borders_diagonals_and_centres(screen, camera):
-    session = session_on(flat(), "trike", (100, 100, 0.3))
-    session.view.wireframe = True
-    session.view.cameras[camera].zoom(9 * (camera != "side"))
-    pixels = picture(screen, session, camera)
-
-    south = 102 if camera == "side" else 100  # a cell that the trike does not hide
-
-    def ink_at(x, y):
-        column, row = screen.frame_renderer.view.to_pixels(np.array([x, y, 0.0])).astype(int)
-        return pixels[row - 1 : row + 2, column - 1 : column + 2].reshape(-1, 3)
-
-    assert ink_at(98, south + 0.5).min(axis=1).max() > 170  # white
-    assert (ink_at(98.25, south + 0.25) @ (-1, 0, 1)).max() > 0  # blue
-    assert (ink_at(98.5, south + 0.5) @ (1, -1, 0)).max() > 40  # red
+    session = session_on(sim.PerlinTerrain(7, "mountains"), "trike", (301.3, 197.8, 0))
+    origin = session.world.pose.position
+    view = View(origin, np.array([0, 0, 300.0]), np.eye(3), orthographic(150, 1, 600), (301, 301))
+    x, y, z = draw(screen, session, view).reshape(-1, 3).T
+    clipmap, off_the_vehicle = screen.frame_renderer.renderer.clipmap, np.hypot(x - 301, y - 198) > 3
+    heights = drawn_ground(clipmap, QUALITIES[screen.quality], origin, x, y)[:, 0]
+    # A centre point blends a little apart from its corners, and a multisampled depth lies off the centre.
+    limit = 0.06 if screen.quality == "fast" else 0.8
+    assert np.abs(heights - z)[off_the_vehicle].max() < limit
 
 
 def test_a_hill_shades_the_ground_east_of_it(screen):

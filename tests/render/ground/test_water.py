@@ -77,8 +77,8 @@ def test_cells_stay_visible_under_deep_water(screen):
     session = session_on(beach(), start=(100, 95, 0))
     view = from_above(session, 3, middle=(5, 14))
     pixels = scene_pixels(screen, session, view, wireframe=True)
-    border, inside = at_points(pixels, view, np.array([[105.01, 109.5, 0], [105.22, 109.5, 0]]))
-    assert border[0] > inside[0] + 25
+    diagonal, inside = at_points(pixels, view, np.array([[105.3, 109.3, 0], [105.22, 109.5, 0]]))
+    assert diagonal[0] > inside[0] + 25
     assert inside[1] > inside[0] + 10  # the sand under it would be redder
 
 

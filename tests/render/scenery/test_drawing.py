@@ -130,14 +130,17 @@ def test_no_tree_hides_the_vehicle(screen, camera):
 
 
 @in_fast
-def test_trunks_show_in_the_wireframe_and_the_cells_show_through_them(screen):
+def test_the_wireframe_has_whole_trees_with_plain_trunks_and_the_cells_show_through_their_crowns(screen):
     terrain = level_ground("forest")
     x, y = heart_of_a_wood(terrain)
-    view = View(np.array([x, y, 0]), np.array([0, 0, 60.0]), np.eye(3), orthographic(12, 1, 99), (400, 400))
+    view = View(np.array([x, y, 0]), np.array([0, 0, 60.0]), np.eye(3), orthographic(12, 1, 99), (720, 720))
     image, points = show(screen, session_on(terrain, "car", (x, y, 0)), view, wireframe=True)
-    assert points[np.hypot(points[..., 0] - x, points[..., 1] - y) > 3, 2].max() < 0.05
-    solids = terrain.land.solids_in(x - 11, y - 11, x + 11, y + 11)
+    in_cell, crowned = abs(points[..., :2] % 1 - 0.5), points[..., 2] > 3
+    centres, between = in_cell.max(axis=2) < 0.04, abs(in_cell[..., 0] - in_cell[..., 1]) > 0.2
     warm = image[..., 0] - image[..., 1]
+    assert crowned.mean() > 0.2
+    assert np.median(warm[crowned & centres]) > np.median(warm[crowned & between]) + 50
+    solids = terrain.land.solids_in(x - 11, y - 11, x + 11, y + 11)
     for east, north, radius in np.transpose(solids[:3])[solids.kind != BOULDER]:
         apart = np.hypot(points[..., 0] - east, points[..., 1] - north) - radius
         assert np.median(warm[apart < -0.03]) > np.median(warm[(apart > 0.1) & (apart < 0.6)]) + 20
