@@ -24,7 +24,7 @@ out vec4 colour;
 
 void main() {
     float pixel = max(length(vec2(dFdx(earth.x), dFdy(earth.x))), 1e-5);
-    float belowLine = smoothstep(1.5 * pixel, 2.5 * pixel, earth.x);
+    float belowLine = smoothstep(0.8 * pixel, 1.8 * pixel, earth.x);
 #ifdef WATER
     vec3 water = toScreen(waterColour(1.0 + 1.5 * earth.x) * lightOnWater(1.0));
     float opacity = 1.0 - earth.w * 0.45 * exp(-0.7 * max(earth.x, 0.0));

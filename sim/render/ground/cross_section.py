@@ -59,21 +59,27 @@ class CrossSectionPass:
         rows[..., :2], rows[..., 4] = flat, ground[:, MARGINS + 2]
         rows[..., 5] = flat @ along + view.origin[:2] @ along % 512
         floor = np.minimum(surface, view.eye[2]) - 4 * distance
-        rows[..., 2] = floor, surface - _SHADOW * self._face, surface
+        pixel = 2 * view.half_height / view.size[1] * distance  # the ground may be simplified by nearly this
+        rows[..., 2] = floor, surface - _SHADOW * self._face, surface + 1.2 * pixel
         rows[..., 3] = surface - rows[..., 2]
         self._earth.fill(rows.reshape(-1, 6), grid_triangles(3, len(flat)))
+        self._band = 2 * (len(flat) - 1)  # triangles between two rows
         self._wet = level is not None and bool(ground[:, HEIGHT].min() < level)
         if level is not None and self._wet:
             # Where the ground is above the water, the water's face is turned over and so is not drawn.
-            rows[1, :, 2], rows[2, :, 2] = surface, level - view.origin[2]
+            rows[1, :, 2] = rows[2, :, 2]
+            rows[2, :, 2] = level - view.origin[2]
             rows[..., 3] = level - view.origin[2] - rows[..., 2]
             self._water.fill(rows[1:].reshape(-1, 6), grid_triangles(2, len(flat)))
 
     def draw_earth(self) -> None:
         """Over the foreground. Below its strip the face is clear, but still hides what lies behind it."""
         self._programs[0].use(face=(self._face, 0, 0, 0))
+        GL.glColorMask(False, False, False, False)
+        self._earth.draw_span(range(self._band))
+        GL.glColorMask(True, True, True, True)
         with enabled(GL.GL_BLEND):
-            self._earth.draw()
+            self._earth.draw_span(range(self._band, 2 * self._band))
 
     def draw_water(self, see_through: tuple[float, float, float]) -> None:
         """After all that stands in it. `see_through` is as in water_colour.glsl."""

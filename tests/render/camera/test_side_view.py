@@ -36,6 +36,15 @@ def test_the_profile_is_exact_and_under_it_lie_a_strip_of_earth_and_more_ground(
 
 
 @in_fast
+def test_no_sky_shows_between_the_face_and_the_ground(screen):
+    session = session_on(sim.PerlinTerrain(7, "dunes"))
+    view = side_view(session, 22)
+    scene_pixels(screen, session, view)
+    sky = np.isnan(drawn_points(screen, view)[..., 0])
+    assert sky[0].all() and not sky[200:].any()
+
+
+@in_fast
 def test_far_hills_and_woods_stand_behind_the_profile_and_no_tree_before_it(screen):
     terrain = sim.HeightMap(np.array([[150.0, 0, 0, 0]] * 4), 1000)
     terrain.scenery = "forest"
