@@ -92,7 +92,7 @@ class Sculptor:
         bends, self._passed = self._passed[:-1], []
         for pointer in (*bends[:: len(bends) // _BENDS + 1], self._pointer):
             hit = pick(self._terrain, *view.ray((pointer[0] * view.size[0], pointer[1] * view.size[1])))
-            self.spot = None if hit is None else tuple(view.before_back(hit)[:2].tolist())
+            self.spot = None if hit is None else tuple(hit[:2].tolist())
             if self._painting:
                 self._path = [*self._path, self.spot] if self.spot else []
 

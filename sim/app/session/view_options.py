@@ -33,6 +33,16 @@ class ViewOptions:
             camera.close_up = is_open
 
     @property
+    def wireframe(self) -> bool:
+        """It keeps the cameras near enough to show the cells."""
+        return self.camera.on_cells
+
+    @wireframe.setter
+    def wireframe(self, is_on: bool) -> None:
+        for camera in self.cameras.values():
+            camera.on_cells = is_on
+
+    @property
     def all_keys(self) -> bool:
         """Whether the whole list of keys is open."""
         return self.help_seconds == math.inf

@@ -55,10 +55,6 @@ class View:
         w = np.where(clip[..., 3:] > 0.05, clip[..., 3:], np.nan)
         return (clip[..., :2] / w * (0.5, -0.5) + 0.5) * self.size
 
-    def before_back(self, point: Floats) -> Floats:
-        """The point itself: no view has a back plane."""
-        return point
-
     def ray(self, pixel: tuple[float, float]) -> tuple[Floats, Floats]:
         """The world start and unit direction of the line of sight through a pixel. It starts at any cut."""
         across = (2 * pixel[0] / self.size[0] - 1) / self.projection[0, 0]
