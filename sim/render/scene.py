@@ -149,7 +149,7 @@ class Renderer:
 
         self._vehicle.pose(scene.snapshot, terrain, view.eye)
         self._rivals.prepare(scene.rivals, scene.ghost, clipmap, view)
-        # The course's signs hang in the way of the lesson's camera, and the side camera sees their edges.
+        # The course's signs hang in the way of a close-up, and the side camera sees their edges.
         signs = not scene.see_through and view.cut is None
         self._props.prepare(scene.ribbons, scene.gates, scene.next_gate, clipmap, view, signs)
         margin = 0.8 if self._quality.rich else 0.1  # m; the rich ground also shades under the vehicle there

@@ -7,11 +7,10 @@ import math
 
 import numpy as np
 
-from sim.arrays import Bools, Floats, Ints
+from sim.arrays import Bools, Floats, Ints, Points
 from sim.navigation.planning.costs import DOUBTFUL, Costs, slope_row
 from sim.navigation.planning.survey import BORDER, guess
 from sim.terrain.start import sunflower
-from sim.vehicles.dynamics.motion import Points
 from sim.vehicles.dynamics.outline import outline_of
 
 SIDE = 560  # m

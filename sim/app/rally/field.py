@@ -11,11 +11,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sim.app.rally.stage import Stage
-from sim.arrays import Bools, Floats, Ints
+from sim.arrays import Bools, Floats, Ints, Points
 from sim.navigation.piloting.autopilot import Autopilot
 from sim.terrain.ground import Terrain
 from sim.vehicles.dynamics.controls import CONTROLS
-from sim.vehicles.dynamics.motion import Points
 from sim.world import TICK, Controls, Fleet
 
 COUNTDOWN = round(3 / TICK)  # ticks

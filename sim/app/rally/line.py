@@ -10,10 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.app.rally.area import Area
-from sim.arrays import Bools, Floats, Ints
+from sim.arrays import Bools, Floats, Ints, Points
 from sim.navigation.planning.costs import DOUBTFUL, Costs
 from sim.navigation.planning.grid_search import nearest_heading
-from sim.vehicles.dynamics.motion import Points
 
 _ARC = 10.0  # m
 _SAMPLES = 8  # along an arc

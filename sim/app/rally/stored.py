@@ -5,6 +5,7 @@ import numpy as np
 from sim.app.rally.records import Record, ghost_path
 from sim.app.rally.stage import Stage, Stored, grid_from
 from sim.app.runs.run import Scene
+from sim.arrays import Points
 from sim.errors import InputError
 from sim.navigation.path import SPACING, Path, distances, heading, resampled, yaw_of
 from sim.navigation.planning.costs import Costs
@@ -12,7 +13,6 @@ from sim.navigation.planning.smoothing import eased
 from sim.navigation.planning.speeds import timed
 from sim.navigation.route import Route
 from sim.terrain.ground import Terrain
-from sim.vehicles.dynamics.motion import Points
 from sim.vehicles.passable import TIP_MARGIN
 from sim.vehicles.spec.definition import Vehicle
 

@@ -102,6 +102,11 @@ class RecordedFleet(FleetState):
     def __len__(self) -> int:
         return len(self.values)
 
+    @property
+    def _push(self) -> Floats:
+        """A row holds no acceleration, so the margin to tipping counts only that of a bend."""
+        return np.array([-self.speed * self.yaw_rate, np.zeros(len(self))])
+
     def __getitem__(self, number: int) -> State:
         alone = RecordedFleet(
             self.vehicle, self.contact, self.gravity, self.ticks, self._bodies, self.values[[number]]

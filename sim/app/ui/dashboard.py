@@ -8,12 +8,14 @@ from sim.app.session.session import Session
 from sim.app.settings.settings import UNITS
 from sim.app.ui.text_canvas import ALARM, FAINT, GOLD, MUTED, WHITE, TextCanvas, shortened
 from sim.render.vehicle.interpolation import Snapshot
+from sim.terrain.scenery.surfaces import WADING_DEPTH
 from sim.world import State
 
 WIDTH, HEIGHT = 272, 92  # units
 _NEAR_TIPPING = math.radians(6)
 _FAR_FROM_TIPPING = math.radians(20)
 _SMALL_TILT = math.radians(2)
+_BEND = 1.0  # m/s² sideways, below which a bend is not worth working out
 
 
 class TipGauge:
@@ -57,12 +59,19 @@ def draw_dashboard(
     canvas.text(f"{session.view.camera.name} · {state.contact}", x, y, 12, MUTED)
 
     margin = gauge.read(state)
-    _draw_tilt(canvas, snapshot, margin, left + 158 * unit, top + 36 * unit)
-    if text := warning(state.beached, margin, session.bindings.label("recover")):
+    # The car would tip in any bend at full lock, so a bend gets a word and not a banner.
+    in_bend = state.tip_margin if abs(state.speed * state.yaw_rate) > _BEND and not state.airborne else margin
+    _draw_tilt(canvas, snapshot, min(margin, in_bend), left + 158 * unit, top + 36 * unit)
+    if in_bend < 0 <= margin:
+        canvas.text("would tip", left + (WIDTH - 12) * unit, y, 12, ALARM, align=1)
+    deep = not session.watching and state.water_depth > WADING_DEPTH and not state.airborne
+    if text := warning(state.beached, deep, margin, session.bindings.label("recover")):
         canvas.banner([text], left + WIDTH / 2 * unit, top - 33 * unit, ALARM)
 
 
-def warning(beached: bool, tip_margin: float, recover_key: str) -> str:
+def warning(beached: bool, in_deep_water: bool, tip_margin: float, recover_key: str) -> str:
+    if in_deep_water:
+        return f"Too deep: back out, or press {recover_key}"
     if beached:
         return f"Stuck on the belly: {recover_key} frees it"
     if tip_margin < 0:

@@ -37,7 +37,7 @@ _POINTS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 _COMPASS_REACH = 62  # degrees each way
 _NOTICE = 640  # units wide
 _GUIDANCE = 86  # units that the route's bar takes at most
-_LEAST_INSET_UNIT = 0.9  # pixels; the lesson does not shrink with a small window
+_LEAST_INSET_UNIT = 0.9  # pixels; the inset does not shrink with a small window
 
 
 class Hud:
@@ -47,7 +47,7 @@ class Hud:
         self.gamepad = False
 
     def draw(self, session: Session, scene: Scene, clipmap: Clipmap | None, taken: float = 0.0) -> None:
-        """`taken` is the pixel row down to which the lesson fills the left side."""
+        """`taken` is the pixel row down to which the live numbers fill the left side."""
         canvas, snapshot = self._canvas, scene.snapshot
         (width, height), margin = canvas.size, MARGIN * canvas.unit
         world, status_top = session.world, margin + 35 * canvas.unit
@@ -84,7 +84,7 @@ class Hud:
         canvas.line(start, (start[0] + 320 * unit * job.fraction, start[1]), 6 * unit, GOLD)
 
     def _draw_legend(self, under_inset: bool) -> None:
-        """At the top right, or under the lesson's inset if the route's bar and the minimap leave it room."""
+        """At the top right, or under the live numbers' inset if the route's bar and the minimap leave it room."""
         canvas, unit, margin = self._canvas, self._canvas.unit, MARGIN * self._canvas.unit
         top = margin + under_inset * (inset.HEIGHT + 6) * max(unit, _LEAST_INSET_UNIT)
         if top + (legend.HEIGHT + _GUIDANCE + SIDE) * unit <= canvas.size[1] - margin:

@@ -4,21 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.arrays import Bools, Floats, Ints
+from sim.arrays import Bools, Floats, Ints, Points
 from sim.navigation.path import heading
 from sim.navigation.piloting.route_table import RouteTable
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.pose import Pose
 from sim.vehicles.contact.tipping import tipping_of
 from sim.vehicles.dynamics.driving import steepest_climb
-from sim.vehicles.dynamics.motion import GRAVITY, Points, clamp
+from sim.vehicles.dynamics.motion import GRAVITY, clamp
 from sim.vehicles.dynamics.steering import steering_of
 from sim.vehicles.spec.definition import Vehicle
 
 _SETTLING = 0.42  # s of travel over which an error dies away; less is tighter, but starts to weave
 _SPEED_GAIN = 5.0  # m/s² for each m/s of error
 _LIGHT = 0.1  # share of the weight, below which wheels that steer are about to lift
-_TIP_USED, _LEAST_PUSH = 0.92, 0.08  # share of the tipping limit; and the g that are always allowed
+_TIP_RESERVE, _LEAST_PUSH = 0.035, 0.06  # g that are kept short of tipping; and that are always allowed
 _ASTRAY = 2.5  # m from the line, beyond which a vehicle heads for a point on it
 _ON_THE_SPOT = 0.45  # rad of error beyond which tracks stop, and turn on the spot
 
@@ -102,7 +102,7 @@ def aim(vehicle: Vehicle, table: RouteTable, rows: Ints, seen: Seen, pace: Float
     upright = _greatest_push(vehicle, seen.downhill, np.where(curvature * gear > 0, -1, 1))
     sideways = np.minimum(0.9 * handling.cornering * seen.grip, upright)
     careful = np.minimum(np.sqrt(sideways / bend), top * (0.3 + 1.3 / (1 + left**2)))
-    most = 1.05 * upright / (speed * speed + 1e-9)  # it runs wide sooner than tip
+    most = (upright + _TIP_RESERVE / 2 * GRAVITY) / (speed * speed + 1e-9)  # it runs wide sooner than tip
     curvature = clamp(curvature, -most, most)
     if steering.by_sides:
         careful = np.minimum(careful, handling.turn_rate / bend) * (abs(error) < _ON_THE_SPOT)
@@ -155,4 +155,4 @@ def pedals_for(vehicle: Vehicle, seen: Seen, wanted: Aim, hold: Bools) -> tuple[
 
 def _greatest_push(vehicle: Vehicle, downhill: Points, way: Points) -> Floats:
     """The m/s² along `way`, right + i ahead, that keep the vehicle from tipping."""
-    return GRAVITY * np.maximum(tipping_of(vehicle).spare(downhill, way, _TIP_USED), _LEAST_PUSH)
+    return GRAVITY * np.maximum(tipping_of(vehicle).spare(downhill, way, _TIP_RESERVE), _LEAST_PUSH)

@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.arrays import Bools, Floats, Ints
+from sim.arrays import Bools, Floats, Ints, Points
 from sim.navigation.piloting.following import Seen
 from sim.navigation.piloting.route_table import RouteTable
-from sim.vehicles.dynamics.motion import Points
 from sim.vehicles.dynamics.outline import outline_of
 from sim.vehicles.spec.definition import Vehicle
 

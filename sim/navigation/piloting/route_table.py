@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.arrays import Floats, Ints
+from sim.arrays import Floats, Ints, Points
 from sim.navigation.path import SPACING, distances, heading
 from sim.navigation.route import Route
-from sim.vehicles.dynamics.motion import Points
 
 _NEARBY = np.arange(-3, 9)  # rows round the last one, among which the nearest is looked for
 

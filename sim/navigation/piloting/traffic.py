@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from sim.arrays import Bools, Floats, Ints
+from sim.arrays import Bools, Floats, Ints, Points
 from sim.navigation.piloting.following import Aim, Seen
 from sim.navigation.piloting.neighbours import Ahead, lane_width, look_ahead
 from sim.navigation.piloting.route_table import RouteTable
 from sim.terrain.ground import Terrain
-from sim.vehicles.dynamics.motion import Points, toward, which
+from sim.vehicles.dynamics.motion import toward, which
 from sim.vehicles.dynamics.steering import steering_of
 from sim.vehicles.passable import assess
 from sim.vehicles.spec.definition import Vehicle

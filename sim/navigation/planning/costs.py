@@ -7,12 +7,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from sim.arrays import Bools, Floats, Ints
+from sim.arrays import Bools, Floats, Ints, Points
 from sim.navigation.path import Path, heading, yaw_of
 from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
 from sim.terrain.scenery.surfaces import WADING_DEPTH
-from sim.vehicles.dynamics.motion import Points
 from sim.vehicles.dynamics.steering import steering_of
 from sim.vehicles.passable import Assessment, assess
 from sim.vehicles.spec.definition import Vehicle

@@ -9,11 +9,10 @@ from itertools import product
 
 import numpy as np
 
-from sim.arrays import Floats, Ints
+from sim.arrays import Floats, Ints, Points
 from sim.navigation.path import resampled
 from sim.navigation.planning.costs import DIRECTIONS, DOUBTFUL, HOPELESS, Costs
 from sim.navigation.planning.survey import TILE, Cells, survey_tiles
-from sim.vehicles.dynamics.motion import Points
 
 Tile = tuple[int, int]
 BLOCKED = 1e7  # the cost of a metre; going round is always cheaper

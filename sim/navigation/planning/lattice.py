@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.arrays import Bools, Floats, Ints
+from sim.arrays import Bools, Floats, Ints, Points
 from sim.navigation.path import Path, curve
 from sim.navigation.planning.costs import DOUBTFUL, YAWS, Costs, slope_row, solid_risk
 from sim.navigation.planning.links import Link, links
 from sim.navigation.planning.moves import moves_for
 from sim.navigation.planning.survey import BORDER, guess
-from sim.vehicles.dynamics.motion import Points, wrapped
+from sim.vehicles.dynamics.motion import wrapped
 from sim.vehicles.passable import gap_to_solids
 
 _ROUNDS = 14

@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.arrays import Floats
+from sim.arrays import Floats, Points
 from sim.navigation.path import Path, curve, heading, measure_curves, yaw_of
 from sim.navigation.planning.costs import Costs
 from sim.navigation.planning.moves import price
-from sim.vehicles.dynamics.motion import Points
 
 _TRIED = 8  # curves in each gear, shared among the poses
 

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from sim.arrays import Bools, Floats
+from sim.arrays import Bools, Floats, Points
 from sim.navigation.path import SPACING, Path, heading
 from sim.navigation.planning.costs import YAWS, Costs
 from sim.navigation.planning.lattice import Goal, Lattice
 from sim.terrain.start import sunflower
-from sim.vehicles.dynamics.motion import Points
 
 TOO_RISKY = 5.0
 _LONGEST = 120.0  # m of path that one search mends, if there is a good place to end it

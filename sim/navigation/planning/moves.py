@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim.arrays import Floats, Ints
+from sim.arrays import Floats, Ints, Points
 from sim.navigation.path import hermite, measure_curves, yaw_of
 from sim.navigation.planning.costs import DIRECTIONS, YAWS
-from sim.vehicles.dynamics.motion import Points, wrapped
+from sim.vehicles.dynamics.motion import wrapped
 
 _BENDING = 25.0  # m²; times the squared curvature, this adds to a metre's cost
 _REVERSING = 3.0  # times the cost forward

@@ -13,7 +13,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sim.arrays import Floats, finite_arrays, finite_number
+from sim.arrays import Floats, Points, finite_arrays, finite_number
 from sim.errors import InputError
 from sim.navigation.path import SPACING, Path, heading, resampled, yaw_of
 from sim.navigation.planning.costs import Costs
@@ -32,7 +32,6 @@ from sim.navigation.planning.speeds import timed
 from sim.navigation.route import NoRoute, Route
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.settle import check_setup
-from sim.vehicles.dynamics.motion import Points
 from sim.vehicles.passable import TIP_MARGIN
 from sim.vehicles.spec.definition import Vehicle
 

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from sim.arrays import Bools, Floats
+from sim.arrays import Bools, Floats, Points
 from sim.navigation.path import SPACING, Path
 from sim.navigation.planning.costs import Costs
-from sim.vehicles.dynamics.motion import Points
 
 PINNED = 1e4  # a hold that keeps a point in place
 _TOLERANCE = 0.6  # risk that a smoother line may add

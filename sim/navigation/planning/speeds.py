@@ -16,7 +16,7 @@ _CORNERING_USED = 0.55  # share of the tyres' grip; the rest is left to correct 
 _BRAKING_USED = 0.55
 _LIGHTEST = 0.7  # share of the weight that a crest may take off the wheels, which must go on steering
 _FASTEST_ROLL = 0.9  # rad/s at which the ground may rock the hull from side to side
-_TIP_IN_BENDS, _TIP_IN_ALL = 0.8, 0.9  # shares of the tipping limit: for a bend, and with the pedals too
+_BEND_RESERVE, _PEDAL_RESERVE = 0.07, 0.04  # g short of tipping: in a bend, and with the pedals as well
 _LEAST_PUSH = 0.04  # g that are allowed however near the limit is, or it could not move at all
 _SLOWEST = 0.08  # share of the top speed below which no limit goes
 _STOP_TIME = 0.4  # s to come to rest and change gear
@@ -54,7 +54,7 @@ def _limits(costs: Costs, path: Path, found: Assessment) -> Floats:
     bend, tightening = abs(curvature) + 1e-9, abs(np.gradient(curvature)) / SPACING + 1e-9
     steady = gaussian_filter1d(minimum_filter1d(steadiness(found), 5), 2, mode="nearest")
     inward = np.where(curvature * path.gear > 0, -1, 1)
-    upright = _greatest_push(costs, found, inward, _TIP_IN_BENDS)
+    upright = _greatest_push(costs, found, inward, _BEND_RESERVE)
     sideways = np.minimum(_CORNERING_USED * handling.cornering * found.grip, upright)
     crest = np.maximum(-np.gradient(blurred(found.grade * path.gear, 1.0)) / SPACING, 1e-9)
     twist = abs(np.gradient(blurred(found.bank, 1.0))) / SPACING + 1e-9
@@ -76,9 +76,9 @@ def _limits(costs: Costs, path: Path, found: Assessment) -> Floats:
 
 
 def _greatest_push(
-    costs: Costs, found: Assessment, way: Points, share: float, already: Floats | float = 0.0
+    costs: Costs, found: Assessment, way: Points, reserve: float, already: Floats | float = 0.0
 ) -> Floats:
-    """The m/s² along `way`, right + i ahead, that use this share of the tipping limit.
+    """The m/s² along `way`, right + i ahead, that leave `reserve` g before the vehicle would tip.
 
     `already` is the m/s² to the right that a bend takes. Either leans on the wheels as a slope does.
     """
@@ -86,7 +86,7 @@ def _greatest_push(
 
     downhill = downhill_of(found.grade, found.bank)
     downhill -= already / GRAVITY * np.hypot(1, abs(downhill))
-    spare = tipping_of(costs.vehicle).spare(downhill, way, share)
+    spare = tipping_of(costs.vehicle).spare(downhill, way, reserve)
     return GRAVITY * np.maximum(minimum_filter1d(spare, 9), _LEAST_PUSH)
 
 
@@ -96,7 +96,7 @@ def _reachable(costs: Costs, path: Path, found: Assessment, steps: Floats, limit
     rise = np.sin(found.grade) * path.gear
     braking = _BRAKING_USED * np.maximum(handling.braking * found.grip + GRAVITY * rise, handling.braking / 4)
     bend = -path.curvature * path.gear * limits**2
-    push, check = (_greatest_push(costs, found, way * path.gear, _TIP_IN_ALL, bend) for way in (1j, -1j))
+    push, check = (_greatest_push(costs, found, way * path.gear, _PEDAL_RESERVE, bend) for way in (1j, -1j))
     # As in driving: uphill a low gear helps, so that the steepest climb takes all the engine's pull.
     pull = handling.acceleration * np.minimum(found.grip, 1.0)
     weight = np.where(rise > 0, pull / np.sin(steepest_climb(handling, found.grip)), GRAVITY)

@@ -16,7 +16,7 @@ from sim.render.vehicle.interpolation import Snapshot
 from sim.terrain.ground import Terrain
 from sim.vehicles.spec.definition import Vehicle
 
-# In the lesson the vehicle is a blueprint. From above, the ground under it must show through.
+# Under the live numbers the vehicle is a blueprint. From above, the ground under it must show through.
 _OPACITY_FROM_SIDE, _OPACITY_FROM_ABOVE = 0.9, 0.62
 
 

@@ -80,12 +80,12 @@ class Tipping:
         lifted = np.fmin.reduce(self._per_gap[..., None] * gaps, axis=1).max(axis=0)
         return np.maximum(1 - lifted / _LIFTED, 0.0)
 
-    def spare(self, downhill: Points, way: Points | complex, share: float = 1.0) -> Floats:
-        """The acceleration along the unit `way` that uses this share of the limit, in g; negative past it.
+    def spare(self, downhill: Points, way: Points | complex, reserve: float) -> Floats:
+        """The acceleration in g along the unit `way` that leaves `reserve` g before it would tip.
 
         Both are right + i ahead. `downhill` is as long as the slope's rise per metre.
         """
-        room, rate = share - (self._safe * downhill).real, -(self._safe * way).real
+        room, rate = 1 - reserve * abs(self._safe) - (self._safe * downhill).real, -(self._safe * way).real
         return np.where(rate > 1e-6, room / np.maximum(rate, 1e-6), _NO_LIMIT).min(axis=0) / np.hypot(
             1, abs(downhill)
         )

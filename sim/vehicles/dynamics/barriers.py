@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from sim.arrays import Bools, Floats
+from sim.arrays import Bools, Floats, Points
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.chassis import homogeneous
 from sim.vehicles.contact.local_ground import LocalGround
 from sim.vehicles.dynamics.controls import TICK
 from sim.vehicles.dynamics.depths import SHEER
 from sim.vehicles.dynamics.ledges import CRAWL, lowest_ledge, safe_speeds
-from sim.vehicles.dynamics.motion import Motion, Points, Stance, clamp, put, take, turned_by, which
+from sim.vehicles.dynamics.motion import Motion, Stance, clamp, put, take, turned_by, which
 from sim.vehicles.dynamics.stance import frame_of
 from sim.vehicles.dynamics.suspension import coasted
 from sim.vehicles.spec.definition import Vehicle, per_vehicle

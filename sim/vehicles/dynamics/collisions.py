@@ -5,9 +5,9 @@ One that is above another's roof passes over it.
 
 import numpy as np
 
-from sim.arrays import Bools, Floats, Ints
+from sim.arrays import Bools, Floats, Ints, Points
 from sim.vehicles.contact.pose import body_axes
-from sim.vehicles.dynamics.motion import Motion, Points, clamp, put, take, turned_by, which
+from sim.vehicles.dynamics.motion import Motion, clamp, put, take, turned_by, which
 from sim.vehicles.dynamics.outline import Outline, outline_of
 from sim.vehicles.spec.definition import Vehicle
 

@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from sim.arrays import Bools, Floats
+from sim.arrays import Bools, Floats, Points
 from sim.vehicles.dynamics.controls import TICK, Amount, Controls
-from sim.vehicles.dynamics.motion import GRAVITY, Motion, Points, Stance, clamp, toward, turned_by, wrapped
+from sim.vehicles.dynamics.motion import GRAVITY, Motion, Stance, clamp, toward, turned_by, wrapped
 from sim.vehicles.dynamics.steering import Steering, steering_of
 from sim.vehicles.spec.definition import Handling, Vehicle
 

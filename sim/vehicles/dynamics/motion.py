@@ -9,8 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.arrays import Bools, Floats, Ints
-from sim.arrays import Points as Points
+from sim.arrays import Bools, Floats, Ints, Points
 
 GRAVITY = 9.81  # m/s²
 

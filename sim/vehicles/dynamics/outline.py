@@ -5,8 +5,7 @@ Points and directions are complex numbers: right + i forward in the body, and ea
 
 import numpy as np
 
-from sim.arrays import Floats
-from sim.vehicles.dynamics.motion import Points
+from sim.arrays import Floats, Points
 from sim.vehicles.spec.definition import Vehicle, per_vehicle
 
 _DIRECTIONS = np.exp(2j * np.pi * np.arange(16) / 16)  # that a side may face

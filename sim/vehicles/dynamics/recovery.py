@@ -9,10 +9,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sim.arrays import Bools, Floats
+from sim.arrays import Bools, Floats, Points
 from sim.terrain.ground import Terrain
 from sim.terrain.scenery.surfaces import WADING_DEPTH
-from sim.vehicles.dynamics.motion import Points, turned_by, which, wrapped
+from sim.vehicles.dynamics.motion import turned_by, which, wrapped
 from sim.vehicles.dynamics.outline import outline_of
 from sim.vehicles.passable import assess, room_on_map
 from sim.vehicles.spec.definition import Vehicle

@@ -4,24 +4,13 @@ import math
 
 import numpy as np
 
-from sim.arrays import Floats
+from sim.arrays import Floats, Points
 from sim.terrain.ground import Terrain
 from sim.terrain.scenery.land import Land
 from sim.terrain.scenery.surfaces import WADING_DEPTH
 from sim.vehicles.dynamics.barriers import deflected, pushed
 from sim.vehicles.dynamics.controls import TICK
-from sim.vehicles.dynamics.motion import (
-    GRAVITY,
-    Bodies,
-    Motion,
-    Points,
-    Stance,
-    clamp,
-    put,
-    take,
-    turned_by,
-    which,
-)
+from sim.vehicles.dynamics.motion import GRAVITY, Bodies, Motion, Stance, clamp, put, take, turned_by, which
 from sim.vehicles.dynamics.outline import Outline, outline_of
 from sim.vehicles.spec.definition import Vehicle
 

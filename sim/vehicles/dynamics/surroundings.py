@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from sim.arrays import Bools, Floats, Ints
+from sim.arrays import Bools, Floats, Ints, Points
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.local_ground import LocalGround
 from sim.vehicles.dynamics.barriers import WALL_DEPTH
-from sim.vehicles.dynamics.motion import Points, which
+from sim.vehicles.dynamics.motion import which
 from sim.vehicles.dynamics.outline import outline_of
 from sim.vehicles.spec.definition import Vehicle
 

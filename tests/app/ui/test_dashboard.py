@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import play, rising_north, session_on, shaped
+from support import TALL_TRIKE, flat, play, rising_north, session_on, shaped
 
 import sim
 from sim.app.settings.settings import Settings
@@ -29,6 +29,20 @@ def test_it_warns_as_the_tip_margin_runs_out(words_on_screen):
     assert warnings(25) == []
     assert warnings(39)[0].endswith("° from tipping")
     assert warnings(45) == ["It would tip over here"]
+
+
+def test_a_bend_that_would_tip_the_vehicle_gets_a_word(words_on_screen):
+    for vehicle, warned in ((TALL_TRIKE, True), ("trike", False)):
+        session = play(session_on(flat(), vehicle, (100, 100, 0)), "W:2 W+A:1")
+        assert ("would tip" in words_on_screen(session)) is warned
+
+
+def test_deep_water_stops_the_car_with_its_roof_dry_and_r_is_offered(words_on_screen):
+    lakeland, offer = sim.PerlinTerrain(landscape="lakeland"), "Too deep: back out, or press R"
+    session = play(session_on(lakeland), "W:1 W+A:0.9 W:7")
+    assert -1 < session.world.pose.position[2] - lakeland.water_level < -0.7
+    assert offer in words_on_screen(session)
+    assert offer not in words_on_screen(play(session, "R"))
 
 
 def test_it_says_that_r_frees_a_beached_vehicle(words_on_screen):

@@ -5,7 +5,7 @@ import threading
 
 import numpy as np
 import pytest
-from support import flat, play, session_on, shaped
+from support import TALL_TRIKE, flat, play, session_on, shaped
 
 import sim
 from sim.app.loop import MainLoop
@@ -124,7 +124,7 @@ def test_neighbouring_tiles_meet_without_a_seam(level):
 def test_the_tint_is_the_one_rule_for_this_vehicle():
     terrain = shaped(lambda x, y: (x + 100) ** 2 / 180)
     opacities = []
-    for vehicle in map(sim.load_vehicle, ("trike", "tank")):
+    for vehicle in map(sim.load_vehicle, (TALL_TRIKE, "tank")):
         row = Painter(terrain).tint(Tile(0, 0, 0), vehicle)[64, 4::4]
         shares = sim.passability(terrain, vehicle, np.arange(4.0, 129, 4), 64)
         assert ((row[:, 3] > 0) == (shares < 1)).all()

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from pixels import drawn_points, picture
-from support import flat, session_on
+from support import TALL_TRIKE, flat, session_on
 
 import sim
 from sim.render.camera.view import View, looking, orthographic, perspective
@@ -100,7 +100,7 @@ def test_a_shrub_gives_way_to_the_vehicle(screen):
     terrain = flat()
 
     def heights_around(x, y, vehicle_at):
-        session = session_on(terrain, "trike", (*vehicle_at, 0))
+        session = session_on(terrain, TALL_TRIKE, (*vehicle_at, 0))
         origin = session.world.pose.position
         eye = np.array([x - origin[0], y - origin[1], 30])
         return show(screen, session, View(origin, eye, np.eye(3), orthographic(16, 1, 60), (256, 256)))[1]

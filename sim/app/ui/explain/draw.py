@@ -33,7 +33,10 @@ def draw_explanation(canvas: TextCanvas, session: Session, scene: Scene) -> floa
         if session.view.all_keys or session.panel:
             sketch.finish()
             return 0.0
-        bottom = _draw_card(canvas, session, figures.pose_rows(subject.pose), margin, top)
+        rows = figures.pose_rows(subject.pose)
+        if session.world.contact == "sprung":
+            rows += figures.spring_rows(subject.pose)
+        bottom = _draw_card(canvas, session, rows, margin, top)
         left = Corner(margin + _WIDTH * canvas.unit, bottom)
         right = Corner(canvas.size[0] - margin - inset.WIDTH * canvas.unit, top + inset.HEIGHT * canvas.unit)
         spot = subject.samples[subject.wheel]

@@ -63,6 +63,15 @@ def pose_rows(pose: Pose) -> list[Row]:
     ]
 
 
+def spring_rows(pose: Pose) -> list[Row]:
+    return [
+        ("wheels that touch", f"{np.count_nonzero(pose.loads)} of {len(pose.loads)}", CONTACT),
+        ("they slide up by", f"{100 * pose.travel.min():z.0f} to {centimetres(pose.travel.max())}", WHITE),
+        ("the most that one carries", f"{pose.loads.max():.0%}", WHITE),
+        ("further tilt before it tips", degrees(pose.tip_margin), WHITE),
+    ]
+
+
 def cell_around(terrain: Terrain, points: Floats) -> tuple[Floats, Floats]:
     """For points (n, 3): the five `POINTS` of each one's cell, (n, 5, 3), and its triangle, (n, 3, 3)."""
     centres = np.floor(points[:, :2]) + 0.5

@@ -24,7 +24,7 @@ def _three_points(sketch: Sketch, subject: Subject) -> list[Row]:
     points, middle = subject.samples, subject.samples.mean(axis=0)
     sketch.fill(points[None], faded(TRIANGLE, 0.45))
     sketch.loop(points, 2.5, TRIANGLE)
-    top = middle + subject.pose.rotation[:, 2] * 2.2
+    top = middle + subject.pose.rotation[:, 2] * 1.7
     sketch.lines(middle, top, 3, RAY, arrows=True)
     sketch.label("up, square to the plane", top, RAY)
     sketch.dots(points, 11, CONTACT)
