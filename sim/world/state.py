@@ -11,8 +11,8 @@ import numpy as np
 from sim.arrays import Bools, Floats
 from sim.vehicles.contact.pose import ARRAYS, Pose
 from sim.vehicles.contact.tipping import tipping_of
+from sim.vehicles.dynamics import kinematics
 from sim.vehicles.dynamics.controls import TICK
-from sim.vehicles.dynamics.kinematics import ACCELERATION, PUSH, angular_velocity, origin_velocity
 from sim.vehicles.dynamics.motion import GRAVITY, Bodies, take
 from sim.vehicles.dynamics.stance import pose_of
 from sim.vehicles.dynamics.steering import steering_of
@@ -59,16 +59,16 @@ class FleetState:
 
     @property
     def velocity(self) -> Floats:
-        level = origin_velocity(self.vehicle, self._bodies.motion)
+        level = kinematics.origin_velocity(self.vehicle, self._bodies.motion)
         return np.array([level.real, level.imag, self._bodies.stance.rates[0]]).T
 
     @property
     def acceleration(self) -> Floats:
-        return self._bodies.changes[ACCELERATION].T.astype(np.float64)
+        return kinematics.acceleration(self.vehicle, self._bodies)
 
     @property
     def angular_velocity(self) -> Floats:
-        return angular_velocity(self._bodies)
+        return kinematics.angular_velocity(self._bodies)
 
     @property
     def tip_margin(self) -> Floats:
@@ -126,8 +126,7 @@ class FleetState:
 
     @property
     def _push(self) -> Floats:
-        """The acceleration along the ground, to the right and ahead; shape (2, vehicles)."""
-        return self._bodies.changes[PUSH]
+        return kinematics.push(self._bodies)
 
     def _driven_at(self, x: Floats) -> Floats:
         """Metres over the ground at these distances to the right: in a turn the outer side goes further."""

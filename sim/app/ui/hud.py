@@ -84,7 +84,7 @@ class Hud:
         canvas.line(start, (start[0] + 320 * unit * job.fraction, start[1]), 6 * unit, GOLD)
 
     def _draw_legend(self, under_inset: bool) -> None:
-        """At the top right, or under the live numbers' inset if the route's bar and the minimap leave it room."""
+        """At the top right, or under the cell's inset if the route's bar and the minimap leave it room."""
         canvas, unit, margin = self._canvas, self._canvas.unit, MARGIN * self._canvas.unit
         top = margin + under_inset * (inset.HEIGHT + 6) * max(unit, _LEAST_INSET_UNIT)
         if top + (legend.HEIGHT + _GUIDANCE + SIDE) * unit <= canvas.size[1] - margin:

@@ -141,9 +141,8 @@ def pedals_for(vehicle: Vehicle, seen: Seen, wanted: Aim, hold: Bools) -> tuple[
     gain = np.where(hold, -check, clamp(gain, -check, push * (1 - 1.6 * lifting))) + GRAVITY * seen.drag
 
     most = handling.acceleration * np.minimum(seen.grip, 1.0)
-    pull = (
-        gain + np.where(rise > 0, most / np.sin(steepest_climb(handling, seen.grip)), GRAVITY) * rise
-    ) / most
+    weight = np.where(rise > 0, most / np.sin(steepest_climb(handling, seen.grip)), GRAVITY)
+    pull = (gain + weight * rise) / most
     throttle = (pull + np.sqrt(pull**2 + 4 * (speed / top) ** 2)) / 2
     brake = (-pull * most - handling.coasting) / max(handling.braking - handling.coasting, 1e-3) / seen.grip
     # Against the way of travel, as in a change of gear, the throttle is a brake.

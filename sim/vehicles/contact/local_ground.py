@@ -51,7 +51,7 @@ class LocalGround:
     @cached_property
     def _ends_early(self) -> bool:
         """Whether a map's edge crosses any patch."""
-        return bool((self.limits < self.side - 1).any())
+        return bool(np.count_nonzero(self.limits < self.side - 1))
 
     def height(self, points: Floats) -> Floats:
         """Heights under points of shape (2 or 3, points, vehicles)."""
@@ -73,4 +73,4 @@ class LocalGround:
         offsets -= 0.5
         number = (corner[1] * self.side + corner[0]).astype(np.intp)
         number += self.first_cell
-        return Cell._make(self.cells.take(number, axis=1, mode="clip")), offsets
+        return Cell(*self.cells.take(number, axis=1, mode="clip")), offsets

@@ -51,9 +51,8 @@ class Tipping:
         # For each side of the polygon, the wheels that would lift if the hull tipped over it.
         edges = _fan(normals, 0)
         inward = (edges @ plan.T).max(axis=1, keepdims=True) - edges @ plan.T
-        self._per_gap = np.where(
-            inward > 0.1 * inward.max(axis=1, keepdims=True), 1 / (inward + 1e-9), np.nan
-        )
+        lifting = inward > 0.1 * inward.max(axis=1, keepdims=True)
+        self._per_gap = np.where(lifting, 1 / (inward + 1e-9), np.nan)  # rad of tipping for a metre of gap
 
         # The tilts at which it tips make a closed outline, which is not convex where the springs are soft.
         outline = tilts[:, steepest, np.arange(len(steepest))]
@@ -86,9 +85,8 @@ class Tipping:
         Both are right + i ahead. `downhill` is as long as the slope's rise per metre.
         """
         room, rate = 1 - reserve * abs(self._safe) - (self._safe * downhill).real, -(self._safe * way).real
-        return np.where(rate > 1e-6, room / np.maximum(rate, 1e-6), _NO_LIMIT).min(axis=0) / np.hypot(
-            1, abs(downhill)
-        )
+        rise = np.where(rate > 1e-6, room / np.maximum(rate, 1e-6), _NO_LIMIT).min(axis=0)
+        return rise / np.hypot(1, abs(downhill))  # on a slope, less of the weight presses it down
 
     def downhill(self, vertical: Floats, travel: Floats) -> Points:
         """The slope under the wheels, as `spare` takes it. The arguments are those of `margin`."""
@@ -105,9 +103,8 @@ class Tipping:
         margins, push = np.empty(vertical.shape[1]), np.broadcast_to(push, vertical[:2].shape)
         for first in range(0, len(margins), _POSES_AT_ONCE):
             part = slice(first, first + _POSES_AT_ONCE)
-            margins[part] = self._depth_in_outline(
-                self._tilts(vertical[:, part], travel[:, part], push[:, part])
-            )
+            tilts = self._tilts(vertical[:, part], travel[:, part], push[:, part])
+            margins[part] = self._depth_in_outline(tilts)
         return margins
 
     def _depth_in_outline(self, tilts: Floats) -> Floats:

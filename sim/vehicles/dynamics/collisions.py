@@ -34,10 +34,8 @@ def collide(vehicle: Vehicle, motion: Motion, attitude: Floats) -> tuple[Motion,
     if not first.size:
         return motion, touched
     batches = (slice(at, at + _PAIRS_AT_ONCE) for at in range(0, len(first), _PAIRS_AT_ONCE))
-    depth, normal = map(
-        np.concatenate,
-        zip(*(_overlaps(outline, motion, first[each], second[each]) for each in batches), strict=True),
-    )
+    found = [_overlaps(outline, motion, first[each], second[each]) for each in batches]
+    depth, normal = map(np.concatenate, zip(*found, strict=True))
     if not np.count_nonzero(depth > _SLOP):
         return motion, touched
     close = which(depth > -_MARGIN)
@@ -118,9 +116,8 @@ def _overlaps(outline: Outline, motion: Motion, first: Ints, second: Ints) -> tu
     # The shortest way out is sideways, which would spread a heap as one long row. So it parts radially.
     distance = abs(apart) + 1e-30
     heaped = distance < _HEAP * outline.inner_radius
-    return np.where(heaped, _PARTING * outline.radius, depth.min(axis=0)), np.where(
-        heaped, apart / distance, normal
-    )
+    depth = np.where(heaped, _PARTING * outline.radius, depth.min(axis=0))
+    return depth, np.where(heaped, apart / distance, normal)
 
 
 def _one_is_above(outline: Outline, motion: Motion, attitude: Floats, first: Ints, second: Ints) -> Bools:

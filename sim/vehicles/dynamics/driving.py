@@ -211,9 +211,11 @@ def _turn_by_sides(
     yaw_rate = steering.yaw_rate(np.where(reversing, -steer, steer), abs(speed), grip)
 
     # Out of gear it spins as fast as its file says. In gear, the turn leaves some speed to drive on.
-    top = np.where(throttle < 0, handling.reverse_speed, handling.top_speed)
-    wanted = abs(yaw_rate) * steering.half_track + abs(throttle) * top / 2
-    yaw_rate = yaw_rate * (1 - in_gear(throttle) * np.maximum(1 - top / (wanted + 1e-30), 0.0))
+    slowest = min(handling.top_speed, handling.reverse_speed)
+    if handling.turn_rate * steering.half_track > slowest / 2:
+        top = np.where(throttle < 0, handling.reverse_speed, handling.top_speed)
+        wanted = abs(yaw_rate) * steering.half_track + abs(throttle) * top / 2
+        yaw_rate = yaw_rate * (1 - in_gear(throttle) * np.maximum(1 - top / (wanted + 1e-30), 0.0))
 
     # The inner side brakes, and by more than the engine can pull at that speed.
     turning = abs(yaw_rate) * steering.half_track
@@ -222,5 +224,5 @@ def _turn_by_sides(
         np.minimum(turning - handling.reverse_speed, 0.0),
         np.maximum(handling.top_speed - turning, 0.0),
     )
-    braking = abs(steer) * handling.braking + 2 * handling.acceleration * turning / top
+    braking = abs(steer) * handling.braking + turning * (2 * handling.acceleration / slowest)
     return toward(speed, allowed, braking * TICK), yaw_rate

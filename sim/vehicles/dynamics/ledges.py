@@ -23,8 +23,8 @@ _LEEWAY = 3.2  # m/s more at a ledge one radius above the low one; more throws t
 
 @per_vehicle
 def lowest_ledge(vehicle: Vehicle) -> float:
-    """The metres of sudden rise from which its speed matters."""
-    return _LOW * max(float(vehicle.hubs[:, 2].min()), _SMALLEST)
+    """The metres of sudden rise that it can meet at any speed, even half as much again as its top one."""
+    return _radius(vehicle) * min(_LOW + _LEEWAY / (1.5 * vehicle.top_speed), _TALL)
 
 
 def safe_speeds(terrain: Terrain, vehicle: Vehicle, places: Points, uphill: Points, soles: Floats) -> Floats:
@@ -40,7 +40,11 @@ def safe_speeds(terrain: Terrain, vehicle: Vehicle, places: Points, uphill: Poin
     before, face, after = (rises[k * _SAMPLES :][: _SAMPLES + 1] for k in range(3))
     before = np.maximum(before, 0.0)
     sudden = (face - before - _RAMP * np.maximum(after - before, 0.0)).max(axis=0)
-    radii = np.minimum(sudden, heights[3 * _SAMPLES] - soles) * (_LOW / lowest_ledge(vehicle))
+    radii = np.minimum(sudden, heights[3 * _SAMPLES] - soles) / _radius(vehicle)
 
     wall = (radii > _TALL) & (face.max(axis=0) > math.tan(vehicle.handling.climb))
     return np.where(wall, 0.0, CRAWL + _LEEWAY / np.maximum(radii - _LOW, 1e-9))
+
+
+def _radius(vehicle: Vehicle) -> float:
+    return max(float(vehicle.hubs[:, 2].min()), _SMALLEST)

@@ -83,7 +83,7 @@ class Bodies(NamedTuple):
     throttle: Floats
     impact: Floats  # m/s that a blow took from it in the last tick
     water_depth: Floats  # m over the ground under the origin
-    changes: Floats  # (7, vehicles): how fast it changed in the last tick; see `changes_between`
+    earlier: Floats  # (10, vehicles): how it moved a tick before, as `kinematics.remembered` gives it
 
 
 def take(record: Record, chosen: Ints) -> Record:

@@ -6,6 +6,7 @@ from sim.arrays import Bools, Ints
 from sim.vehicles.contact.chassis import chassis_of
 from sim.vehicles.contact.local_ground import LocalGround
 from sim.vehicles.contact.pose import body_axes
+from sim.vehicles.dynamics.kinematics import remembered
 from sim.vehicles.dynamics.model import Model
 from sim.vehicles.dynamics.motion import Bodies, Motion, Stance, put, take, turned_by, which
 from sim.vehicles.dynamics.stance import frame_of
@@ -33,7 +34,7 @@ def seated(model: Model, numbers: Ints, motion: Motion) -> Bodies:
         checksum=model.surroundings.checksums[numbers],
         **dict.fromkeys(("rolled", "turned", "throttle", "impact"), np.zeros(count)),
         water_depth=model.water_depth(numbers, motion.place),
-        changes=np.zeros((7, count), np.float32),
+        earlier=remembered(motion, stance),
     )
 
 
@@ -59,7 +60,7 @@ def put_to_sleep(model: Model, before: Stance, bodies: Bodies, idle: Bools) -> B
     elsewhere = which(abs(rest.attitude - some.stance.attitude).max(axis=0) > _NEAR_REST)
     rest = put(rest, elsewhere, take(_stilled(some.stance), elsewhere))
     asleep, unlimited = np.ones(len(resting), bool), np.full(len(resting), np.inf)
-    some = some._replace(motion=motion, stance=rest, changes=np.zeros_like(some.changes))
+    some = some._replace(motion=motion, stance=rest, earlier=remembered(motion, rest))
     return put(bodies, resting, some._replace(asleep=asleep, ceiling=unlimited))
 
 
@@ -101,6 +102,7 @@ def follow_ground(model: Model, bodies: Bodies) -> Bodies:
         ceiling=np.full(len(changed), np.inf),
         idle_ticks=np.zeros_like(some.idle_ticks),
         checksum=model.surroundings.checksums[changed],
+        earlier=remembered(some.motion, stance),  # an edit is no jolt
     )
     return put(bodies, changed, some)
 

@@ -70,9 +70,9 @@ def footing_of(chassis: Chassis, attitude: Floats, travel: Floats) -> Floats:
     """The plane through the wheels, which does not share the hull's squat and lean."""
     (ahead, left), (_, pitch, roll) = chassis.plane_fit[1:] @ travel, attitude
     bank = roll + np.arctan(left)
-    ahead = ahead / np.hypot(1, left)  # with the normal's part across the body as its unit
+    ahead = ahead / np.sqrt(1 + left * left)  # with the normal's part across the body as its unit
     grade = pitch + np.arctan2(ahead, np.cos(bank))
-    return np.array(upright(grade, np.arcsin(np.sin(bank) / np.hypot(1, ahead))))
+    return np.array(upright(grade, np.arcsin(np.sin(bank) / np.sqrt(1 + ahead * ahead))))
 
 
 def traction_of(vehicle: Vehicle, loads: Floats, skid_loads: Floats) -> Floats:

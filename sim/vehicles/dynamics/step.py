@@ -13,7 +13,7 @@ from sim.vehicles.dynamics.collisions import collide
 from sim.vehicles.dynamics.controls import TICK, Amount, Controls
 from sim.vehicles.dynamics.depths import SHEER
 from sim.vehicles.dynamics.driving import advance, drive, land, slowed
-from sim.vehicles.dynamics.kinematics import changes_between
+from sim.vehicles.dynamics.kinematics import remembered
 from sim.vehicles.dynamics.ledges import lowest_ledge
 from sim.vehicles.dynamics.model import Model
 from sim.vehicles.dynamics.motion import GRAVITY, Bodies, Motion, Stance, clamp, put, take, turned_by, which
@@ -55,7 +55,8 @@ def step(model: Model, bodies: Bodies, controls: Controls) -> Bodies:
 
     bodies, trim = bodies._replace(throttle=throttle, impact=zero), np.maximum(throttle - brake, -1.0)
     if len(numbers := which(awake)) == len(awake):
-        return put_to_sleep(model, bodies.stance, _moved(model, numbers, bodies, free, end, trim), idle)
+        moved = _moved(model, model.everyone, bodies, free, end, trim)
+        return put_to_sleep(model, bodies.stance, moved, idle)
     bodies = bodies._replace(motion=start._replace(steer=driven.steer))
     if not numbers.size:
         return bodies
@@ -87,9 +88,8 @@ def _moved(model: Model, numbers: Ints, bodies: Bodies, free: Motion, end: Motio
     motion, stance, blow = _stood(model, numbers, start, end, before, trim)
     impact = np.maximum(impact, blow)
 
-    ceiling = bodies.ceiling + energy.work(
-        vehicle, start, end, before, bodies.throttle, model.terrain.land.best_grip
-    )
+    grip = model.terrain.land.best_grip
+    ceiling = bodies.ceiling + energy.work(vehicle, start, end, before, bodies.throttle, grip)
     stored = energy.potential(vehicle, stance, model.gravity)
     climbed = stance.attitude[0] - before.attitude[0] - np.maximum(before.rates[0], 0.0) * TICK
     leapt = climbed > _HIGHEST_STEP + 2 * WALL * abs(end.place - start.place)
@@ -115,7 +115,7 @@ def _moved(model: Model, numbers: Ints, bodies: Bodies, free: Motion, end: Motio
         throttle=bodies.throttle,
         impact=impact * (impact > _KNOCK),
         water_depth=model.water_depth(numbers, motion.place),
-        changes=changes_between(vehicle, start, bodies.stance, motion, stance),
+        earlier=remembered(start, bodies.stance),
     )
 
 

@@ -53,6 +53,9 @@ class Surroundings:
         for first in range(0, len(moved), size):
             batch = moved[first : first + size]
             self._copy(numbers[batch], middles[batch])
+        if not moved.size and self._last and self._last[0] is numbers:
+            self._last = numbers, place, self._last[2]
+            return self._last[2]
         origins, limits = self._origins.take(numbers, axis=1), self._limits.take(numbers, axis=2)
         ground = LocalGround(origins, self._side, self._cells.reshape(4, -1), numbers * self._side**2, limits)
         self._last = numbers, place, ground
@@ -77,8 +80,9 @@ class Surroundings:
         heights, east, north, twist = patches
         self.steepest[numbers] = (np.sqrt(east * east + north * north) + 2 * abs(twist)).max(axis=1)
         self.lowest[numbers] = ground.origin[2] - self.steepest[numbers]
-        rises = np.array([cells[1, :, :-1, :-1], cells[2, :, :-1, :-1].swapaxes(1, 2)])
-        self.sharpest[numbers] = (rises[..., 1:] - rises[..., :-1]).max(axis=(0, 2, 3))
+        eastward, northward = cells[1:3, :, :-1, :-1]
+        bends = eastward[..., 1:] - eastward[..., :-1], (northward[:, 1:] - northward[:, :-1]).swapaxes(1, 2)
+        self.sharpest[numbers] = np.maximum(*bends).max(axis=(1, 2))
         bits = heights.view(np.int32).sum(axis=1, dtype=np.int64)
         self.checksums[numbers] = bits ^ np.ascontiguousarray(ground.origin[2], np.float64).view(np.int64)
 

@@ -145,29 +145,16 @@ class Suspension:
         frame = frame_of(ground, motion, attitude)
         inertia = self._inertia.repeat(len(motion.yaw), axis=1)
         # The tyres' push makes the hull squat, dive and lean. In the air there is none.
-        back, right = clamp(
-            push * (vehicle.handling.sway / GRAVITY), -self._greatest_sway, self._greatest_sway
-        )
+        most = self._greatest_sway
+        back, right = clamp(push * (vehicle.handling.sway / GRAVITY), -most, most)
         if gravity == "vertical":
-            vertical = frame[2, :3].astype(np.float64)
-            load = vertical_weight(
-                vehicle, vertical, before.mass_height, np.array([right, -back]), before.planted
-            )
+            vertical, sway = frame[2, :3].astype(np.float64), np.array([right, -back])
+            load = vertical_weight(vehicle, vertical, before.mass_height, sway, before.planted)
         else:
             load = np.array([np.ones(len(back)), -back * before.grounded, -right * before.grounded])
             inertia[0] /= frame[2, 2]  # so that a tilted hull falls no faster
-        slack = self._slack - self._slack_per_travel * before.travel
-        return _Hulls(
-            frame,
-            sheer,
-            motion.yaw,
-            attitude,
-            attitude[1:] - before.attitude[1:],
-            before.travel,
-            slack,
-            load,
-            inertia,
-        )
+        slack, turned = self._slack - self._slack_per_travel * before.travel, (attitude - before.attitude)[1:]
+        return _Hulls(frame, sheer, motion.yaw, attitude, turned, before.travel, slack, load, inertia)
 
     def _balanced(
         self, ground: LocalGround, hulls: _Hulls, weight: Floats, passes: int
@@ -209,7 +196,8 @@ class Suspension:
             sunk[:, scraping] = left[2 * wheels :]
 
         turned, inertia = hulls.turned + move[1:], hulls.inertia
-        if np.count_nonzero(jolted := (turn := np.hypot(*turned)) > 1.01 * _GREATEST_TURN):
+        turn = np.sqrt(turned[0] ** 2 + turned[1] ** 2)
+        if np.count_nonzero(jolted := turn > 1.01 * _GREATEST_TURN):
             turned = turned * np.where(jolted, _GREATEST_TURN / np.maximum(turn, _GREATEST_TURN), 1.0)
             move[1:], inertia = turned - hulls.turned, np.where(jolted & _TURNS, _RIGID, inertia)
         z, pitch, roll = hulls.attitude
