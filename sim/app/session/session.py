@@ -91,10 +91,9 @@ class Session:
     @property
     def is_still(self) -> bool:
         """Whether, without input, the picture stays as it is."""
-        fading = self.notices.showing or 0 < self.view.help_seconds < 1
         moving = self.playback.rewinding or self.playback.controls.steer or self.sculptor.painting
         waiting = self.document.loading or self.navigator.search or (self.panel and self.panel.busy)
-        return self.halted and not (moving or waiting or fading)
+        return self.halted and not (moving or waiting or self.notices.showing)
 
     def beat(self, driver: Driver, rewinding: bool = False) -> None:
         self.notices.age(TICK)

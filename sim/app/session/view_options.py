@@ -20,7 +20,7 @@ class ViewOptions:
         self.camera = self.cameras["chase"]
         self.wireframe = self.explain = self.muted = False
         self.hud = True
-        self.help_seconds = _FIRST_HELP  # left before the keys fade; infinite when they were asked for
+        self.help_seconds = _FIRST_HELP  # left before the card shrinks; infinite when they were asked for
 
     @property
     def explain(self) -> bool:

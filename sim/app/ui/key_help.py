@@ -6,7 +6,7 @@ from sim.app.input.actions import ACTIONS, GROUPS, Action
 from sim.app.input.bindings import Bindings
 from sim.app.session.sculptor import Sculptor
 from sim.app.session.view_options import ViewOptions
-from sim.app.ui.text_canvas import FADE, MARGIN, ROW, TextCanvas
+from sim.app.ui.text_canvas import MARGIN, ROW, TextCanvas
 
 _CLEAR_BELOW = 130  # units that the dashboard keeps
 # The features that stay in view until they have been used: their actions, and their line.
@@ -30,7 +30,7 @@ def draw_key_help(
         for column in _in_columns(groups, int((canvas.size[1] / canvas.unit - _CLEAR_BELOW) / ROW) - 1):
             left += canvas.table(column, left, top) + 6 * canvas.unit
     elif view.help_seconds > 0 and not taken:
-        canvas.table(_intro(bindings), left, top, view.help_seconds / FADE)
+        canvas.table(_intro(bindings), left, top)
     elif sculptor.active:
         brush = sculptor.tool.upper(), f"{sculptor.radius:g} m radius, {sculptor.strength:.0%} strength"
         canvas.table([brush, *_rows(GROUPS["Sculpting"], bindings, gamepad)], left, top)
