@@ -49,7 +49,10 @@ def test_a_vehicle_drives_the_same_alone_as_in_a_fleet(name, contact, gravity, l
     assert fleet.pose.wheel_centers[11] == pytest.approx(world.pose.wheel_centers, abs=1e-3)
     for member in MEMBERS.split():
         assert getattr(fleet.state, member)[11] == pytest.approx(getattr(world.state, member), abs=1e-2)
-        assert np.array_equal(getattr(fleet.state, member)[11], getattr(fleet.state[11], member))
+        # The margin comes from a matrix product, whose last bit depends on the number of rows.
+        rounding = 1e-14 if member == "tip_margin" else 0
+        of_all, of_one = getattr(fleet.state, member)[11], getattr(fleet.state[11], member)
+        assert np.allclose(of_all, of_one, rtol=0, atol=rounding)
 
 
 def test_a_pickled_state_is_small_and_replays_exactly_in_another_fleet():
