@@ -1,6 +1,7 @@
 """`Autopilot`: a driver that follows routes. Like the keys, it only gives `Controls`."""
 
 from collections.abc import Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from sim.arrays import finite_arrays
 from sim.errors import InputError
 from sim.navigation.piloting.crew import Crew
 from sim.navigation.piloting.traffic import Traffic
+from sim.navigation.piloting.unsticking import Unsticking
 from sim.navigation.route import Route
 from sim.vehicles.dynamics.controls import Controls
 from sim.world import Fleet, World
@@ -47,6 +49,12 @@ class Autopilot:
             raise InputError(f"pace must be a number or a flat array, from {_PACES[0]:g} to {_PACES[1]:g}")
         self._crew: Crew | None = None
         self._single = False
+
+    def __copy__(self) -> "Autopilot":
+        """One with the same memory, which goes on without changing this one's."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _crew=_forked(self._crew))
+        return twin
 
     @property
     def arrived(self) -> Any:
@@ -92,3 +100,11 @@ class Autopilot:
             return at_first if isinstance(self.route, Route) else np.full(len(self._routes), at_first)
         values = getattr(self._crew, name)
         return values.item() if self._single else values.copy()
+
+
+def _forked(memory: Any) -> Any:
+    """A copy of all that driving writes to. Vehicles and routes never change, so they are shared."""
+    if isinstance(memory, Crew | Traffic | Unsticking):
+        memory = copy(memory)
+        vars(memory).update({name: _forked(part) for name, part in vars(memory).items()})
+    return memory.copy() if isinstance(memory, np.ndarray) else memory
