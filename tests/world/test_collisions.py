@@ -103,6 +103,19 @@ def test_deep_water_stops_a_vehicle_at_any_speed_while_it_can_be_seen(name):
     assert -8 - z == pytest.approx(0.85, abs=0.15)
 
 
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_whatever_the_shore_a_vehicle_that_water_has_stopped_backs_out(name):
+    """In a hollow the body's origin is above the ground, and so is less deep than the water."""
+    shores = shaped(lambda x, y: -0.15 * y + 0.12 * np.sin(0.9 * x) * np.cos(1.1 * y), 300)
+    shores.water_level = 0.0
+    x, yaw = np.linspace(30, 270, 40), np.linspace(-0.6, 0.6, 40)
+    fleet = sim.Fleet(shores, sim.load_vehicle(name), x, 148, yaw, gravity="vertical")
+    run(fleet, 3.5, 1)
+    assert fleet.state.water_depth.min() > 0.75
+    run(fleet, 2, -1)
+    assert fleet.state.water_depth.max() < 0.6
+
+
 def test_trunks_and_boulders_are_solid_at_their_radius_at_any_speed_and_one_can_back_away():
     terrain = flat(400)
     fleet = sim.Fleet(terrain, CAR, 200, np.full(60, 50))

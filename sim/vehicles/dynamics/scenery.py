@@ -44,7 +44,7 @@ def wading(terrain: Terrain, level: float, motion: Motion, bodies: Bodies) -> tu
     sunk, way_in = level - bodies.stance.attitude[0], bodies.way_in
     if not np.count_nonzero(near := sunk > -_NEAR_WATER):
         return motion, way_in
-    deep, velocity = np.minimum(sunk, bodies.water_depth) > WADING_DEPTH, motion.velocity
+    deep, velocity = (sunk > 0) & (bodies.water_depth > WADING_DEPTH), motion.velocity
     way_in = np.where(near & ~deep, velocity, way_in)
     pace = np.hypot(motion.speed, motion.slip)
     grade, bank = np.sin(bodies.stance.footing)
