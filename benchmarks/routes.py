@@ -23,7 +23,7 @@ from skimage.graph import route_through_array
 import sim
 from sim.navigation.path import resampled, yaw_of
 from sim.terrain.scenery.surfaces import WADING_DEPTH
-from sim.vehicles.passable import TIP_MARGIN, passable
+from sim.vehicles.traversability import TIP_MARGIN, passable
 
 VEHICLES = [sim.load_vehicle(name) for name in ("trike", "car", "tank")]
 GROUNDS = ("hills", "dunes", "mountains", "lakeland", "lidar")

@@ -21,7 +21,7 @@ from sim.app.document.dressing import dress
 from sim.app.rally.field import Field
 from sim.app.rally.laying import lay_stage
 from sim.app.rally.stage import Stage
-from sim.terrain.copies import working_copy
+from sim.terrain.ground import working_copy
 from sim.terrain.landscapes import LANDSCAPES
 
 MAPS = {"lidar": "lidar_slovenia_1m_lzw.tif", "srtm": "N44W072.hgt"}

@@ -19,7 +19,7 @@ from sim.app.input.script import parse_script
 from sim.app.loop import MainLoop
 from sim.app.platform.screen import Screen
 from sim.app.session.session import Session
-from sim.terrain.course import lane_x
+from sim.terrain.proving_ground import lane_x
 
 FOLDER = Path(__file__).resolve().parent.parent / "docs" / "pictures"
 CREST = lane_x("crest"), 246.0, 0.0

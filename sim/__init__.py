@@ -5,17 +5,17 @@ from sim.meshes.gltf.drive import export_drive
 from sim.navigation.piloting.autopilot import Autopilot
 from sim.navigation.planning.planner import plan_route
 from sim.navigation.route import NoRoute, Route
-from sim.terrain.course import proving_ground
 from sim.terrain.formats import export_terrain, load_terrain, save_terrain
 from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
 from sim.terrain.mesh import Mesh
 from sim.terrain.perlin import PerlinTerrain
+from sim.terrain.proving_ground import proving_ground
 from sim.vehicles.contact.pose import Pose
 from sim.vehicles.contact.settle import settle
-from sim.vehicles.passable import passability
 from sim.vehicles.spec.definition import Vehicle
 from sim.vehicles.spec.files import load_vehicle
+from sim.vehicles.traversability import passability
 from sim.world import TICK, Controls, Fleet, FleetState, State, World
 
 __version__ = "1.1.0"

@@ -1,7 +1,7 @@
-"""Array types, and the checks that turn a caller's values into them."""
+"""The types that every part shares, the checks of a caller's numbers, and general array helpers."""
 
 import math
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,6 +13,12 @@ Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
 Points = NDArray[Any]
 """Complex numbers, for points and directions seen from above."""
+
+Point = tuple[float, float]  # x and y
+Place = tuple[float, float, float]  # x, y and yaw
+Colour = tuple[float, float, float]  # red, green and blue, from 0 to 1
+
+_Record = TypeVar("_Record", bound=tuple[Any, ...])
 
 
 def finite_arrays(**named: ArrayLike) -> list[Floats]:
@@ -55,3 +61,55 @@ def smoothstep(low: float, high: float, value: Floats) -> Floats:
     """0 at low, 1 at high, and level at both."""
     t = np.clip((value - low) / (high - low), 0.0, 1.0)
     return t * t * (3 - 2 * t)
+
+
+def which(mask: Bools) -> Ints:
+    """The indices at which a flat mask is true."""
+    return mask.nonzero()[0]
+
+
+def turned_by(angle: Floats) -> Points:
+    """Multiplying by this turns a point to the left."""
+    return np.exp(1j * angle)
+
+
+def wrapped(angle: Floats) -> Floats:
+    """The same angle, from -π to π."""
+    return angle - 2 * np.pi * np.rint(angle / (2 * np.pi))
+
+
+def clamp(value: Floats, low: Floats | float, high: Floats | float) -> Floats:
+    """As `np.clip`, which is several times slower on short arrays."""
+    return np.minimum(np.maximum(value, low), high)
+
+
+def toward(value: Floats, target: Any, most: Floats | float) -> Floats:
+    """`value` after a move towards `target` of at most `most`."""
+    return clamp(target, value - most, value + most)
+
+
+def sunflower(count: int) -> Points:
+    """Points of the unit disc as east + i north, from the middle outwards and denser near it."""
+    order = np.arange(count)
+    return order / count * np.exp(1j * order * np.pi * (3 - np.sqrt(5)))
+
+
+def gather(record: _Record, chosen: Ints) -> _Record:
+    """The chosen entries along the last axis of every array in a named tuple, which may hold others."""
+    parts = (
+        gather(part, chosen) if isinstance(part, tuple) else part.take(chosen, axis=-1) for part in record
+    )
+    return type(record)(*parts)
+
+
+def scatter(record: _Record, chosen: Ints, some: _Record) -> _Record:
+    """A copy in which the chosen entries are replaced by `some`: the reverse of `gather`."""
+
+    def merged(part: Any, new: Any) -> Any:
+        if isinstance(part, tuple):
+            return scatter(part, chosen, new)
+        part = part.copy()
+        part[..., chosen] = new
+        return part
+
+    return type(record)(*map(merged, record, some))

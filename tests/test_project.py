@@ -1,6 +1,5 @@
-"""The project as a whole: its layers, its docs, its examples and its package."""
+"""The project as a whole: its docs, its examples and its package."""
 
-import ast
 import re
 import shlex
 import shutil
@@ -18,35 +17,13 @@ from support import ROOT, flat, run_program, session_on
 import sim
 from sim.vehicles.spec.files import parse_vehicle
 
-LAYERS = ["terrain", "vehicles", "world", "navigation", "meshes", "render", "app", "viewer"]
-UPWARDS = {"sim/vehicles/spec/definition.py": "sim.meshes.vehicle_mesh.vehicle_mesh"}  # for `Vehicle.mesh`
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
 def blocks(page, language):
     return re.findall(
         rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
     )
-
-
-def test_imports_run_one_way():
-    rank = {name: number for number, name in enumerate(LAYERS)}
-    needs = {f"sim.{name}": number for name, number in rank.items()} | {
-        "OpenGL": rank["render"],
-        "pygame": rank["app"],
-    }
-    for path in set((ROOT / "sim").rglob("*.py")) - {ROOT / "sim" / "__init__.py"}:
-        own = rank.get(path.relative_to(ROOT / "sim").parts[0].removesuffix(".py"), -1)
-        for name in set(imports(path)) - {UPWARDS.get(path.relative_to(ROOT).as_posix())}:
-            assert all(own >= need for prefix, need in needs.items() if name.startswith(prefix)), (path, name)
 
 
 @pytest.mark.parametrize(

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sim.arrays import Floats, Ints
+from sim.arrays import Colour, Floats, Ints
 from sim.meshes import shapes
 from sim.meshes.belt import LINKS
 from sim.meshes.joints import BODY, STEERING, Joints, pulley_places, spring_seats
 from sim.meshes.pieces import ALLOY, CHASSIS, LINK_STEEL, RUBBER, Piece
 from sim.meshes.shapes import Shape, box, lathe, rod, slab
-from sim.vehicles.spec.bodywork import Colour, rgb
+from sim.vehicles.spec.bodywork import rgb
 from sim.vehicles.spec.definition import Tracks, Vehicle, Wheel
 
 _TREAD = (*rgb("#3d3b3a"), 0.0)

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim.arrays import Floats, Ints, Points
-from sim.vehicles.dynamics.motion import wrapped
+from sim.arrays import Floats, Ints, Points, wrapped
 
 SPACING = 0.4  # m between a path's points. In a bend the origin moves further, and must stay within 0.5 m
 

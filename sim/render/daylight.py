@@ -6,9 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from sim.arrays import Floats
+from sim.arrays import Colour, Floats
 from sim.errors import InputError
-from sim.vehicles.spec.bodywork import Colour
 
 
 @dataclass(frozen=True)

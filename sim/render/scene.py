@@ -6,6 +6,7 @@ from functools import cached_property
 
 from OpenGL import GL
 
+from sim.arrays import Colour
 from sim.render.camera.view import View
 from sim.render.daylight import DEFAULT_TIME, daylight_at
 from sim.render.frame_block import FrameBlock
@@ -33,7 +34,6 @@ from sim.render.vehicle.particles import thrown_up
 from sim.render.vehicle.rivals import RivalsPass
 from sim.render.vehicle.trail import Trail
 from sim.terrain.ground import Terrain
-from sim.vehicles.spec.bodywork import Colour
 
 _DUSK = (0.2, 0.29, 0.38)
 _OVERVIEW_FROM = 50.0  # m to the top of a picture from above; a car at full speed stays within this

@@ -18,6 +18,7 @@ from sim.arrays import Floats, Ints
 
 POINTS = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5), (0.0, 0.0)])  # SW, SE, NE, NW, C
 TRIANGLES = np.array([(0, 1, 4), (1, 2, 4), (2, 3, 4), (3, 0, 4)])  # S, E, N, W; anticlockwise from above
+EDGE_FAMILIES = np.array([[1, 0], [0, 1], [1, 1], [1, -1]])  # on an edge, x, y, x + y or x - y is whole
 
 
 class Cell(NamedTuple):

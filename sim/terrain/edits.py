@@ -21,7 +21,7 @@ Box = tuple[int, int, int, int]
 """Corners from (west, south) up to but not including (east, north)."""
 
 _Stroke = dict[TileKey, Floats | None]  # the tiles as they were; None where there was none
-_EVERYWHERE = (-(2**60), -(2**60), 2**60, 2**60)
+EVERYWHERE = (-(2**60), -(2**60), 2**60, 2**60)
 
 
 class Edits:
@@ -115,7 +115,7 @@ class Edits:
         if count == 0:
             return None
         if count > len(self._changes):
-            return _EVERYWHERE
+            return EVERYWHERE
         west, south, east, north = zip(*list(self._changes)[-count:], strict=True)
         return min(west), min(south), max(east), max(north)
 

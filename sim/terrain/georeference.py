@@ -59,53 +59,31 @@ class Georeference:
     crs: str | None = None
     """The system of those coordinates, as "EPSG:32633" or else as WKT; None if the file names none."""
 
-
-class Georeferenced:
-    """The part of a terrain that knows where it is. Coordinates are numbers or arrays that broadcast."""
-
-    name: str
-    extent: tuple[float, float] | None
-    georeference = Georeference()
-
-    @property
-    def crs(self) -> str | None:
-        """The map's coordinate system, as "EPSG:32633" or else as WKT; None if it has none."""
-        return self.georeference.crs
-
     def to_map(self, x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
-        """East and north in the coordinates of the map's file. Without any, they are x and y."""
-        return self.georeference.affine.apply(*finite_arrays(x=x, y=y))
+        return self.affine.apply(*finite_arrays(x=x, y=y))
 
     def from_map(self, east: ArrayLike, north: ArrayLike) -> tuple[Floats, Floats]:
-        """The x and y of a point in the coordinates of the map's file."""
-        return self.georeference.affine.solve(*finite_arrays(east=east, north=north))
+        return self.affine.solve(*finite_arrays(east=east, north=north))
 
     def to_lonlat(self, x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
-        """Degrees on WGS 84, as GPS gives them. Longitude runs from -180 to 180."""
-        lon, lat = transform(self._known_crs(), LONLAT, *self.to_map(x, y))
+        """Only for a map that has a `crs`."""
+        assert self.crs is not None
+        lon, lat = transform(self.crs, LONLAT, *self.to_map(x, y))
         if (np.abs(lat) > 90 + 1e-9).any():
             raise InputError("that point is so far off the map that it lies beyond the pole")
         return lon - 360 * np.round(lon / 360), lat
 
-    def from_lonlat(self, lon: ArrayLike, lat: ArrayLike) -> tuple[Floats, Floats]:
-        """The x and y of a point in degrees on WGS 84."""
-        crs = self._known_crs()
+    def from_lonlat(self, lon: ArrayLike, lat: ArrayLike, near: ArrayLike) -> tuple[Floats, Floats]:
+        """Likewise. Longitudes repeat, so this gives the x and y nearest to the point `near`."""
+        assert self.crs is not None
         lon, lat = finite_arrays(lon=lon, lat=lat)
         if (np.abs(lat) > 90).any():
             raise InputError("latitude must be from -90 to 90 degrees: give the longitude first")
-        east, north = transform(LONLAT, crs, lon, lat)
-        if turn := _full_turn(crs):  # a map may count longitude from 0 to 360, or cross the date line
-            middle, _ = self.to_map(*np.divide(self.extent or (0, 0), 2))
+        east, north = transform(LONLAT, self.crs, lon, lat)
+        if turn := _full_turn(self.crs):  # a map may count longitude from 0 to 360, or cross the date line
+            middle, _ = self.to_map(*np.asarray(near))
             east = east - turn * np.round((east - middle) / turn)
         return self.from_map(east, north)
-
-    def _known_crs(self) -> str:
-        if self.crs is None:
-            raise InputError(
-                f"{self.name} does not know where on Earth it is, so it has no longitude and latitude. "
-                "A map's file can name a coordinate system, or --crs can give one"
-            )
-        return self.crs
 
 
 def transform(source: str, target: str, east: Floats, north: Floats) -> tuple[Floats, Floats]:

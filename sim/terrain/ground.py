@@ -1,84 +1,99 @@
-"""What every terrain shares: one surface over a 1 m grid of corners, with sculpted edits on top."""
+"""`Terrain`: the one interface of all ground. It hands each question to the part that answers it."""
 
-from abc import ABC, abstractmethod
+import copy
+from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sim.arrays import Floats, Ints, finite_arrays, finite_number
+from sim.arrays import Floats, Place, finite_number
 from sim.errors import InputError
-from sim.terrain import brushes
-from sim.terrain.cell import Cell
-from sim.terrain.edits import EDIT_REACH, Edits
-from sim.terrain.geometry import Geometric
-from sim.terrain.georeference import Georeferenced
-from sim.terrain.scenery.scenic import Scenic
+from sim.terrain.brushes import apply_brush
+from sim.terrain.edits import Edits
+from sim.terrain.field import HeightField
+from sim.terrain.georeference import Georeference
+from sim.terrain.mesh import Mesh, mesh_of_box
+from sim.terrain.raycast import cast_rays
+from sim.terrain.scenery.biomes import biome_for, checked_scenery
+from sim.terrain.scenery.cover import LandCover
+from sim.terrain.scenery.land import Land, LandMemory
 from sim.terrain.source import Source
 
-WORLD_EDGE = 2.0**52  # m; further out, float64 cannot tell one corner from the next
-_BATCH = 16_384  # points at a time: the temporaries stay in the processor's cache
-_EAST = np.array([0, 1]).reshape(1, 2, 1)
-_NORTH = np.array([0, 1]).reshape(2, 1, 1)
+_T = TypeVar("_T", bound="Terrain")
 
 
-class Terrain(Geometric, Georeferenced, Scenic, ABC):
-    """Ground to stand on. x is east, y north and z up, in metres."""
+class Terrain(HeightField):
+    """Ground to stand on. x is east, y north and z up, in metres. Coordinates broadcast."""
 
     name: str
-    extent: tuple[float, float] | None = None
-    """A map's size east and north from (0, 0); None where the ground is endless."""
-    height_range: tuple[float, float] | None = None
-    """A map's lowest and highest sample."""
     source = Source()
     """The files that it was read from, if any."""
-
-    def __init__(self) -> None:
-        self.edits = Edits()
+    georeference = Georeference()
+    kind = "map"
+    """Which ground the scenery is fitted to: a landscape's name, "course" or "map"."""
+    clearing: tuple[float, float, float, float] | None = None
+    """West, south, east and north of a box in which nothing solid stands."""
+    water_is_chosen = False
+    """Whether `water_level` was ever assigned, even None. If so, no sea is guessed."""
+    _scenery = "plain"
+    _water_level: float | None = None
+    _changes = 0  # of those two
+    _memory: LandMemory | None = None
 
     @abstractmethod
-    def _natural_corners(self, i: Ints, j: Ints) -> Floats:
-        """Unedited heights at corners inside the terrain; i and j broadcast."""
-
-    @abstractmethod
-    def survey(self, x: Floats, y: Floats, step: float) -> Floats:
-        """Unedited heights at points `step` metres apart, free to omit relief finer than that."""
-
-    @abstractmethod
-    def start(self) -> tuple[float, float, float]:
+    def start(self) -> Place:
         """A gentle place to set off from: x, y and yaw."""
 
-    def height(self, x: ArrayLike, y: ArrayLike) -> Floats:
-        """Height of the surface. Outside a map it is that of the nearest edge point."""
-        x, y = finite_arrays(x=x, y=y)
-        heights = np.empty(x.size)
-        for batch, cell, u, v in self._cells(x, y):
-            heights[batch] = cell.height(u, v)
-        return heights.reshape(x.shape)[()]
+    # Scenery
 
-    def normal(self, x: ArrayLike, y: ArrayLike) -> Floats:
-        """Upward unit normal of the triangle under each point, shape (..., 3)."""
-        x, y = finite_arrays(x=x, y=y)
-        normals = np.ones((x.size, 3))
-        for batch, cell, u, v in self._cells(x, y):
-            east, north = cell.slopes(u, v)
-            normals[batch, 0], normals[batch, 1] = -east, -north
-        if self.extent:  # beyond an edge the ground is level in that direction
-            for axis, coordinate in enumerate((x.ravel(), y.ravel())):
-                normals[(coordinate < 0) | (coordinate > self.extent[axis]), axis] = 0.0
-        normals /= np.linalg.norm(normals, axis=1, keepdims=True)
-        return normals.reshape(*x.shape, 3)
+    @property
+    def scenery(self) -> str:
+        """One of "plain", "forest", "alpine" and "desert". It may be assigned."""
+        return self._scenery
 
-    def corners(self, i: Ints, j: Ints) -> Floats:
-        """Heights at the grid corners x = i, y = j, edits included; the integer arrays broadcast."""
-        i, j = self._nearest_corners(i, j)
-        heights = self._natural_corners(i, j)
-        return heights + self.edits.at(i, j) if self.edits else heights
+    @scenery.setter
+    def scenery(self, name: str) -> None:
+        if checked_scenery(name) != self._scenery:
+            self._scenery, self._changes, self._memory = name, self._changes + 1, None
 
-    def edited_by(self, i: Ints, j: Ints) -> Floats:
-        """How far sculpting has raised the corners x = i, y = j."""
-        return self.edits.at(*self._nearest_corners(i, j))
+    @property
+    def water_level(self) -> float | None:
+        """The height of all lakes and seas, or None where there is no water. It may be assigned."""
+        return self._water_level
+
+    @water_level.setter
+    def water_level(self, level: float | None) -> None:
+        level = None if level is None else finite_number("the water level", level, -1e6, 1e6)
+        self.water_is_chosen = True
+        if level != self._water_level:
+            self._water_level, self._changes, self._memory = level, self._changes + 1, None
+
+    @property
+    def revision(self) -> int:
+        """A number that grows with every edit, and every change of scenery or water level."""
+        return self._changes + self.edits.revision
+
+    @property
+    def land(self) -> Land:
+        """The scenery as arrays. Ask for it each time: one that is kept misses a change of scenery."""
+        if self._memory is None:
+            biome = biome_for(self.scenery, self.kind, self.height_range)
+            cover = LandCover(biome, getattr(self, "seed", 0), self.water_level, self.clearing)
+            self._memory = LandMemory(cover, has_solids=self.scenery != "plain")
+        return Land(self, self._memory)
+
+    def surface(self, x: ArrayLike, y: ArrayLike) -> Any:
+        """One of "grass", "dirt", "sand", "rock", "snow" and "water", or an array of them."""
+        return self.land.surface_names(x, y)
+
+    def obstacles(self, west: float, south: float, east: float, north: float) -> Floats:
+        """The x, y and radius of each trunk and boulder whose middle is in a box, shape (n, 3)."""
+        return self.land.obstacles(west, south, east, north)
+
+    # Sculpting
 
     def sculpt(
         self,
@@ -94,23 +109,7 @@ class Terrain(Geometric, Georeferenced, Scenic, ABC):
         `amount` is metres at the centre for raise and lower, and a share of the full effect, up to 1,
         for the others. Flatten aims at `level`, by default the height at the centre.
         """
-        if tool not in brushes.TOOLS:
-            raise InputError(f"unknown tool {tool!r}: choose from {', '.join(brushes.TOOLS)}")
-        x = finite_number("x", x, -EDIT_REACH, EDIT_REACH)
-        y = finite_number("y", y, -EDIT_REACH, EDIT_REACH)
-        radius = finite_number("radius", radius, *brushes.RADIUS_RANGE)
-        amount = finite_number("amount", amount, 0.0, brushes.MAX_AMOUNT)
-        level = float(self.height(x, y)) if level is None else finite_number("level", level, -1e6, 1e6)
-
-        i, j = self._nearest_corners(
-            np.arange(np.ceil(x - radius), np.floor(x + radius) + 1, dtype=np.int64),
-            np.arange(np.ceil(y - radius), np.floor(y + radius) + 1, dtype=np.int64),
-        )
-        i, j = np.unique(i), np.unique(j)[:, None]
-        weight = brushes.falloff(np.hypot(i - x, j - y) / radius)
-        change = brushes.change(tool, weight, amount, level, lambda: self.corners(i, j))
-        if change.any():
-            self.edits.add(int(i[0]), int(j[0, 0]), change)
+        apply_brush(self, tool, x, y, radius, amount, level)
 
     @contextmanager
     def stroke(self) -> Iterator[None]:
@@ -129,21 +128,58 @@ class Terrain(Geometric, Georeferenced, Scenic, ABC):
         """Repeat the last stroke undone. False if there is none."""
         return self.edits.redo()
 
-    def _nearest_corners(self, i: Ints, j: Ints) -> tuple[Ints, Ints]:
-        if self.extent is None:
-            return i, j
-        last_i, last_j = (int(-(-side // 1)) for side in self.extent)
-        return np.minimum(np.maximum(i, 0), last_i), np.minimum(np.maximum(j, 0), last_j)
+    # Rays and meshes, for other programs
 
-    def _cells(self, x: Floats, y: Floats) -> Iterator[tuple[slice, Cell, Floats, Floats]]:
-        """Batches of the flattened points, with their cells and their offsets from those cells' centres."""
-        low = 0.0 if self.extent else -WORLD_EDGE
-        east_edge, north_edge = self.extent or (WORLD_EDGE, WORLD_EDGE)
-        x, y = x.ravel(), y.ravel()
-        for first in range(0, x.size, _BATCH):
-            batch = slice(first, first + _BATCH)
-            east = np.minimum(np.maximum(x[batch], low), east_edge)
-            north = np.minimum(np.maximum(y[batch], low), north_edge)
-            i, j = np.floor(east), np.floor(north)
-            (sw, se), (nw, ne) = self.corners(i.astype(np.int64) + _EAST, j.astype(np.int64) + _NORTH)
-            yield batch, Cell.from_corners(sw, se, nw, ne), east - i - 0.5, north - j - 0.5
+    def raycast(
+        self, origins: ArrayLike, directions: ArrayLike, max_distance: ArrayLike | None = None
+    ) -> Floats:
+        """Metres along each ray to the ground: 0 from below it, and infinity for a miss.
+
+        `origins` and `directions` have shape (..., 3) and broadcast. A direction may have any length.
+        A map ends at its edges, and endless ground at 8 km. Water and trees stop no ray.
+        """
+        return cast_rays(self, origins, directions, max_distance)
+
+    def mesh(self, west: float, south: float, east: float, north: float) -> Mesh:
+        """The triangles of all the 1 m cells that a box touches, in the world's coordinates."""
+        return mesh_of_box(self.land, west, south, east, north)
+
+    # Its place on Earth
+
+    @property
+    def crs(self) -> str | None:
+        """The map's coordinate system, as "EPSG:32633" or else as WKT; None if it has none."""
+        return self.georeference.crs
+
+    def to_map(self, x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+        """East and north in the coordinates of the map's file. Without any, they are x and y."""
+        return self.georeference.to_map(x, y)
+
+    def from_map(self, east: ArrayLike, north: ArrayLike) -> tuple[Floats, Floats]:
+        """The x and y of a point in the coordinates of the map's file."""
+        return self.georeference.from_map(east, north)
+
+    def to_lonlat(self, x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+        """Degrees on WGS 84, as GPS gives them. Longitude runs from -180 to 180."""
+        return self._on_earth().to_lonlat(x, y)
+
+    def from_lonlat(self, lon: ArrayLike, lat: ArrayLike) -> tuple[Floats, Floats]:
+        """The x and y of a point in degrees on WGS 84."""
+        return self._on_earth().from_lonlat(lon, lat, near=np.divide(self.extent or (0, 0), 2))
+
+    def _on_earth(self) -> Georeference:
+        if self.crs is None:
+            raise InputError(
+                f"{self.name} does not know where on Earth it is, so it has no longitude and latitude. "
+                "A map's file can name a coordinate system, or --crs can give one"
+            )
+        return self.georeference
+
+
+def working_copy(terrain: _T) -> _T:
+    """For work in the background, since a terrain serves one thread at a time.
+
+    It has caches of its own and no undo history. It shares a map's samples, which never change.
+    """
+    shared = {id(value): value for value in vars(terrain).values() if isinstance(value, np.ndarray)}
+    return copy.deepcopy(terrain, shared | {id(terrain.edits): Edits(terrain.edits.tiles)})

@@ -1,18 +1,16 @@
 """Finite ground from an array of heights."""
 
 import zlib
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sim.arrays import Bools, Floats, Ints, finite_arrays
+from sim.arrays import Bools, Floats, Ints, Place, Point, finite_arrays
 from sim.errors import InputError
 from sim.terrain.ground import Terrain
 from sim.terrain.resample import average_to_metres, interpolate, span
-from sim.terrain.scenery.outlook import find_scenic_start
-from sim.terrain.start import find_start
+from sim.terrain.start import Allowed, find_plain_start, find_scenic_start
 from sim.terrain.tiles import TileCache
 
 MAX_HEIGHT = 1e6  # m either side of zero
@@ -41,7 +39,7 @@ class HeightMap(Terrain):
         spacing: float | tuple[float, float] = 1.0,
         *,
         name: str = "map",
-        start: tuple[float, float, float] | None = None,
+        start: Place | None = None,
         scenery: str = "plain",
     ) -> None:
         super().__init__()
@@ -67,7 +65,7 @@ class HeightMap(Terrain):
         self._tiles = TileCache() if max(dx, dy) > 1 else None
 
     @property
-    def fixed_start(self) -> tuple[float, float, float] | None:
+    def fixed_start(self) -> Place | None:
         """None where `start` looks for a place by itself."""
         return self._start
 
@@ -86,15 +84,15 @@ class HeightMap(Terrain):
     def survey(self, x: Floats, y: Floats, step: float = 1.0) -> Floats:
         return self._interpolated(np.minimum(x, self.extent[0]), np.minimum(y, self.extent[1]))
 
-    def start(self) -> tuple[float, float, float]:
+    def start(self) -> Place:
         if not self.land.plain and (self._start is None or self._may_start is not None):
             return find_scenic_start(self, None if self._may_start is None else self._allows_start)
         width, depth = self.extent
-        return self._start or find_start(self, (width / 2, depth / 2), min(width, depth) / 4)
+        return self._start or find_plain_start(self, (width / 2, depth / 2), min(width, depth) / 4)
 
-    def start_near(self, centre: tuple[float, float], valid: Callable[[Floats, Floats], Bools]) -> None:
+    def start_near(self, centre: Point, valid: Allowed) -> None:
         """Fix the start on gentle ground near `centre`, where `valid(x, y)` allows."""
-        self._start = find_start(self, centre, min(self.extent) / 4, valid)
+        self._start = find_plain_start(self, centre, min(self.extent) / 4, valid)
         # Scenery needs another search, so keep a small copy of the answer.
         x, y = np.meshgrid(*(np.linspace(0, side, _START_GRID) for side in self.extent))
         allowed = valid(x.ravel(), y.ravel()).reshape(x.shape)

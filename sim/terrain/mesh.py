@@ -1,14 +1,17 @@
 """The ground's own triangles, as arrays for another program to draw."""
 
-from typing import TYPE_CHECKING, NamedTuple
+import math
+from typing import NamedTuple
 
 import numpy as np
 
-from sim.arrays import Floats, Ints
+from sim.arrays import Floats, Ints, finite_number
+from sim.errors import InputError
 from sim.terrain.cell import TRIANGLES, Cell
+from sim.terrain.field import FURTHEST
+from sim.terrain.scenery.land import Land
 
-if TYPE_CHECKING:
-    from sim.terrain.ground import Terrain
+MOST_CELLS = 2048**2  # in one mesh, which then takes 700 MB
 
 
 class Mesh(NamedTuple):
@@ -25,10 +28,29 @@ class Mesh(NamedTuple):
         return Mesh(self.vertices[used], renumbered.reshape(-1, 3), self.normals[used], self.colours[used])
 
 
-def ground_mesh(terrain: "Terrain", west: int, south: int, east: int, north: int) -> Mesh:
+def mesh_of_box(land: Land, west: float, south: float, east: float, north: float) -> Mesh:
+    """See `Terrain.mesh`."""
+    sides = {"west": west, "south": south, "east": east, "north": north}
+    west, south, east, north = (finite_number(*side, -FURTHEST, FURTHEST) for side in sides.items())
+    if west >= east or south >= north:
+        raise InputError("a box is west, south, east, north: west and south must be the smaller")
+    if extent := land.ground.extent:
+        west, east = max(west, 0), min(east, extent[0])
+        south, north = max(south, 0), min(north, extent[1])
+        if west >= east or south >= north:
+            raise InputError(
+                f"the box is off the map, which runs from (0, 0) to ({extent[0]:g}, {extent[1]:g})"
+            )
+    box = math.floor(west), math.floor(south), math.ceil(east), math.ceil(north)
+    if (box[2] - box[0]) * (box[3] - box[1]) > MOST_CELLS:
+        raise InputError(f"the box holds more than {MOST_CELLS:,} cells of 1 m: ask for it in parts")
+    return ground_mesh(land, *box)
+
+
+def ground_mesh(land: Land, west: int, south: int, east: int, north: int) -> Mesh:
     """The vertices are the corners, row by row from the south-west, and then the centres."""
     i, j = np.arange(west - 1, east + 2), np.arange(south - 1, north + 2)[:, None]
-    around = terrain.corners(i, j)  # with a ring to spare, so that neighbouring meshes shade alike
+    around = land.ground.corners(i, j)  # with a ring to spare, so that neighbouring meshes shade alike
     z = around[1:-1, 1:-1]
     cells = Cell.from_corners(z[:-1, :-1], z[:-1, 1:], z[1:, :-1], z[1:, 1:])
 
@@ -38,8 +60,8 @@ def ground_mesh(terrain: "Terrain", west: int, south: int, east: int, north: int
         )
 
     # On a map's edge the ring repeats the edge itself, so the two neighbours are only a metre apart.
-    last_i, last_j = np.ceil(terrain.extent or (np.inf, np.inf))
-    first = 0 if terrain.extent else -np.inf
+    last_i, last_j = np.ceil(land.ground.extent or (np.inf, np.inf))
+    first = 0 if land.ground.extent else -np.inf
     run_east, run_north = (
         np.clip(k + 1, first, last) - np.clip(k - 1, first, last)
         for k, last in ((i[1:-1], last_i), (j[1:-1], last_j))
@@ -51,7 +73,7 @@ def ground_mesh(terrain: "Terrain", west: int, south: int, east: int, north: int
 
     x, y = joined(i[1:-1] + 0.0, i[1:-2] + 0.5), joined(j[1:-1] + 0.0, j[1:-2] + 0.5)
     heights = joined(z, cells.centre)
-    colours = terrain.land.cover(x, y, heights, np.hypot(rise_east, rise_north)).colour(canopy=0.0)
+    colours = land.cover(x, y, heights, np.hypot(rise_east, rise_north)).colour(canopy=0.0)
 
     numbers = np.arange(z.size, dtype=np.int32).reshape(z.shape)
     centres = z.size + np.arange(cells.centre.size, dtype=np.int32).reshape(cells.centre.shape)

@@ -4,12 +4,11 @@ import operator
 
 import numpy as np
 
-from sim.arrays import Floats, Ints
+from sim.arrays import Floats, Ints, Place
 from sim.errors import InputError
 from sim.terrain.ground import Terrain
 from sim.terrain.landscapes import LANDSCAPES, Layers
-from sim.terrain.scenery.outlook import find_scenic_start
-from sim.terrain.start import find_start
+from sim.terrain.start import find_plain_start, find_scenic_start
 from sim.terrain.tiles import TileCache
 
 DEFAULT_SEED = 2
@@ -46,8 +45,8 @@ class PerlinTerrain(Terrain):
         x, y = np.broadcast_arrays(x, y)
         return LANDSCAPES[self.landscape](Layers(self.seed, x, y, step))
 
-    def start(self) -> tuple[float, float, float]:
-        return find_start(self, (0.0, 0.0), 1200.0) if self.land.plain else find_scenic_start(self)
+    def start(self) -> Place:
+        return find_plain_start(self, (0.0, 0.0), 1200.0) if self.land.plain else find_scenic_start(self)
 
     def _natural_corners(self, i: Ints, j: Ints) -> Floats:
         return self._tiles.corners(i, j, self.survey)

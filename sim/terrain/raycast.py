@@ -6,14 +6,16 @@ is cut again at every edge of a triangle. Between two such cuts both the ray and
 their meeting point is a simple proportion.
 """
 
-from typing import TYPE_CHECKING, NamedTuple
+import math
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from sim.arrays import Floats, Ints
-
-if TYPE_CHECKING:
-    from sim.terrain.ground import Terrain
+from sim.arrays import Floats, Ints, finite_arrays
+from sim.errors import InputError
+from sim.terrain.cell import EDGE_FAMILIES
+from sim.terrain.field import FURTHEST, HeightField
 
 HORIZON = 8000.0  # m, measured on the level, at which a ray over endless ground is given up
 _LONGEST = 1e13  # m; stands in for an endless ray
@@ -23,7 +25,6 @@ _FEWEST_SLABS, _MOST_SLABS = 16, 1024  # of each ray in a round
 _CROWD = 16  # rays, from which it pays to leap through empty air
 _WORTH_A_LEAP = 100.0  # m that such rays must still have to go
 _ROWS = np.arange(-1, 3).reshape(4, 1, 1)  # of the corners on a grid line that border the slabs beside it
-_EDGE_FAMILIES = np.array([[1, 0], [0, 1], [1, 1], [1, -1]])  # on an edge, x, y, x + y or x - y is whole
 
 
 class _Rays(NamedTuple):
@@ -38,7 +39,32 @@ class _Rays(NamedTuple):
         return _Rays(*(each.take(chosen, axis=-1) for each in self))
 
 
-def distances_to_ground(terrain: "Terrain", origins: Floats, directions: Floats, longest: Floats) -> Floats:
+def cast_rays(
+    terrain: HeightField, origins: ArrayLike, directions: ArrayLike, max_distance: ArrayLike | None
+) -> Floats:
+    """See `Terrain.raycast`."""
+    for name, vectors in (("origins", origins), ("directions", directions)):
+        if (shape := finite_arrays(**{name: vectors})[0].shape)[-1:] != (3,):
+            raise InputError(f"{name} must have shape (..., 3), not {shape}")
+    unlimited = max_distance is None or (isinstance(max_distance, float) and max_distance == math.inf)
+    (longest,) = finite_arrays(max_distance=1e300 if unlimited or max_distance is None else max_distance)
+    origins, directions, longest = finite_arrays(
+        origins=origins, directions=directions, max_distance=longest[..., None]
+    )
+    sizes = abs(directions).max(axis=-1, keepdims=True)
+    if not sizes.all():
+        raise InputError("directions must not hold (0, 0, 0)")
+    if (longest < 0).any():
+        raise InputError("max_distance must not be negative")
+    if (abs(origins) > FURTHEST).any():
+        raise InputError(f"origins must be within ±{FURTHEST:g} m")
+    units = (directions / sizes).reshape(-1, 3).T.copy()
+    units /= np.linalg.norm(units, axis=0)
+    distances = _distances(terrain, origins.reshape(-1, 3).T.copy(), units, longest[..., 0].ravel())
+    return distances.reshape(origins.shape[:-1])[()]
+
+
+def _distances(terrain: HeightField, origins: Floats, directions: Floats, longest: Floats) -> Floats:
     """For origins and unit directions of shape (3, rays); infinity for a miss."""
     raised = max((float(tile.max(initial=0.0)) for tile in terrain.edits.tiles.values()), default=0.0)
     rays = _Rays(origins, directions, *_span(terrain, origins, directions, longest, raised))
@@ -67,7 +93,7 @@ def distances_to_ground(terrain: "Terrain", origins: Floats, directions: Floats,
 
 
 def _span(
-    terrain: "Terrain", origins: Floats, directions: Floats, longest: Floats, raised: float
+    terrain: HeightField, origins: Floats, directions: Floats, longest: Floats, raised: float
 ) -> tuple[Floats, Floats]:
     """The part of each ray that is over the map and not above all of it, or else short of the horizon."""
     longest = np.minimum(longest, _LONGEST)
@@ -82,7 +108,7 @@ def _span(
     return np.maximum(near, 0.0), np.minimum(far, longest)
 
 
-def _safe_leaps(terrain: "Terrain", rays: _Rays, raised: float) -> Floats:
+def _safe_leaps(terrain: HeightField, rays: _Rays, raised: float) -> Floats:
     """How far each ray can go before even the steepest ground could rise to meet it."""
     x, y, z = rays.origins + rays.directions * rays.near
     gap = z - terrain.survey(x, y, 1.0) - raised - 2 * terrain.slope_bound  # a triangle's corners are near by
@@ -90,7 +116,7 @@ def _safe_leaps(terrain: "Terrain", rays: _Rays, raised: float) -> Floats:
     return np.maximum(gap, 0.0) / np.maximum(closing, 1e-9)
 
 
-def _march(terrain: "Terrain", rays: _Rays, axis: int, slabs: int) -> tuple[Floats, Floats]:
+def _march(terrain: HeightField, rays: _Rays, axis: int, slabs: int) -> tuple[Floats, Floats]:
     """Search each ray's next slabs. Returns the distances of the hits, and how far the search went."""
     # `axis` is whichever of x and y changes faster along the rays. `main` is along it, and `side` across.
     start = rays.origins + rays.directions * rays.near
@@ -123,11 +149,11 @@ def _march(terrain: "Terrain", rays: _Rays, axis: int, slabs: int) -> tuple[Floa
     return hits.min(axis=0), rays.near + to_lines[-1]
 
 
-def _hits_in_slabs(terrain: "Terrain", rays: _Rays) -> Floats:
+def _hits_in_slabs(terrain: HeightField, rays: _Rays) -> Floats:
     """For rays that cross at most two edges of each family from `near` to `far`."""
     start, rates = (
-        _EDGE_FAMILIES @ (rays.origins + rays.directions * rays.near)[:2],
-        _EDGE_FAMILIES @ rays.directions[:2],
+        EDGE_FAMILIES @ (rays.origins + rays.directions * rays.near)[:2],
+        EDGE_FAMILIES @ rays.directions[:2],
     )
     to_next = np.where(rates > 0, np.ceil(start) - start, start - np.floor(start))
     to_edges = np.vstack([to_next, to_next[2:] + 1]) / np.maximum(abs(rates[[0, 1, 2, 3, 2, 3]]), 1e-30)

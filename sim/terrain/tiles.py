@@ -15,7 +15,7 @@ _NO_TILE = np.iinfo(np.int64).min
 _WORTH_A_TILE = TILE * TILE // 4  # corners computed singly before their whole tile is
 _TILES_AT_ONCE = 32  # so that the source's temporaries stay in the processor's cache
 
-Source = Callable[[Floats, Floats], Floats]
+Heights = Callable[[Floats, Floats], Floats]
 
 
 class TileCache:
@@ -36,7 +36,7 @@ class TileCache:
     def __reduce__(self) -> tuple[type["TileCache"], tuple[()]]:
         return TileCache, ()
 
-    def corners(self, i: Ints, j: Ints, source: Source) -> Floats:
+    def corners(self, i: Ints, j: Ints, source: Heights) -> Floats:
         """Heights at x = i, y = j, taken from `source(x, y)` where they are not held. i and j broadcast."""
         if not i.size or not j.size:
             return np.zeros(np.broadcast_shapes(i.shape, j.shape))
@@ -60,7 +60,7 @@ class TileCache:
         places += i & (TILE - 1)
         return self._store.take(places)
 
-    def _fetch(self, i: Ints, j: Ints, keys: Ints, slots_in_use: Ints, source: Source) -> Floats:
+    def _fetch(self, i: Ints, j: Ints, keys: Ints, slots_in_use: Ints, source: Heights) -> Floats:
         """Corners that the index lacks. Far-flung ones are computed singly, until their tile would pay."""
         keys, tile_of, counts = np.unique(keys, return_inverse=True, return_counts=True)
         b = (keys + 2**31) >> 32
@@ -99,7 +99,7 @@ class TileCache:
             self._store, self._oldest = store, len(self._slots)
             self._keys = np.append(self._keys, np.full(grown - size, _NO_TILE))
 
-    def _load(self, keys: Ints, a: Ints, b: Ints, source: Source) -> Ints:
+    def _load(self, keys: Ints, a: Ints, b: Ints, source: Heights) -> Ints:
         """Compute whole tiles, and return their slots."""
         slots = (self._oldest + np.arange(len(keys))) % len(self._keys)
         steps = np.arange(TILE, dtype=np.float64)

@@ -6,17 +6,18 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sim.arrays import Floats, Ints, finite_arrays
+from sim.arrays import Floats, Ints, finite_arrays, gather, scatter
 from sim.errors import InputError
+from sim.terrain.field import FURTHEST
 from sim.terrain.ground import Terrain
+from sim.terrain.watch import GroundWatch
 from sim.vehicles.contact.pose import Pose
-from sim.vehicles.contact.settle import FURTHEST
 from sim.vehicles.dynamics.controls import Controls
-from sim.vehicles.dynamics.model import Model
-from sim.vehicles.dynamics.motion import Bodies, Motion, put, take
-from sim.vehicles.dynamics.recovery import safe_places
+from sim.vehicles.dynamics.model import FleetModel
+from sim.vehicles.dynamics.motion import Bodies, Motion
 from sim.vehicles.dynamics.seating import follow_ground, seated
 from sim.vehicles.dynamics.step import step
+from sim.vehicles.places import recovery_places
 from sim.vehicles.spec.definition import Vehicle
 from sim.world.state import FleetState
 
@@ -43,7 +44,7 @@ class Fleet:
         motion = _standing_at(*finite_arrays(**_flat(x=x, y=y, yaw=yaw)))
         if not len(motion.yaw):
             raise InputError("x, y and yaw are empty: a fleet needs at least one vehicle")
-        model = Model(terrain, vehicle, len(motion.yaw), contact, gravity, bool(collide))
+        model = FleetModel(terrain, vehicle, len(motion.yaw), contact, gravity, bool(collide))
         self._adopt(model, 0, seated(model, model.everyone, motion))
         _warn_if_off_map(terrain, motion)
 
@@ -84,7 +85,7 @@ class Fleet:
     @terrain.setter
     def terrain(self, terrain: Terrain) -> None:
         motion = self._state._bodies.motion
-        model = Model(terrain, self.vehicle, len(self), self.contact, self.gravity, self.collide)
+        model = FleetModel(terrain, self.vehicle, len(self), self.contact, self.gravity, self.collide)
         self._seat(model, model.everyone, Motion.at_rest(motion.place, motion.yaw))
 
     @property
@@ -135,13 +136,13 @@ class Fleet:
         """Stand the vehicles of the mask `which` on the nearest ground that they can drive away from."""
         chosen, motion = self._chosen(which), self._state._bodies.motion
         others = np.delete(motion.place, chosen) if self.collide else None
-        stuck = take(motion, chosen)
-        places, yaws = safe_places(self.terrain, self.vehicle, stuck.place, stuck.yaw, others)
+        stuck = gather(motion, chosen)
+        places, yaws = recovery_places(self.terrain, self.vehicle, stuck.place, stuck.yaw, others)
         self._seat(self._model, chosen, Motion.at_rest(places, yaws))
 
     def follow_ground(self) -> None:
         """Move the vehicles with any ground that has been sculpted. `step` does so by itself."""
-        if self._followed != (self.terrain.edits, self.terrain.revision):
+        if self._watch.stale(self.terrain):
             self.restore(self._state)
 
     def restore(self, state: FleetState) -> None:
@@ -152,27 +153,29 @@ class Fleet:
             raise InputError(f"the state is of {len(state)} vehicles, and this fleet has {len(self)}")
         model = self._model
         if (state.vehicle, state.contact, state.gravity) != (model.vehicle, model.contact, model.gravity):
-            model = Model(self.terrain, state.vehicle, len(self), state.contact, state.gravity, self.collide)
+            model = FleetModel(
+                self.terrain, state.vehicle, len(self), state.contact, state.gravity, self.collide
+            )
         bodies = follow_ground(model, state._bodies)
         self._adopt(model, state.ticks, bodies)
         self._state = state if bodies is state._bodies else replace(state, _bodies=bodies)
 
-    def _adopt(self, model: Model, ticks: int, bodies: Bodies) -> None:
-        self._model, self._followed = model, (model.terrain.edits, model.terrain.revision)
+    def _adopt(self, model: FleetModel, ticks: int, bodies: Bodies) -> None:
+        self._model, self._watch = model, GroundWatch(model.terrain)
         self._state = FleetState(model.vehicle, model.contact, model.gravity, ticks, bodies)
 
     def _refit(self, vehicle: Vehicle, contact: str, gravity: str) -> None:
-        model = Model(self.terrain, vehicle, len(self), contact, gravity, self.collide)
+        model = FleetModel(self.terrain, vehicle, len(self), contact, gravity, self.collide)
         self._seat(model, model.everyone, self._state._bodies.motion)
 
-    def _seat(self, model: Model, chosen: Ints, motion: Motion) -> None:
+    def _seat(self, model: FleetModel, chosen: Ints, motion: Motion) -> None:
         if not chosen.size:
             return
         bodies, before = seated(model, chosen, motion), self._state._bodies
         if model.vehicle is self.vehicle:  # the wheels stay as they have turned
             bodies = bodies._replace(rolled=before.rolled[chosen], turned=before.turned[chosen])
         if len(chosen) < len(self):
-            bodies = follow_ground(model, put(before, chosen, bodies))
+            bodies = follow_ground(model, scatter(before, chosen, bodies))
         self._adopt(model, self._state.ticks, bodies)
 
     def _chosen(self, which: ArrayLike | None) -> Ints:

@@ -8,13 +8,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from sim.arrays import Bools, Floats
+from sim.arrays import Bools, Floats, Points, gather, turned_by
 from sim.vehicles.contact.pose import ARRAYS, Pose
 from sim.vehicles.contact.tipping import tipping_of
-from sim.vehicles.dynamics import kinematics
 from sim.vehicles.dynamics.controls import TICK
-from sim.vehicles.dynamics.motion import GRAVITY, Bodies, take
-from sim.vehicles.dynamics.stance import pose_of
+from sim.vehicles.dynamics.driving import pivot
+from sim.vehicles.dynamics.motion import GRAVITY, Bodies, Motion, pose_of
 from sim.vehicles.dynamics.steering import steering_of
 from sim.vehicles.spec.definition import Vehicle
 
@@ -37,7 +36,7 @@ class FleetState:
 
     def __getitem__(self, number: int) -> "State":
         chosen = np.array([range(len(self))[operator.index(number)]])
-        return State(self if len(self) == 1 else replace(self, _bodies=take(self._bodies, chosen)))
+        return State(self if len(self) == 1 else replace(self, _bodies=gather(self._bodies, chosen)))
 
     def __iter__(self) -> Iterator["State"]:
         return (self[number] for number in range(len(self)))
@@ -59,16 +58,23 @@ class FleetState:
 
     @property
     def velocity(self) -> Floats:
-        level = kinematics.origin_velocity(self.vehicle, self._bodies.motion)
+        level = self._origin_velocity(self._bodies.motion)
         return np.array([level.real, level.imag, self._bodies.stance.rates[0]]).T
 
     @property
     def acceleration(self) -> Floats:
-        return kinematics.acceleration(self.vehicle, self._bodies)
+        bodies = self._bodies
+        level = self._origin_velocity(bodies.motion) - self._origin_velocity(self._earlier_motion)
+        return np.array([level.real, level.imag, bodies.stance.rates[0] - bodies.earlier[0]]).T / TICK
 
     @property
     def angular_velocity(self) -> Floats:
-        return kinematics.angular_velocity(self._bodies)
+        """Yaw turns about the vertical, pitch about a level axis, and roll about y."""
+        bodies = self._bodies
+        pitch = bodies.stance.attitude[1]
+        pitching, rolling = (bodies.stance.attitude[1:] - bodies.earlier[1:3]) / TICK
+        level = (pitching + 1j * rolling * np.cos(pitch)) * turned_by(bodies.motion.yaw)
+        return np.array([level.real, level.imag, bodies.motion.yaw_rate + rolling * np.sin(pitch)]).T
 
     @property
     def tip_margin(self) -> Floats:
@@ -126,7 +132,19 @@ class FleetState:
 
     @property
     def _push(self) -> Floats:
-        return kinematics.push(self._bodies)
+        """The m/s² along the ground, to the right and ahead; shape (2, vehicles). Bumps are no part of it."""
+        start, end = self._earlier_motion, self._bodies.motion
+        before = (start.slip + 1j * start.speed) * turned_by(start.yaw - end.yaw)
+        change = (end.slip + 1j * end.speed) - before
+        return np.array([change.real, change.imag]) / TICK
+
+    @property
+    def _earlier_motion(self) -> Motion:
+        return Motion(self._bodies.motion.place, *self._bodies.earlier[3:])
+
+    def _origin_velocity(self, motion: Motion) -> Points:
+        """Seen from above. In a bend the origin swings round the pivot, whose velocity the motion holds."""
+        return motion.velocity + motion.yaw_rate * pivot(self.vehicle, motion) * turned_by(motion.yaw)
 
     def _driven_at(self, x: Floats) -> Floats:
         """Metres over the ground at these distances to the right: in a turn the outer side goes further."""

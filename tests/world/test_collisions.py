@@ -98,7 +98,10 @@ def test_deep_water_stops_a_vehicle_at_any_speed_while_it_can_be_seen(name):
     fleet = sim.Fleet(
         shores, sim.load_vehicle(name), [75, 75, 225, 225], [160, 210, 152, 165], gravity="vertical"
     )
-    z = run(fleet, 12, 1)[:, 2]
+    run(fleet, 4, 1)
+    while fleet.speed.any() and fleet.time < 11:
+        run(fleet, 0.1, 1)
+    z = run(fleet, 1, 1)[:, 2]
     assert not fleet.speed.any()
     assert -8 - z == pytest.approx(0.85, abs=0.15)
 

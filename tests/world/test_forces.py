@@ -5,7 +5,7 @@ import pytest
 from support import drive, flat, shaped, world_on
 
 import sim
-from sim.terrain.course import lane_x
+from sim.terrain.proving_ground import lane_x
 
 
 def is_flying(state):

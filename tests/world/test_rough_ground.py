@@ -98,13 +98,12 @@ def test_a_wall_gives_a_thud_a_dive_and_a_short_rebound_and_cannot_be_climbed():
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
-@pytest.mark.parametrize("yaw", [0, 0.6])
-def test_a_step_that_is_tall_for_the_wheels_is_a_crash_and_no_leap(name, yaw):
+def test_a_step_that_is_tall_for_the_wheels_is_a_crash_and_no_leap(name):
     steps, throttles = np.array([0.2, 0.5, 0.7, 0.9, 1.2, 1.4, 1.5]), np.array([0.2, 0.5, 1.0])
     heights = np.zeros((131, 120 * len(steps)))
     heights[70:] = steps.repeat(120)
-    step, throttle = steps.repeat(3), np.tile(throttles, len(steps))
-    x, y = 120 * np.arange(len(steps)).repeat(3) + 100, 65 - 45 * throttle**2
+    lane, throttle, yaw = np.reshape(np.meshgrid(np.arange(len(steps)), throttles, [0, 0.6]), (3, -1))
+    step, x, y = steps[lane.astype(int)], 120 * lane + 100, 65 - 45 * throttle**2
     fleet = sim.Fleet(sim.HeightMap(heights), sim.load_vehicle(name), x, y, yaw, gravity="vertical")
     highest = blow = 0
     for _ in range(480):

@@ -21,16 +21,21 @@ def tilts(pose):
 
 
 @each_vehicle
-def test_random_drives_that_end_braked_end_on_the_wheels(name):
-    random, count, leans = np.random.default_rng(5), 100, []
-    for landscape in (*LANDSCAPES, "lakeland"):
-        terrain = sim.PerlinTerrain(7, landscape)
-        x, y, _ = terrain.start()
-        fleet = fleet_on(
-            terrain, name, *random.uniform((x - 250, y - 250, -3), (x + 250, y + 250, 3), (count, 3)).T
-        )
+def test_random_drives_that_end_braked_end_on_the_wheels(name, side_by_side, landscapes):
+    random, count, leans, cases = np.random.default_rng(5), 100, [], []
+    for _, (x, y, _) in landscapes.values():
+        places = random.uniform((x - 250, y - 250, -3), (x + 250, y + 250, 3), (count, 3)).T
         throttle, steer = random.choice([1, 1, 0.5, -1], count), random.uniform(-1, 1, count)
-        run(fleet, 3, throttle=throttle, steer=steer * (random.random(count) < 0.7))
+        cases.append([*places, throttle, steer * (random.random(count) < 0.7)])
+    plain, cases = side_by_side(landscapes[each][0] for each in LANDSCAPES), np.array(cases)
+    cases[:-1, 0] += plain.offsets[:, None]
+
+    for terrain, (*places, throttle, steer) in (
+        (plain, np.hstack(cases[:-1])),
+        (landscapes["lakeland"][0], cases[-1]),
+    ):
+        fleet = fleet_on(terrain, name, *places)
+        run(fleet, 3, throttle=throttle, steer=steer)
         pose = run(fleet, 4, brake=1)
 
         slopes = slopes_under(terrain, pose)
@@ -47,15 +52,17 @@ def test_random_drives_that_end_braked_end_on_the_wheels(name):
 
 
 @each_vehicle
-def test_a_slide_comes_on_gradually_and_lifts_no_wheel(name):
+def test_a_slide_comes_on_gradually_and_lifts_no_wheel(name, side_by_side):
     climb = sim.load_vehicle(name).handling.climb
-    for beyond in (-0.1, 0.1, 1.0, 4.0):
-        slope = climb + np.radians(beyond)
-        fleet = fleet_on(rising_north(np.degrees(slope), 60), name, 30, 40, HEADINGS)
-        start = fleet.pose.position
-        for _ in range(20):
-            assert run(fleet, 0.1, brake=1).loads.min() > 0
-        slid = np.linalg.norm(fleet.pose.position - start, axis=1)
+    slopes = climb + np.radians([-0.1, 0.1, 1.0, 4.0])
+    terrain = side_by_side(rising_north(degrees, 60) for degrees in np.degrees(slopes))
+    fleet = fleet_on(terrain, name, 30 + terrain.offsets.repeat(len(HEADINGS)), 40, np.tile(HEADINGS, 4))
+    start = fleet.pose.position
+    for _ in range(20):
+        assert run(fleet, 0.1, brake=1).loads.min() > 0
+    for slope, slid in zip(
+        slopes, np.linalg.norm(fleet.pose.position - start, axis=1).reshape(4, -1), strict=True
+    ):
         coulomb = G * max(np.sin(slope) - np.tan(climb) * np.cos(slope), 0) * 2**2 / 2
         assert slid[::2] == pytest.approx(coulomb, rel=0.05, abs=0.01)
         assert slid.max() <= 2.5 * coulomb  # at an angle, the brakes and the tyres' sides share the friction

@@ -11,14 +11,13 @@ from sim.app.runs.run import Run
 from sim.app.session.job import Job
 from sim.errors import InputError
 from sim.files import as_path
-from sim.terrain.copies import working_copy
-from sim.terrain.course import proving_ground
+from sim.terrain.field import FURTHEST
 from sim.terrain.formats import load_terrain, saves
-from sim.terrain.formats.saves import Place
-from sim.terrain.ground import Terrain
+from sim.terrain.formats.saves import SavedVehicle
+from sim.terrain.ground import Terrain, working_copy
 from sim.terrain.landscapes import LANDSCAPES
 from sim.terrain.perlin import PerlinTerrain
-from sim.vehicles.contact.settle import FURTHEST
+from sim.terrain.proving_ground import proving_ground
 from sim.vehicles.spec.definition import Vehicle
 from sim.vehicles.spec.files import BUILT_IN, load_vehicle, parse_vehicle
 
@@ -66,7 +65,7 @@ def open_run(path: Path, given_map: Terrain | None = None) -> Destination:
     return Destination(terrain, None, scene.vehicle, (x, y, float(pose.yaw[0])), run)
 
 
-def _vehicle_of(place: Place, path: Path) -> Vehicle:
+def _vehicle_of(place: SavedVehicle, path: Path) -> Vehicle:
     if place.vehicle_toml is not None:
         return parse_vehicle(place.vehicle_toml, f"the vehicle in {path}")
     if place.vehicle not in BUILT_IN:  # never a path: a save opens no other file

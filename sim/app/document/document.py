@@ -11,7 +11,7 @@ from sim.app.document.ground_ring import GroundRing, OpenGround
 from sim.app.document.recovery import KEPT_FOR, clear_old_files, recovery_files
 from sim.app.session.notices import Notices
 from sim.errors import InputError
-from sim.terrain.formats.saves import Place
+from sim.terrain.formats.saves import SavedVehicle
 from sim.terrain.heightmap import HeightMap
 from sim.terrain.perlin import PerlinTerrain
 
@@ -93,16 +93,16 @@ class Document:
             self.loading = None
         return destination
 
-    def save(self, place: Place) -> None:
+    def save(self, place: SavedVehicle) -> None:
         try:
             self._notices.tell(f"Saved {self._ground.saver.save(place)}")
         except InputError as error:
             self._notices.warn(str(error))
 
-    def keep_in_background(self, place: Place) -> None:
+    def keep_in_background(self, place: SavedVehicle) -> None:
         self._ground.saver.keep_in_background(place)
 
-    def rescue(self, place: Place) -> bool:
+    def rescue(self, place: SavedVehicle) -> bool:
         """Put unsaved edits in a recovery file. Returns whether they are now safe on the disk."""
         self._ground.left_at = place.x, place.y, place.yaw
         try:
@@ -118,7 +118,7 @@ class Document:
         """Call `rescue` first. Other programs may then open this one's recovery files."""
         self._ring.close()
 
-    def may_close(self, place: Place) -> bool:
+    def may_close(self, place: SavedVehicle) -> bool:
         """False if quitting would lose edits and the user has not yet been warned."""
         if self._warned_of_loss or self.rescue(place):
             return True

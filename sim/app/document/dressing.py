@@ -1,9 +1,8 @@
 """Which scenery and water the program gives the ground that it opens. The library's default is plain."""
 
 from sim.terrain.ground import Terrain
+from sim.terrain.guesses import add_sea, add_sea_bed, own_scenery
 from sim.terrain.heightmap import HeightMap
-from sim.terrain.scenery.choice import own_scenery
-from sim.terrain.scenery.sea import add_sea, add_sea_bed
 
 
 def dress(terrain: Terrain, scenery: str, personal: bool) -> None:

@@ -10,7 +10,7 @@ from sim.app.document.recovery import RecoveryFile, is_recovery_file
 from sim.app.session.notices import Notices
 from sim.errors import InputError
 from sim.files import atomic_write, user_data_folder, write_new
-from sim.terrain.formats.saves import SUFFIX, Place, Snapshot, take_snapshot, write_save
+from sim.terrain.formats.saves import SUFFIX, SavedVehicle, Snapshot, take_snapshot, write_save
 from sim.terrain.ground import Terrain
 
 INTERVAL = 2.0  # s between writes of the recovery file, while the edits keep changing
@@ -49,7 +49,7 @@ class EditSaver:
             and not (self._writer and self._writer.is_alive())
         )
 
-    def save(self, place: Place) -> Path:
+    def save(self, place: SavedVehicle) -> Path:
         """To the file that it came from or, if there is none or it must not be replaced, to a new one."""
         snapshot = take_snapshot(self._terrain, place)
         stem, folders, obstacle = self._stem, [Path(), user_data_folder()], None
@@ -67,7 +67,7 @@ class EditSaver:
         self._keep(None, self._terrain.edits.revision)
         return self.path
 
-    def keep_in_background(self, place: Place) -> None:
+    def keep_in_background(self, place: SavedVehicle) -> None:
         """Bring the recovery file up to date. Only the snapshot is taken on this thread."""
         if self._failure and not self._warned:
             self._notices.warn(f"your edits have no recovery file: {self._failure}")
@@ -77,7 +77,7 @@ class EditSaver:
         self._writer = threading.Thread(target=self._try_to_keep, args=arguments, name="recovery")
         self._writer.start()
 
-    def rescue(self, place: Place) -> Path | None:
+    def rescue(self, place: SavedVehicle) -> Path | None:
         """Bring the recovery file up to date now. Returns it, if it has edits not yet reported."""
         self._wait()
         revision = self._terrain.edits.revision
@@ -98,7 +98,7 @@ class EditSaver:
         name = re.sub(r"\.\w{1,4}$", "", self._terrain.name)
         return re.sub(r"[^\w-]+", "-", name).strip("-")[:40] or "ground"
 
-    def _snapshot(self, place: Place) -> Snapshot | None:
+    def _snapshot(self, place: SavedVehicle) -> Snapshot | None:
         return take_snapshot(self._terrain, place) if self.unsaved else None
 
     def _replace(self, path: Path, snapshot: Snapshot) -> None:

@@ -11,8 +11,8 @@ from sim.app.guidance.searches import place_of
 from sim.app.runs.replay import Replay
 from sim.app.session.job import Job
 from sim.navigation.planning.planner import plan_route
-from sim.navigation.route_files import check_route_file
-from sim.terrain.copies import working_copy
+from sim.navigation.route import check_route_file
+from sim.terrain.ground import working_copy
 from sim.world import TICK
 
 if TYPE_CHECKING:

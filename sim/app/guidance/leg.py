@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from sim.arrays import Place
 from sim.navigation.piloting.autopilot import Autopilot
 from sim.navigation.route import Route
 from sim.render.props.items import Ribbon
-from sim.vehicles.places import Place
 from sim.world import TICK, Controls, World
 
 _PATIENCE = round(30 / TICK)  # ticks without getting further, after which the autopilot is stuck

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 from sim.app.guidance import tour
 from sim.app.guidance.journey import NEAR_ENOUGH, Journey
 from sim.app.guidance.leg import Leg
-from sim.app.guidance.searches import Point, Search, landing_near, place_of, route_from
+from sim.app.guidance.searches import Point, Search, place_of, route_from
 from sim.app.rally.race import Race
 from sim.app.session.playback import Driver
+from sim.arrays import Place
 from sim.errors import InputError
 from sim.navigation.route import Route
-from sim.vehicles.places import Place, start_for
+from sim.vehicles.places import landing_near, start_for
 from sim.world import Controls, World
 
 if TYPE_CHECKING:

@@ -6,21 +6,17 @@ from functools import partial
 from typing import Any
 
 from sim.app.session.job import Job, Progress
+from sim.arrays import Place
 from sim.errors import InputError
 from sim.navigation.planning.planner import WORK, plan_through
 from sim.navigation.route import Route
-from sim.terrain.copies import working_copy
-from sim.terrain.ground import Terrain
-from sim.vehicles.passable import passable
-from sim.vehicles.places import Place, nearest_place
+from sim.terrain.ground import Terrain, working_copy
+from sim.vehicles.places import route_start
 from sim.vehicles.spec.definition import Vehicle
 from sim.world import World
 
 Point = tuple[float, float]
 _REST = 0.012  # s after each few milliseconds of gentle work, since Python runs one thread at a time
-_START_RADIUS = 10.0  # m
-_JUMP_RADII = (10.0, 60.0, 400.0)  # m, tried in turn
-_RUN = (0.0, 2.0, 4.0)  # m ahead of a place that must be passable too
 
 
 class Search:
@@ -72,15 +68,5 @@ def route_from(
     progress: Progress,
     work: int = WORK,
 ) -> Route:
-    """People park where the rule would not, such as against a tree. The route then begins close by."""
-    if not passable(terrain, vehicle, *start):
-        start = nearest_place(terrain, vehicle, start, _START_RADIUS, run=_RUN) or start
+    start = route_start(terrain, vehicle, start)
     return plan_through(terrain, vehicle, start, [goal], within=within, work=work, progress=progress)
-
-
-def landing_near(near: Place, terrain: Terrain, vehicle: Vehicle, progress: Progress) -> Place:
-    for number, radius in enumerate(_JUMP_RADII):
-        progress(number / len(_JUMP_RADII), "Searching")
-        if place := nearest_place(terrain, vehicle, near, radius, run=_RUN):
-            return place
-    raise InputError(f"the {vehicle.name} can stand nowhere within {_JUMP_RADII[-1]:g} m of that place")

@@ -6,11 +6,10 @@ import numpy as np
 
 from sim.app.guidance.searches import route_from
 from sim.app.session.job import Progress
-from sim.arrays import Floats, Points
+from sim.arrays import Floats, Place, Points
 from sim.navigation.path import heading
 from sim.navigation.route import NoRoute, Route
 from sim.terrain.ground import Terrain
-from sim.vehicles.places import Place
 from sim.vehicles.spec.definition import Vehicle
 
 _LEG_SECONDS, _LONGEST_LEG = 45.0, 800.0  # at top speed; m

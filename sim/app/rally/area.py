@@ -7,10 +7,9 @@ import math
 
 import numpy as np
 
-from sim.arrays import Bools, Floats, Ints, Points
+from sim.arrays import Bools, Floats, Ints, Points, sunflower
 from sim.navigation.planning.costs import DOUBTFUL, Costs, slope_row
 from sim.navigation.planning.survey import BORDER, guess
-from sim.terrain.start import sunflower
 from sim.vehicles.dynamics.outline import outline_of
 
 SIDE = 560  # m
@@ -33,7 +32,7 @@ class Area:
         self.corner = corner
         i, j = _samples(corner, _sides(costs), 1)
         found = guess(costs, i, j, 1)
-        costs.pause()
+        costs.report_progress()
         self.heights = terrain.corners(i[:, BORDER:-BORDER], j[BORDER:-BORDER])
         self.slope_rows = slope_row(found.east, found.north)
 
@@ -46,7 +45,7 @@ class Area:
         extra = found.extra + 0.5 * verges + 5 * np.maximum(1 - room / _VERGE, 0) ** 2
         self.extra = np.where(room > 1, extra, np.inf).astype(np.float32)
         """The cost of a metre, besides that of the slope. It is infinite where the vehicle cannot be."""
-        costs.pause()
+        costs.report_progress()
 
     @property
     def size(self) -> complex:
@@ -108,7 +107,7 @@ def _promise(costs: Costs, corner: complex) -> float:
 
 def _glance(costs: Costs, corner: complex, sides: tuple[float, float], step: int) -> tuple[Floats, Floats]:
     """At samples `step` metres apart: the share of headings that are easy, and the slope."""
-    costs.pause()
+    costs.report_progress()
     found = guess(costs, *_samples(corner, sides, step), step)
     cost = costs.on_planes[slope_row(found.east, found.north)] + found.extra[..., None]
     return np.mean(cost < _EASY, axis=-1) * ~found.blocked, np.hypot(found.east, found.north)

@@ -20,8 +20,8 @@ from sim.navigation.planning.costs import Costs
 from sim.navigation.planning.smoothing import eased
 from sim.navigation.planning.speeds import timed
 from sim.terrain.ground import Terrain
-from sim.vehicles.passable import TIP_MARGIN
 from sim.vehicles.spec.definition import Vehicle
+from sim.vehicles.traversability import TIP_MARGIN
 
 _LONG_ENOUGH = 62.0  # s
 _AIM = 100.0  # s that a line would take, at the speed that is usual on easy ground
@@ -72,7 +72,7 @@ def lay_stage(terrain: Terrain, vehicle: Vehicle, number: int, progress: Progres
 
 def _paths(costs: Costs, number: int, length: float, loop: bool) -> Iterator[Path]:
     """Paths that keep the rule. Where a line breaks it, the next is grown alike but avoids those places."""
-    wary = Costs(costs.terrain, costs.vehicle, _WANTED_MARGIN, costs.pause, 0)
+    wary = Costs(costs.terrain, costs.vehicle, _WANTED_MARGIN, costs.report_progress, 0)
     places = cycle(corners(wary, number))
     area, fresh_starts, work = Area(wary, next(places)), 0, 0.0
     while work < _WORK:

@@ -47,7 +47,7 @@ def grow_line(costs: Costs, area: Area, random: np.random.Generator, length: flo
     beam = best = _starts(area, random)
     best_appeal = -np.inf
     for number, bend in enumerate(_bends(random, math.ceil(length / _ARC))):
-        costs.pause()
+        costs.report_progress()
         tips, headings = beam.points[:, -1], beam.headings[:, -1]
         start = area.cells(tips)
         cells = start[:, None, None] + shifts[headings]

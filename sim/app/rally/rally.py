@@ -15,8 +15,7 @@ from sim.app.runs.run import Scene
 from sim.app.session.job import Job, Progress
 from sim.app.session.session import Session
 from sim.errors import InputError
-from sim.terrain.copies import working_copy
-from sim.terrain.ground import Terrain
+from sim.terrain.ground import Terrain, working_copy
 from sim.vehicles.spec.definition import Vehicle
 
 

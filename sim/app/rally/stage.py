@@ -13,8 +13,8 @@ from sim.arrays import Bools, Floats, Ints
 from sim.navigation.route import Route
 from sim.terrain.ground import Terrain
 from sim.vehicles.dynamics.outline import outline_of
-from sim.vehicles.passable import TIP_MARGIN, assess
 from sim.vehicles.spec.definition import Vehicle
+from sim.vehicles.traversability import TIP_MARGIN, assess
 
 LAST_STAGE = 9_999
 _LONGEST = 100.0  # s at the route's speeds

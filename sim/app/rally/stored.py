@@ -13,8 +13,8 @@ from sim.navigation.planning.smoothing import eased
 from sim.navigation.planning.speeds import timed
 from sim.navigation.route import Route
 from sim.terrain.ground import Terrain
-from sim.vehicles.passable import TIP_MARGIN
 from sim.vehicles.spec.definition import Vehicle
+from sim.vehicles.traversability import TIP_MARGIN
 
 _EASING = 1.2  # m; a run keeps a point of the track about this often, and the corners at them must go
 

@@ -15,17 +15,16 @@ from sim.app.runs.run import MOST_EDITS, MOST_NUMBERS, MOST_SCENES, Course, Edit
 from sim.app.runs.writing import MANIFEST, VERSION
 from sim.arrays import Floats, Ints, finite_arrays
 from sim.errors import InputError
-from sim.terrain.copies import working_copy
-from sim.terrain.course import proving_ground
 from sim.terrain.edits import EDIT_REACH, EDIT_TILE
 from sim.terrain.formats import load_terrain
 from sim.terrain.formats.grid import decoding, reading
 from sim.terrain.formats.saves import load_save
 from sim.terrain.formats.saves.contents import check_edits
 from sim.terrain.formats.saves.reading import field, read_array
-from sim.terrain.ground import Terrain
+from sim.terrain.ground import Terrain, working_copy
+from sim.terrain.guesses import add_sea_bed
 from sim.terrain.heightmap import HeightMap
-from sim.terrain.scenery.sea import add_sea_bed
+from sim.terrain.proving_ground import proving_ground
 from sim.vehicles.contact.settle import CONTACTS
 from sim.vehicles.spec.files import parse_vehicle
 

@@ -1,7 +1,7 @@
 """The vehicles that V goes round: the built-in ones, and any that the user has brought."""
 
 from sim.app.session.cycle import next_in
-from sim.terrain.formats.saves import Place
+from sim.terrain.formats.saves import SavedVehicle
 from sim.vehicles.spec.definition import Vehicle
 from sim.vehicles.spec.files import BUILT_IN, load_vehicle
 from sim.world import State
@@ -22,8 +22,8 @@ class Garage:
     def after(self, vehicle: Vehicle) -> Vehicle:
         return next_in(self.vehicles, vehicle)
 
-    def place_of(self, state: State) -> Place:
+    def place_of(self, state: State) -> SavedVehicle:
         """What a save remembers. It holds a vehicle's whole file, unless that one is built in."""
         vehicle, (x, y, _) = state.vehicle, state.pose.position.tolist()
         built_in = vehicle in self.vehicles[: len(BUILT_IN)]
-        return Place(vehicle.name, x, y, float(state.pose.yaw), None if built_in else vehicle.source)
+        return SavedVehicle(vehicle.name, x, y, float(state.pose.yaw), None if built_in else vehicle.source)

@@ -23,7 +23,7 @@ from sim.app.settings.settings import Settings
 from sim.errors import InputError
 from sim.render.camera.view import View
 from sim.render.vehicle.interpolation import Snapshot
-from sim.terrain.formats.saves import Place
+from sim.terrain.formats.saves import SavedVehicle
 from sim.terrain.perlin import PerlinTerrain
 from sim.vehicles.contact.settle import CONTACTS
 from sim.vehicles.places import start_for
@@ -75,7 +75,7 @@ class Session:
         return isinstance(self.world, Replay)
 
     @property
-    def place(self) -> Place:
+    def place(self) -> SavedVehicle:
         return self.garage.place_of((self._own_world if self.watching else self.world).state)
 
     @property

@@ -32,7 +32,7 @@ def add_landscape(
         (west, south), (east, north) = _PLOT * held.min(axis=0), _PLOT * (held.max(axis=0) + 1)
         if terrain.extent:
             east, north = min(east, math.ceil(terrain.extent[0])), min(north, math.ceil(terrain.extent[1]))
-        mesh = ground_mesh(terrain, west, south, east, north)
+        mesh = ground_mesh(terrain.land, west, south, east, north)
         centres = mesh.vertices[mesh.triangles[:, 2]]
         mesh = mesh.only(mesh.triangles[_within(held, centres[:, 0], centres[:, 1])])
         corner, name = np.array([west, south, origin[2]]), f"ground {west} {south}"

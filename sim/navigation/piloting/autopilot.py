@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from sim.arrays import finite_arrays
 from sim.errors import InputError
-from sim.navigation.piloting.crew import Crew
+from sim.navigation.piloting.controller import ControllerState
 from sim.navigation.piloting.traffic import Traffic
 from sim.navigation.piloting.unsticking import Unsticking
 from sim.navigation.route import Route
@@ -47,13 +47,13 @@ class Autopilot:
         self._options = finite_arrays(pace=pace, overtake=overtake, active=active)
         if self._options[0].ndim > 1 or not ((pace := self._options[0]) == pace.clip(*_PACES)).all():
             raise InputError(f"pace must be a number or a flat array, from {_PACES[0]:g} to {_PACES[1]:g}")
-        self._crew: Crew | None = None
+        self._controller: ControllerState | None = None
         self._single = False
 
     def __copy__(self) -> "Autopilot":
         """One with the same memory, which goes on without changing this one's."""
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self), _crew=_forked(self._crew))
+        vars(twin).update(vars(self), _controller=_forked(self._controller))
         return twin
 
     @property
@@ -76,11 +76,15 @@ class Autopilot:
         if not isinstance(world, World | Fleet):
             raise InputError(f"controls needs a World or a Fleet, not {world!r:.60}")
         self._single, count = isinstance(world, World), np.size(world.speed)
-        if not self._crew or self._crew.vehicle is not world.vehicle or len(self._crew.arrived) != count:
+        if (
+            not self._controller
+            or self._controller.vehicle is not world.vehicle
+            or len(self._controller.arrived) != count
+        ):
             routes, pace, overtake, active = self._for_each(count)
             traffic = Traffic(world.vehicle, overtake, active, self._keep_distance)
-            self._crew = Crew(world.vehicle, routes, pace, active, traffic)
-        throttle, steer, brake = self._crew.drive(world.terrain, world.pose, world.speed, world.time)
+            self._controller = ControllerState(world.vehicle, routes, pace, active, traffic)
+        throttle, steer, brake = self._controller.drive(world.terrain, world.pose, world.speed, world.time)
         if self._single:
             return Controls(throttle.item(), steer.item(), brake.item())
         return Controls(throttle, steer, brake)
@@ -96,15 +100,15 @@ class Autopilot:
         return [self._routes * (count // len(self._routes)), pace, overtake != 0, active != 0]
 
     def _report(self, name: str, at_first: Any) -> Any:
-        if self._crew is None:
+        if self._controller is None:
             return at_first if isinstance(self.route, Route) else np.full(len(self._routes), at_first)
-        values = getattr(self._crew, name)
+        values = getattr(self._controller, name)
         return values.item() if self._single else values.copy()
 
 
 def _forked(memory: Any) -> Any:
     """A copy of all that driving writes to. Vehicles and routes never change, so they are shared."""
-    if isinstance(memory, Crew | Traffic | Unsticking):
+    if isinstance(memory, ControllerState | Traffic | Unsticking):
         memory = copy(memory)
         vars(memory).update({name: _forked(part) for name, part in vars(memory).items()})
     return memory.copy() if isinstance(memory, np.ndarray) else memory

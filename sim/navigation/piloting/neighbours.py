@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.arrays import Bools, Floats, Ints, Points
-from sim.navigation.piloting.following import Seen
+from sim.navigation.piloting.following import Observation
 from sim.navigation.piloting.route_table import RouteTable
 from sim.vehicles.dynamics.outline import outline_of
 from sim.vehicles.spec.definition import Vehicle
@@ -35,20 +35,23 @@ def lane_width(vehicle: Vehicle) -> float:
     return 2.6 * float(abs(outline_of(vehicle).corners.real).max()) + 0.7
 
 
-def look_ahead(vehicle: Vehicle, table: RouteTable, rows: Ints, seen: Seen, lane: Floats) -> Ahead:
+def look_ahead(vehicle: Vehicle, table: RouteTable, rows: Ints, observed: Observation, lane: Floats) -> Ahead:
     from scipy.spatial import KDTree
 
     length, width = float(np.ptp(outline_of(vehicle).corners.imag)), 0.75 * lane_width(vehicle)
-    braking, speed = _BRAKING_USED * vehicle.handling.braking * seen.grip[:, None], abs(seen.speed)[:, None]
+    braking, speed = (
+        _BRAKING_USED * vehicle.handling.braking * observed.grip[:, None],
+        abs(observed.speed)[:, None],
+    )
     sight = 3 * length + speed * (2 * _HEADWAY + speed / (2 * braking))
-    plane, own = np.column_stack([seen.origin.real, seen.origin.imag]), np.arange(len(rows))[:, None]
+    plane, own = np.column_stack([observed.origin.real, observed.origin.imag]), np.arange(len(rows))[:, None]
     others = KDTree(plane).query(plane, min(_NEIGHBOURS + 1, len(rows)))[1]
 
-    ahead, left, direction = _along_the_line(table, rows, seen, others, sight)
-    travel = table.gear[rows] * seen.facing
-    facing, velocity = travel[others] / direction, (seen.speed * seen.facing)[others] / direction
+    ahead, left, direction = _along_the_line(table, rows, observed, others, sight)
+    travel = table.gear[rows] * observed.facing
+    facing, velocity = travel[others] / direction, (observed.speed * observed.facing)[others] / direction
     head_on, crossing = facing.real < -0.7, abs(facing.imag) > 0.5
-    mine = ((seen.pivot - table.points[rows]) / table.direction[rows])[:, None]
+    mine = ((observed.pivot - table.points[rows]) / table.direction[rows])[:, None]
     on_line = (abs(left - lane[:, None]) < width) | (abs(left - mine.imag) < width)
     # One that crosses is in the way from when it could reach the line first, until its tail has left it.
     closing = np.maximum(-velocity.imag * np.sign(left), 0.0)
@@ -56,7 +59,7 @@ def look_ahead(vehicle: Vehicle, table: RouteTable, rows: Ints, seen: Seen, lane
     in_sight = (others != own) & (ahead < sight * (1 + head_on))
     on_line &= in_sight & (ahead > -0.1) & (abs(mine) < 2 * width)
     # Each also watches straight ahead, in case it is off its line.
-    straight = (seen.origin[others] - seen.origin[:, None]) / travel[:, None]
+    straight = (observed.origin[others] - observed.origin[:, None]) / travel[:, None]
     in_front = (abs(straight.imag) < width + crossing * length / 3) & (
         abs(straight.real / length - 1.3) < 0.7
     )
@@ -85,11 +88,13 @@ def look_ahead(vehicle: Vehicle, table: RouteTable, rows: Ints, seen: Seen, lane
 
 
 def _along_the_line(
-    table: RouteTable, rows: Ints, seen: Seen, others: Ints, sight: Floats
+    table: RouteTable, rows: Ints, observed: Observation, others: Ints, sight: Floats
 ) -> tuple[Floats, Floats, Points]:
     """Each neighbour's metres ahead along a vehicle's line and to the left of it, and its direction there."""
     looks = table.ahead(rows[:, None], sight * _LOOKS)
-    at = np.take_along_axis(looks, abs(seen.pivot[others, None] - table.points[looks][:, None]).argmin(2), 1)
-    offset = (seen.pivot[others] - table.points[at]) / table.direction[at]
-    mine = table.along[rows] + ((seen.pivot - table.points[rows]) / table.direction[rows]).real
+    at = np.take_along_axis(
+        looks, abs(observed.pivot[others, None] - table.points[looks][:, None]).argmin(2), 1
+    )
+    offset = (observed.pivot[others] - table.points[at]) / table.direction[at]
+    mine = table.along[rows] + ((observed.pivot - table.points[rows]) / table.direction[rows]).real
     return offset.real + table.along[at] - mine[:, None], offset.imag, table.direction[at]

@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from sim.arrays import Bools, Floats, Ints, Points
-from sim.navigation.piloting.following import Aim, Seen
+from sim.arrays import Bools, Floats, Ints, Points, toward, which
+from sim.navigation.piloting.following import Aim, Observation
 from sim.navigation.piloting.neighbours import Ahead, lane_width, look_ahead
 from sim.navigation.piloting.route_table import RouteTable
 from sim.terrain.ground import Terrain
-from sim.vehicles.dynamics.motion import toward, which
 from sim.vehicles.dynamics.steering import steering_of
-from sim.vehicles.passable import assess
 from sim.vehicles.spec.definition import Vehicle
+from sim.vehicles.traversability import assess
 
 _LOOKING = 0.1  # s between looks at the others
 _DECIDING = 0.4  # s between choices of lane
@@ -38,7 +37,7 @@ class Traffic:
         terrain: Terrain,
         table: RouteTable,
         rows: Ints,
-        seen: Seen,
+        observed: Observation,
         wanted: Aim,
         goals: Points,
         arrived: Bools,
@@ -50,9 +49,9 @@ class Traffic:
         vehicle, elapsed = self._vehicle, min(max(time - self._time, 0.0), 1.0)
         looking, deciding = (time // every != self._time // every for every in (_LOOKING, _DECIDING))
         if self._ahead is None:
-            self._keep_lanes(table, rows, seen)
+            self._keep_lanes(table, rows, observed)
         if looking or self._ahead is None:
-            self._ahead = look_ahead(vehicle, table, rows, seen, self.lane)
+            self._ahead = look_ahead(vehicle, table, rows, observed, self.lane)
         ahead, self._time = self._ahead, time
         held, crawl = ahead.limit < wanted.speed, 0.05 * vehicle.top_speed
         same_goal = abs(goals[ahead.who] - goals) < 2 * vehicle.reach
@@ -66,8 +65,8 @@ class Traffic:
         if deciding:
             parked = (self._waited > _PATIENCE) | (~same_goal & arrived[ahead.who])
             passing = (held & (slower | parked)) | (ahead.head_on & np.isfinite(ahead.limit))
-            self._choose_lanes(terrain, table, rows, seen, ahead, passing & self._active)
-        self.lane = toward(self.lane, self._chosen, elapsed * (1.5 + 0.1 * abs(seen.speed)))
+            self._choose_lanes(terrain, table, rows, observed, ahead, passing & self._active)
+        self.lane = toward(self.lane, self._chosen, elapsed * (1.5 + 0.1 * abs(observed.speed)))
 
         # It creeps out round a vehicle that stands still, and at last pushes past one that it cannot avoid.
         edging = (self._chosen != 0) & (abs(ahead.left - self._chosen) > 0.75 * lane_width(vehicle))
@@ -79,16 +78,22 @@ class Traffic:
         wanted = wanted._replace(speed=np.minimum(wanted.speed, limit), acceleration=acceleration)
         return wanted, waiting & ~pushing, queued
 
-    def _keep_lanes(self, table: RouteTable, rows: Ints, seen: Seen) -> None:
+    def _keep_lanes(self, table: RouteTable, rows: Ints, observed: Observation) -> None:
         """A racer that is put down beside the line sets off in that lane, so a grid starts all at once."""
-        left = ((seen.pivot - table.points[rows]) / table.direction[rows]).imag
+        left = ((observed.pivot - table.points[rows]) / table.direction[rows]).imag
         lanes = abs(left) / lane_width(self._vehicle)
         kept = self._placed & self._overtake & (lanes > 0.5) & (lanes < 1.6)
         self.lane[kept] = self._chosen[kept] = left[kept]
         self._placed[:] = False
 
     def _choose_lanes(
-        self, terrain: Terrain, table: RouteTable, rows: Ints, seen: Seen, ahead: Ahead, passing: Bools
+        self,
+        terrain: Terrain,
+        table: RouteTable,
+        rows: Ints,
+        observed: Observation,
+        ahead: Ahead,
+        passing: Bools,
     ) -> None:
         """Pull out on the side with more room, if it is open, and pull in again once past."""
         width = lane_width(self._vehicle)
@@ -104,7 +109,7 @@ class Traffic:
         for asking, lanes in options:
             if len(k := which(asking & (self._chosen == 0) & (abs(lanes) < 1.6 * width))[:_MOST_PASSING]):
                 self._chosen[k] = lanes[k] * lanes_open(
-                    terrain, self._vehicle, table, rows[k], lanes[k], seen.speed[k]
+                    terrain, self._vehicle, table, rows[k], lanes[k], observed.speed[k]
                 )
 
 

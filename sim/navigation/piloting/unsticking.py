@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from sim.arrays import Bools, Floats
-from sim.navigation.piloting.following import Aim, Seen
-from sim.vehicles.dynamics.motion import clamp
+from sim.arrays import Bools, Floats, clamp
+from sim.navigation.piloting.following import Aim, Observation
 from sim.vehicles.spec.definition import Vehicle
 
 _STANDING = 1.2  # s without moving or turning, after which it backs away
@@ -40,12 +39,18 @@ class Unsticking:
         self.restart(chosen)
         self._backing[chosen], self._trying[chosen], self._tries[chosen] = 0.0, 0.0, 0
 
-    def free(self, seen: Seen, wanted: Aim, progress: Floats, resting: Bools, elapsed: float) -> Aim:
+    def free(
+        self, observed: Observation, wanted: Aim, progress: Floats, resting: Bools, elapsed: float
+    ) -> Aim:
         """`wanted`, or its opposite for those that must back away. Those `resting` are still by choice."""
         moved = (
-            resting | (abs(seen.origin - self._place) > self._step) | (abs(seen.facing - self._facing) > 0.2)
+            resting
+            | (abs(observed.origin - self._place) > self._step)
+            | (abs(observed.facing - self._facing) > 0.2)
         )
-        self._place, self._facing = np.where(moved, (seen.origin, seen.facing), (self._place, self._facing))
+        self._place, self._facing = np.where(
+            moved, (observed.origin, observed.facing), (self._place, self._facing)
+        )
         gained = resting | (progress - wanted.astray > self._best + self._step)
         self._best = np.where(gained, progress - wanted.astray, self._best)
         self._standing = np.where(moved, 0.0, self._standing + elapsed)
@@ -59,12 +64,12 @@ class Unsticking:
         self.just_backed = backing & (self._backing <= 0)
         self.restart(self.just_backed)
         blocked &= ~backing
-        self._trouble = np.where(blocked & (self._tries == 0), seen.origin, self._trouble)
+        self._trouble = np.where(blocked & (self._tries == 0), observed.origin, self._trouble)
         self._tries += blocked
         self._backing = np.where(blocked, _BACKING * (1 + np.minimum(self._tries, 4)) / 2, self._backing)
         # The flag stays up for a second. After that the vehicle tries again, in case nobody recovers it.
         self._trying = (self._trying + elapsed * (self._tries > 0) * ~resting) % (_HOPELESS + 1)
-        self.forget((abs(seen.origin - self._trouble) > _CLEAR) & gained & ~backing & (wanted.astray < 2))
+        self.forget((abs(observed.origin - self._trouble) > _CLEAR) & gained & ~backing & (wanted.astray < 2))
 
         # Backing turns the nose towards the line. Later tries go straight, and then the other way.
         backing, side = self._backing > 0, np.array([-1.0, 1.0, 0.0])[self._tries % 3]

@@ -1,1 +1,1 @@
-"""Finding a route: a coarse search, checked and mended with the vehicle's true poses."""
+"""Finding a route: a coarse search, checked and repaired with the vehicle's true poses."""

@@ -1,5 +1,5 @@
-"""What ground costs one vehicle. A cost is for a metre of travel: 1 on level grass, and infinite where the
-one rule is broken. Its `risk` part rises near the rule's limits, so that routes leave room for error.
+"""What ground costs one vehicle. A cost is for a metre of travel: 1 on level grass, and infinite where it
+is not passable. Its `risk` part rises near the limits of traversability, so that routes leave room for error.
 """
 
 from collections.abc import Callable
@@ -13,15 +13,15 @@ from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
 from sim.terrain.scenery.surfaces import WADING_DEPTH
 from sim.vehicles.dynamics.steering import steering_of
-from sim.vehicles.passable import Assessment, assess
 from sim.vehicles.spec.definition import Vehicle
+from sim.vehicles.traversability import HEADINGS, Assessment, assess
 
 _OCTANT = np.array([1j, -1 + 2j, -1 + 1j, -2 + 1j])
 DIRECTIONS = np.concatenate([_OCTANT * turn for turn in (1, 1j, -1, -1j)])
 """The steps to 16 neighbours on a grid, in order of yaw. The searches use only these headings."""
 YAWS = yaw_of(DIRECTIONS)
-DOUBTFUL = 40.0  # the cost of ground that breaks the rule by its slope alone, but has not been tried
-HOPELESS = 400.0  # and of ground that would break it still, if it were a little less steep
+DOUBTFUL = 40.0  # the cost of ground that is impassable by its slope alone, but has not been tried
+HOPELESS = 400.0  # and of ground that would be so still, if it were a little less steep
 _SLOPE_STEP, _SLOPE_STEPS = 0.025, 60  # the table of planes: rise per metre between rows, and rows each way
 _FOR_BUMPS = 0.09  # rad of tip margin that a plane should leave, since real ground is not a plane
 _STEERING_USED = 0.85  # share of the lock that a route may use; the rest is left to correct errors
@@ -30,12 +30,18 @@ _POSES_AT_ONCE = 2000  # between two reports of progress
 
 
 class Costs:
-    """Poses are given by their pivot, as in `Path`. `pause` is called between any two pieces of work."""
+    """Poses are given by their pivot, as in `Path`. `report_progress` is called between pieces of work."""
 
     def __init__(
-        self, terrain: Terrain, vehicle: Vehicle, tip_margin: float, pause: Callable[[], object], budget: int
+        self,
+        terrain: Terrain,
+        vehicle: Vehicle,
+        tip_margin: float,
+        report_progress: Callable[[], object],
+        budget: int,
     ) -> None:
-        self.terrain, self.vehicle, self.tip_margin, self.pause = terrain, vehicle, tip_margin, pause
+        self.terrain, self.vehicle, self.tip_margin = terrain, vehicle, tip_margin
+        self.report_progress = report_progress
         steering = steering_of(vehicle)
         self.pivot, self.turns_on_the_spot = steering.pivot, steering.by_sides
         self.tightest = _TIGHTEST_ON_TRACKS if steering.by_sides else _STEERING_USED * steering.tightest
@@ -57,7 +63,7 @@ class Costs:
     def assess(self, points: Points, yaw: Floats) -> Assessment:
         origins, parts = self.origins(points, yaw), []
         for first in range(0, max(len(points), 1), _POSES_AT_ONCE):
-            self.pause()
+            self.report_progress()
             at, facing = (each[first : first + _POSES_AT_ONCE] for each in (origins, yaw))
             parts.append(vars(assess(self.terrain, self.vehicle, at.real, at.imag, facing, self.tip_margin)))
         found = Assessment(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
@@ -147,7 +153,7 @@ def surface_effort(grip: Floats, drag: Floats) -> Floats:
 @lru_cache(maxsize=8)
 def _plane_costs(vehicle: Vehicle, tip_margin: float) -> tuple[Floats, float]:
     """The cost in each direction on planes of every slope, found by trying the vehicle on them."""
-    slopes, turns = np.linspace(0, 1.5, 61), np.arange(16) * np.pi / 8
+    slopes, turns = np.linspace(0, 1.5, 61), HEADINGS
     side = 2 * int(vehicle.reach + 3)
     # A ramp that steepens by one step in each stretch, with the vehicle in the middle of the stretch.
     profile = np.append(0.0, np.cumsum(slopes.repeat(side)))

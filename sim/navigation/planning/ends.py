@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from sim.arrays import sunflower
 from sim.navigation.planning.costs import DOUBTFUL, Costs
 from sim.navigation.route import NoRoute
 from sim.terrain.scenery.surfaces import WADING_DEPTH
-from sim.terrain.start import sunflower
-from sim.vehicles.passable import HEADINGS, Hazard, assess
 from sim.vehicles.places import nearest_place
+from sim.vehicles.traversability import HEADINGS, Hazard, assess
 
 FURTHEST_GOAL = 20_000.0  # m in a straight line
 _WORDS = {
@@ -46,7 +46,7 @@ def check_goal(costs: Costs, goal: complex) -> None:
 
 def place_for_goal(costs: Costs, goal: complex, within: float) -> complex:
     """The goal itself if the vehicle can stand there, or else the nearest place where it can."""
-    costs.pause()
+    costs.report_progress()
     terrain, vehicle = costs.terrain, costs.vehicle
     if place := nearest_place(terrain, vehicle, (goal.real, goal.imag, 0.0), within, costs.tip_margin):
         return complex(*place[:2])

@@ -6,14 +6,16 @@ import numpy as np
 
 from sim.arrays import Floats, Ints, Points
 from sim.navigation.path import resampled, yaw_of
+from sim.navigation.planning.cost_map import BLOCKED, CostMap
 from sim.navigation.planning.costs import DOUBTFUL, Costs
-from sim.navigation.planning.grid import BLOCKED, Grid
 
 _TURNING = 2.0  # m driven in turning from one of the 16 headings to the next
 _MOST_WITH_HEADINGS = 24_000  # cells; such a search has 16 nodes for each
 
 
-def cheapest(costs: Costs, grid: Grid, start: complex, facing: int, goal: complex) -> tuple[Points, Floats]:
+def cheapest(
+    costs: Costs, grid: CostMap, start: complex, facing: int, goal: complex
+) -> tuple[Points, Floats]:
     """From one of the 16 headings: the middles of the cells on the way, and a metre's cost on to each."""
     weights, neighbours = grid.edges()
     first, last = grid.cells_at(np.array([start, goal]))
@@ -30,7 +32,7 @@ def cheapest(costs: Costs, grid: Grid, start: complex, facing: int, goal: comple
     return points, np.append(0.0, np.diff(spent) / abs(np.diff(points)))
 
 
-def straightened(grid: Grid, line: Points) -> Points:
+def straightened(grid: CostMap, line: Points) -> Points:
     """With chords in place of the stretches that cost more. A grid has only 16 directions, and so detours."""
     line = resampled(line, 0.7 * grid.size)
     stride = len(line) - 1
@@ -45,7 +47,7 @@ def straightened(grid: Grid, line: Points) -> Points:
     return line
 
 
-def _cost_of(grid: Grid, lines: Points) -> Floats:
+def _cost_of(grid: CostMap, lines: Points) -> Floats:
     """Of each row of points."""
     steps = np.diff(lines)
     cells = grid.cells_at(lines[:, 1:])
@@ -58,7 +60,7 @@ def nearest_heading(steps: Points) -> Ints:
     return np.rint(yaw_of(steps) * (8 / np.pi)).astype(np.int64) % 16
 
 
-def _turns_badly(grid: Grid, cells: Ints, facing: int) -> bool:
+def _turns_badly(grid: CostMap, cells: Ints, facing: int) -> bool:
     """Whether a line turns through a heading that is doubtful just there."""
     headings = np.append(facing, nearest_heading(np.diff(grid.middles(cells))))
     turns = ((np.diff(headings) + 8) % 16 - 8)[:, None]
@@ -68,7 +70,13 @@ def _turns_badly(grid: Grid, cells: Ints, facing: int) -> bool:
 
 
 def _with_headings(
-    costs: Costs, grid: Grid, weights: Floats, neighbours: Ints, kept: Ints, first: tuple[int, int], last: int
+    costs: Costs,
+    grid: CostMap,
+    weights: Floats,
+    neighbours: Ints,
+    kept: Ints,
+    first: tuple[int, int],
+    last: int,
 ) -> tuple[Ints, Floats]:
     """The cells of the way over those `kept`, and the cost so far at each. Node 16 k + h faces heading h."""
     numbers, headings = np.full(len(weights), -1, np.int32), np.arange(16, dtype=np.int32)
@@ -97,7 +105,7 @@ def _graph(weights: Floats, targets: Ints) -> Any:
 def _dijkstra(costs: Costs, graph: Any, source: int) -> tuple[Floats, Ints]:
     from scipy.sparse.csgraph import dijkstra
 
-    costs.pause()
+    costs.report_progress()
     costs.work += 300 + graph.shape[0] // 50 + graph.nnz // 300
     totals, previous = dijkstra(graph, indices=source, return_predecessors=True)
     return totals, previous

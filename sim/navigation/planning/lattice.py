@@ -8,14 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.arrays import Bools, Floats, Ints, Points
+from sim.arrays import Bools, Floats, Ints, Points, wrapped
 from sim.navigation.path import Path, curve
 from sim.navigation.planning.costs import DOUBTFUL, YAWS, Costs, slope_row, solid_risk
-from sim.navigation.planning.links import Link, links
-from sim.navigation.planning.moves import moves_for
+from sim.navigation.planning.moves import Link, links, moves_for
 from sim.navigation.planning.survey import BORDER, guess
-from sim.vehicles.dynamics.motion import wrapped
-from sim.vehicles.passable import gap_to_solids
+from sim.vehicles.traversability import gap_to_solids
 
 _ROUNDS = 14
 _SURPRISE = 3.0  # risk on a way that is worth a closer look for a better one, once or twice
@@ -66,7 +64,7 @@ class Lattice:
         costs.work += 2500 + 2 * count
 
     def search(self, start: complex, yaw: float, goal: Goal) -> tuple[Path, Floats] | None:
-        """A way that keeps the rule, without the start itself, and the risk at each of its points."""
+        """A passable way, without the start itself, and the risk at each of its points."""
         entries = self._links(np.array([start]), np.array([yaw]), leaving=True)
         exits = self._links(goal.points, goal.yaw, leaving=False)
         ends = np.full(len(self._cost) - 16, np.inf)
@@ -130,7 +128,7 @@ class Lattice:
         """Price the moves from these points, by the nodes along them."""
         moves = self._moves
         for batch in np.array_split(points, len(points) // 1024 + 1):
-            self._costs.pause()
+            self._costs.report_progress()
             weights = (moves.weights @ self._cost.take(self._passed[:, batch])).T + moves.extra
             weights = weights.reshape(len(batch), *self._weights.shape[1:])
             self._weights[batch] = np.where(self._closed[batch], np.inf, weights)
@@ -146,7 +144,7 @@ class Lattice:
         targets = np.append(self._targets, np.array(list(entries), np.int32))
         starts = np.append(np.arange(count + 1) * self._weights.shape[-1], len(weights)).astype(np.int32)
         graph = csr_array((weights, targets, starts), shape=(count + 1, count + 1))
-        self._costs.pause()
+        self._costs.report_progress()
         totals, previous = dijkstra(graph, indices=count, return_predecessors=True)
         self._costs.work += 500 + count // 25
         self._reached = np.isfinite(totals[:count]).reshape(-1, 16).any(axis=1)
@@ -170,7 +168,7 @@ class Lattice:
         return complex(self.points[node // 16]), float(YAWS[node % 16])
 
     def _try_near(self, path: Path, doubted: Bools, radius: float) -> bool:
-        """Put the rule's answer in place of the guess, near some of a path's poses. False if it is there."""
+        """Put the true cost in place of the guess, near some of a path's poses. False if it is there."""
         nodes = self._near(path, np.flatnonzero(doubted)[::2], radius)
         nodes = nodes[~self._tried[nodes]]
         if not len(nodes):

@@ -1,13 +1,13 @@
 """`plan_route`: search coarsely, check finely.
 
-1. A `Guide` finds a rough line on grids of slope, roughness and water.
-2. Each point of it is tried with the one rule, and a `Lattice` finds a way past each stretch that fails.
-   Where it finds none, the guide learns that the place is closed, and looks for another line.
+1. A `CoarsePlanner` finds a rough line on cost maps of slope, roughness and water.
+2. Each point of it is tried for traversability, and `LocalRepair` finds a way past each stretch that fails.
+   Where it finds none, the coarse planner learns that the place is closed, and looks for another line.
 3. The bends are eased where the ground allows, every point is tried again, and speeds are set.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 from sim.arrays import Floats, Points, finite_arrays, finite_number
 from sim.errors import InputError
 from sim.navigation.path import SPACING, Path, heading, resampled, yaw_of
+from sim.navigation.planning.coarse import CoarsePlanner
 from sim.navigation.planning.costs import Costs
 from sim.navigation.planning.ends import (
     check_distance,
@@ -24,18 +25,17 @@ from sim.navigation.planning.ends import (
     place_for_goal,
     place_to_pass,
 )
-from sim.navigation.planning.guide import Guide
-from sim.navigation.planning.links import arc_to
-from sim.navigation.planning.mending import TOO_RISKY, Mender
+from sim.navigation.planning.moves import arc_to
+from sim.navigation.planning.repair import TOO_RISKY, LocalRepair
 from sim.navigation.planning.smoothing import PINNED, eased, kept_safe, smoothed
 from sim.navigation.planning.speeds import timed
 from sim.navigation.route import NoRoute, Route
+from sim.progress import Progress, StagedProgress
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.settle import check_setup
-from sim.vehicles.passable import TIP_MARGIN
 from sim.vehicles.spec.definition import Vehicle
+from sim.vehicles.traversability import TIP_MARGIN
 
-Progress = Callable[[float, str], object]
 WORK = 450_000  # that a search may do before it gives up; see `Costs.work`
 _WORK_A_METRE = 25  # and more for a long way
 _ONE_ARC = 12.0  # m; a nearer goal may need no search
@@ -87,9 +87,9 @@ def plan_through(
     if progress is not None and not callable(progress):
         raise InputError(f"progress must be a function of a fraction and a label, not {progress!r:.60}")
 
-    report = _Report(progress)
+    report = StagedProgress(progress)
     apart = [abs(b - a) for a, b in pairwise([complex(x, y), *goals])]
-    costs = Costs(terrain, vehicle, tip_margin, report.pause, work + int(_WORK_A_METRE * sum(apart)))
+    costs = Costs(terrain, vehicle, tip_margin, report.advance, work + int(_WORK_A_METRE * sum(apart)))
     check_distance(max(apart))
     check_goal(costs, goals[-1])
     check_start(costs, x, y, yaw)
@@ -104,7 +104,7 @@ def plan_through(
     elif len(places) == 1 and apart[0] < _ONE_ARC and (arc := _safe_arc(costs, first, places[0])):
         path = arc
     else:
-        path = _find(costs, Mender(costs, goals[-1], places[-1], within), first, places, report)
+        path = _find(costs, LocalRepair(costs, goals[-1], places[-1], within), first, places, report)
     report.stage(0.9, 1.0, "Setting speeds")
     route = timed(costs, path, (x, y, yaw))
     report.stage(1.0, 1.0, "Setting speeds")
@@ -116,30 +116,34 @@ def _safe_arc(costs: Costs, first: Path, place: complex) -> Path | None:
     return arc if arc and costs.risk_along(arc).max() < TOO_RISKY else None
 
 
-def _find(costs: Costs, mender: Mender, first: Path, places: list[complex], report: "_Report") -> Path:
+def _find(
+    costs: Costs, repair: LocalRepair, first: Path, places: list[complex], report: StagedProgress
+) -> Path:
     report.stage(0.0, 0.4, "Searching")
-    guides: list[Guide] = []
+    planners: list[CoarsePlanner] = []
     for _ in range(_MOST_ATTEMPTS):
-        if costs.spent or (line := _rough_line(costs, guides, first, places)) is None:
+        if costs.spent or (line := _rough_line(costs, planners, first, places)) is None:
             break
         report.stage(0.4, 0.8, "Checking the way")
-        if mended := mender.mended(_rough_path(costs, first, line)):
+        if repaired := repair.repaired(_rough_path(costs, first, line)):
             report.stage(0.8, 0.9, "Smoothing")
-            return kept_safe(costs, *mended, smoothed(costs, *mended, _LAST_EASING))
-        if mender.trapped:
+            return kept_safe(costs, *repaired, smoothed(costs, *repaired, _LAST_EASING))
+        if repair.trapped:
             raise NoRoute(f"the goal is cut off: the {costs.vehicle.name} cannot get away from the start")
-        for guide in guides:
-            guide.avoid(mender.closed)
+        for planner in planners:
+            planner.avoid(repair.closed)
     raise NoRoute(f"the goal is cut off: no way was found that the {costs.vehicle.name} can drive")
 
 
-def _rough_line(costs: Costs, guides: list[Guide], first: Path, places: list[complex]) -> Points | None:
-    """Each leg sets off in the direction in which the last arrived. Its guide is made on first use."""
+def _rough_line(
+    costs: Costs, planners: list[CoarsePlanner], first: Path, places: list[complex]
+) -> Points | None:
+    """Each leg sets off in the direction in which the last arrived. Its planner is made on first use."""
     lines, facing = [first.points], heading(first.yaw[0])
     for leg, place in enumerate(places):
-        if leg == len(guides):
-            guides.append(Guide(costs, lines[-1][-1], facing, place))
-        if (line := guides[leg].line(facing)) is None:
+        if leg == len(planners):
+            planners.append(CoarsePlanner(costs, lines[-1][-1], facing, place))
+        if (line := planners[leg].line(facing)) is None:
             return None
         lines.append(line)
         facing = line[-1] - line[-4:][0]
@@ -168,19 +172,3 @@ def _numbers(name: str, value: ArrayLike, form: str, size: int) -> Floats:
     if array.shape != (size,):
         raise InputError(f"{name} must be {form}, not {value!r:.60}")
     return array
-
-
-class _Report:
-    """Tells `progress` a fraction that never falls. It creeps on through a stage, of unknown length."""
-
-    def __init__(self, progress: Progress | None) -> None:
-        self._progress, self._fraction, self._end, self._label = progress, 0.0, 0.0, "Searching"
-
-    def stage(self, start: float, end: float, label: str) -> None:
-        self._fraction, self._end, self._label = max(self._fraction, start), end, label
-        self.pause()
-
-    def pause(self) -> None:
-        self._fraction += 0.01 * max(self._end - self._fraction, 0.0)
-        if self._progress:
-            self._progress(self._fraction, self._label)

@@ -50,7 +50,7 @@ def smoothed(costs: Costs, path: Path, risk: Floats, over: float) -> Path:
 
 
 def kept_safe(costs: Costs, path: Path, risk: Floats, wanted: Path) -> Path:
-    """`wanted`, drawn back to `path` round each point at which it breaks the rule or is much riskier."""
+    """`wanted`, drawn back to `path` round each point at which it is not passable or is much riskier."""
     from scipy.ndimage import distance_transform_edt, maximum_filter1d
 
     allowed = maximum_filter1d(risk, 9) + 4 * _TOLERANCE

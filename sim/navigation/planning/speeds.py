@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from sim.arrays import Floats, Points
+from sim.arrays import Floats, Points, wrapped
 from sim.navigation.path import SPACING, Path
 from sim.navigation.planning.costs import Costs, steadiness
 from sim.navigation.route import Route
 from sim.vehicles.contact.tipping import tipping_of
 from sim.vehicles.dynamics.driving import downhill_of, steepest_climb
-from sim.vehicles.dynamics.motion import GRAVITY, wrapped
+from sim.vehicles.dynamics.motion import GRAVITY
 from sim.vehicles.dynamics.steering import steering_of
-from sim.vehicles.passable import Assessment
+from sim.vehicles.traversability import Assessment
 
 _CORNERING_USED = 0.55  # share of the tyres' grip; the rest is left to correct errors
 _BRAKING_USED = 0.55

@@ -8,7 +8,7 @@ from sim.arrays import Bools, Floats, Ints
 from sim.navigation.planning.costs import DOUBTFUL, Costs, slope_row, surface_effort, water_risk
 from sim.terrain.scenery.surfaces import WADING_DEPTH, WATER
 from sim.vehicles.dynamics.barriers import WALL
-from sim.vehicles.passable import room_on_map
+from sim.vehicles.traversability import room_on_map
 
 TILE = 16  # cells a side
 FINEST = 2  # m a side of the cells that see every corner of the ground

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.arrays import Floats
+from sim.arrays import Colour, Floats
 from sim.render.daylight import Daylight
 from sim.terrain.ground import Terrain
-from sim.terrain.scenery.biomes import Biome, Colour, rgb
+from sim.terrain.scenery.biomes import Biome, rgb
 
 
 class Palette(NamedTuple):

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sim.arrays import Floats, smoothstep
 from sim.render.daylight import Daylight
 from sim.terrain.ground import Terrain
-from sim.terrain.scenery.cover import CoverRule
+from sim.terrain.scenery.cover import LandCover
 
 _PENUMBRA = np.radians([-2.5, 2.5])  # from the sun's middle to its lower and upper limb
 
@@ -80,7 +80,7 @@ def relief_fields(heights: Floats, ceilings: Floats, step: int) -> Floats:
     return fields
 
 
-def cover_fields(rule: CoverRule, x: Floats, y: Floats, relief: Floats, step: int) -> Floats:
+def cover_fields(rule: LandCover, x: Floats, y: Floats, relief: Floats, step: int) -> Floats:
     """The fields from DRYNESS on, shape (fields, ...), at points that have these fields of relief."""
     cover = rule(x, y, relief[HEIGHT], np.hypot(relief[SLOPE_EAST], relief[SLOPE_NORTH]), step)
     return np.array([cover.dryness, cover.woods, cover.mottle, *cover.margins], np.float32)

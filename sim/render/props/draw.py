@@ -14,8 +14,8 @@ from sim.render.props.items import Gate, Ribbon
 from sim.render.props.models import Part, course_lines, course_signs, gate_parts, goal_parts
 from sim.render.props.ribbons import RibbonPass
 from sim.render.quality import Quality
-from sim.terrain.course import Course
 from sim.terrain.ground import Terrain
+from sim.terrain.proving_ground import ProvingGround
 
 _COURSE_LINES = Ribbon(course_lines(), "paint")
 
@@ -105,7 +105,7 @@ class PropsPass:
         signs: bool,
     ) -> None:
         wanted: dict[Hashable, Callable[[], Iterable[Part]]] = {}
-        if isinstance(clipmap.terrain, Course):
+        if isinstance(clipmap.terrain, ProvingGround):
             ribbons = [_COURSE_LINES, *ribbons]
             if signs:
                 wanted["course"] = course_signs

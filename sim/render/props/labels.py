@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.terrain.course import Course
+from sim.terrain.proving_ground import ProvingGround
 
-LABELS = ("start", "finish", *(lane.label for lane in Course.LANES))
+LABELS = ("start", "finish", *(lane.label for lane in ProvingGround.LANES))
 SIZE = (512, 2048)  # texels; each label has a row, and the rest is blank
 _ROW = 128  # texels
 ASPECT = SIZE[0] / _ROW  # of a label

@@ -10,12 +10,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sim.arrays import Floats, Ints
+from sim.arrays import Colour, Floats, Ints
 from sim.meshes.shapes import Shape, grid_triangles, lathe, rod
 from sim.render.props.items import Gate
 from sim.render.props.labels import ASPECT, BLANK, label_span
-from sim.terrain.course import FIRST_ROW, LANE, Course
-from sim.vehicles.spec.bodywork import Colour, rgb
+from sim.terrain.proving_ground import FIRST_ROW, LANE, ProvingGround
+from sim.vehicles.spec.bodywork import rgb
 
 SIGN_ROW = FIRST_ROW - 2.0  # y
 SIGN_HEIGHT = 5.6  # m to the foot of a sign or banner; the chase camera passes under it
@@ -122,10 +122,10 @@ def goal_parts(goal: complex) -> Iterator[Part]:
 
 def course_signs() -> Iterator[Part]:
     """A gantry over the start of each lane, with its posts on the verges between lanes."""
-    verges = {lane.x + side * LANE / 2 for lane in Course.LANES for side in (-1, 1)}
+    verges = {lane.x + side * LANE / 2 for lane in ProvingGround.LANES for side in (-1, 1)}
     for x in sorted(verges):
         yield _post(complex(x, SIGN_ROW), SIGN_HEIGHT + 1.1, 0.09, _STEEL)
-    for lane in Course.LANES:
+    for lane in ProvingGround.LANES:
         middle = complex(lane.x, SIGN_ROW)
         yield from _board(middle - LANE / 2, middle + LANE / 2, lane.label, _SIGN)
 
@@ -133,7 +133,7 @@ def course_signs() -> Iterator[Part]:
 def course_lines() -> Floats:
     """The points of the painted lines: both edges of each lane."""
     lines, lift = [], (np.nan, np.nan)
-    for lane in Course.LANES:
+    for lane in ProvingGround.LANES:
         first, last = FIRST_ROW - 12, FIRST_ROW + lane.length + 2
         for side in (-1, 1):
             # The lines run along the middles of cells, so that each needs only one column of them.

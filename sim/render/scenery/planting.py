@@ -69,7 +69,7 @@ class Planter:
         land, count = self._terrain.land, side // (TILE * scale)
         tiles, x, y, room = sites_in(*_squares(a, b, count))
         x, y = x * scale, y * scale
-        taken, solids, cover = populate(land.cover, x, y, 0 * room, *land.footing(x, y))
+        taken, solids, cover = populate(land.cover, x, y, 0 * room, *land.height_and_slope(x, y))
         taken &= land.on_map(x, y) & (cover.woods > 0.1)
         rows = self._solid_rows(Solids(*(each[taken] for each in solids)), level)
         growth = scale if land.biome.thickness > 0.5 else 1  # only trees that touch merge into larger ones
@@ -139,7 +139,7 @@ class Planter:
         x, y = (i + east) * plot, (j + north) * plot
         (chosen,) = np.nonzero((luck < share) & land.on_map(x, y))
         x, y = x[chosen], y[chosen]
-        z, slope = land.footing(x, y)
+        z, slope = land.height_and_slope(x, y)
         rows = _rows(x, y, z, chance[chosen], level)
         return (
             chosen // count**2,

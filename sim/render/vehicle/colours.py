@@ -2,7 +2,8 @@
 
 import math
 
-from sim.vehicles.spec.bodywork import Colour, rgb
+from sim.arrays import Colour
+from sim.vehicles.spec.bodywork import rgb
 from sim.vehicles.spec.definition import Vehicle, per_vehicle
 
 MOST_RIVALS = 7

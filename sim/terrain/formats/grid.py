@@ -1,5 +1,6 @@
-"""What every reader hands back, and the limits that they share."""
+"""What every reader hands back, and the limits, units and helpers that they share."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -16,9 +17,24 @@ from sim.terrain.georeference import Affine
 
 MAX_SIDE = 16_385
 MAX_SAMPLES = MAX_SIDE**2
+OFF_GRID = 0.1  # of a step that a sample may lie from its place, which leaves room for rounded coordinates
 ON_EARTH = (-11_500, 9_000)  # m, the lowest and highest ground
 _MAX_DOUBLES = 4_097**2  # a larger map is held in float32, whatever its file's precision
 _BAND = 1 << 17  # samples at a time: temporaries stay in the cache, and other threads get their turn
+
+FOOT = 0.3048  # m
+_METRES = {
+    r"m|met(er|re)s?": 1.0,
+    r"ft|foot|feet|international.f(oo|ee)t": FOOT,
+    r"(us.?)?survey.f(oo|ee)?t|f(oo|ee)?t.?us|us.?f(oo|ee)?t": 1200 / 3937,
+    r"dm|decimet(er|re)s?": 0.1,
+    r"cm|centimet(er|re)s?": 0.01,
+    r"mm|millimet(er|re)s?": 0.001,
+    r"km|kilomet(er|re)s?": 1000.0,
+    r"in|inch(es)?": FOOT / 12,
+    r"yd|yards?": 3 * FOOT,
+    r"fathoms?": 6 * FOOT,
+}
 
 
 class TooLargeError(InputError):
@@ -61,6 +77,8 @@ class Grid:
     """How a picture's colours held the heights."""
     points: Floats | None = None
     """The scattered x, y and z that the samples were made from."""
+    points_note: str | None = None
+    """The one of `notes` that tells of that. It is replaced if more points join them."""
     notes: list[str] = field(default_factory=list)
 
     def centre(self, place: Affine) -> tuple[float, float]:
@@ -156,3 +174,9 @@ def decoding(kind: str) -> Iterator[None]:
     except Exception as error:
         cause = " ".join(str(error.__cause__ or error).split())
         raise UnreadableError(f"it is truncated, damaged or not {kind} ({cause:.160})") from None
+
+
+def metres_in(name: str | None) -> float | None:
+    """None if the name is not a unit that we know."""
+    name = (name or "").strip().lower()
+    return next((metres for names, metres in _METRES.items() if re.fullmatch(names, name)), None)

@@ -11,19 +11,20 @@ import numpy as np
 
 from sim.errors import InputError
 from sim.files import PathLike, as_path
+from sim.progress import Progress
 from sim.terrain.formats import saves
 from sim.terrain.formats.coordinates.projections import set_scale
 from sim.terrain.formats.grid import Grid, naming
-from sim.terrain.formats.options import Options, Progress
+from sim.terrain.formats.options import Options
 from sim.terrain.formats.prepare.scale import to_metres
 from sim.terrain.formats.prepare.smoothing import fill_voids, remove_terraces
 from sim.terrain.formats.prepare.voids import find_voids, start_on_real_ground
 from sim.terrain.formats.prepare.warnings import impossible_ground, lost_detail
 from sim.terrain.georeference import Georeference
 from sim.terrain.ground import Terrain
+from sim.terrain.guesses import add_sea
 from sim.terrain.heightmap import HeightMap
 from sim.terrain.perlin import PerlinTerrain
-from sim.terrain.scenery.sea import add_sea
 from sim.terrain.source import Source
 
 

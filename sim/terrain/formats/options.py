@@ -2,12 +2,12 @@
 
 import numbers
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from sim.arrays import finite_arrays, finite_number
 from sim.errors import InputError
+from sim.progress import Progress
 from sim.terrain.georeference import LONLAT, WEB_MERCATOR, crs_text, parse_crs
 from sim.terrain.heightmap import MAX_HEIGHT, checked_spacing
 from sim.terrain.scenery.biomes import checked_scenery
@@ -19,9 +19,6 @@ ENCODINGS = ("grey", "terrarium", "mapbox", "gsi", "red-green")
 HEIGHT_UNITS = ("metre", "foot", "decimetre", "centimetre", "millimetre")
 LAYOUTS = ("grid", "xyz")
 DECIMALS = ("point", "comma")
-
-Progress = Callable[[float, str], object]
-"""Told the share done, from 0 to 1, and a few words for what is being done."""
 
 _READING = 0.6  # the share of a load that reading takes
 _CHOICES = {

@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
+from sim.arrays import Colour
 from sim.errors import InputError
-
-Colour = tuple[float, float, float]
 
 SCENERIES = ("plain", "forest", "alpine", "desert")
 KINDS = ("boulder", "spruce", "pine", "oak", "birch", "larch", "cactus", "acacia", "palm")

@@ -1,4 +1,4 @@
-"""The one rule for what covers the ground: from place, height and slope to grass, dirt, sand, rock and snow.
+"""Land cover: from place, height and slope to grass, dirt, sand, rock and snow.
 
 Snow lies over rock, rock shows through a beach, and a beach covers the soil, which is dirt or grass.
 """
@@ -47,10 +47,6 @@ class Cover:
             list(self.margins[::-1] > 0), [SNOW, ROCK, SAND, DIRT], SAND if self.biome.sandy else GRASS
         )
 
-    def soil_colour(self) -> Floats:
-        """The colour under the rock, the snow and the trees, shape (..., 3)."""
-        return np.moveaxis(self._soil(), 0, -1)
-
     def colour(self, canopy: float = 1.0) -> Floats:
         """The colour from above, shape (..., 3). `canopy` is how much the woods tint it."""
         biome, (_, _, rock, snow) = self.biome, self._opacities
@@ -68,7 +64,9 @@ class Cover:
 
 
 @dataclass(frozen=True)
-class CoverRule:
+class LandCover:
+    """The one model of land cover, which drawing, wheels and routes share."""
+
     biome: Biome
     seed: int
     water_level: float | None

@@ -6,7 +6,7 @@ import numpy as np
 
 from sim.arrays import Bools, Floats
 from sim.terrain.scenery.biomes import BOULDER, PALM
-from sim.terrain.scenery.cover import Cover, CoverRule
+from sim.terrain.scenery.cover import Cover, LandCover
 from sim.terrain.scenery.patterns import chances, clouds, salt_for
 
 # By kind: the height in metres of a small one and of a large one, and the trunk's radius as a share of it.
@@ -40,7 +40,7 @@ class Solids(NamedTuple):
 
 
 def populate(
-    rule: CoverRule, x: Floats, y: Floats, room: Floats, z: Floats, slope: Floats
+    rule: LandCover, x: Floats, y: Floats, room: Floats, z: Floats, slope: Floats
 ) -> tuple[Bools, Solids, Cover]:
     """Whether each site is taken, what would stand on each, and the cover there."""
     biome, cover = rule.biome, rule(x, y, z, slope)

@@ -12,7 +12,8 @@ import numpy as np
 
 from sim.arrays import Floats, Ints
 from sim.terrain.cell import Cell
-from sim.terrain.ground import WORLD_EDGE, Terrain
+from sim.terrain.field import WORLD_EDGE
+from sim.terrain.ground import Terrain
 
 
 @dataclass(frozen=True, eq=False)

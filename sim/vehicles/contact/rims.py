@@ -12,10 +12,10 @@ import math
 import numpy as np
 
 from sim.arrays import Floats
+from sim.terrain.cell import EDGE_FAMILIES
 from sim.vehicles.contact.local_ground import LocalGround
 
-# Every edge lies on a line where one of x, y, x + y and x - y is a whole number.
-_EDGE_FAMILIES = np.array([[1, 0], [0, 1], [1, 1], [1, -1]], np.float32)
+_EDGE_FAMILIES = EDGE_FAMILIES.astype(np.float32)
 _EDGE_SPACING = math.sqrt(0.5)  # m between neighbouring diagonals
 _PROBE_SINES = np.sin(np.radians([-48, -15, 15, 48]), dtype=np.float32).reshape(4, 1, 1)  # to find triangles
 _PROBE_COSINES = np.sqrt(1 - _PROBE_SINES * _PROBE_SINES)

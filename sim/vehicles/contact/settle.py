@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from sim.arrays import Floats, finite_arrays
 from sim.errors import InputError
+from sim.terrain.field import FURTHEST
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.basic import settle_basic
 from sim.vehicles.contact.gravity import GRAVITIES
@@ -15,7 +16,6 @@ from sim.vehicles.contact.sprung import settle_sprung
 from sim.vehicles.spec.definition import Vehicle
 
 CONTACTS = ("sprung", "basic")
-FURTHEST = 1e12  # m from the origin, where a coordinate still has tenths of a millimetre
 _POINTS_AT_ONCE = 500_000  # skids, rim samples and corners in a batch; few enough to stay in cache
 
 

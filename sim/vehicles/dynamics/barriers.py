@@ -1,25 +1,27 @@
-"""What stops a vehicle: walls, ledges and a map's border, and how it glances off or rebounds."""
+"""What stops a vehicle: walls, ledges and a map's border, and how it glances off or rebounds.
+
+A ledge is a face that is no wall, but rises so suddenly that a wheel hits it instead of rolling up. The
+suspension can only lift, so it would turn the speed of such a hit into a leap. Driving and traversability
+both ask here how fast a vehicle can meet a face.
+"""
 
 import math
 from typing import Any
 
 import numpy as np
 
-from sim.arrays import Bools, Floats, Points
+from sim.arrays import Bools, Floats, Points, clamp, gather, scatter, turned_by, which
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.chassis import homogeneous
 from sim.vehicles.contact.local_ground import LocalGround
 from sim.vehicles.dynamics.controls import TICK
-from sim.vehicles.dynamics.depths import SHEER
-from sim.vehicles.dynamics.ledges import CRAWL, lowest_ledge, safe_speeds
-from sim.vehicles.dynamics.motion import Motion, Stance, clamp, put, take, turned_by, which
-from sim.vehicles.dynamics.stance import frame_of
-from sim.vehicles.dynamics.suspension import coasted
+from sim.vehicles.dynamics.motion import Motion, Stance, frame_of
+from sim.vehicles.dynamics.suspension import SHEER, coasted
 from sim.vehicles.spec.definition import Vehicle, per_vehicle
 
 WALL = math.tan(math.radians(55))  # rise per metre
 WALL_DEPTH = 0.4  # m over which ground must keep that rise, so that the lip of a trench is no wall
-_TOUCHING = 0.02  # m between a bumper and the ground
+TOUCHING = 0.02  # m between a bumper or a rim and the ground
 _CUSHION = 0.03  # m that bumpers stand out, so that the suspension does not take a wall for a floor
 _LYING_ON = math.cos(math.radians(25))  # a hull that is nearer to parallel with a face slides down on it
 _HEAD_ON = math.cos(math.radians(35))  # a squarer hit stops the vehicle; any other slides
@@ -30,6 +32,15 @@ _WALK = 1.5  # m/s
 _JOLT = 1.0  # m/s over a ledge's safe speed that is let pass, so that a vehicle can go on to climb it
 _BORDER_BRAKING = 9.0  # m/s²
 
+# Ledges.
+_SMALLEST = 0.25  # m of radius that any wheel counts as having, since a face is a whole cell long
+_SAMPLES = 8  # a metre
+_ALONG = np.arange(-2 * _SAMPLES, 2 * _SAMPLES + 1)[:, None] / _SAMPLES  # m uphill of the point that is met
+_RAMP = 1 / 3  # share of the next metre's rise that is forgiven, so that a ramp may start more suddenly
+_CRAWL = 1.0  # m/s at which any ledge can be met, unless it is a wall
+_LOW, _TALL = 0.75, 2.0  # wheel radii: a ledge that is rolled over at any speed, and one that is a wall
+_LEEWAY = 3.2  # m/s more at a ledge one radius above the low one; more throws the vehicle higher
+
 
 def within_border(vehicle: Vehicle, motion: Motion, extent: tuple[float, float]) -> Motion:
     """Slowed in good time to stop with the whole vehicle on the map. One off the map drives freely."""
@@ -39,14 +50,14 @@ def within_border(vehicle: Vehicle, motion: Motion, extent: tuple[float, float])
     near = which((to_edge >= 0) & (to_edge < vehicle.reach + fastest * fastest / (2 * _BORDER_BRAKING)))
     if not near.size:
         return motion
-    some = take(motion, near)
+    some = gather(motion, near)
     for axis, along, side in zip((1, 1j), place[:, near], extent, strict=True):
         outward = np.where(along > side / 2, axis, -axis)
         room = np.minimum(along, side - along) - min(vehicle.reach, side / 4)
         # The last term is a tick's notice, so that the last step does not overshoot.
         allowed = np.sqrt(2 * _BORDER_BRAKING * np.maximum(room, 0.0)) - _BORDER_BRAKING * TICK
         some = deflected(some, outward, np.maximum(allowed, 0.0), solid=False)
-    return put(motion, near, some)
+    return scatter(motion, near, some)
 
 
 def kept_on_map(start: Points, end: Points, extent: tuple[float, float]) -> Points:
@@ -68,7 +79,7 @@ def outside_walls(
     points[:, -len(wheel_of_bumper) :] += frame[:, 2, None] * stance.travel[wheel_of_bumper]
     depth, (east, north) = ground.height(points) - points[2], ground.slopes(points)
     slope = np.sqrt(east * east + north * north + 1e-12)
-    touching = (slope > min(lowest_ledge(vehicle), WALL)) & (depth > -_TOUCHING)
+    touching = (slope > min(lowest_ledge(vehicle), WALL)) & (depth > -TOUCHING)
     if not np.count_nonzero(touching):
         return end
     uphill, depth, velocity = (east + 1j * north) / slope, depth / slope, end.velocity  # depth is now level
@@ -76,10 +87,10 @@ def outside_walls(
     met = touching & (slope > WALL)
     if np.count_nonzero(met):
         beyond = ground.height(points[:2] + np.array([east, north]) * (WALL_DEPTH / slope)) - points[2]
-        met &= (beyond > WALL * WALL_DEPTH - _TOUCHING) | ((slope > SHEER) & (closing <= 0))
+        met &= (beyond > WALL * WALL_DEPTH - TOUCHING) | ((slope > SHEER) & (closing <= 0))
 
     safe, ledge = np.zeros(met.shape), touching & ~met & (closing > 0)
-    ledge &= (closing > CRAWL + _JOLT) | (slope > math.tan(vehicle.handling.climb))
+    ledge &= (closing > _CRAWL + _JOLT) | (slope > math.tan(vehicle.handling.climb))
     if np.count_nonzero(ledge):
         x, y, z = (points + ground.origin[:, None])[:, ledge]
         soles = z - bumpers[ledge.nonzero()[0], 2]
@@ -157,3 +168,32 @@ def _bumpers_of(vehicle: Vehicle) -> tuple[Floats, Any]:
     points = np.vstack([vehicle.skids[edge], rims])
     points[:, :2] += np.sign(points[:, :2]) * min(_CUSHION, vehicle.reach / 20)
     return homogeneous(points), np.arange(len(vehicle.wheels)).repeat(len(angles))
+
+
+@per_vehicle
+def lowest_ledge(vehicle: Vehicle) -> float:
+    """The metres of sudden rise that it can meet at any speed, even half as much again as its top one."""
+    return _smallest_wheel(vehicle) * min(_LOW + _LEEWAY / (1.5 * vehicle.top_speed), _TALL)
+
+
+def safe_speeds(terrain: Terrain, vehicle: Vehicle, places: Points, uphill: Points, soles: Floats) -> Floats:
+    """The m/s at which the faces at these places can be met: any for a slope, and 0 for a wall.
+
+    `uphill` are unit directions, and `soles` the heights of the wheels' bottoms. All have shape (places,).
+    """
+    line = places + _ALONG * uphill
+    heights = terrain.height(line.real, line.imag)
+    rises = heights[_SAMPLES:] - heights[:-_SAMPLES]
+
+    # Each metre that holds the place is tried as the face, against the metres before and after it.
+    before, face, after = (rises[k * _SAMPLES :][: _SAMPLES + 1] for k in range(3))
+    before = np.maximum(before, 0.0)
+    sudden = (face - before - _RAMP * np.maximum(after - before, 0.0)).max(axis=0)
+    radii = np.minimum(sudden, heights[3 * _SAMPLES] - soles) / _smallest_wheel(vehicle)
+
+    wall = (radii > _TALL) & (face.max(axis=0) > math.tan(vehicle.handling.climb))
+    return np.where(wall, 0.0, _CRAWL + _LEEWAY / np.maximum(radii - _LOW, 1e-9))
+
+
+def _smallest_wheel(vehicle: Vehicle) -> float:
+    return max(float(vehicle.hubs[:, 2].min()), _SMALLEST)

@@ -5,9 +5,9 @@ One that is above another's roof passes over it.
 
 import numpy as np
 
-from sim.arrays import Bools, Floats, Ints, Points
+from sim.arrays import Bools, Floats, Ints, Points, clamp, gather, scatter, turned_by, which
 from sim.vehicles.contact.pose import body_axes
-from sim.vehicles.dynamics.motion import Motion, clamp, put, take, turned_by, which
+from sim.vehicles.dynamics.motion import Motion
 from sim.vehicles.dynamics.outline import Outline, outline_of
 from sim.vehicles.spec.definition import Vehicle
 
@@ -71,9 +71,11 @@ def collide(vehicle: Vehicle, motion: Motion, attitude: Floats) -> tuple[Motion,
 
     touched = np.logical_or(shift, kick)
     chosen = which(touched)
-    some = take(motion, chosen).with_velocity((velocity + kick)[chosen])
+    some = gather(motion, chosen).with_velocity((velocity + kick)[chosen])
     yaw_rate = some.yaw_rate + clamp(spins[chosen], -_FASTEST_SPIN, _FASTEST_SPIN)
-    return put(motion, chosen, some._replace(place=some.place + shift[chosen], yaw_rate=yaw_rate)), touched
+    return scatter(
+        motion, chosen, some._replace(place=some.place + shift[chosen], yaw_rate=yaw_rate)
+    ), touched
 
 
 def _neighbours(outline: Outline, place: Points) -> tuple[Ints, Ints]:

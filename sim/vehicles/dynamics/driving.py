@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from sim.arrays import Bools, Floats, Points
+from sim.arrays import Bools, Floats, Points, clamp, toward, turned_by, wrapped
 from sim.vehicles.dynamics.controls import TICK, Amount, Controls
-from sim.vehicles.dynamics.motion import GRAVITY, Motion, Stance, clamp, toward, turned_by, wrapped
+from sim.vehicles.dynamics.motion import GRAVITY, Motion, Stance
 from sim.vehicles.dynamics.steering import Steering, steering_of
 from sim.vehicles.spec.definition import Handling, Vehicle
 
@@ -38,13 +38,13 @@ def drive(vehicle: Vehicle, motion: Motion, stance: Stance, controls: Controls, 
         brake = brake * (1 - (1 - _SLIDE_BRAKING) * slide * controls.handbrake)
         drift = drift + slide * np.maximum(_SLIDE_DRIFT - drift, 0.0)
 
-    grade = stance.footing[0]
+    grade = stance.support_plane[0]
     speed, slip = _grip(motion.speed, motion.slip, drift)
     brake = np.maximum(brake, 1 - stance.traction)  # a belly on the ground is a brake
     climb = steepest_climb(handling, grip)
     speed = _roll(handling, speed, controls.throttle, brake, np.sin(grade), grip, climb)
-    if np.count_nonzero(steep := too_steep(climb, stance.footing)):
-        speed, slip = np.where(steep, _skid(motion, speed, slip, stance.footing, climb), (speed, slip))
+    if np.count_nonzero(steep := too_steep(climb, stance.support_plane)):
+        speed, slip = np.where(steep, _skid(motion, speed, slip, stance.support_plane, climb), (speed, slip))
     speed = _drag(handling, speed)
 
     if steering.by_sides:
@@ -87,7 +87,7 @@ def land(motion: Motion, before: Stance, after: Stance) -> Motion:
     landing = after.grounded > before.grounded
     if not np.count_nonzero(landing):
         return motion
-    grade = after.footing[0]
+    grade = after.support_plane[0]
     speed = motion.speed * np.cos(motion.grade) * np.cos(grade) + before.rates[0] * np.sin(grade)
     return motion._replace(
         speed=np.where(landing, speed, motion.speed), grade=np.where(landing, grade, motion.grade)
@@ -104,8 +104,8 @@ def steepest_climb(handling: Handling, grip: Amount) -> Amount:
     return np.arctan(math.tan(handling.climb) * grip)
 
 
-def too_steep(climb: Amount, footing: Floats) -> Bools:
-    level = np.cos(footing)
+def too_steep(climb: Amount, plane: Floats) -> Bools:
+    level = np.cos(plane)
     return np.asarray(level[0] * level[1] < np.cos(climb))
 
 
@@ -138,20 +138,20 @@ def _roll(
     # It is limited so that one tick cannot pass that speed, or a slow robot would shake.
     top = np.where(way > 0, handling.top_speed, handling.reverse_speed)
     aim = throttle * top
-    eagerness = np.minimum(acceleration * (aim + pace) / (top * aim + 1e-30), 1 / TICK)
-    pull = np.maximum((aim - pace) * eagerness, -handling.coasting)
+    gain = np.minimum(acceleration * (aim + pace) / (top * aim + 1e-30), 1 / TICK)
+    pull = np.maximum((aim - pace) * gain, -handling.coasting)
 
     # Uphill a low gear helps, just so much that the steepest climb takes all the pull.
     # Downhill a parking brake holds a vehicle that is out of gear and hardly moving.
     uphill = GRAVITY + gear * (acceleration / np.sin(climb) - GRAVITY)
     downhill = GRAVITY * clamp(pace / (_CREEP * handling.reverse_speed) - 1, gear, 1.0)
-    gain = pull - np.where(rise > 0, uphill, downhill) * rise
+    net = pull - np.where(rise > 0, uphill, downhill) * rise
 
     if np.count_nonzero(brake):  # brakes hold on any slope that can be climbed, however weak they are
         braking = handling.braking * grip
         braked = np.minimum(-braking - GRAVITY * rise, -braking / 4)
-        gain += brake * (np.minimum(braked, gain) - gain)
-    pace = pace + gain * TICK
+        net += brake * (np.minimum(braked, net) - net)
+    pace = pace + net * TICK
     return np.asarray(way * pace * (pace > 1e-9) + 0.0)  # adding zero turns -0.0 into 0.0
 
 
@@ -175,16 +175,14 @@ def _tail_slide(motion: Motion, controls: Controls) -> Floats:
     return clamp(wanted, motion.slide - catching * TICK, motion.slide + _SLIDE_IN * TICK)
 
 
-def _skid(
-    motion: Motion, speed: Floats, slip: Floats, footing: Floats, climb: Amount
-) -> tuple[Floats, Floats]:
+def _skid(motion: Motion, speed: Floats, slip: Floats, plane: Floats, climb: Amount) -> tuple[Floats, Floats]:
     """On too steep a slope, as near to this speed and slip as friction allows.
 
     At the steepest climb friction just holds the weight, so a slide comes on gradually beyond it.
     """
-    lengthwise, across = np.cos(footing)  # slip is measured on the level, and speed along the ground
+    lengthwise, across = np.cos(plane)  # slip is measured on the level, and speed along the ground
     pressing = lengthwise * across * (GRAVITY * TICK)
-    falling = motion.slip / across + 1j * motion.speed + downhill_of(*footing) * pressing
+    falling = motion.slip / across + 1j * motion.speed + downhill_of(*plane) * pressing
     friction, needed = np.tan(climb) * pressing, slip / across + 1j * speed - falling
     velocity = falling + needed * (friction / np.maximum(abs(needed), friction))
     return velocity.imag, velocity.real * across

@@ -1,7 +1,7 @@
-"""The rule that no vehicle gains energy which its engine did not give. All energies are in J/kg.
+"""The energy budget: no vehicle gains energy which its engine did not give. Energies are in J/kg.
 
 The suspension only lifts. So a hull that is wedged in steep ground is pushed up, and that push would become
-a speed. To prevent it, each vehicle carries a ceiling on its energy, which only the engine can raise.
+a speed. To prevent it, each vehicle carries a budget, which only the engine can raise.
 """
 
 import math
@@ -17,7 +17,7 @@ from sim.vehicles.dynamics.steering import steering_of
 from sim.vehicles.dynamics.suspension import suspension_of
 from sim.vehicles.spec.definition import Vehicle
 
-# Speed and height are stepped apart, so their sum wavers a little. The ceiling stays this far above it.
+# Speed and height are stepped apart, so their sum wavers a little. The budget stays this far above it.
 _HEADROOM = 0.05 * GRAVITY
 _KINETIC_HEADROOM = 0.04  # share
 
@@ -45,8 +45,8 @@ def kinetic(vehicle: Vehicle, motion: Motion, stance: Stance) -> Floats:
     )
 
 
-def ceiling_over(stored: Floats, moving: Floats) -> Floats:
-    """The highest that the ceiling can be over this potential and kinetic energy."""
+def budget_over(stored: Floats, moving: Floats) -> Floats:
+    """The highest that the budget can be over this potential and kinetic energy."""
     return stored + moving * (1 + _KINETIC_HEADROOM) + _HEADROOM
 
 
@@ -73,7 +73,7 @@ def capped(
 ) -> tuple[Motion, Stance]:
     """With at most this kinetic energy. A climb or fall that the slope does not explain goes first."""
     rates = stance.rates.copy()
-    following = np.where(stance.grounded, motion.speed * np.sin(stance.footing[0]), rates[0])
+    following = np.where(stance.grounded, motion.speed * np.sin(stance.support_plane[0]), rates[0])
     explained = np.where(rates[0] > 0, np.maximum(np.maximum(following, climb_before), 0.0), -following)
     excess = np.maximum(kinetic(vehicle, motion, stance) - most, 0.0)
     least = np.maximum(np.sqrt(np.maximum(rates[0] ** 2 - 2 * excess, 0.0)), explained)

@@ -1,19 +1,23 @@
-"""The arrays that describe vehicles on the move. Vehicles run along the last axis of each.
+"""The arrays that describe vehicles on the move, and how they turn into a `Pose` and back.
 
-Points and directions seen from above are complex numbers, east + i north. Multiplying by `turned_by(angle)`
-turns one to the left. No array is written to once it is part of a `Bodies`.
+Vehicles run along the last axis of each array, and none is written to once it is part of a `Bodies`. Points
+and directions seen from above are complex numbers, east + i north.
 """
 
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.arrays import Bools, Floats, Ints, Points
+from sim.arrays import Bools, Floats, Ints, Points, turned_by, which, wrapped
+from sim.vehicles.contact.chassis import Chassis, chassis_of, upright
+from sim.vehicles.contact.local_ground import LocalGround
+from sim.vehicles.contact.pose import Pose, SparseLoads, body_axes
+from sim.vehicles.spec.definition import Vehicle
 
 GRAVITY = 9.81  # m/s²
 
-Record = TypeVar("Record", bound=tuple[Any, ...])
+_FULL_TRACTION = 0.25  # share of the load on wheels and tracks that lets them drag the belly along
 
 
 class Motion(NamedTuple):
@@ -55,7 +59,7 @@ class Stance(NamedTuple):
 
     attitude: Floats  # (3, vehicles): the origin's height in metres, then pitch and roll in radians
     rates: Floats  # (3, vehicles): the change of those in a second
-    footing: Floats  # (2, vehicles): the plane through the wheels, as radians up ahead and down to the right
+    support_plane: Floats  # (2, vehicles): through the wheels, as radians up ahead and down to the right
     grounded: Bools  # (vehicles,)
     planted: Floats  # (vehicles,): 1 with its whole weight on the ground; 0 in the air, or tipped up
     traction: Floats  # (vehicles,): 1 while wheels or tracks bear enough weight, and 0 on the belly alone
@@ -72,7 +76,7 @@ class Bodies(NamedTuple):
 
     motion: Motion
     stance: Stance
-    ceiling: Floats  # J/kg; the most energy that the vehicle may have
+    energy_budget: Floats  # J/kg; the most energy that the vehicle may have
     asleep: Bools  # at rest, so that a tick passes it by
     idle_ticks: Ints  # for which it has stayed close to `idle_place` with no throttle
     idle_place: Points
@@ -83,46 +87,78 @@ class Bodies(NamedTuple):
     throttle: Floats
     impact: Floats  # m/s that a blow took from it in the last tick
     water_depth: Floats  # m over the ground under the origin
-    earlier: Floats  # (10, vehicles): how it moved a tick before, as `kinematics.remembered` gives it
+    earlier: Floats  # (10, vehicles): how it moved a tick before, as `remembered` gives it
 
 
-def take(record: Record, chosen: Ints) -> Record:
-    """Some of the vehicles."""
-    parts = (take(part, chosen) if isinstance(part, tuple) else part.take(chosen, axis=-1) for part in record)
-    return type(record)(*parts)
+def remembered(motion: Motion, stance: Stance) -> Floats:
+    """For `Bodies.earlier`: the rate of climb, the pitch, the roll, and the motion but for its place."""
+    return np.array([stance.rates[0], stance.attitude[1], stance.attitude[2], *motion[1:]])
 
 
-def put(record: Record, chosen: Ints, some: Record) -> Record:
-    """A copy in which the chosen vehicles are replaced by `some`."""
+def stance_of(vehicle: Vehicle, pose: Pose, speed: Floats) -> Stance:
+    """Hulls in their rest poses, climbing with the ground if they are under way."""
+    chassis, count = chassis_of(vehicle), len(speed)
+    attitude = np.array([pose.position[:, 2], pose.pitch, pose.roll])
+    travel, loads = pose.travel.T.copy(), pose.loads.T.copy()
+    plane, rates = support_plane_of(chassis, attitude, travel), np.zeros((3, count))
+    rates[0] = speed * np.sin(plane[0])
 
-    def merged(part: Any, new: Any) -> Any:
-        if isinstance(part, tuple):
-            return put(part, chosen, new)
-        part = part.copy()
-        part[..., chosen] = new
-        return part
-
-    return type(record)(*map(merged, record, some))
-
-
-def which(mask: Bools) -> Ints:
-    return mask.nonzero()[0]
-
-
-def turned_by(angle: Floats) -> Points:
-    return np.exp(1j * angle)
-
-
-def wrapped(angle: Floats) -> Floats:
-    """The same angle, from -π to π."""
-    return angle - 2 * np.pi * np.rint(angle / (2 * np.pi))
+    traction, mass_height = np.ones(count), chassis.mass_above_supports(travel, loads)
+    skid_loads = np.empty(count, object)
+    if (scraping := which(pose.scraping)).size:
+        on_skids = pose[scraping].skid_loads.T
+        traction[scraping] = traction_of(vehicle, loads[:, scraping], on_skids)
+        mass_height[scraping] = chassis.mass_above_supports(travel[:, scraping], loads[:, scraping], on_skids)
+        skid_loads[scraping] = np.fromiter(map(np.copy, on_skids.T), object)
+    return Stance(
+        *(attitude, rates, plane, np.ones(count, bool), np.ones(count), traction, mass_height),
+        *(travel, loads, pose.contact_points.T.copy(), pose.clearance, skid_loads),
+    )
 
 
-def clamp(value: Floats, low: Floats | float, high: Floats | float) -> Floats:
-    """As `np.clip`, which is several times slower on short arrays."""
-    return np.minimum(np.maximum(value, low), high)
+def pose_of(vehicle: Vehicle, motion: Motion, stance: Stance) -> Pose:
+    """Poses of shape (vehicles,)."""
+    z, pitch, roll = stance.attitude
+    position, axes = np.array([motion.place.real, motion.place.imag, z]), body_axes(motion.yaw, pitch, roll)
+    centres = vehicle.hubs @ axes + axes[:, 2, None] * stance.travel + position[:, None]
+
+    skids = len(vehicle.skids)
+    skid_loads = SparseLoads.none(skids)
+    if scraping := [number for number, each in enumerate(stance.skid_loads.tolist()) if each is not None]:
+        rows = SparseLoads.of(np.stack(stance.skid_loads[scraping].tolist()))
+        places = np.array(scraping)[rows.places // skids] * skids + rows.places % skids
+        skid_loads = SparseLoads(skids, places, rows.values)
+    return Pose(
+        position=position.T,
+        rotation=axes.transpose(2, 0, 1),
+        wheel_centers=centres.T,
+        contact_points=stance.contacts.T,
+        travel=stance.travel.T,
+        loads=stance.loads.T,
+        clearance=stance.clearance[:],
+        _skid_loads=skid_loads,
+        _vehicle=vehicle,
+    )
 
 
-def toward(value: Floats, target: Any, most: Floats | float) -> Floats:
-    """`value` after a move towards `target` of at most `most`."""
-    return clamp(target, value - most, value + most)
+def frame_of(ground: LocalGround, motion: Motion, attitude: Floats) -> Floats:
+    """The bodies' axes and origins in their patches of ground, as `Chassis` takes them."""
+    frame = np.empty((3, 4, len(motion.yaw)), np.float32)
+    frame[:, :3] = body_axes(*np.array([motion.yaw, attitude[1], attitude[2]], np.float32))
+    frame[:, 3] = np.array([motion.place.real, motion.place.imag, attitude[0]]) - ground.origin
+    return frame
+
+
+def support_plane_of(chassis: Chassis, attitude: Floats, travel: Floats) -> Floats:
+    """The plane through the wheels, which does not share the hull's squat and lean."""
+    (ahead, left), (_, pitch, roll) = chassis.plane_fit[1:] @ travel, attitude
+    bank = roll + np.arctan(left)
+    ahead = ahead / np.sqrt(1 + left * left)  # with the normal's part across the body as its unit
+    grade = pitch + np.arctan2(ahead, np.cos(bank))
+    return np.array(upright(grade, np.arcsin(np.sin(bank) / np.sqrt(1 + ahead * ahead))))
+
+
+def traction_of(vehicle: Vehicle, loads: Floats, skid_loads: Floats) -> Floats:
+    """The skids that are not on the belly are on sprockets and idlers, where the track drives."""
+    on_belly, total = skid_loads[: len(vehicle.belly)].sum(axis=0), loads.sum(axis=0) + skid_loads.sum(axis=0)
+    return np.asarray(np.clip((1 - on_belly / (total + 1e-30)) / _FULL_TRACTION, 0.0, 1.0))

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from sim.arrays import Floats, Points
+from sim.arrays import Floats, Points, clamp, gather, scatter, turned_by, which
 from sim.terrain.ground import Terrain
 from sim.terrain.scenery.land import Land
 from sim.terrain.scenery.surfaces import WADING_DEPTH
 from sim.vehicles.dynamics.barriers import deflected, pushed
 from sim.vehicles.dynamics.controls import TICK
-from sim.vehicles.dynamics.motion import GRAVITY, Bodies, Motion, Stance, clamp, put, take, turned_by, which
+from sim.vehicles.dynamics.motion import GRAVITY, Bodies, Motion, Stance
 from sim.vehicles.dynamics.outline import Outline, outline_of
 from sim.vehicles.spec.definition import Vehicle
 
@@ -47,7 +47,7 @@ def wading(terrain: Terrain, level: float, motion: Motion, bodies: Bodies) -> tu
     deep, velocity = (sunk > 0) & (bodies.water_depth > WADING_DEPTH), motion.velocity
     way_in = np.where(near & ~deep, velocity, way_in)
     pace = np.hypot(motion.speed, motion.slip)
-    grade, bank = np.sin(bodies.stance.footing)
+    grade, bank = np.sin(bodies.stance.support_plane)
     uphill = motion.speed * grade - motion.slip * bank > 0.01 * pace
     backing = -(velocity * way_in.conj()).real > _BACKING_OUT * abs(velocity) * abs(way_in)
     stopped = deep & ~uphill & ~backing
@@ -84,18 +84,18 @@ def outside_solids(land: Land, vehicle: Vehicle, start: Motion, end: Motion, z: 
     struck, earliest = np.unique(owners[hits], return_index=True)
     depth, inward, place = (each[first][hits[earliest]] for each in (depths, inward, places))
 
-    before, some = take(start, struck), take(end, struck)
+    before, some = gather(start, struck), gather(end, struck)
     if_clear = np.where(abs(place - before.place) < abs(step[struck]) - 1e-9, place, some.place)
     some = deflected(
         pushed(before, some._replace(place=if_clear), -inward * depth), inward, np.zeros_like(depth)
     )
-    end = put(end, struck, some)
+    end = scatter(end, struck, some)
 
     # A vehicle that is caught between two stays where it was.
     now, _ = _overlaps(outline, end.place[owners], end.yaw[owners], centres, radii)
     then, _ = _overlaps(outline, start.place[owners], start.yaw[owners], centres, radii)
     caught = np.unique(owners[(now > 1e-3) & (now > then)])
-    return put(end, caught, take(start, caught).stopped()._replace(steer=end.steer[caught]))
+    return scatter(end, caught, gather(start, caught).stopped()._replace(steer=end.steer[caught]))
 
 
 def _overlaps(

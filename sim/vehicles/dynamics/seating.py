@@ -2,14 +2,12 @@
 
 import numpy as np
 
-from sim.arrays import Bools, Ints
+from sim.arrays import Bools, Ints, gather, scatter, turned_by, which
 from sim.vehicles.contact.chassis import chassis_of
 from sim.vehicles.contact.local_ground import LocalGround
 from sim.vehicles.contact.pose import body_axes
-from sim.vehicles.dynamics.kinematics import remembered
-from sim.vehicles.dynamics.model import Model
-from sim.vehicles.dynamics.motion import Bodies, Motion, Stance, put, take, turned_by, which
-from sim.vehicles.dynamics.stance import frame_of
+from sim.vehicles.dynamics.model import FleetModel
+from sim.vehicles.dynamics.motion import Bodies, Motion, Stance, frame_of, remembered
 from sim.vehicles.spec.definition import Vehicle
 
 _LONGEST_ROCKING = 180  # ticks that an idle vehicle gets to come to rest by itself
@@ -19,14 +17,14 @@ _NEAR_REST = 0.04  # m and rad; a hull that is further from the pose of `settle`
 _UNTOUCHED = 0.003  # m; a smaller change under a vehicle is left to its springs
 
 
-def seated(model: Model, numbers: Ints, motion: Motion) -> Bodies:
+def seated(model: FleetModel, numbers: Ints, motion: Motion) -> Bodies:
     """The vehicles with these numbers, in their rest poses."""
     stance, count = model.settled(motion), len(numbers)
     model.surroundings.around(numbers, motion.place)
     return Bodies(
         motion=motion,
         stance=stance,
-        ceiling=np.full(count, np.inf),
+        energy_budget=np.full(count, np.inf),
         asleep=~(motion.moving | model.slides(motion, stance)),
         idle_ticks=np.zeros(count, np.int64),
         idle_place=motion.place,
@@ -38,7 +36,7 @@ def seated(model: Model, numbers: Ints, motion: Motion) -> Bodies:
     )
 
 
-def put_to_sleep(model: Model, before: Stance, bodies: Bodies, idle: Bools) -> Bodies:
+def put_to_sleep(model: FleetModel, before: Stance, bodies: Bodies, idle: Bools) -> Bodies:
     """Idle vehicles that have come to rest stand exactly still, until something moves them."""
     motion, stance, handling = bodies.motion, bodies.stance, model.vehicle.handling
     if not np.count_nonzero(idle):
@@ -55,29 +53,29 @@ def put_to_sleep(model: Model, before: Stance, bodies: Bodies, idle: Bools) -> B
     resting = which(staying & stance.grounded & (calm | (ticks >= _LONGEST_ROCKING)))
     if not resting.size:
         return bodies
-    some = take(bodies, resting)
+    some = gather(bodies, resting)
     motion, rest = some.motion.stopped(), model.settled(some.motion.stopped())
     elsewhere = which(abs(rest.attitude - some.stance.attitude).max(axis=0) > _NEAR_REST)
-    rest = put(rest, elsewhere, take(_stilled(some.stance), elsewhere))
+    rest = scatter(rest, elsewhere, gather(_stilled(some.stance), elsewhere))
     asleep, unlimited = np.ones(len(resting), bool), np.full(len(resting), np.inf)
     some = some._replace(motion=motion, stance=rest, earlier=remembered(motion, rest))
-    return put(bodies, resting, some._replace(asleep=asleep, ceiling=unlimited))
+    return scatter(bodies, resting, some._replace(asleep=asleep, energy_budget=unlimited))
 
 
 def held(before: Stance, attempt: Stance) -> Stance:
     """Hulls that stay as they were, because they are wedged. They bear on whatever `attempt` met."""
     missed = which(~attempt.grounded)
-    return _stilled(put(attempt, missed, take(before, missed)))._replace(
+    return _stilled(scatter(attempt, missed, gather(before, missed)))._replace(
         grounded=np.ones_like(before.grounded),
         attitude=before.attitude,
-        footing=before.footing,
+        support_plane=before.support_plane,
         travel=before.travel,
         contacts=before.contacts,
         clearance=np.minimum(before.clearance, attempt.clearance),
     )
 
 
-def follow_ground(model: Model, bodies: Bodies) -> Bodies:
+def follow_ground(model: FleetModel, bodies: Bodies) -> Bodies:
     """The vehicles on today's ground. Those whose ground has not changed stay exactly as they are."""
     ground = model.surroundings.around(model.everyone, bodies.motion.place)
     if ((depth := model.water_depth(model.everyone, bodies.motion.place)) != bodies.water_depth).any():
@@ -85,26 +83,26 @@ def follow_ground(model: Model, bodies: Bodies) -> Bodies:
     changed = which(model.surroundings.checksums != bodies.checksum)
     if not changed.size:
         return bodies
-    some = take(bodies, changed)
+    some = gather(bodies, changed)
     if model.contact == "basic":
         stance, asleep = model.settled(some.motion), np.zeros_like(some.asleep)
     else:
         stance = _carried(model.vehicle, ground[changed], some.motion, some.stance)
         parked = which(some.asleep)
         # A wedged hull keeps its place: `settle` would stand it on top of whatever it is wedged in.
-        rest = model.settled(take(some.motion, parked))
+        rest = model.settled(gather(some.motion, parked))
         fitting = which(rest.attitude[0] < stance.attitude[0, parked] + model.vehicle.reach / 4)
-        stance, asleep = put(stance, parked[fitting], take(rest, fitting)), np.zeros_like(some.asleep)
+        stance, asleep = scatter(stance, parked[fitting], gather(rest, fitting)), np.zeros_like(some.asleep)
         asleep[parked[fitting]] = True
     some = some._replace(
         stance=stance,
         asleep=asleep & ~model.slides(some.motion, stance),
-        ceiling=np.full(len(changed), np.inf),
+        energy_budget=np.full(len(changed), np.inf),
         idle_ticks=np.zeros_like(some.idle_ticks),
         checksum=model.surroundings.checksums[changed],
         earlier=remembered(some.motion, stance),  # an edit is no jolt
     )
-    return put(bodies, changed, some)
+    return scatter(bodies, changed, some)
 
 
 def _carried(vehicle: Vehicle, ground: LocalGround, motion: Motion, stance: Stance) -> Stance:
@@ -128,7 +126,7 @@ def _carried(vehicle: Vehicle, ground: LocalGround, motion: Motion, stance: Stan
     clearance = chassis.clearance((skids - lift) * frame[2, 2])
     followed = stance._replace(attitude=attitude, travel=travel, contacts=contacts, clearance=clearance)
     untouched = which((abs(lift) < _UNTOUCHED) & (abs(travel - stance.travel).max(axis=0) < _UNTOUCHED))
-    return put(followed, untouched, take(stance, untouched))
+    return scatter(followed, untouched, gather(stance, untouched))
 
 
 def _stilled(stance: Stance) -> Stance:

@@ -6,32 +6,36 @@ Every choice is made for each vehicle by itself, so it drives the same alone or 
 
 import numpy as np
 
-from sim.arrays import Floats, Ints
+from sim.arrays import Floats, Ints, clamp, gather, scatter, turned_by, which
 from sim.vehicles.dynamics import energy
-from sim.vehicles.dynamics.barriers import WALL, deflected, kept_on_map, outside_walls, within_border
+from sim.vehicles.dynamics.barriers import (
+    WALL,
+    deflected,
+    kept_on_map,
+    lowest_ledge,
+    outside_walls,
+    within_border,
+)
 from sim.vehicles.dynamics.collisions import collide
 from sim.vehicles.dynamics.controls import TICK, Amount, Controls
-from sim.vehicles.dynamics.depths import SHEER
 from sim.vehicles.dynamics.driving import advance, drive, land, slowed
-from sim.vehicles.dynamics.kinematics import remembered
-from sim.vehicles.dynamics.ledges import lowest_ledge
-from sim.vehicles.dynamics.model import Model
-from sim.vehicles.dynamics.motion import GRAVITY, Bodies, Motion, Stance, clamp, put, take, turned_by, which
+from sim.vehicles.dynamics.model import FleetModel
+from sim.vehicles.dynamics.motion import GRAVITY, Bodies, Motion, Stance, remembered
 from sim.vehicles.dynamics.outline import outline_of
 from sim.vehicles.dynamics.scenery import outside_solids, surface_under, wading
 from sim.vehicles.dynamics.seating import held, put_to_sleep
 from sim.vehicles.dynamics.steering import steering_of
-from sim.vehicles.dynamics.suspension import suspension_of
+from sim.vehicles.dynamics.suspension import SHEER, suspension_of
 
 _SCRAPE = 0.25  # m/s of speed lost for each m/s that stops and skids take from a fall
 _DIVE, _FASTEST_DIVE = 0.1, 1.3  # rad/s of pitch for each m/s that a crash takes; and the most
 _KNOCK = 0.5  # m/s; to lose less than this in a tick is only to lean on something
 _HIGHEST_STEP = 0.15  # m that a hull may rise in one tick, besides what a steep ramp would give
 _NO_LEDGE = 0.7  # share of the lowest ledge; one that runs diagonally shows only so much along each axis
-_WEDGED = 0.05 * GRAVITY  # J/kg past the ceiling at which a hull is held, even though it has not moved
+_WEDGED = 0.05 * GRAVITY  # J/kg past the energy budget at which a hull is held, even though it has not moved
 
 
-def step(model: Model, bodies: Bodies, controls: Controls) -> Bodies:
+def step(model: FleetModel, bodies: Bodies, controls: Controls) -> Bodies:
     """The bodies a tick later. They must be on today's ground: see `follow_ground`."""
     vehicle, start, zero = model.vehicle, bodies.motion, np.zeros(len(bodies.asleep))
     brake = np.maximum(controls.brake, controls.handbrake)
@@ -42,14 +46,16 @@ def step(model: Model, bodies: Bodies, controls: Controls) -> Bodies:
 
     driven, bodies = _driven(model, bodies, controls)
     if (parked := which(bodies.asleep & idle)).size:  # a wedged vehicle does not try to slide again
-        driven = put(driven, parked, take(start, parked)._replace(steer=driven.steer[parked]))
+        driven = scatter(driven, parked, gather(start, parked)._replace(steer=driven.steer[parked]))
     free = end = advance(vehicle, driven)
     awake = ~bodies.asleep | free.moving
     if model.collide:
         end, touched = collide(vehicle, free, bodies.stance.attitude)
         awake |= touched
         bodies = bodies._replace(
-            ceiling=np.where(touched, np.inf, bodies.ceiling),  # the other vehicle's engine gave energy
+            energy_budget=np.where(
+                touched, np.inf, bodies.energy_budget
+            ),  # the other vehicle's engine gave energy
             idle_ticks=bodies.idle_ticks * ~touched,
         )
 
@@ -60,12 +66,12 @@ def step(model: Model, bodies: Bodies, controls: Controls) -> Bodies:
     bodies = bodies._replace(motion=start._replace(steer=driven.steer))
     if not numbers.size:
         return bodies
-    some = take(bodies, numbers)
-    moved = _moved(model, numbers, some, take(free, numbers), take(end, numbers), trim[numbers])
-    return put(bodies, numbers, put_to_sleep(model, some.stance, moved, idle[numbers]))
+    some = gather(bodies, numbers)
+    moved = _moved(model, numbers, some, gather(free, numbers), gather(end, numbers), trim[numbers])
+    return scatter(bodies, numbers, put_to_sleep(model, some.stance, moved, idle[numbers]))
 
 
-def _driven(model: Model, bodies: Bodies, controls: Controls) -> tuple[Motion, Bodies]:
+def _driven(model: FleetModel, bodies: Bodies, controls: Controls) -> tuple[Motion, Bodies]:
     """The speeds that the controls and the ground give, before anything is in the way."""
     vehicle, terrain, stance, scenery = model.vehicle, model.terrain, bodies.stance, model.terrain.land
     if scenery.plain:
@@ -79,7 +85,9 @@ def _driven(model: Model, bodies: Bodies, controls: Controls) -> tuple[Motion, B
     return within_border(vehicle, motion, terrain.extent) if terrain.extent else motion, bodies
 
 
-def _moved(model: Model, numbers: Ints, bodies: Bodies, free: Motion, end: Motion, trim: Floats) -> Bodies:
+def _moved(
+    model: FleetModel, numbers: Ints, bodies: Bodies, free: Motion, end: Motion, trim: Floats
+) -> Bodies:
     """Take awake vehicles towards `end`. `free` is where they would be if they met nothing."""
     vehicle, start, before = model.vehicle, bodies.motion, bodies.stance
     end, impact = _outside_barriers(model, numbers, start, end, before), bodies.impact
@@ -89,25 +97,27 @@ def _moved(model: Model, numbers: Ints, bodies: Bodies, free: Motion, end: Motio
     impact = np.maximum(impact, blow)
 
     grip = model.terrain.land.best_grip
-    ceiling = bodies.ceiling + energy.work(vehicle, start, end, before, bodies.throttle, grip)
+    budget = bodies.energy_budget + energy.work(vehicle, start, end, before, bodies.throttle, grip)
     stored = energy.potential(vehicle, stance, model.gravity)
     climbed = stance.attitude[0] - before.attitude[0] - np.maximum(before.rates[0], 0.0) * TICK
     leapt = climbed > _HIGHEST_STEP + 2 * WALL * abs(end.place - start.place)
-    if (blocked := which(leapt | (stored > ceiling))).size:
+    if (blocked := which(leapt | (stored > budget))).size:
         # The ground there is higher than the vehicle can get, so it stays where it is.
-        here, wanted = take(start, blocked), take(end, blocked)
+        here, wanted = gather(start, blocked), gather(end, blocked)
         stopped = _turned_back(here, wanted)
-        stood = _stood_still(model, numbers[blocked], stopped, take(before, blocked), bodies.ceiling[blocked])
-        motion, stance = put(motion, blocked, stopped), put(stance, blocked, stood)
-        ceiling[blocked] = bodies.ceiling[blocked]
+        stood = _stood_still(
+            model, numbers[blocked], stopped, gather(before, blocked), bodies.energy_budget[blocked]
+        )
+        motion, stance = scatter(motion, blocked, stopped), scatter(stance, blocked, stood)
+        budget[blocked] = bodies.energy_budget[blocked]
         impact[blocked] = abs(stopped.velocity - free.velocity[blocked])
         stored = energy.potential(vehicle, stance, model.gravity)
 
     moving = energy.kinetic(vehicle, motion, stance)
-    if np.count_nonzero(moving > ceiling - stored):
-        motion, stance = energy.capped(vehicle, motion, stance, before.rates[0], ceiling - stored)
+    if np.count_nonzero(moving > budget - stored):
+        motion, stance = energy.capped(vehicle, motion, stance, before.rates[0], budget - stored)
     return Bodies(
-        *(motion, stance, np.minimum(ceiling, energy.ceiling_over(stored, moving))),
+        *(motion, stance, np.minimum(budget, energy.budget_over(stored, moving))),
         *(np.zeros(len(numbers), bool), bodies.idle_ticks, bodies.idle_place, bodies.way_in),
         checksum=model.surroundings.checksums[numbers],
         rolled=bodies.rolled + motion.speed * TICK,
@@ -119,21 +129,23 @@ def _moved(model: Model, numbers: Ints, bodies: Bodies, free: Motion, end: Motio
     )
 
 
-def _outside_barriers(model: Model, numbers: Ints, start: Motion, end: Motion, stance: Stance) -> Motion:
+def _outside_barriers(model: FleetModel, numbers: Ints, start: Motion, end: Motion, stance: Stance) -> Motion:
     """`end` itself if nothing is in the way."""
     vehicle, terrain, free = model.vehicle, model.terrain, end
     ground = model.surroundings.around(numbers, end.place)
     sudden = model.surroundings.sharpest[numbers] > _NO_LEDGE * lowest_ledge(vehicle)
     if (steep := which(sudden | (model.surroundings.steepest[numbers] > WALL))).size:
-        some = take(end, steep)
-        clear = outside_walls(terrain, vehicle, ground[steep], take(start, steep), some, take(stance, steep))
-        end = end if clear is some else put(end, steep, clear)
+        some = gather(end, steep)
+        clear = outside_walls(
+            terrain, vehicle, ground[steep], gather(start, steep), some, gather(stance, steep)
+        )
+        end = end if clear is some else scatter(end, steep, clear)
     if (scenery := terrain.land).has_solids:
         reach = outline_of(vehicle).radius + abs(end.place - start.place)
         if (near := which(model.surroundings.near_solids(numbers, end.place, reach))).size:
-            some = take(end, near)
-            clear = outside_solids(scenery, vehicle, take(start, near), some, stance.attitude[0, near])
-            end = end if clear is some else put(end, near, clear)
+            some = gather(end, near)
+            clear = outside_solids(scenery, vehicle, gather(start, near), some, stance.attitude[0, near])
+            end = end if clear is some else scatter(end, near, clear)
     if terrain.extent and (model.collide or end is not free):
         end = end._replace(place=kept_on_map(start.place, end.place, terrain.extent))
     return end
@@ -149,7 +161,7 @@ def _struck(free: Motion, end: Motion, stance: Stance) -> tuple[Stance, Floats]:
 
 
 def _stood(
-    model: Model, numbers: Ints, start: Motion, end: Motion, before: Stance, trim: Amount
+    model: FleetModel, numbers: Ints, start: Motion, end: Motion, before: Stance, trim: Amount
 ) -> tuple[Motion, Stance, Floats]:
     """The hulls at `end`; the motion after any landing or scrape; and the m/s of fall that was stopped."""
     ground = model.surroundings.around(numbers, end.place)
@@ -157,7 +169,7 @@ def _stood(
         return end, model.settled(end), np.zeros(len(numbers))
     push = np.array([(end.speed - start.speed) / TICK, end.speed * end.yaw_rate])
     if model.gravity == "vertical":  # the tyres push along the ground, which on a slope is partly up or down
-        rates, (grade, bank) = before.rates.copy(), before.footing * before.grounded
+        rates, (grade, bank) = before.rates.copy(), before.support_plane * before.grounded
         rates[0] += push[0] * TICK * np.sin(grade) + (push[1] * TICK + start.slip - end.slip) * np.tan(bank)
         before = before._replace(rates=rates)
     sheer = model.surroundings.steepest[numbers] > SHEER
@@ -176,10 +188,10 @@ def _turned_back(start: Motion, wanted: Motion) -> Motion:
     )
 
 
-def _stood_still(model: Model, numbers: Ints, motion: Motion, before: Stance, ceiling: Floats) -> Stance:
+def _stood_still(model: FleetModel, numbers: Ints, motion: Motion, before: Stance, budget: Floats) -> Stance:
     """The hulls after a tick in the same place. One that would be pushed up even there is wedged."""
     _, stance, _ = _stood(model, numbers, motion, motion, before, 0.0)
     stored, was = (energy.potential(model.vehicle, each, model.gravity) for each in (stance, before))
     climbed = stance.attitude[0] - before.attitude[0] - np.maximum(before.rates[0], 0.0) * TICK
-    wedged = which((stored > np.maximum(ceiling + _WEDGED, was)) | (climbed > _HIGHEST_STEP))
-    return put(stance, wedged, held(take(before, wedged), take(stance, wedged)))
+    wedged = which((stored > np.maximum(budget + _WEDGED, was)) | (climbed > _HIGHEST_STEP))
+    return scatter(stance, wedged, held(gather(before, wedged), gather(stance, wedged)))

@@ -11,16 +11,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.arrays import Bools, Floats
-from sim.vehicles.contact.chassis import chassis_of, upright
+from sim.arrays import Bools, Floats, clamp, gather, scatter, which
+from sim.vehicles.contact.chassis import MAX_TILT, Chassis, Touch, chassis_of, upright
 from sim.vehicles.contact.gravity import vertical_weight
 from sim.vehicles.contact.local_ground import LocalGround
 from sim.vehicles.contact.pose import body_axes
 from sim.vehicles.contact.tipping import tipping_of
 from sim.vehicles.dynamics.controls import TICK, Amount
-from sim.vehicles.dynamics.depths import measured
-from sim.vehicles.dynamics.motion import GRAVITY, Motion, Stance, clamp, put, take, which
-from sim.vehicles.dynamics.stance import footing_of, frame_of, traction_of
+from sim.vehicles.dynamics.motion import GRAVITY, Motion, Stance, frame_of, support_plane_of, traction_of
 from sim.vehicles.spec.definition import Vehicle, per_vehicle
 
 _STOP_GIVE = 0.0001  # m under the weight; a hard landing is a hundred times the weight
@@ -33,6 +31,9 @@ _REPLANTING = 0.7  # s in which the lean comes back; any faster, and it would ro
 _FASTEST_SPIN = 3.0  # rad/s that a blow may leave in pitch or roll
 _AIR_LEVELLING = 3.0  # rad/s; how briskly a flying hull turns to meet the ground below
 _AIR_TRIM = 0.12  # rad by which full throttle raises the nose in flight, and the brake lowers it
+
+SHEER = math.tan(MAX_TILT)  # rise per metre; no hull can lie on a steeper face
+_LIP = 0.001  # m; a point this near to the top edge of a face rests on the ground above it
 
 
 class _Hulls(NamedTuple):
@@ -112,18 +113,18 @@ class Suspension:
         borne = contact.loads.sum(axis=0) + contact.hard_force
         grounded = borne > 0
         if np.count_nonzero(grounded) < len(grounded):
-            error = footing_of(chassis, attitude, contact.reach) - attitude[1:]
+            error = support_plane_of(chassis, attitude, contact.reach) - attitude[1:]
             error[0] += _AIR_TRIM * trim
             # A critically damped pull closes the error.
             rates[1:] += _AIR_LEVELLING * (_AIR_LEVELLING * error - 2 * rates[1:]) * TICK * ~grounded
 
-        footing = footing_of(chassis, attitude, travel)
+        plane = support_plane_of(chassis, attitude, travel)
         # A hull that is light on its wheels, or has tipped onto two, leans less, and so drops back.
         planted = np.minimum(borne, 1 - _RESERVE * motion.moving)
         if gravity == "vertical" and np.count_nonzero(contact.reach < travel):
             # A hull that rears or leans lifts wheels, and is then steeper than the ground that it drives on.
-            ground_plane = footing_of(chassis, attitude, contact.reach)
-            footing = clamp(ground_plane, np.minimum(footing, 0.0), np.maximum(footing, 0.0))
+            ground_plane = support_plane_of(chassis, attitude, contact.reach)
+            plane = clamp(ground_plane, np.minimum(plane, 0.0), np.maximum(plane, 0.0))
             planted *= tipping_of(chassis.vehicle).planted(np.maximum(travel - contact.reach, 0.0))
         planted = np.minimum(planted, before.planted + (planted - before.planted) * (TICK / _REPLANTING))
 
@@ -131,7 +132,7 @@ class Suspension:
         axes = body_axes(motion.yaw, attitude[1], attitude[2])
         _, contacts = chassis.wheel_points(position, axes, travel, contact.sines)
         stance = Stance(
-            *(attitude, rates, footing, grounded, planted),
+            *(attitude, rates, plane, grounded, planted),
             *(contact.traction, contact.mass_height, travel, contact.loads, contacts),
             *(contact.clearance, contact.skid_loads),
         )
@@ -164,19 +165,19 @@ class Suspension:
         again = which(~contact.done)
         if not again.size:
             return hulls, contact
-        ground, some = ground[again], take(hulls, again)
+        ground, some = ground[again], gather(hulls, again)
         some.frame[:, :3] = body_axes(some.yaw, some.attitude[1], some.attitude[2])
         some.frame[2, 3] = some.attitude[0] - ground.origin[2]
         if passes > 1:
             some, found = self._balanced(ground, some, weight[again], passes - 1)
         else:
-            some, found = self._lifted_clear(ground, some, take(contact, again))
-        return put(hulls, again, some), put(contact, again, found)
+            some, found = self._lifted_clear(ground, some, gather(contact, again))
+        return scatter(hulls, again, some), scatter(contact, again, found)
 
     def _pass(self, ground: LocalGround, hulls: _Hulls, weight: Floats) -> tuple[_Hulls, _Contact]:
         """Measure, balance and move."""
         chassis, wheels, frame = self._chassis, self._wheels, hulls.frame
-        touch, skids = measured(chassis, ground, frame, hulls.travel, hulls.sheer)
+        touch, skids = _measured(chassis, ground, frame, hulls.travel, hulls.sheer)
         skids *= frame[2, 2]
         depths = np.concatenate([touch.travel + hulls.slack, touch.travel - chassis.bump])
         move, left = self._on_wheels.balance(depths, hulls.load, hulls.inertia)
@@ -228,7 +229,7 @@ class Suspension:
     def _lifted_clear(self, ground: LocalGround, hulls: _Hulls, contact: _Contact) -> tuple[_Hulls, _Contact]:
         """A hull that is wedged, or at the greatest tilt, stands on whatever touches first."""
         chassis = self._chassis
-        touch, skids = measured(chassis, ground, hulls.frame, hulls.travel, hulls.sheer)
+        touch, skids = _measured(chassis, ground, hulls.frame, hulls.travel, hulls.sheer)
         lift = np.maximum(np.maximum(touch.depth.max(axis=0), skids.max(axis=0)), 0.0)
         hulls.attitude[0] += lift
         clearance = chassis.clearance((skids - lift) * hulls.frame[2, 2])
@@ -243,3 +244,34 @@ def coasted(stance: Stance) -> Floats:
     attitude = stance.attitude + stance.rates * TICK
     attitude[1], attitude[2] = upright(attitude[1], attitude[2])
     return attitude
+
+
+def _measured(
+    chassis: Chassis, ground: LocalGround, frame: Floats, travel: Floats, sheer: Bools
+) -> tuple[Touch, Floats]:
+    """The rims, and the skids' depths. `sheer` tells which hulls have such a face near them.
+
+    Depths are measured vertically. A point that is a millimetre inside a cliff may then be metres deep, and
+    the suspension would throw the hull up. So there it is given only the depth that it would have in a face
+    as steep as `SHEER`. `barriers` pushes it out sideways.
+    """
+    touch, skids = chassis.touch(ground, frame, travel), chassis.skid_depths(ground, frame)
+    if not (near := which(sheer)).size:
+        return touch, skids
+    ground, frame, travel, wheels = ground[near], frame[..., near], travel[:, near], len(travel)
+    _, rims = chassis.wheel_points(frame[:, 3], frame[:, :3], travel, touch.sines[:, near])
+    points = np.concatenate([rims[:2], chassis.skids @ frame[:2]], axis=1, dtype=np.float32)
+    uphill = np.array(ground.slopes(points))
+    slope = np.maximum(np.hypot(*uphill), SHEER)
+    slope = np.minimum(slope, np.hypot(*ground.slopes(points + uphill * (_LIP / slope))))
+    buried = np.concatenate([touch.depth[:, near], skids[:, near]]) > 0
+    shares = SHEER / np.maximum(slope * buried, SHEER)
+
+    # A wheel that slides towards a face meets it far sooner than its height above the face suggests.
+    facing = frame[2, 2] - (uphill[:, :wheels] * frame[:2, 2, None]).sum(axis=0)
+    soonest = abs(touch.depth[:, near]) / np.maximum(facing * (slope[:wheels] > SHEER), 1e-3)
+    slide = (touch.travel[:, near] - travel) * shares[:wheels]
+    touch.travel[:, near] = travel + clamp(slide, -soonest, soonest)
+    touch.depth[:, near] *= shares[:wheels]
+    skids[:, near] *= shares[wheels:]
+    return touch, skids

@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from sim.arrays import Floats
+from sim.arrays import Colour, Floats
 from sim.vehicles.spec.toml_table import Table, is_number
 
 MAX_PARTS = 256
 MAX_OUTLINE = 48  # points
 _REACH = 25.0  # m from the origin
 
-Colour = tuple[float, float, float]
 
 # Each material's colour, unless the part has its own; None stands for the vehicle's.
 MATERIALS = {

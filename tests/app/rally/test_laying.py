@@ -11,7 +11,7 @@ import sim
 from sim.app.document.dressing import dress
 from sim.app.loop import MainLoop
 from sim.app.rally.laying import lay_stage
-from sim.vehicles.passable import passable
+from sim.vehicles.traversability import passable
 
 CAR = sim.load_vehicle("car")
 

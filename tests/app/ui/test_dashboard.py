@@ -6,7 +6,7 @@ from support import TALL_TRIKE, flat, play, rising_north, session_on, shaped
 
 import sim
 from sim.app.settings.settings import Settings
-from sim.terrain.course import lane_x
+from sim.terrain.proving_ground import lane_x
 
 pytestmark = [pytest.mark.graphics, pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)]
 

@@ -57,7 +57,9 @@ def test_the_sea_runs_to_the_horizon_from_high_on_an_island(screen):
     view = View(session.world.pose.position, np.array([0, 0, 5.0]), looking(0, 0), lens, (200, 200))
     column = scene_pixels(screen, session, view)[:, 20].sum(axis=1)
     # The horizon is between rows 99 and 100. From 400 m up, the clipmap's own edge lies 12 to 31 rows lower.
-    assert column[97] > column[102:140].max() + 25
+    assert column[97] > column[108:140].max() + 40
+    # Just under the horizon, `high` fades the sea into the sky: row 102 is 35 darker, against 119 in `fast`.
+    assert column[97] > column[102:108].max() + 25
 
 
 def test_a_fording_vehicle_is_under_water_up_to_the_level(screen):
@@ -79,6 +81,7 @@ def test_cells_stay_visible_under_deep_water(screen):
     pixels = scene_pixels(screen, session, view, wireframe=True)
     diagonal, inside = at_points(pixels, view, np.array([[105.3, 109.3, 0], [105.22, 109.5, 0]]))
     assert diagonal[0] > inside[0] + 25
+    assert is_blue(inside)
     assert inside[1] > inside[0] + 10  # the sand under it would be redder
 
 

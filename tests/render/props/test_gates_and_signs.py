@@ -9,7 +9,7 @@ import sim
 from sim.render.camera.view import View, looking, orthographic
 from sim.render.props.items import Gate, Ribbon
 from sim.render.props.labels import LABELS, label_span, label_texels
-from sim.terrain.course import FIRST_ROW, Course
+from sim.terrain.proving_ground import FIRST_ROW, ProvingGround
 
 pytestmark = [pytest.mark.graphics, pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)]
 
@@ -74,7 +74,7 @@ def test_each_lane_of_the_course_has_its_own_sign_also_after_sculpting(screen):
     session = session_on(course := sim.proving_ground())
     course.sculpt("raise", 266, 238, 12, 2)
     assert {"crest", "jump", "ramp 35°"} < set(LABELS)
-    for lane in Course.LANES:
+    for lane in ProvingGround.LANES:
         foot = course.height(lane.x, FIRST_ROW - 2)
         view = facing_north(session, lane.x, FIRST_ROW - 2, foot + 6, 2)
         assert (
@@ -91,7 +91,7 @@ def test_lanes_are_painted_on_the_course_and_its_save_but_not_on_a_map_of_that_n
     course = sim.proving_ground()
     sim.save_terrain(course, "mine.hilldrive")
     namesake = sim.HeightMap(course.heights, name="course", start=course.start())
-    lines = [(lane.x + side, FIRST_ROW - 5, 0) for lane in Course.LANES[2:5] for side in (-2.5, 2.5)]
+    lines = [(lane.x + side, FIRST_ROW - 5, 0) for lane in ProvingGround.LANES[2:5] for side in (-2.5, 2.5)]
     for terrain, marked in ((course, True), (sim.load_terrain("mine.hilldrive"), True), (namesake, False)):
         session = session_on(terrain)
         view = from_above(session, 14, middle=(0, 20))

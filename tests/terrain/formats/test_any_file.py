@@ -14,7 +14,7 @@ from mapfiles import asc, hillside, table, write_tiff, zipped
 from PIL import Image
 
 import sim
-from sim.terrain.formats.saves import Place
+from sim.terrain.formats.saves import SavedVehicle
 
 GROUND = hillside(6, 6)
 DRIVERS = {".bt": "BT", ".grd": "GSBG"}
@@ -71,7 +71,7 @@ def good_file(folder, suffix):
         path.write_text(table(np.random.default_rng(0).uniform(0, 9, (12, 3)).round(2)))
     elif suffix == ".hilldrive":
         terrain.sculpt("raise", 2, 2, radius=2)
-        sim.save_terrain(terrain, path, Place("car", 1, 2, 3))
+        sim.save_terrain(terrain, path, SavedVehicle("car", 1, 2, 3))
     elif suffix in (".asc", ".csv"):
         path.write_text(asc(GROUND) if suffix == ".asc" else table(GROUND))
     else:

@@ -14,7 +14,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from support import ROOT
 
 import sim
-from sim.terrain.formats.saves import Place, load_save, take_snapshot, write_save
+from sim.terrain.formats.saves import SavedVehicle, load_save, take_snapshot, write_save
 from sim.terrain.georeference import Affine, Georeference
 
 OLD_SAVES = ROOT / "tests" / "released" / "saves"
@@ -95,7 +95,7 @@ def test_an_opened_save_can_be_sculpted_and_undone(path):
 
 def test_the_place_is_kept(path):
     assert load_save(path)[1] is None
-    place = Place("büggy", -1e7 - 0.1, 5.25, -3.0, 'name = "büggy"\n')
+    place = SavedVehicle("büggy", -1e7 - 0.1, 5.25, -3.0, 'name = "büggy"\n')
     sim.save_terrain(sim.PerlinTerrain(), path, place)
     assert load_save(path)[1] == place
 
@@ -106,7 +106,7 @@ def test_version_1_saves_open_to_the_same_ground(name):
     terrain, place = load_save(OLD_SAVES / f"v1-{name}.hilldrive")
     x, y, z = np.loadtxt(OLD_SAVES / f"v1-{name}.csv", delimiter=",", skiprows=1).T
     assert_allclose(terrain.height(x, y), z, rtol=0, atol=1e-3)
-    assert place == Place("tank", 12.5, 20.25, 0.75)
+    assert place == SavedVehicle("tank", 12.5, 20.25, 0.75)
 
 
 def test_scenery_and_water_are_kept_and_version_1_has_neither(path):
@@ -127,7 +127,7 @@ def test_version_2_saves_open_whole(name, raised):
     assert terrain.height(10, 12) == pytest.approx(hillside()[3, 4] + raised)
     assert (terrain.scenery, terrain.water_level, terrain.crs) == ("alpine", 812.5, "EPSG:32633")
     assert terrain.to_map(10, 12) == (500_010, 5_000_012)
-    assert place == Place("tank", 12.5, 20.25, 0.75)
+    assert place == SavedVehicle("tank", 12.5, 20.25, 0.75)
 
 
 def test_a_map_s_place_on_earth_is_kept(path):
@@ -143,11 +143,11 @@ def test_a_map_s_place_on_earth_is_kept(path):
 def test_a_snapshot_is_untouched_by_later_edits_and_goes_to_a_file_object():
     terrain, file = GROUNDS["map"](), io.BytesIO()
     terrain.sculpt("raise", 9, 9, amount=2)
-    snapshot, then = take_snapshot(terrain, Place("car", 1, 2, 3)), terrain.height(9, 9)
+    snapshot, then = take_snapshot(terrain, SavedVehicle("car", 1, 2, 3)), terrain.height(9, 9)
     terrain.sculpt("raise", 9, 9, amount=5)
     write_save(snapshot, file)
     again, place = load_save(file)
-    assert (again.height(9, 9), place) == (then, Place("car", 1, 2, 3))
+    assert (again.height(9, 9), place) == (then, SavedVehicle("car", 1, 2, 3))
 
 
 def test_edits_alone_are_written_and_find_their_samples(path):
@@ -249,7 +249,7 @@ def test_fields_and_members_from_a_later_release_of_this_version_are_ignored(pat
         weather="rain",
         place={"vehicle": "car", "x": 1, "y": 2, "yaw": 3, "gear": 4},
     )
-    assert load_save(path)[1] == Place("car", 1, 2, 3)
+    assert load_save(path)[1] == SavedVehicle("car", 1, 2, 3)
 
 
 def test_a_save_needs_its_extension(tmp_path):

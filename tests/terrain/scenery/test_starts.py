@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
-from support import drive, run_program
+from support import drive
 
 import sim
-from sim.terrain.scenery.choice import own_scenery
+from sim.app import main
+from sim.terrain.guesses import own_scenery
 
 
 def island(depths):
@@ -40,7 +41,7 @@ def test_every_lakeland_start_has_an_open_dry_run(seed):
 def test_lakeland_has_lakes_woods_and_crags():
     terrain = sim.PerlinTerrain(7, "lakeland")
     x, y = np.meshgrid(*2 * [np.arange(-4000.0, 4000, 40)])
-    height, slope = terrain.land.footing(x, y)
+    height, slope = terrain.land.height_and_slope(x, y)
     cover = terrain.land.cover(x, y, height, slope)
     assert 0.1 < np.mean(height < 0) < 0.35 and 0.2 < cover.woods.mean() < 0.5
     assert 0.03 < np.mean(slope > 1) < 0.2
@@ -77,10 +78,10 @@ def test_inland_maps_and_small_test_grounds_get_no_sea():
     ("flags", "guessed"),
     [((), False), (("--scenery", "alpine"), True), (("--scenery", "alpine", "--water", "none"), False)],
 )
-def test_the_program_prints_its_guess_of_a_sea(flags, guessed):
+def test_the_program_prints_its_guess_of_a_sea(flags, guessed, capsys):
     np.save("island.npy", island(False))
-    done = run_program("--terrain", "island.npy", "--spacing", 60, "--info", *flags)
-    assert done.returncode == 0 and ("Guessed a sea" in done.stdout) == guessed
+    assert not main(["--terrain", "island.npy", "--spacing", "60", "--info", *flags])
+    assert ("Guessed a sea" in capsys.readouterr().out) == guessed
 
 
 def test_each_ground_has_its_own_scenery():

@@ -9,13 +9,11 @@ from numpy.typing import NDArray
 from sim.app.ui.lengths import round_down
 from sim.app.ui.map.viewport import STEPS, Tile
 from sim.app.ui.relief import Relief, relief_colours, surveyed
-from sim.arrays import Floats
-from sim.terrain.copies import working_copy
-from sim.terrain.ground import Terrain
+from sim.arrays import Floats, sunflower
+from sim.terrain.ground import Terrain, working_copy
 from sim.terrain.scenery.biomes import BOULDER
-from sim.terrain.start import sunflower
-from sim.vehicles.passable import passability
 from sim.vehicles.spec.definition import Vehicle
+from sim.vehicles.traversability import passability
 
 Picture = NDArray[np.uint8]
 CLOSED, PARTLY = (0.86, 0.1, 0.16, 0.7), (1.0, 0.72, 0.1, 0.5)  # the tint's inks

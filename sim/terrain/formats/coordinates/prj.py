@@ -4,8 +4,7 @@ import re
 from pathlib import Path
 
 from sim.errors import InputError
-from sim.terrain.formats.coordinates.units import metres_in
-from sim.terrain.formats.grid import Grid
+from sim.terrain.formats.grid import Grid, metres_in
 from sim.terrain.formats.sidecars import beside
 from sim.terrain.georeference import LONLAT, Affine, crs_text, import_rasterio, parse_crs
 

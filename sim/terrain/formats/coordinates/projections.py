@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.errors import InputError
-from sim.terrain.formats.coordinates.earth import degrees_to_metres, guess_ground_spacing
-from sim.terrain.formats.coordinates.units import FOOT, metres_in
-from sim.terrain.formats.grid import Grid, decoding
+from sim.terrain.formats.grid import FOOT, Grid, decoding, metres_in
 from sim.terrain.formats.options import Options
-from sim.terrain.georeference import EQUATOR_RADIUS, LONLAT, WEB_MERCATOR, parse_crs, transform
+from sim.terrain.formats.prepare.scale import slopes
+from sim.terrain.georeference import EQUATOR_RADIUS, LONLAT, WEB_MERCATOR, Affine, parse_crs, transform
 
 _TOLERANCE = 0.01  # a projection that stretches less is taken at its word, so a 1 m map stays 1 m
+
+_ECCENTRICITY_SQUARED = 6.694_379_990_14e-3
 
 
 class _System(NamedTuple):
@@ -98,3 +99,29 @@ def _metres_per_unit(crs: str, system: _System, x: float, y: float) -> tuple[flo
     return (
         stated if all(abs(each / system.unit - 1) < _TOLERANCE for each in (east, north)) else (east, north)
     )
+
+
+def degrees_to_metres(east: float, north: float, latitude: float) -> tuple[float, float]:
+    """The lengths of small steps of longitude and of latitude."""
+    if not abs(latitude) < 90:
+        raise InputError(f"its centre is at latitude {latitude:g}, which is off the globe: give --spacing")
+    squash = 1 - _ECCENTRICITY_SQUARED * math.sin(math.radians(latitude)) ** 2
+    parallel_radius = EQUATOR_RADIUS / math.sqrt(squash) * math.cos(math.radians(latitude))
+    meridian_radius = EQUATOR_RADIUS * (1 - _ECCENTRICITY_SQUARED) / squash**1.5
+    return math.radians(east) * parallel_radius, math.radians(north) * meridian_radius
+
+
+def guess_ground_spacing(grid: Grid, place: Affine) -> tuple[float, float]:
+    """For coordinates of no stated unit: degrees if they fit the globe and make no sense as metres."""
+    (east, north), (step_east, step_north) = grid.centre(place), place.steps
+    step = max(place.steps)
+    on_globe = -180 <= east <= 360 and abs(north) + step_north * (len(grid.samples) - 1) / 2 <= 90.001
+    if on_globe and (step < 0.01 or (step < 1 and np.median(slopes(grid.samples, place.steps)) > 20)):
+        dx, dy = degrees_to_metres(step_east, step_north, north)
+        grid.crs = LONLAT
+        grid.notes.append(
+            f"Guessed coordinates in degrees: {dx:.4g} by {dy:.4g} m between samples (--spacing overrides)."
+        )
+        return dx, dy
+    grid.notes.append("Guessed coordinates in metres, as the file gives no unit (--spacing overrides).")
+    return place.steps

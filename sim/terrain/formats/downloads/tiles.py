@@ -8,16 +8,17 @@ import numpy as np
 
 from sim.arrays import Floats
 from sim.errors import InputError
-from sim.terrain.formats.coordinates.units import metres_in
 from sim.terrain.formats.downloads.finding import MapFile, listed
 from sim.terrain.formats.grid import (
     MAX_SAMPLES,
     MAX_SIDE,
+    OFF_GRID,
     Grid,
     Header,
     TooLargeError,
     blank_samples,
     check_size,
+    metres_in,
     naming,
 )
 from sim.terrain.formats.options import Options
@@ -26,7 +27,6 @@ from sim.terrain.formats.readers.identify import TABLE
 from sim.terrain.formats.text import scattered
 from sim.terrain.georeference import Affine, parse_crs
 
-_OFF_GRID = 0.1  # of a step, which leaves room for rounded coordinates
 _SEAM = 5.0  # m by which the usual sample may differ where neighbours overlap
 _SAME = 0.05  # m by which any may differ where one file mostly covers another
 
@@ -111,7 +111,7 @@ def _lay_out(tiles: list[MapFile]) -> _Mosaic:
         assert place
         # Three corners of the tile, counted in the first tile's samples.
         i, j = reference.solve(*place.apply(np.array([0, columns - 1, 0]), np.array([0, 0, rows - 1])))
-        if not np.abs([i - i[0] - (0, columns - 1, 0), j - j[0] - (0, 0, rows - 1)]).max() <= _OFF_GRID:
+        if not np.abs([i - i[0] - (0, columns - 1, 0), j - j[0] - (0, 0, rows - 1)]).max() <= OFF_GRID:
             steps = ("{:.6g} by {:.6g}".format(*each.steps) for each in (reference, place))
             raise _misfit(tiles, first, tile, "their samples are {} and {} apart".format(*steps))
         corners.append((float(j[0]), float(i[0])))
@@ -124,7 +124,7 @@ def _lay_out(tiles: list[MapFile]) -> _Mosaic:
         furthest = tiles[int(np.abs(corners).max(axis=1).argmax())]
         raise _misfit(tiles, first, furthest, "they lie far apart, or in different coordinate systems")
     for tile, corner in zip(tiles, corners, strict=True):
-        if max(abs(math.remainder(each, 1)) for each in corner) > _OFF_GRID:
+        if max(abs(math.remainder(each, 1)) for each in corner) > OFF_GRID:
             raise _misfit(tiles, first, tile, "the samples of one lie between those of the other")
     check_size(int(whole[0]), int(whole[1]))
     boxes = [

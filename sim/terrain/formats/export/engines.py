@@ -13,8 +13,8 @@ SIDES = {
 ENGINES = tuple(SIDES)
 SUFFIXES = {"unity": (".raw", ".r16"), "unreal": (".r16", ".png", ".raw")}
 FIRST_ROW = {"unity": "south", "unreal": "north"}
+WHITE = 65_535  # the highest level of 16 bits
 _UNREAL_RANGE = 512  # m from level 0 to level 65,536, at a Z scale of 100
-_WHITE = 65_535
 
 
 def squared(patch: Patch, engine: str) -> Patch:
@@ -38,7 +38,7 @@ def instructions(patch: Patch, engine: str) -> str:
             f"Flip Vertically off, and Terrain Size to X {patch.size[0]:.7g}, Y {relief:.7g}, "
             f"Z {patch.size[1]:.7g}. Set the terrain's Position Y to {low:.7g}. North is +Z."
         )
-    level = relief / _WHITE  # m; Unreal puts level 32,768 at the landscape's own height, and counts in cm
+    level = relief / WHITE  # m; Unreal puts level 32,768 at the landscape's own height, and counts in cm
     return (
         f"In Unreal's Landscape mode, import it at {side} x {side}, "
         f"with Scale X {100 * patch.spacing[0]:.7g}, Y {100 * patch.spacing[1]:.7g}, "

@@ -7,8 +7,9 @@ import numpy as np
 
 from sim.arrays import Floats, finite_arrays, finite_number
 from sim.errors import InputError
+from sim.terrain.field import WORLD_EDGE
 from sim.terrain.formats.grid import MAX_SIDE, bands, blank_samples
-from sim.terrain.ground import WORLD_EDGE, Terrain
+from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
 
 _MAX_MESH_SIDE = 2049  # corners: 17 million triangles, in about 2 GB

@@ -19,7 +19,6 @@ _SUFFIXES = (".png", ".r16", ".raw", ".npy", ".obj", ".tif", ".tiff")
 _MAP_SIZE = 1024  # m of endless ground by default: 1025 samples, a size that Unity takes
 _UNREAL_SIZE = 1008  # m, likewise
 _MESH_SIZE = 256  # m by default: a quarter of a million triangles
-_WHITE = 65_535
 
 
 def export_terrain(
@@ -84,7 +83,7 @@ def _levels(patch: Patch, first_row: str) -> tuple[NDArray[np.uint16], float, fl
     low, high = float(heights.min()), float(heights.max())
     levels = np.empty(heights.shape, "<u2")
     for band in bands(heights.shape):
-        levels[band] = np.rint((heights[band].astype(np.float64) - low) / (high - low or 1.0) * _WHITE)
+        levels[band] = np.rint((heights[band].astype(np.float64) - low) / (high - low or 1.0) * engines.WHITE)
     return levels, low, high
 
 

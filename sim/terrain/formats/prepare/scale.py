@@ -3,8 +3,7 @@
 import numpy as np
 
 from sim.arrays import Bools, Floats, Ints
-from sim.terrain.formats.coordinates.units import metres_in
-from sim.terrain.formats.grid import Grid
+from sim.terrain.formats.grid import Grid, metres_in
 from sim.terrain.formats.options import Options
 from sim.terrain.heightmap import MAX_HEIGHT, checked_spacing
 

@@ -22,7 +22,7 @@ _MAX_OFFSET = 1e9  # m
 
 
 @dataclass(frozen=True)
-class Place:
+class SavedVehicle:
     """What was being driven, and where. Metres and radians."""
 
     vehicle: str

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from sim.arrays import Floats, finite_number
 from sim.errors import InputError
 from sim.files import PathLike, as_path
-from sim.terrain.course import proving_ground
 from sim.terrain.edits import EDIT_TILE, Edits
 from sim.terrain.formats.grid import check_size, decoding, reading
 from sim.terrain.formats.saves.contents import (
@@ -26,7 +25,7 @@ from sim.terrain.formats.saves.contents import (
     OFFSETS,
     SUFFIX,
     VERSION,
-    Place,
+    SavedVehicle,
     check_edits,
     check_manifest_size,
     check_tile_count,
@@ -36,6 +35,7 @@ from sim.terrain.georeference import Affine, Georeference
 from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
 from sim.terrain.perlin import PerlinTerrain
+from sim.terrain.proving_ground import proving_ground
 from sim.terrain.source import Source
 
 if TYPE_CHECKING:
@@ -47,7 +47,9 @@ _VERSION_1 = {"scenery": "plain", "water_level": None, "to_map": list(Affine()),
 _T = TypeVar("_T")
 
 
-def load_save(source: PathLike | BinaryIO, base: HeightMap | None = None) -> tuple[Terrain, Place | None]:
+def load_save(
+    source: PathLike | BinaryIO, base: HeightMap | None = None
+) -> tuple[Terrain, SavedVehicle | None]:
     """The ground in a save, given as a path or an open binary file, and the place if one was saved.
 
     `base` supplies the samples that `write_save` was told to leave out. They are checked, and its own
@@ -62,7 +64,7 @@ def load_save(source: PathLike | BinaryIO, base: HeightMap | None = None) -> tup
     return terrain, place
 
 
-def _read(file: BinaryIO, base: HeightMap | Path | None) -> tuple[Terrain, Place | None]:
+def _read(file: BinaryIO, base: HeightMap | Path | None) -> tuple[Terrain, SavedVehicle | None]:
     import zipfile
 
     with decoding("a Hilldrive save"), zipfile.ZipFile(file) as archive:
@@ -150,8 +152,10 @@ def _samples_from_elsewhere(
     return found.heights
 
 
-def _read_place(record: dict[str, Any]) -> Place:
-    return Place(**{each.name: record[each.name] for each in fields(Place) if each.name in record})
+def _read_place(record: dict[str, Any]) -> SavedVehicle:
+    return SavedVehicle(
+        **{each.name: record[each.name] for each in fields(SavedVehicle) if each.name in record}
+    )
 
 
 def _read_edits(archive: "ZipFile", count: int) -> Edits:

@@ -14,7 +14,7 @@ from sim.files import PathLike, as_path, atomic_write
 from sim.terrain.edits import EDIT_TILE, TileKey
 from sim.terrain.formats.grid import bands, check_size
 from sim.terrain.formats.saves import contents
-from sim.terrain.formats.saves.contents import SUFFIX, Place
+from sim.terrain.formats.saves.contents import SUFFIX, SavedVehicle
 from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
 from sim.terrain.perlin import PerlinTerrain
@@ -33,7 +33,7 @@ class Snapshot:
     height_map: HeightMap | None
     """Only its samples are used, and those never change."""
     tiles: dict[TileKey, Floats]
-    place: Place | None
+    place: SavedVehicle | None
 
     @property
     def sample_bytes(self) -> int:
@@ -41,12 +41,12 @@ class Snapshot:
         return self.height_map.heights.nbytes if self.height_map else 0
 
 
-def save_terrain(terrain: Terrain, path: PathLike | BinaryIO, place: Place | None = None) -> None:
+def save_terrain(terrain: Terrain, path: PathLike | BinaryIO, place: SavedVehicle | None = None) -> None:
     """Write the ground and its edits to a .hilldrive file. An earlier file survives any failure."""
     write_save(take_snapshot(terrain, place), path)
 
 
-def take_snapshot(terrain: Terrain, place: Place | None = None) -> Snapshot:
+def take_snapshot(terrain: Terrain, place: SavedVehicle | None = None) -> Snapshot:
     """Call this on the thread that uses the terrain. It copies no heights."""
     fields: dict[str, Any]
     if isinstance(terrain, PerlinTerrain):

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from sim.errors import InputError
-from sim.terrain.formats.coordinates.units import metres_in
+from sim.terrain.formats.grid import metres_in
 
 # Each axis's names, the plainest first. A table may have two pairs, such as x, y and lon, lat.
 _X = ("x", "e|east(ings?)?|rechts(wert)?|ost(wert)?|este?", "lon(g|gitude)?|lng")

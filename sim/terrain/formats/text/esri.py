@@ -25,7 +25,7 @@ _ENTRY = re.compile(
 )
 _HEADER_LINES = 20
 
-_Header = dict[str, tuple[int, str]]  # each keyword's line and value
+_Keywords = dict[str, tuple[int, str]]  # each keyword's line and value
 
 
 def has_header(path: Path) -> bool:
@@ -68,8 +68,8 @@ def read(path: Path, options: Options) -> Grid:
     return grid
 
 
-def _read_header(path: Path) -> _Header:
-    header: _Header = {}
+def _read_header(path: Path) -> _Keywords:
+    header: _Keywords = {}
     for line, content in itertools.islice(text.read_lines(path), _HEADER_LINES):
         if header and len(content) > 1000:  # the samples have begun
             break
@@ -81,21 +81,21 @@ def _read_header(path: Path) -> _Header:
     return header
 
 
-def _number(header: _Header, keyword: str) -> float:
+def _number(header: _Keywords, keyword: str) -> float:
     if keyword not in header:
         raise InputError(f"its header has no {keyword}")
     line, value = header[keyword]
     return text.parse_number(value, "," if value.rfind(",") > value.rfind(".") else ".", line)
 
 
-def _count(header: _Header, keyword: str) -> int:
+def _count(header: _Keywords, keyword: str) -> int:
     value = _number(header, keyword)
     if not value.is_integer():
         raise InputError(f"line {header[keyword][0]}: {keyword} must be a whole number")
     return int(value)
 
 
-def _placement(header: _Header) -> Affine:
+def _placement(header: _Keywords) -> Affine:
     first, steps = [], []
     for axis in "xy":
         step = _number(header, f"d{axis}" if f"d{axis}" in header else "cellsize")

@@ -7,14 +7,11 @@ import numpy as np
 from sim.arrays import Floats, Ints
 from sim.errors import InputError
 from sim.terrain.formats.coordinates.prj import read_prj
-from sim.terrain.formats.coordinates.units import metres_in
-from sim.terrain.formats.grid import Grid, blank_samples
+from sim.terrain.formats.grid import OFF_GRID, Grid, blank_samples, metres_in
 from sim.terrain.formats.options import Options
 from sim.terrain.formats.text import scattered
 from sim.terrain.formats.text.columns import Columns
 from sim.terrain.georeference import LONLAT, Affine
-
-_OFF_GRID = 0.1  # of a step, which leaves room for rounded coordinates
 
 
 def to_grid(table: Floats, path: Path, options: Options, sure: bool, columns: Columns | None = None) -> Grid:
@@ -92,6 +89,6 @@ def _grid_lines(coordinates: Floats) -> tuple[Ints, float] | None:
     step = float(span / np.rint(gaps / usual).sum())
     position = (coordinates - distinct[0]) / step
     lines = np.rint(position)
-    if not np.abs(position - lines).max() <= _OFF_GRID:
+    if not np.abs(position - lines).max() <= OFF_GRID:
         return None
     return lines.astype(np.int64), float(f"{step:.9g}")

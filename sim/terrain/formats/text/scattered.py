@@ -7,7 +7,7 @@ import numpy as np
 
 from sim.arrays import Floats, Ints
 from sim.errors import InputError
-from sim.terrain.formats.coordinates.earth import degrees_to_metres
+from sim.terrain.formats.coordinates.projections import degrees_to_metres
 from sim.terrain.formats.grid import Grid, blank_samples
 from sim.terrain.formats.options import Options
 from sim.terrain.georeference import LONLAT, Affine
@@ -17,7 +17,6 @@ _MOST_TRIANGULATED = 300_000  # points; their triangles take about 3 s
 _FEWEST_STEPS = 64  # along the longer side, so that a few points still give their flat faces
 _BATCH = 1 << 16  # samples at a time, which bounds the temporaries
 _STRAY = 20  # times the spread of the other points
-_NOTE = "Gridded {:,} scattered points"
 
 
 def to_grid(points: Floats, like: Grid, options: Options) -> Grid:
@@ -35,10 +34,12 @@ def to_grid(points: Floats, like: Grid, options: Options) -> Grid:
     samples = blank_samples(rows, columns, np.float64)
     fill = _triangulate if len(points) <= _MOST_TRIANGULATED else _average
     fill(positions, points[:, 2], samples)
-    notes = [note for note in like.notes if not note.startswith(_NOTE[:8])]
-    notes.append(f"{_NOTE.format(len(points))} to {columns:,} x {rows:,} samples (--spacing overrides).")
+    note = (
+        f"Gridded {len(points):,} scattered points to {columns:,} x {rows:,} samples (--spacing overrides)."
+    )
+    notes = [*(each for each in like.notes if each is not like.points_note), note]
     place = Affine().regridded(*origin.tolist(), *steps.tolist())
-    return replace(like, samples=samples, place=place, points=points, notes=notes)
+    return replace(like, samples=samples, place=place, points=points, points_note=note, notes=notes)
 
 
 def check_spread(places: Floats) -> None:

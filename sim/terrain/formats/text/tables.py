@@ -11,9 +11,8 @@ import numpy as np
 
 from sim.arrays import Floats
 from sim.errors import InputError
-from sim.terrain.formats.coordinates.units import metres_in
 from sim.terrain.formats.coordinates.web_tiles import place_by_name
-from sim.terrain.formats.grid import MAX_SAMPLES, MAX_SIDE, Grid, Header, south_first
+from sim.terrain.formats.grid import MAX_SAMPLES, MAX_SIDE, Grid, Header, metres_in, south_first
 from sim.terrain.formats.options import Options
 from sim.terrain.formats.text import cells as text
 from sim.terrain.formats.text import points, size

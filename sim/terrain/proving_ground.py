@@ -106,7 +106,7 @@ def _lanes() -> tuple[Lane, ...]:
     return *(Lane(name, lane_x(name), lengths[name]) for name in OBSTACLES), *ramps
 
 
-class Course(HeightMap):
+class ProvingGround(HeightMap):
     """The proving ground. This class, and not a map's name, is what brings the lanes and signs."""
 
     LANES = _lanes()
@@ -118,9 +118,9 @@ class Course(HeightMap):
         super().__init__(_heights(), name="course", start=START, scenery=scenery)
 
 
-def proving_ground(*, scenery: str = "plain") -> Course:
+def proving_ground(*, scenery: str = "plain") -> ProvingGround:
     """A level green in a ring of hills, with the obstacles in a row across it."""
-    return Course(scenery)
+    return ProvingGround(scenery)
 
 
 def _heights() -> Floats:

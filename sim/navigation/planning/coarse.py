@@ -1,4 +1,4 @@
-"""A rough line between two points, found on ever finer grids. The planner then checks and mends it."""
+"""A rough line between two points, found on ever finer grids. `LocalRepair` then checks it."""
 
 import math
 
@@ -6,8 +6,8 @@ import numpy as np
 
 from sim.arrays import Points
 from sim.navigation.path import distances
+from sim.navigation.planning.cost_map import BLOCKED, CostMap
 from sim.navigation.planning.costs import DOUBTFUL, Costs
-from sim.navigation.planning.grid import BLOCKED, Grid
 from sim.navigation.planning.grid_search import cheapest, nearest_heading, straightened
 from sim.navigation.planning.survey import FINEST, TILE
 
@@ -17,7 +17,7 @@ _COARSE_TILES = 250  # that a coarse grid may take to follow barriers
 _FINE_TILES = 1500  # likewise for the finest grid: 1.5 km²
 
 
-class Guide:
+class CoarsePlanner:
     def __init__(self, costs: Costs, start: complex, facing: Points, goal: complex) -> None:
         """`facing` is the direction in which the vehicle sets off."""
         self._facing = int(nearest_heading(facing))
@@ -26,11 +26,11 @@ class Guide:
         size = 2 ** math.ceil(math.log2(max(apart / _CELLS_BETWEEN, 4)))
         line, width = np.array([start, goal]), max(0.45 * apart, 50.0)
         while size > FINEST and apart > 40:
-            grid = Grid(costs, size)
+            grid = CostMap(costs, size)
             grid.cover(line, width)
             line, _ = self._search(grid, len(grid) + _COARSE_TILES)
             width, size = (2.0 * size, size // 4) if size > 16 else (_CORRIDOR, FINEST)
-        self._grid = Grid(costs, FINEST)
+        self._grid = CostMap(costs, FINEST)
         self._grid.cover(line, min(width, TILE * FINEST))
         self._most_tiles = len(self._grid) + _FINE_TILES
         self._line: Points | None = None
@@ -53,7 +53,7 @@ class Guide:
         self._grid.cover_around(points, self._widening, self._most_tiles)
         self._line, self._widening = None, min(self._widening + 1, 6)
 
-    def _search(self, grid: Grid, most_tiles: int) -> tuple[Points, bool]:
+    def _search(self, grid: CostMap, most_tiles: int) -> tuple[Points, bool]:
         """The cheapest line, and whether it is open. Barriers that it meets are followed for a way round."""
         tiles_along, wider = 2, [6, 2] if grid.size == FINEST else [2]
         while True:

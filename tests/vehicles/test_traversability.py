@@ -1,4 +1,4 @@
-"""The one rule, a clause at a time, against plain geometry."""
+"""Traversability, a clause at a time, against plain geometry."""
 
 import numpy as np
 import pytest
@@ -7,9 +7,9 @@ from support import BUILT_IN, TALL_TRIKE, flat, rising_north, shaped
 
 import sim
 from examples import hazards
-from sim.terrain.course import lane_x
-from sim.vehicles.passable import Hazard, assess, passable
+from sim.terrain.proving_ground import lane_x
 from sim.vehicles.places import start_for
+from sim.vehicles.traversability import Hazard, assess, passable
 
 TRIKE, CAR, TANK = (sim.load_vehicle(name) for name in BUILT_IN)
 WEST = np.pi / 2
@@ -93,8 +93,8 @@ def test_a_start_moves_only_if_the_vehicle_cannot_be_there():
 
 
 def test_the_hazards_example_marks_the_steepest_ramp_and_leaves_the_gentlest_open():
-    hazards.main("out.png", pixels=66)  # so they lie 2 m apart, from (205, 300)
+    hazards.main("out.png", pixels=27)  # so they lie 5 m apart, from (205, 300)
     for panel in np.split(np.array(Image.open("out.png")), 3, axis=1):
-        gentle, steep = (panel[20, 2 + round((lane_x(f"ramp {degrees}") - 205) / 2)] for degrees in (20, 46))
+        gentle, steep = (panel[8, 2 + round((lane_x(f"ramp {degrees}") - 205) / 5)] for degrees in (20, 46))
         assert np.ptp(gentle) == 0 and tuple(steep) in (hazards.YELLOW, hazards.RED)
         assert (panel == hazards.RED).all(axis=-1).any()

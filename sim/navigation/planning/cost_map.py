@@ -1,6 +1,6 @@
 """Square cells of ground, judged by their slope, roughness and water.
 
-A grid holds only the tiles of cells that have been asked for. Blocked cells are very costly rather than
+A cost map holds only the tiles of cells that have been asked for. Blocked cells are very costly rather than
 closed, so there is always a way, and where it crosses them shows which barrier to look along for a gap.
 """
 
@@ -20,7 +20,7 @@ _TILES_AT_ONCE = 48  # between two reports of progress
 _AROUND = tuple(product((-1, 0, 1), repeat=2))
 
 
-class Grid:
+class CostMap:
     """Cell (i, j) covers x from i * size to (i + 1) * size, and y likewise."""
 
     def __init__(self, costs: Costs, size: int) -> None:
@@ -79,7 +79,7 @@ class Grid:
         extra = np.append(self._extra(np.arange(count)), np.inf)[nodes]
         weights, neighbours = np.empty((len(DIRECTIONS), count)), np.empty((len(DIRECTIONS), count), np.int32)
         for direction, step in enumerate(DIRECTIONS):
-            self._costs.pause()
+            self._costs.report_progress()
             cost = self._costs.on_planes[:, direction][slopes] + extra
             if abs(step.real) == abs(step.imag):  # it passes between two cells, and one of them must be open
                 between = np.minimum(_shifted(cost, step.real), _shifted(cost, 1j * step.imag))
@@ -148,7 +148,7 @@ class Grid:
             new = [(a, b) for a, b in new if 0 <= a <= east and 0 <= b <= north]
         parts = [self._cells]
         for first in range(0, len(new), _TILES_AT_ONCE):
-            self._costs.pause()
+            self._costs.report_progress()
             a, b = np.array(new[first : first + _TILES_AT_ONCE]).T
             parts.append(survey_tiles(self._costs, a, b, self.size))
         if new:

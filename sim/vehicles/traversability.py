@@ -1,7 +1,7 @@
-"""The one rule for whether a vehicle can be somewhere at a heading.
+"""Traversability: whether a vehicle can be somewhere at a heading.
 
 It can if, settled there under true gravity, it does not scrape, keeps its tip margin, is within its climb,
-and meets no wall, trunk, deep water or edge of the map. Routes, recovery and starts all ask this rule.
+and meets no wall, trunk, deep water or edge of the map. Routes, recovery and starts all ask here.
 """
 
 import math
@@ -16,9 +16,8 @@ from sim.terrain.ground import Terrain
 from sim.terrain.scenery.surfaces import WADING_DEPTH
 from sim.vehicles.contact.pose import Pose
 from sim.vehicles.contact.settle import check_setup, settle
-from sim.vehicles.dynamics.barriers import WALL, WALL_DEPTH
+from sim.vehicles.dynamics.barriers import TOUCHING, WALL, WALL_DEPTH, safe_speeds
 from sim.vehicles.dynamics.driving import steepest_climb
-from sim.vehicles.dynamics.ledges import safe_speeds
 from sim.vehicles.dynamics.outline import outline_of
 from sim.vehicles.dynamics.scenery import water_depth
 from sim.vehicles.spec.definition import Vehicle
@@ -26,12 +25,11 @@ from sim.vehicles.spec.definition import Vehicle
 TIP_MARGIN = math.radians(5)
 HEADINGS = np.arange(16) * np.pi / 8  # the yaws that `passability` tries
 WIDEST_GAP = 1.5  # m; solid things further from the vehicle than this are not measured
-_TOUCHING = 0.02  # m between a rim and the ground
 _PLACES_AT_ONCE = 2048  # which bounds the memory of `passability`
 
 
 class Hazard(IntFlag):
-    """Each way to break the rule."""
+    """Each reason that a pose is not passable."""
 
     SCRAPE = 1
     TIP = 2
@@ -44,7 +42,7 @@ class Hazard(IntFlag):
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    """The rule's answer and its measurements, with one value for each pose."""
+    """The hazards and the measurements behind them, with one value for each pose."""
 
     hazards: Ints  # a sum of `Hazard`s; 0 where the vehicle can be
     height: Floats  # m, of the body's origin
@@ -98,7 +96,7 @@ def assess(
     shape, x, y, yaw = x.shape, x.ravel(), y.ravel(), yaw.ravel()
     pose = settle(terrain, vehicle, x, y, yaw, gravity="vertical")
 
-    grade, bank = _footing(terrain, pose, yaw)
+    grade, bank = _support_plane(terrain, pose, yaw)
     grip, drag, depth = _surface(terrain, pose)
     steepness = np.arccos(np.cos(grade) * np.cos(bank)) / steepest_climb(vehicle.handling, grip)
     gap = gap_to_solids(terrain, vehicle, x, y, yaw[:, None])[:, 0]
@@ -151,7 +149,7 @@ def gap_to_solids(
     return gaps
 
 
-def _footing(terrain: Terrain, pose: Pose, yaw: Floats) -> tuple[Floats, Floats]:
+def _support_plane(terrain: Terrain, pose: Pose, yaw: Floats) -> tuple[Floats, Floats]:
     """The grade and the bank of the plane that best fits the ground at the rims. The hull leans further."""
     x, y, _ = np.moveaxis(pose.contact_points, -1, 0)
     offsets, rises = (each - each.mean(axis=1, keepdims=True) for each in (x + 1j * y, terrain.height(x, y)))
@@ -179,7 +177,7 @@ def _meets_wall(terrain: Terrain, vehicle: Vehicle, pose: Pose) -> Bools:
     rims = np.hstack([pose.contact_points, pose.wheel_centers + forward, pose.wheel_centers - forward])
     x, y, z = np.moveaxis(rims, -1, 0)
     ground = terrain.height(x, y)
-    met = ground > z - _TOUCHING
+    met = ground > z - TOUCHING
     east, north, up = terrain.normal(x[met], y[met]).T
     slope = np.hypot(east, north) / up
     steep = slope > math.tan(vehicle.handling.climb)

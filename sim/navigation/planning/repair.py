@@ -1,19 +1,18 @@
-"""Checking a rough path with the one rule, and putting a lattice's way in place of what fails."""
+"""Local repair: checking a rough path, and putting a lattice's way in place of what is not passable."""
 
 import numpy as np
 
-from sim.arrays import Bools, Floats, Points
+from sim.arrays import Bools, Floats, Points, sunflower
 from sim.navigation.path import SPACING, Path, heading
 from sim.navigation.planning.costs import YAWS, Costs
 from sim.navigation.planning.lattice import Goal, Lattice
-from sim.terrain.start import sunflower
 
 TOO_RISKY = 5.0
-_LONGEST = 120.0  # m of path that one search mends, if there is a good place to end it
+_LONGEST = 120.0  # m of path that one search repairs, if there is a good place to end it
 _TRIES = ((8.0, 1.0, False), (20.0, 1.0, True))  # m each side, the lattice's step, and whether it may reverse
 
 
-class Mender:
+class LocalRepair:
     def __init__(self, costs: Costs, goal: complex, place: complex, within: float) -> None:
         """`place` is the point at or near the `goal` where the vehicle can stand."""
         self._costs, self._place = costs, place
@@ -26,8 +25,8 @@ class Mender:
         self.trapped = False
         """Whether the vehicle cannot get away from the start at all."""
 
-    def mended(self, path: Path) -> tuple[Path, Floats] | None:
-        """A path that keeps the rule, with the risk at each point; None if some stretch has no way past."""
+    def repaired(self, path: Path) -> tuple[Path, Floats] | None:
+        """A passable path, with the risk at each point; None if some stretch has no way past."""
         risk = self._costs.risk_along(path)
         if abs(self._costs.origins(path.points[-1:], path.yaw[-1:])[0] - self._place) > 0.05:
             risk[-1] = np.inf

@@ -1,15 +1,37 @@
-"""Guessing that a map has a sea."""
+"""Guessing which scenery suits a terrain, and whether a map has a sea."""
 
 import math
 
 import numpy as np
 
 from sim.arrays import Floats
+from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
 
-_PROBES = 200  # samples a side that a guess looks at
+_SEA_PROBES = 200  # samples a side that a guess looks at
 _SMALLEST_COAST = 250.0  # m; a smaller map with a floor at 0 m is more likely a test course
 _SHELF_SLOPE, _SHELF_DEPTH = 0.15, 5.0  # of the bed that a flat sea is given: fall per metre, and metres
+
+_BY_KIND = {"dunes": "desert", "mountains": "alpine"}
+_SLOPE_PROBES = 96  # a side
+_HIGH_MOUNTAINS = 2800.0  # m
+
+
+def own_scenery(terrain: Terrain) -> str:
+    """Desert for dunes and canyons, alpine for mountains, and forest for the rest."""
+    if terrain.kind != "map" or terrain.extent is None or terrain.height_range is None:
+        return _BY_KIND.get(terrain.kind, "forest")
+    low, high = terrain.height_range
+    if high - max(low, 0.0) < 300:
+        return "forest"
+    x, y = (np.linspace(0, side, _SLOPE_PROBES) for side in terrain.extent)
+    heights = terrain.survey(*np.meshgrid(x, y), x[1])
+    slope = np.hypot(*np.gradient(heights, y, x))
+    # Among mountains the level ground is at the bottom. Around a canyon it is at the top.
+    level, upper = slope < 0.1, heights > (low + high) / 2
+    if np.mean(level & upper) > max(0.15, np.mean(level & ~upper)) and np.mean(slope > 0.5) > 0.05:
+        return "desert"
+    return "alpine" if high > _HIGH_MOUNTAINS else "forest"
 
 
 def add_sea(terrain: HeightMap) -> None:
@@ -37,7 +59,7 @@ def has_sea(terrain: HeightMap) -> bool:
 
 
 def _probes(terrain: HeightMap) -> Floats:
-    rows, columns = (np.linspace(0, n - 1, min(n, _PROBES)).astype(int) for n in terrain.heights.shape)
+    rows, columns = (np.linspace(0, n - 1, min(n, _SEA_PROBES)).astype(int) for n in terrain.heights.shape)
     return terrain.heights[rows[:, None], columns]
 
 
