@@ -14,13 +14,13 @@ import numpy as np
 
 import sim
 from benchmarks.stages import PATIENCE, VEHICLES, ground_named
-from sim.app.rally.field import Field
-from sim.app.rally.laying import lay_stage
-from sim.app.rally.records import medal_for
-from sim.app.rally.stage import Stage
 from sim.navigation.path import SPACING
+from sim.rally.field import Field
+from sim.rally.laying import lay_stage
+from sim.rally.records import medal_for
+from sim.rally.stage import Stage
 
-LOOK_EVERY = 4 * sim.TICK  # s, as the field asks
+LOOK_EVERY = 4 * sim.TICK  # s
 
 
 class Style(NamedTuple):
@@ -41,13 +41,8 @@ STYLES = {
 class Person:
     def __init__(self, stage: Stage, style: Style) -> None:
         route = stage.route
-        self.stage, self.style, self.points, self.at, self.still = (
-            stage,
-            style,
-            route.x + 1j * route.y,
-            0,
-            0.0,
-        )
+        self.stage, self.style, self.points = stage, style, route.x + 1j * route.y
+        self.at, self.still = 0, 0.0
         self.bends = abs(np.gradient(np.unwrap(route.yaw))) / SPACING + 1e-4
         self.keys = deque([(0.0, 0.0)] * round(style.delay / LOOK_EVERY))
 
@@ -76,30 +71,18 @@ class Person:
         return self.keys.popleft()
 
 
-class People(Field):
-    """They pass through each other."""
-
-    def __init__(self, terrain: sim.Terrain, people: list[Person]) -> None:
-        super().__init__(terrain, [person.stage for person in people], rivals=0)
-        x, y, _ = self.fleet.pose.position.T
-        self.fleet = sim.Fleet(terrain, self.fleet.vehicle, x, y, self.fleet.pose.yaw, gravity="vertical")
-        self.people, self.skipped = people, self.standings.next_gate - 1
-
-    def _ask_the_autopilot(self, drives_all: bool, held: np.ndarray) -> None:
-        state, lost, finished = self.fleet.state, np.zeros(len(held), bool), self.standings.finished
-        seen = (
-            self.places,
-            state.pose.yaw,
-            state.speed,
-            state.yaw_rate,
-            self.standings.next_gate - self.skipped,
-        )
-        self._wanted[2] = finished
-        for k in np.flatnonzero(~held & ~finished):
-            keys = self.people[k].drive(*(each[k] for each in seen))
-            lost[k], self._wanted[:2, k] = keys is None, keys or 0.0
-        if lost.any():
-            self.send_back(lost)
+def race(terrain: sim.Terrain, stage: Stage, style: Style) -> tuple[float, int]:
+    """The time, and the recoveries."""
+    field, person, controls = Field(terrain, stage, rivals=0), Person(stage, style), sim.Controls()
+    while not field.standings.finished[0] and field.clock < 0.75 * PATIENCE * stage.duration:
+        state, standings = field.fleet.state[0], field.standings
+        if state.ticks % round(LOOK_EVERY / sim.TICK) == 0 and state.ticks >= standings.held_until[0]:
+            seen = field.places[0], state.pose.yaw, state.speed, state.yaw_rate, standings.next_gate[0]
+            if (keys := person.drive(*seen)) is None:
+                field.send_back(np.array([True]))
+            controls = sim.Controls(*keys or ())
+        field.step(controls)
+    return field.standings.splits[0, -1], field.standings.recoveries[0]
 
 
 def main() -> None:
@@ -114,14 +97,9 @@ def main() -> None:
     terrain = ground_named(options.ground, 1)
     for name in options.vehicles:
         stages = [lay_stage(terrain, sim.load_vehicle(name), number + 1) for number in range(options.stages)]
-        field = People(terrain, [Person(stage, style) for style in STYLES.values() for stage in stages])
         planned = np.array([stage.duration for stage in stages])
-        while not field.standings.finished.all() and field.clock < 0.75 * PATIENCE * planned.max():
-            field.step(None)
-        times = field.standings.splits[:, -1].reshape(len(STYLES), -1)
-        for style, row, recoveries in zip(
-            STYLES, times, field.standings.recoveries.reshape(times.shape), strict=True
-        ):
+        for style in STYLES:
+            row, recoveries = np.transpose([race(terrain, stage, STYLES[style]) for stage in stages])
             medals = " ".join(
                 medal_for(time, stage.gold_time) or "none" for time, stage in zip(row, stages, strict=True)
             )

@@ -12,26 +12,22 @@ from pathlib import Path
 import sim
 from sim.app.document.destinations import Destination
 from sim.app.platform.screen import Screen
-from sim.app.session.session import Session
+from sim.app.profile import Profile
+from sim.app.session import Session
 
 HOP = 50  # m
 
 
-class FlatOut:
-    def controls(self, world: sim.World) -> sim.Controls:
-        return sim.Controls(throttle=1.0)
-
-
 def main() -> None:
-    session = Session(Destination(sim.PerlinTerrain(landscape="lakeland")), sim.load_vehicle("tank"))
+    lakeland = Destination(sim.PerlinTerrain(landscape="lakeland"))
+    session = Session(lakeland, sim.load_vehicle("tank"), "sprung", Profile.scripted())
     with Screen((1280, 720), "fast", headless=True) as screen:
         for start, kilometres in pairwise((0, 5, 25, 50)):
             for metres in range(1000 * start, 1000 * kilometres, HOP):
-                session.world.place(-0.6 * metres, 0.8 * metres, math.atan2(0.6, 0.8))
-                session.playback.branch()
+                session.drive.put((-0.6 * metres, 0.8 * metres, math.atan2(0.6, 0.8)))
                 for _ in range(8):
-                    session.beat(FlatOut())
-                screen.show(session, 1.0, 0.5)
+                    session.update(sim.Controls(throttle=1.0))
+                screen.show(session.look(screen.size, 1.0, 0.5))
             pages = int(Path("/proc/self/statm").read_text().split()[1])
             print(f"After {kilometres} km: {pages * 4096 / 1e6:.0f} MB", flush=True)
 

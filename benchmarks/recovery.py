@@ -15,7 +15,8 @@ from sim.app.document import edit_saver
 from sim.app.document.destinations import Destination
 from sim.app.loop import MainLoop
 from sim.app.platform.screen import Screen
-from sim.app.session.session import Session
+from sim.app.profile import Profile
+from sim.app.session import Session
 from sim.world import TICK
 
 SIDE, SECONDS = 10_000, 8
@@ -40,9 +41,9 @@ def main():
     start = Destination(sim.HeightMap(wave + wave[:, None]), start=(SIDE / 2, SIDE / 2, 0))
     with tempfile.TemporaryDirectory() as folder, Screen((1280, 720), "fast", headless=True) as screen:
         os.environ["XDG_DATA_HOME"] = folder
-        loop = MainLoop(Session(start, sim.load_vehicle("car")), screen)
-        loop.session.toggle_sculpting()
-        loop.session.sculptor.tool = "smooth"  # so that the picture stays much the same
+        loop = MainLoop(Session(start, sim.load_vehicle("car"), "sprung", Profile.scripted()), screen)
+        loop.session.drive.toggle_sculpting()
+        loop.session.drive.sculptor.tool = "smooth"  # so that the picture stays much the same
         for _ in range(30):
             loop.frame(TICK)
         loop.user.press("Enter")

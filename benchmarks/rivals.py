@@ -18,8 +18,8 @@ from sim.app.platform.screen import Screen
 from sim.arrays import Floats
 from sim.render.camera.chase import ChaseCamera
 from sim.render.props.items import Gate, Ribbon
-from sim.render.vehicle.interpolation import interpolate
 from sim.render.vehicle.trail import Trail
+from sim.world.frame import Frame, interpolate
 
 SIZE = (1280, 720)
 TURN = 4  # frames of one kind in a row, so that each overlaps the one before it, as in a drive
@@ -33,10 +33,10 @@ def clocks() -> Floats:
 def main(frames: int) -> None:
     terrain, tank = sim.PerlinTerrain(), sim.load_vehicle("tank")
     fleet = sim.Fleet(terrain, tank, *GRID.T, 0.0)
-    states = []
+    ticks = []
     for _ in range(frames // 2 + 1):
         fleet.step(sim.Controls(1.0))
-        states.append(fleet.state)
+        ticks.append(Frame.of(fleet.state))
     north = np.arange(-50.0, 10_000.0)
     line = np.column_stack([6 * np.sin(north / 40), north])
     gates = [Gate(*line[each], 0.0) for each in range(80, 1500, 100)]
@@ -51,11 +51,11 @@ def main(frames: int) -> None:
     with Screen(SIZE, "fast", headless=True) as screen:
         from sim.render.scene import Scene  # OpenGL is loaded only once there is a screen
 
-        renderer, camera, trail = screen.frame_renderer.renderer, ChaseCamera(), Trail(tank)
+        renderer, camera, trail = screen.compositor.renderer, ChaseCamera(), Trail(tank)
         for frame in range(frames):
             kind = list(kinds)[frame // TURN % len(kinds)]
             (rivals, props), began = kinds[kind], clocks()
-            everyone = interpolate(states[frame // 2], states[frame // 2 + 1], frame % 2 / 2)
+            everyone = interpolate(ticks[frame // 2], ticks[frame // 2 + 1], frame % 2 / 2)
             own, others = everyone[0], everyone[1 : rivals + 1] if rivals else None
             camera.follow(terrain, tank, own.pose, own.speed, 1 / 120)
             view = camera.view(terrain, tank, own.pose, SIZE)

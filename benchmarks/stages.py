@@ -2,9 +2,8 @@
 
 Usage: python -m benchmarks.stages [--stages 100] [--grounds NAME ...] [--vehicles NAME ...] [--no-driving]
 
-The stages are shared among the grounds and vehicles. Those of one ground and vehicle are raced at once in
-one fleet, unless they would meet. Real maps are looked for in the folder that HILLDRIVE_MAPS names. Times
-are the process's CPU time.
+The stages are shared among the grounds and vehicles. Real maps are looked for in the folder that
+HILLDRIVE_MAPS names. Times are the process's CPU time.
 """
 
 import argparse
@@ -14,13 +13,12 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
-from scipy.spatial import KDTree
 
 import sim
-from sim.app.document.dressing import dress
-from sim.app.rally.field import Field
-from sim.app.rally.laying import lay_stage
-from sim.app.rally.stage import Stage
+from sim.app.document.destinations import apply_scenery
+from sim.rally.field import Field
+from sim.rally.laying import lay_stage
+from sim.rally.stage import Stage
 from sim.terrain.ground import working_copy
 from sim.terrain.landscapes import LANDSCAPES
 
@@ -34,38 +32,16 @@ def ground_named(name: str, seed: int) -> sim.Terrain:
     """With its own scenery, as a person gets it."""
     folder = Path(os.environ.get("HILLDRIVE_MAPS", "."))
     terrain = sim.load_terrain(folder / MAPS[name]) if name in MAPS else sim.PerlinTerrain(seed, name)
-    dress(terrain, "auto", personal=True)
+    apply_scenery(terrain, "auto", own=True)
     return terrain
 
 
-def would_meet(first: Stage, second: Stage) -> bool:
-    """Whether the tracks come within about 25 m of each other, at times less than about 30 s apart."""
-    one, other = (
-        np.column_stack([each.route.x, each.route.y, 0.8 * each.route.time]) for each in (first, second)
-    )
-    return bool(KDTree(one[::10]).query(other[::10])[0].min() < 25)
-
-
-def heats(stages: list[Stage]) -> list[list[Stage]]:
-    found: list[list[Stage]] = []
-    for stage in stages:
-        heat = next((each for each in found if not any(would_meet(stage, other) for other in each)), None)
-        if heat is None:
-            found.append([stage])
-        else:
-            heat.append(stage)
-    return found
-
-
-def race(terrain: sim.Terrain, stages: list[Stage]) -> tuple[np.ndarray, np.ndarray]:
-    """Times as shares of the planned ones, and recoveries. Each has shape (stages, vehicles)."""
-    field, planned = Field(terrain, stages, RIVALS), np.array([[stage.duration] for stage in stages])
-    while not field.standings.finished.all() and field.clock < PATIENCE * planned.max():
+def race(terrain: sim.Terrain, stage: Stage) -> tuple[np.ndarray, np.ndarray]:
+    """Each vehicle's time as a share of the planned one, and its recoveries."""
+    field = Field(terrain, stage, RIVALS)
+    while not field.standings.finished.all() and field.clock < PATIENCE * stage.duration:
         field.step(None)
-    standings = field.standings
-    return standings.splits[:, -1].reshape(len(stages), -1) / planned, standings.recoveries.reshape(
-        len(stages), -1
-    )
+    return field.standings.splits[:, -1] / stage.duration, field.standings.recoveries
 
 
 def spread(values: object, digits: int = 2) -> str:
@@ -96,14 +72,14 @@ def main() -> None:
                 print(f"{ground}, stage {number}: {error}")
             seconds.append(time.process_time() - began)
         laid += stages
-        for heat in [] if options.no_driving else heats(stages):
-            for stage, shares, recoveries in zip(heat, *race(terrain, heat), strict=True):
-                results.append((shares, recoveries))
-                print(
-                    f"{stage.ground[:28]:28} {name:5} stage {stage.number:3} {stage.length:5.0f} m",
-                    f"{stage.duration:4.0f} s  times {shares.round(2)}  recoveries {recoveries}",
-                    flush=True,
-                )
+        for stage in [] if options.no_driving else stages:
+            shares, recoveries = race(terrain, stage)
+            results.append((shares, recoveries))
+            print(
+                f"{stage.ground[:28]:28} {name:5} stage {stage.number:3} {stage.length:5.0f} m",
+                f"{stage.duration:4.0f} s  times {shares.round(2)}  recoveries {recoveries}",
+                flush=True,
+            )
 
     print(f"Laid {len(laid)} of {len(seconds)} stages, in seconds: {spread(seconds)}")
     print(f"Planned seconds: {spread([stage.duration for stage in laid], 0)}")

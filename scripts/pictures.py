@@ -18,7 +18,8 @@ from sim.app.document.destinations import Destination
 from sim.app.input.script import parse_script
 from sim.app.loop import MainLoop
 from sim.app.platform.screen import Screen
-from sim.app.session.session import Session
+from sim.app.profile import Profile
+from sim.app.session import Session
 from sim.terrain.proving_ground import lane_x
 
 FOLDER = Path(__file__).resolve().parent.parent / "docs" / "pictures"
@@ -32,12 +33,14 @@ def ground(landscape, scenery):
 
 def session_on(terrain, vehicle, start=None, orbit=None, hud=False):
     """`orbit` is as for the flag."""
-    session = Session(Destination(terrain, start=start), sim.load_vehicle(vehicle))
-    session.view.hud = hud
-    session.view.hide_help()
+    session = Session(
+        Destination(terrain, start=start), sim.load_vehicle(vehicle), "sprung", Profile.scripted()
+    )
+    session.drive.view.hud = hud
+    session.drive.view.hide_help()
     if orbit:
         yaw, pitch, zoom = orbit
-        session.view.hold_orbit(math.radians(yaw), math.radians(pitch), zoom)
+        session.drive.view.hold_orbit(math.radians(yaw), math.radians(pitch), zoom)
     return session
 
 
@@ -52,11 +55,11 @@ def shot(size, script, *scene, stage=None, **options):
     with Screen(size, "high", headless=True) as screen:
         loop = driver(session, screen, script)
         if stage:
-            loop.rally.autopilot = True
-            loop.rally.start_at_once(stage)
+            session.stages.autopilot = True
+            session.stages.start_at_once(stage)
         loop.run_headless()
         with session.notices.hidden():
-            return screen.picture(session)
+            return screen.picture(session.look(screen.size))
 
 
 def save(name, *panels):
@@ -71,7 +74,7 @@ def drive():
     with Screen((800, 450), "high", headless=True) as screen:
         driver(session, screen, "W:2.8").run_headless()
         loop = driver(session, screen, "W:4.4")
-        with loop.filming.to(FOLDER / "drive.webp"):
+        with session.filming.to(FOLDER / "drive.webp"):
             loop.run_headless()
 
 

@@ -1,6 +1,7 @@
 """Writing files without ever losing one."""
 
 import os
+import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -11,6 +12,9 @@ from typing import BinaryIO
 from sim.errors import InputError
 
 PathLike = str | os.PathLike[str]
+_DRAFT = re.compile(r"\..+\.[0-9a-f]{8}\.part", re.DOTALL)
+_YOUNG_DRAFT = 60.0  # s in which a draft is left alone even if nobody has locked it
+_LOCK_PATIENCE = 5.0  # s
 
 
 def as_path(path: PathLike) -> Path:
@@ -33,9 +37,12 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
             raise InputError(f"cannot write {path}: it is a folder or a device, not a file")
         if target.exists() and not target.stat().st_mode & 0o222:  # a rename would ignore this
             raise InputError(f"cannot write {path}: it is read-only")
+        clear_drafts(target.parent)
         draft = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.part")
         try:
             with draft.open("xb") as file:
+                if sys.platform != "win32":  # there, an open file cannot be deleted anyway
+                    _lock(file)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
@@ -47,6 +54,18 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
                 draft.unlink()
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+def clear_drafts(folder: Path) -> None:
+    """Delete what `atomic_write` left there in programs that were killed."""
+    with suppress(OSError):
+        for draft in [each for each in folder.glob(".*.part") if _DRAFT.fullmatch(each.name)]:
+            with suppress(OSError):
+                if draft.is_file() and time.time() - draft.stat().st_mtime > _YOUNG_DRAFT:
+                    with draft.open("rb") as file:
+                        abandoned = _lock(file)
+                    if abandoned:
+                        draft.unlink()
 
 
 def _replace(draft: Path, target: Path) -> None:
@@ -126,24 +145,44 @@ class FileLock:
             file = path.open("ab")
         except OSError:
             return cls(path, None)
-        try:
-            if sys.platform == "win32":
-                import msvcrt
-
-                msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-            else:
-                import fcntl
-
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except OSError as error:
-            if isinstance(error, BlockingIOError | PermissionError):
-                file.close()
-                return None
-        return cls(path, file)
+        if _lock(file):
+            return cls(path, file)
+        file.close()
+        return None
 
     def release(self) -> None:
         if self._file:
             self._file.close()
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keep other programs from changing this file meanwhile, by a lock on a hidden one beside it."""
+    deadline = time.monotonic() + _LOCK_PATIENCE
+    while not (lock := FileLock.acquire(path.with_name(f".{path.name}.lock"))):
+        if time.monotonic() > deadline:
+            raise InputError(f"cannot write {path}: another Hilldrive has locked it, and does not let go")
+        time.sleep(0.002)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _lock(file: BinaryIO) -> bool:
+    """False if it is held already."""
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        return not isinstance(error, BlockingIOError | PermissionError)
+    return True
 
 
 def user_data_folder() -> Path:

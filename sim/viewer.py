@@ -14,9 +14,9 @@ from sim.errors import InputError
 from sim.render.camera.cameras import CAMERAS
 from sim.render.daylight import DEFAULT_TIME, TIMES
 from sim.render.quality import QUALITIES
-from sim.render.vehicle.interpolation import interpolate
 from sim.render.vehicle.trail import Trail
 from sim.world import Fleet, World
+from sim.world.frame import Frame
 
 __all__ = ["picture"]
 
@@ -49,22 +49,19 @@ def picture(
     if not _is_whole(follow) or not 0 <= follow < count:
         raise InputError(f"follow must be the number of one of the {count} vehicles, not {follow!r:.60}")
 
-    snapshot, others = interpolate(world.state, world.state, 1.0), None
-    if isinstance(world, Fleet):
-        places = snapshot.pose.position
-        by_distance = np.argsort(np.linalg.norm(places - places[follow], axis=1), kind="stable")
-        nearest = np.sort(by_distance[by_distance != follow][:_MOST_OTHERS])
-        snapshot, others = snapshot[follow], snapshot[nearest] if len(nearest) else None
+    frame = Frame.of(world.state)
+    places = frame.pose.position
+    by_distance = np.argsort(np.linalg.norm(places - places[follow], axis=1), kind="stable")
+    nearest = np.sort(by_distance[by_distance != follow][:_MOST_OTHERS])
+    frame, others = frame[follow], frame[nearest] if len(nearest) else None
     eye = _CAMERAS[camera]()
-    eye.follow(world.terrain, snapshot.vehicle, snapshot.pose, float(snapshot.speed), 0.0)
-    view = eye.view(world.terrain, snapshot.vehicle, snapshot.pose, size)
+    eye.follow(world.terrain, frame.vehicle, frame.pose, float(frame.speed), 0.0)
+    view = eye.view(world.terrain, frame.vehicle, frame.pose, size)
 
     renderer = _CONTEXT.renderer(quality, size)
     from sim.render.scene import Scene  # OpenGL can be imported only once there is a context
 
-    renderer.draw(
-        Scene(world.terrain, snapshot, Trail(snapshot.vehicle), view, time_of_day=time, rivals=others)
-    )
+    renderer.draw(Scene(world.terrain, frame, Trail(frame.vehicle), view, time_of_day=time, rivals=others))
     return renderer.target.pixels()
 
 

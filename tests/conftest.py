@@ -34,6 +34,6 @@ def screen(hidden_screen):
     """Real OpenGL with no display, in each quality. It draws the bare scene, and must raise no error."""
     from OpenGL import GL
 
-    hidden_screen.frame_renderer.overlays = False
+    hidden_screen.compositor.overlays = False
     yield hidden_screen
     assert GL.glGetError() == GL.GL_NO_ERROR

@@ -20,6 +20,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
+from sim.app.session.waiting import Waiting
 from support import ROOT, session_on
 
 import sim
@@ -28,8 +29,7 @@ from sim.app.input import keys
 from sim.app.loop import MainLoop, ending_safely
 from sim.app.platform.screen import Screen
 from sim.app.platform.sdl import pygame
-from sim.app.session.waiting import Waiting
-from sim.app.settings.settings import Settings
+from sim.app.settings import Settings
 
 EVENTS_A_FRAME = 8
 EPISODE = 660  # events; the short run of 4,000 has one in each place
@@ -127,7 +127,7 @@ def set_down_in(place, app, first_time):
     while session.close_something():
         pass
     if place == "Attempt" and first_time:  # the ground that it has wandered to may have no stage
-        session.travel(open_file("level.npy"))
+        session.travel.go(open_file("level.npy"))
     if place == "Replay":
         user.drop("run.hillrun")
     if key := {"Menu": "Tab", "Map": "Z", "Attempt": "G", "Lesson": "J"}.get(place):
@@ -154,23 +154,19 @@ def run(events, seed):
             else:
                 pygame.event.post(pygame.event.Event(kind, attributes))
             if number % EVENTS_A_FRAME == 0:
-                if (
-                    job := session.panel.job
-                    if isinstance(session.panel, Waiting)
-                    else session.document.loading
-                ):
+                if job := session.panel.job if isinstance(session.panel, Waiting) else session.travel.loading:
                     job.ended()  # waiting keeps the run nearly the same every time
                 app.frame(chance.choice([0, 1 / 144, 1 / 60, 1 / 30, 0.1]))
                 session.running = True  # Esc and the menu may have quit
                 sizes.add(screen.size)
                 frames[type(session.panel or session.world).__name__] += 1
                 assert GL.glGetError() == GL.GL_NO_ERROR, f"OpenGL error after {number} events"
-                view = screen.frame_renderer.view
+                view = screen.compositor.view
                 assert view is None or np.isfinite(view.matrix).all(), (
                     f"NaN in the view after {number} events"
                 )
-        if app.filming.active:
-            app.filming.toggle()
+        if app.session.filming.active:
+            app.session.filming.toggle()
     assert all(ticks), "NaN in a pose"
     assert set(PLACES) <= set(frames), f"it reached only {frames}"
     counts = f"{events} events, {len(ticks)} ticks and {len(sizes)} window sizes"

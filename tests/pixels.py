@@ -5,7 +5,7 @@ import numpy as np
 
 def picture(screen, session, camera="chase"):
     session.view.choose_camera(camera)
-    return screen.picture(session).astype(int)
+    return session.picture(screen).astype(int)
 
 
 def drawn_points(screen, view):
@@ -14,7 +14,7 @@ def drawn_points(screen, view):
 
     from sim.render.gpu.target import Target
 
-    source, plain = screen.frame_renderer.renderer.target, Target(1, offscreen=True)
+    source, plain = screen.compositor.renderer.target, Target(1, offscreen=True)
     source.begin(view.size)
     drawn_in = int(GL.glGetIntegerv(GL.GL_FRAMEBUFFER_BINDING))
     plain.begin(view.size)
@@ -33,8 +33,8 @@ def render(screen, session, view):
     """The scene from any view, with the wireframe on so that no scatter stands on the ground."""
     from sim.render.scene import Scene
 
-    screen.frame_renderer.renderer.draw(
-        Scene(session.world.terrain, session.playback.snapshot(1), session.playback.trail, view, True)
+    screen.compositor.renderer.draw(
+        Scene(session.world.terrain, session.playback.frame, session.playback.trail, view, True)
     )
 
 
@@ -55,8 +55,8 @@ def scene_pixels(screen, session, view, **contents):
     """The picture from any view, with further fields of `Scene`."""
     from sim.render.scene import Scene
 
-    playback, renderer = session.playback, screen.frame_renderer.renderer
-    renderer.draw(Scene(session.world.terrain, playback.snapshot(1), playback.trail, view, **contents))
+    playback, renderer = session.playback, screen.compositor.renderer
+    renderer.draw(Scene(session.world.terrain, playback.frame, playback.trail, view, **contents))
     return renderer.target.pixels().astype(int)
 
 

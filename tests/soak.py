@@ -16,12 +16,12 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from support import BUILT_IN, LANDSCAPES, Steady, play, session_on
+from support import BUILT_IN, LANDSCAPES, play, session_on
 
 import sim
 from sim.app.document.destinations import Destination, open_file
+from sim.app.drive.recording import recording_run
 from sim.app.loop import MainLoop
-from sim.app.runs.recording import recording_run
 
 SECOND = 60  # ticks
 ROUND = list(itertools.product((*LANDSCAPES, "lakeland"), BUILT_IN))
@@ -38,7 +38,7 @@ def drive_a_second(session, course, screen):
     start = session.world.pose.position
     for tick in range(SECOND):
         off_course = math.remainder(course - float(session.world.pose.yaw), math.tau)
-        session.beat(Steady(1.0, min(max(off_course, -1.0), 1.0)))
+        session.update(sim.Controls(1.0, min(max(off_course, -1.0), 1.0)))
         pose = session.world.pose
         assert np.isfinite(pose.wheel_centers).all(), f"NaN after {start}"
         assert pose.rotation[2, 2] > 0, f"overturned after {start}"
@@ -59,14 +59,14 @@ def visit_the_rest(session, seconds, screen):
     for key in ("Tab", "Z"):
         assert play(session, key).panel
         watch(1)
-        session.close_panel()
+        session.drive.panels.close()
     rally = MainLoop(session, None).rally
     rally.autopilot = True
     with tempfile.TemporaryDirectory() as folder:
         race, path = rally.start_at_once(1), Path(folder, "stage.hillrun")
         with recording_run(session, path):
             watch(seconds)
-        session.travel(open_file(str(path)))
+        session.travel.go(open_file(str(path)))
     watch(seconds)
     assert math.dist(session.world.pose.position, race.pose.position) < 1e-3, "the replay ended elsewhere"
 
@@ -76,7 +76,9 @@ def soak(kilometres, screen=None):
     session, chance, driven = session_on(sim.PerlinTerrain()), np.random.default_rng(0), 0.0
     legs = ROUND * 2
     for number, (landscape, vehicle) in enumerate(legs, 1):
-        session.travel(Destination(sim.PerlinTerrain(number, landscape), vehicle=sim.load_vehicle(vehicle)))
+        session.travel.go(
+            Destination(sim.PerlinTerrain(number, landscape), vehicle=sim.load_vehicle(vehicle))
+        )
         course, stalled = float(session.world.pose.yaw), 0
         while driven < kilometres * number / len(legs):
             metres = drive_a_second(session, course, screen)

@@ -4,6 +4,8 @@ import csv
 import os
 import subprocess
 import sys
+import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +14,9 @@ import sim
 from sim.app.document.destinations import Destination
 from sim.app.input.script import parse_script
 from sim.app.loop import MainLoop
-from sim.app.session.session import Session
-from sim.app.settings.settings import Settings
+from sim.app.profile import Profile
+from sim.app.session import Session
+from sim.app.settings import Settings
 
 ROOT = Path(__file__).resolve().parent.parent
 TRUCK = str(ROOT / "examples" / "truck.toml")
@@ -97,26 +100,72 @@ def run(fleet, seconds, **controls):
     return fleet.pose
 
 
-class Steady:
-    """A driver that holds the same controls."""
+class Program(Session):
+    """With short names for the parts that tests often look at."""
 
-    def __init__(self, *controls):
-        self._controls = sim.Controls(*controls)
+    world = property(lambda self: self.drive.free.world)
+    mode = property(lambda self: self.drive.mode)
+    playback = property(lambda self: self.drive.playback)
+    view = property(lambda self: self.drive.view)
+    sculptor = property(lambda self: self.drive.sculptor)
+    panel = property(lambda self: self.drive.panels.current)
+    told = property(lambda self: " ".join(notice.text for notice in self.notices.showing))
 
-    def controls(self, world):
-        return self._controls
+    def picture(self, screen):
+        return screen.picture(self.look(screen.size))
 
 
-def session_on(terrain, vehicle="car", start=None, settings=None):
-    return Session(
-        Destination(terrain, start=start), sim.load_vehicle(vehicle), "sprung", settings or Settings(seed=5)
-    )
+def person(**settings):
+    """The profile that a window gets, with these settings on top of the stored ones."""
+    profile = Profile.interactive()
+    return replace(profile, settings=replace(profile.settings, **settings))
+
+
+def script_user(**settings):
+    return replace(Profile.scripted(), settings=Settings(**{"seed": 5, **settings}))
+
+
+def session_on(terrain, vehicle="car", start=None, profile=None):
+    destination = Destination(terrain, start=start)
+    return Program(destination, sim.load_vehicle(vehicle), "sprung", profile or script_user())
+
+
+def finish_jobs(session):
+    """Wait for the slow work that is under way, and take its results."""
+    while session.jobs.busy:
+        time.sleep(0.002)
+        session.jobs.deliver()
+    return session
+
+
+def tap(app, text):
+    """Press and release keys as a person does, and wait for any work that they start."""
+    for chord in text.split():
+        for act in (app.user.press, app.user.release):
+            for key in chord.split("+"):
+                act(key)
+    return finish_jobs(app.session)
 
 
 def play(session, script, screen=None):
     session.running = True
     MainLoop(session, screen, parse_script(script)).run_headless()
     return session
+
+
+class Blind:
+    """In place of a screen, to run the loop's clock alone."""
+
+    size, awake = (64, 36), True
+
+    def listen(self, inputs):
+        pass
+
+    def play(self, playback, volume):
+        pass
+
+    def show(self, shot, filming):
+        pass
 
 
 def environment(**changes):

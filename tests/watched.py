@@ -10,31 +10,32 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from sim.app import main
-from sim.app.platform.screen import Screen
+from sim.app.loop import MainLoop
 
 STATE = Path(sys.argv[1])
-show = Screen.show
+frame = MainLoop.frame
 
 
-def show_and_report(screen, session, *timing):
-    show(screen, session, *timing)
-    world, sculptor, view = session.world, session.sculptor, screen.frame_renderer.view
+def frame_and_report(app, *arguments):
+    frame(app, *arguments)
+    session, screen, drive = app.session, app._screen, app.session.drive
+    world, sculptor, view = drive.free.world, drive.sculptor, screen.compositor.view
     state = {
-        **{flag: getattr(session.playback, flag) for flag in ("paused", "slow")},
-        **{flag: getattr(session.view, flag) for flag in ("wireframe", "explain", "muted", "all_keys")},
+        **{flag: getattr(drive.playback, flag) for flag in ("paused", "slow")},
+        **{flag: getattr(drive.view, flag) for flag in ("wireframe", "explain", "muted", "all_keys")},
         "seed": session.document.seed,
         "vehicle": world.vehicle.name,
         "terrain": world.terrain.name,
         "contact": world.contact,
-        "camera": session.view.camera.name,
+        "camera": drive.view.camera.name,
         "speed": world.speed,
         "ticks": world.state.ticks,
         "controls": [
-            session.playback.controls.throttle,
-            session.playback.controls.steer,
-            session.playback.controls.brake,
+            drive.playback.controls.throttle,
+            drive.playback.controls.steer,
+            drive.playback.controls.brake,
         ],
-        "help": session.view.help_seconds > 0,
+        "help": drive.view.help_seconds > 0,
         "notice": "".join(notice.text for notice in session.notices.showing[-1:]),
         "sculpting": sculptor.active,
         "painting": sculptor.painting,
@@ -50,5 +51,5 @@ def show_and_report(screen, session, *timing):
     STATE.with_suffix(".new").replace(STATE)
 
 
-Screen.show = show_and_report
+MainLoop.frame = frame_and_report
 sys.exit(main(sys.argv[2:]))

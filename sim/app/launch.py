@@ -14,31 +14,34 @@ from typing import TYPE_CHECKING
 
 from sim.app import loop
 from sim.app.document.destinations import (
-    NAMED_TERRAINS,
     Destination,
-    Loading,
+    apply_scenery,
+    flood,
     named_terrain,
     open_file,
     open_run,
+    start_opening,
     title_of,
 )
-from sim.app.document.dressing import dress, flood
+from sim.app.drive import recording
+from sim.app.drive.trace import Trace
+from sim.app.flags import tasks
 from sim.app.flags.checks import check_flags, check_outputs, records_clip
 from sim.app.flags.cli import DEFAULT_SIZE, map_options, parse_arguments
-from sim.app.flags.errands import start_errand
 from sim.app.flags.start import flagged_start
 from sim.app.input.script import Step, parse_script
-from sim.app.runs.exporting import exporting_drive
-from sim.app.runs.recording import recording_run
-from sim.app.session.job import Job, Progress
-from sim.app.session.notices import Notices, complain, say
-from sim.app.session.session import Session
-from sim.app.session.trace import Trace
-from sim.app.settings.settings import Settings
+from sim.app.modes.replay import Replay
+from sim.app.notices import complain, say
+from sim.app.profile import Profile
+from sim.app.session import Session
+from sim.app.settings import NAMED_TERRAINS
 from sim.errors import InputError
 from sim.files import as_path
+from sim.jobs import Job, Jobs
+from sim.progress import Progress
 from sim.terrain.formats import describe, export_terrain, saves
 from sim.terrain.ground import Terrain
+from sim.vehicles.spec.definition import Vehicle
 from sim.vehicles.spec.files import load_vehicle
 from sim.world import TICK
 
@@ -56,13 +59,13 @@ def main(words: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a file name's letters
     try:
         arguments = parse_arguments(sys.argv[1:] if words is None else words)
-        notices = Notices()
-        settings = _settings(arguments, notices)
+        profile = _profile(arguments)
         check_flags(arguments)
-        if arguments.info or arguments.export:
-            _report(arguments)
-        else:
-            _drive(arguments, settings, notices, started)
+        with profile.jobs:
+            if arguments.info or arguments.export:
+                _report(arguments, profile.jobs)
+            else:
+                _drive(arguments, profile, started)
     except InputError as error:
         complain(str(error))
         return 2
@@ -71,23 +74,24 @@ def main(words: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _settings(arguments: Namespace, notices: Notices) -> Settings:
+def _profile(arguments: Namespace) -> Profile:
     """The flags win over the user's settings, which fill in the terrain and the seed where none is given."""
     scripted = arguments.headless or arguments.benchmark or arguments.info or arguments.export
-    settings = Settings() if scripted or arguments.drive is not None else Settings.of_user(notices.warn)
+    profile = Profile.scripted() if scripted or arguments.drive is not None else Profile.interactive()
+    settings = profile.settings
     if arguments.terrain is None and not arguments.replay:
         arguments.terrain = settings.landscape if arguments.seed is None and not arguments.at else "hills"
     given = {name: getattr(arguments, name) for name in ("seed", "scenery", "time", "quality", "rivals")}
     settings = replace(settings, **{name: value for name, value in given.items() if value is not None})
     arguments.seed = settings.seed
-    return settings
+    return replace(profile, settings=settings)
 
 
-def _report(arguments: Namespace) -> None:
-    source = _terrain_source(arguments)
-    destination = source.wait() if isinstance(source, Job) else source
+def _report(arguments: Namespace, jobs: Jobs) -> None:
+    source = _terrain_source(arguments, jobs)
+    destination = source.result() if isinstance(source, Job) else source
     check_outputs(arguments, destination.terrain.source.files)
-    _dress(arguments, destination.terrain)
+    _apply_flags(arguments, destination.terrain)
     terrain, facts = destination.terrain, describe(destination.terrain)
     if arguments.export:
         x, y, _ = flagged_start(arguments, terrain) or destination.start or terrain.start()
@@ -100,81 +104,108 @@ def _report(arguments: Namespace) -> None:
         say(json.dumps(facts, indent=2))
 
 
-def _drive(arguments: Namespace, settings: Settings, notices: Notices, started: float) -> None:
+def _drive(arguments: Namespace, profile: Profile, started: float) -> None:
     timed = _HANDS_OFF if arguments.goto or arguments.autopilot else _BENCHMARK_DRIVE
     text = timed if arguments.drive is None and arguments.benchmark else arguments.drive
     script = None if text is None else parse_script(text)
     vehicle = None if arguments.vehicle is None else load_vehicle(arguments.vehicle)
-    source = _terrain_source(arguments)
-    destination = source.result(_QUICK_LOAD) if isinstance(source, Job) else source
+    source = _terrain_source(arguments, profile.jobs)
+    destination = (
+        (source.result() if source.wait(_QUICK_LOAD) else None) if isinstance(source, Job) else source
+    )
 
     with ExitStack() as cleanup:
-        screen = _open_screen(arguments, settings, script, cleanup)
+        screen = _open_screen(arguments, profile, script, cleanup)
         if destination is None and isinstance(source, Job):
-            destination = screen.show_loading(source) if screen and screen.window else source.wait()
+            destination = loop.wait_for(source, screen)
         if destination is None:
             return
-        check_outputs(arguments, destination.terrain.source.files)
-        if not destination.run:
-            _dress(arguments, destination.terrain)
-        session = Session(
-            replace(destination, start=flagged_start(arguments, destination.terrain) or destination.start),
-            vehicle or destination.vehicle or load_vehicle(settings.vehicle),
-            arguments.contact,
-            settings,
-            notices,
-        )
-        session.view.camera = session.view.cameras[arguments.camera]
-        if arguments.orbit:
-            session.view.hold_orbit(*arguments.orbit)
-        session.view.wireframe, session.view.explain = arguments.wireframe, arguments.explain
-        session.view.hud = not arguments.no_hud
+        session = _session(arguments, profile, destination, vehicle)
+        del source, destination  # or the first ground could never be freed
+        playback = session.drive.playback
         if arguments.trace:
-            trace = cleanup.enter_context(Trace(as_path(arguments.trace), session.playback))
-            session.playback.listeners.append(trace.write)
+            trace = cleanup.enter_context(Trace(as_path(arguments.trace), len(playback.frame.vehicle.wheels)))
+            playback.listeners.append(trace.write)
 
-        drive = loop.MainLoop(session, screen, script)
-        errand, timings = start_errand(drive, arguments), {}
+        main_loop = loop.MainLoop(session, screen, script)
+        task, timings = _start_task(arguments, session, screen), {}
         if arguments.lesson:
-            drive.open_lesson()
-        drive.filming.expected_seconds = (
-            sum(step.beats for step in script) * TICK if script else errand.seconds
+            main_loop.commands.open_lesson()
+        session.filming.expected_seconds = (
+            sum(step.updates for step in script) * TICK if script else task.seconds
         )
-        with loop.ending_safely(session), _recording(arguments, drive):
+        with loop.ending_safely(session), _recording(arguments, session):
             if arguments.benchmark:
-                timings = drive.run_timed(started)
+                timings = main_loop.run_timed(started)
             elif arguments.headless:
-                drive.run_headless(errand.is_done)
+                main_loop.run_headless(task.is_done)
             else:
-                drive.run_in_real_time()
+                main_loop.run_in_real_time()
             if arguments.screenshot:
-                drive.save_picture(as_path(arguments.screenshot))
-        if figures := errand.result() | timings:
+                main_loop.commands.save_picture(as_path(arguments.screenshot))
+        if figures := task.result() | timings:
             say(json.dumps(figures))
 
 
+def _session(
+    arguments: Namespace, profile: Profile, destination: Destination, vehicle: Vehicle | None
+) -> Session:
+    check_outputs(arguments, destination.terrain.source.files)
+    if not destination.run:
+        _apply_flags(arguments, destination.terrain)
+    session = Session(
+        replace(destination, start=flagged_start(arguments, destination.terrain) or destination.start),
+        vehicle or destination.vehicle or load_vehicle(profile.settings.vehicle),
+        arguments.contact,
+        profile,
+    )
+    view = session.drive.view
+    view.camera = view.cameras[arguments.camera]
+    if arguments.orbit:
+        view.hold_orbit(*arguments.orbit)
+    view.wireframe, view.explain, view.hud = arguments.wireframe, arguments.explain, not arguments.no_hud
+    return session
+
+
+def _start_task(arguments: Namespace, session: Session, screen: "Screen | None") -> tasks.Task:
+    if isinstance(mode := session.drive.mode, Replay):
+        return tasks.watch(mode)
+    if arguments.rally:
+        return tasks.race(session.stages, arguments.rally, arguments.autopilot)
+    if arguments.goto:
+        world, file = session.drive.free.world, arguments.route
+        search = session.jobs.start("Planning a route", tasks.route_search(world, arguments.goto, file))
+        if (route := loop.wait_for(search, screen)) is not None:
+            if file is not None:
+                route.save(file)
+                session.notices.tell(f"Saved {file}")
+            return tasks.follow(session.navigator, world, route, arguments.goto)
+        session.running = False
+    return tasks.Task()
+
+
 @contextmanager
-def _recording(arguments: Namespace, drive: loop.MainLoop) -> Iterator[None]:
+def _recording(arguments: Namespace, session: Session) -> Iterator[None]:
     """Whatever `--record` asks for, and any clip that F9 has left running."""
     path = as_path(arguments.record) if arguments.record else None
     with ExitStack() as recordings:
-        recordings.enter_context(drive.filming.to(path if records_clip(arguments) else None))
-        if path and (keep := {".hillrun": recording_run, ".glb": exporting_drive}.get(path.suffix.lower())):
-            recordings.enter_context(keep(drive.session, path))
+        recordings.enter_context(session.filming.to(path if records_clip(arguments) else None))
+        if path and path.suffix.lower() in recording.SUFFIXES:
+            recordings.enter_context(recording.recording(session.drive.playback, session.notices, path))
         yield
 
 
-def _dress(arguments: Namespace, terrain: Terrain) -> None:
+def _apply_flags(arguments: Namespace, terrain: Terrain) -> None:
     """These flags also win over what a save holds."""
     if arguments.water is not None:
         flood(terrain, None if arguments.water == "none" else arguments.water)
-    dress(terrain, arguments.scenery or "auto", personal=False)
+    apply_scenery(terrain, arguments.scenery or "auto", own=False)
 
 
-def _terrain_source(arguments: Namespace) -> Destination | Job[Destination]:
+def _terrain_source(arguments: Namespace, jobs: Jobs) -> Destination | Job[Destination]:
     name, options = arguments.terrain, map_options(arguments)
     if arguments.replay:
-        return Job(title_of([arguments.replay]), partial(_open_replay, arguments), "Reading")
+        return jobs.start(title_of([arguments.replay]), partial(_open_replay, arguments), "Reading")
     is_named = name.lower() in NAMED_TERRAINS
     if options and (is_named or name.lower().endswith(saves.SUFFIX)):
         raise InputError(
@@ -184,7 +215,7 @@ def _terrain_source(arguments: Namespace) -> Destination | Job[Destination]:
         return Destination(named_terrain(name.lower(), arguments.seed))
     if not as_path(name).suffix and not os.path.lexists(name):
         raise InputError(f"--terrain {name!r:.60} is neither a file nor one of {', '.join(NAMED_TERRAINS)}")
-    return Loading(*arguments.tiles, name, **options)
+    return start_opening(jobs, *arguments.tiles, name, **options)
 
 
 def _open_replay(arguments: Namespace, progress: Progress) -> Destination:
@@ -195,7 +226,7 @@ def _open_replay(arguments: Namespace, progress: Progress) -> Destination:
 
 
 def _open_screen(
-    arguments: Namespace, settings: Settings, script: list[Step] | None, cleanup: ExitStack
+    arguments: Namespace, profile: Profile, script: list[Step] | None, cleanup: ExitStack
 ) -> "Screen | None":
     keys = {key for step in script or () for key in step.keys}
     takes_pictures = arguments.screenshot or records_clip(arguments) or keys & {"F9", "F12"}
@@ -203,7 +234,7 @@ def _open_screen(
         return None
     from sim.app.platform.screen import Screen  # loads pygame and OpenGL, which other runs do without
 
-    size, fit = arguments.size or DEFAULT_SIZE, settings.personal and not arguments.size
+    size, fit = arguments.size or DEFAULT_SIZE, profile.fits_window and not arguments.size
     return cleanup.enter_context(
-        Screen(size, settings.quality, arguments.headless, vsync=not arguments.benchmark, fit=fit)
+        Screen(size, profile.settings.quality, arguments.headless, vsync=not arguments.benchmark, fit=fit)
     )

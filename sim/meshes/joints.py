@@ -1,30 +1,15 @@
 """Where each moving part of a vehicle is: a 3 x 4 matrix from the part's own frame to the drawing's."""
 
-from typing import Protocol
-
 import numpy as np
 
 from sim.arrays import Floats
 from sim.meshes.belt import LINKS, belt
 from sim.terrain.ground import Terrain
-from sim.vehicles.contact.pose import Pose
 from sim.vehicles.spec.definition import Tracks, Vehicle
+from sim.world.frame import Frame
 
 BODY, STEERING = 0, 1
 _NEXT_PIN = (np.arange(LINKS) + 1) % LINKS
-
-
-class Articulation(Protocol):
-    """What the moving parts follow. The members are those of a world's `State`."""
-
-    @property
-    def pose(self) -> Pose: ...
-    @property
-    def steer_angles(self) -> Floats: ...
-    @property
-    def wheel_spin(self) -> Floats: ...
-    @property
-    def track_travel(self) -> Floats: ...
 
 
 def spring_seats(vehicle: Vehicle) -> Floats:
@@ -61,23 +46,23 @@ class Joints:
         head = vehicle.body.steering_head
         self._head = np.array([0.0, 0.0 if head is None else head[0], 0.0])
 
-    def place(self, state: Articulation, terrain: Terrain) -> Floats:
+    def place(self, frame: Frame, terrain: Terrain) -> Floats:
         """Shape (joints, 3, 4), in the world's axes and relative to the vehicle's origin."""
-        joints = self.place_all_but_links(state)
+        joints = self.place_all_but_links(frame)
         tracks = self._vehicle.tracks
         if tracks is None:
             return joints
-        pins = belt(self._vehicle, state.pose, terrain, state.track_travel)
+        pins = belt(self._vehicle, frame.pose, terrain, frame.track_travel)
         along = (pins[:, _NEXT_PIN] - pins).reshape(-1, 2)
         links = self._rest_links.copy()
         links[:, 1:, 1] = along
         links[:, 1:, 2] = along[:, ::-1] * (-1, 1) / np.maximum(np.hypot(*along.T), 1e-6)[:, None]
         links[:, 1:, 3] = pins.reshape(-1, 2)
-        return np.concatenate([joints, state.pose.rotation @ links])
+        return np.concatenate([joints, frame.pose.rotation @ links])
 
-    def place_all_but_links(self, state: Articulation) -> Floats:
+    def place_all_but_links(self, frame: Frame) -> Floats:
         """Like `place`, for one vehicle or a fleet's arrays: shape (..., joints, 3, 4)."""
-        pose, hubs, steering = state.pose, self._vehicle.hubs, np.asarray(state.steer_angles)
+        pose, hubs, steering = frame.pose, self._vehicle.hubs, frame.steer_angles
         joints = np.empty((*steering.shape[:-1], *self._rest.shape))
         joints[...] = self._rest
         turns, shifts = joints[..., :3], joints[..., 3]
@@ -87,7 +72,7 @@ class Joints:
         turns[..., STEERING, :, :] = _about_z(strongest_steer(steering))
         shifts[..., STEERING, :] = self._head - turns[..., STEERING, :, :] @ self._head
         camber = _turning(np.arctan((centres[..., 2] - hubs[:, 2]) @ self._cross_slopes), 0, 2)
-        turns[..., self.wheels, :, :] = camber @ turned @ _rolled(np.asarray(state.wheel_spin))
+        turns[..., self.wheels, :, :] = camber @ turned @ _rolled(frame.wheel_spin)
         shifts[..., self.wheels, :] = centres
         carriers = np.where(self._on_forks[:, None, None], turned, np.eye(3))
         turns[..., self.carriers, :, :] = carriers
@@ -97,7 +82,7 @@ class Joints:
         turns[..., self.springs, 2, 2], shifts[..., self.springs, 2] = squeeze, seats * (1 - squeeze)
         if self._vehicle.tracks:
             turns[..., self.pulleys, :, :] = _rolled(
-                np.repeat(state.track_travel, 2, -1) / self._pulley_radii
+                np.repeat(frame.track_travel, 2, -1) / self._pulley_radii
             )
         return pose.rotation[..., None, :, :] @ joints
 

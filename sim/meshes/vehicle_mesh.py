@@ -1,7 +1,6 @@
 """A vehicle at rest as plain triangles, for another program to draw."""
 
 from collections.abc import Sequence
-from types import SimpleNamespace
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from sim.terrain.heightmap import HeightMap
 from sim.terrain.mesh import Mesh
 from sim.vehicles.contact.settle import settle
 from sim.vehicles.spec.definition import Vehicle
+from sim.world.frame import Frame
 
 
 def vehicle_mesh(vehicle: Vehicle, part: str | int) -> Mesh:
@@ -34,11 +34,8 @@ def vehicle_mesh(vehicle: Vehicle, part: str | int) -> Mesh:
 
 def resting_joints(vehicle: Vehicle, joints: Joints) -> Floats:
     """In the body's frame, on level ground; shape (joints, 3, 4)."""
-    level, still = HeightMap(np.zeros((2, 2))), np.zeros(len(vehicle.wheels))
-    pose = settle(level, vehicle, 0.0, 0.0, 0.0, "basic")
-    return joints.place(
-        SimpleNamespace(pose=pose, steer_angles=still, wheel_spin=still, track_travel=still[:2]), level
-    )
+    level = HeightMap(np.zeros((2, 2)))
+    return joints.place(Frame.at_rest(vehicle, settle(level, vehicle, 0.0, 0.0, 0.0, "basic")), level)
 
 
 def faceted(corners: Floats, colours: Floats | Sequence[float]) -> Mesh:

@@ -1,7 +1,7 @@
 """Fills the uniform block that every shader reads. `frame.glsl` says what its members mean."""
 
 from sim.render.camera.view import View
-from sim.render.gpu.gl import UniformBlock
+from sim.render.gpu.program import UniformBlock
 from sim.render.ground.clipmap import Clipmap
 from sim.render.ground.palettes import Palette
 from sim.render.quality import Quality

@@ -28,12 +28,12 @@ from sim.render.shadows import SCENERY_SHADOW_REACH, SceneryShadows, ShadowMap, 
 from sim.render.sky import SkyPass
 from sim.render.vehicle.draw import VehiclePass
 from sim.render.vehicle.dust import DustPass
-from sim.render.vehicle.interpolation import Snapshot
 from sim.render.vehicle.marks import MarksPass
 from sim.render.vehicle.particles import thrown_up
 from sim.render.vehicle.rivals import RivalsPass
 from sim.render.vehicle.trail import Trail
 from sim.terrain.ground import Terrain
+from sim.world.frame import Frame
 
 _DUSK = (0.2, 0.29, 0.38)
 _OVERVIEW_FROM = 50.0  # m to the top of a picture from above; a car at full speed stays within this
@@ -42,14 +42,14 @@ _OVERVIEW_FROM = 50.0  # m to the top of a picture from above; a car at full spe
 @dataclass(frozen=True)
 class Scene:
     terrain: Terrain
-    snapshot: Snapshot
+    frame: Frame
     trail: Trail
     view: View
     wireframe: bool = False
     see_through: bool = False  # the driver's own vehicle, as the explanation needs
     time_of_day: str = DEFAULT_TIME
-    rivals: Snapshot | None = None  # of a fleet of up to seven, without the driver's own vehicle
-    ghost: Snapshot | None = None  # of one vehicle
+    rivals: Frame | None = None  # of a fleet of up to seven, without the driver's own vehicle
+    ghost: Frame | None = None  # of one vehicle
     ribbons: Sequence[Ribbon] = ()  # later ones lie over earlier ones
     gates: Sequence[Gate] = ()
     next_gate: int = 0  # it stands out, and those before it are faded
@@ -147,7 +147,7 @@ class Renderer:
         self._palette = self._palettes[under_water(view, terrain.water_level)]
         self._sunlight = clipmap.levels[0].sunlight_at(*view.origin[:2].tolist())
 
-        self._vehicle.pose(scene.snapshot, terrain, view.eye)
+        self._vehicle.pose(scene.frame, terrain, view.eye)
         self._rivals.prepare(scene.rivals, scene.ghost, clipmap, view)
         # The course's signs hang in the way of a close-up, and the side camera sees their edges.
         signs = not scene.see_through and view.cut is None
@@ -169,7 +169,7 @@ class Renderer:
 
         self._frame.set_light(clipmap, self._palette)
         self._frame.set_view(view, terrain, self._palette.visibility)
-        self._frame.set(toShadow=to_shadow, footprint=self._vehicle.footprint(), time=scene.snapshot.time)
+        self._frame.set(toShadow=to_shadow, footprint=self._vehicle.footprint(), time=scene.frame.time)
         return clipmap
 
     def _draw_shadow_maps(self, scene: Scene, clipmap: Clipmap) -> None:
@@ -237,7 +237,7 @@ class Renderer:
             self._props.draw_standing(translucent=False)
 
     def _draw_translucent(self, scene: Scene) -> None:
-        terrain, view, time = scene.terrain, scene.view, scene.snapshot.time
+        terrain, view, time = scene.terrain, scene.view, scene.frame.time
         with translucent(), enabled(GL.GL_CLIP_DISTANCE0):
             if not scene.shows_cells:
                 self._props.draw_ribbons(view)

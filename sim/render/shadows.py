@@ -9,7 +9,8 @@ from OpenGL import GL
 
 from sim.arrays import Floats
 from sim.render.camera.view import View, orthographic
-from sim.render.gpu.gl import Texture, new_object
+from sim.render.gpu.gl import Texture
+from sim.render.gpu.objects import new_object
 
 _SIDES = np.array([2.0, 2.0, 7.0])  # of the vehicle's map, in its radii; the last is down the sunbeam
 _SCENERY_TEXELS = 2048

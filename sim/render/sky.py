@@ -6,7 +6,8 @@ from sim.arrays import Floats, Ints, smoothstep
 from sim.meshes.shapes import grid_triangles
 from sim.render.camera.view import View
 from sim.render.daylight import Daylight
-from sim.render.gpu.gl import Mesh, Program, depth_kept, translucent
+from sim.render.gpu.gl import Mesh, depth_kept, translucent
+from sim.render.gpu.program import Program
 from sim.render.ground.grain import cloudy_noise
 from sim.render.ground.palettes import Palette
 from sim.render.quality import Quality

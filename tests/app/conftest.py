@@ -5,5 +5,5 @@ from racing import small_stage
 @pytest.fixture
 def quick_start(monkeypatch):
     """A short countdown, and the stage that has been laid already."""
-    monkeypatch.setattr("sim.app.rally.field.COUNTDOWN", 4)
-    monkeypatch.setattr("sim.app.rally.rally.lay_stage", lambda *_: small_stage())
+    monkeypatch.setattr("sim.rally.field.COUNTDOWN", 4)
+    monkeypatch.setattr("sim.rally.stored.lay_stage", lambda *_: small_stage())

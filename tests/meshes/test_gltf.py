@@ -18,6 +18,7 @@ import sim
 from sim.meshes.gltf import drive as exporting
 from sim.meshes.gltf import landscape
 from sim.meshes.model import rigged
+from sim.world.frame import Frame
 
 HILLS = sim.PerlinTerrain(7)
 TO_OURS = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
@@ -80,7 +81,7 @@ def test_the_file_shows_what_the_program_draws(name):
     file, (joints, model) = Glb(HILLS, states), rigged(states[0].vehicle)
     parts = [k for k, node in enumerate(file.nodes) if "mesh" in node and k >= file.named(name)[0]]
     for key in (0, 31, 59):
-        matrices = joints.place(states[key], HILLS)[model.vertices[:, 3].astype(int)]
+        matrices = joints.place(Frame.of(states[key]).first, HILLS)[model.vertices[:, 3].astype(int)]
         drawn = (matrices[..., :3] @ model.vertices[:, :3, None])[..., 0] + matrices[..., 3]
         stored, tree = (
             {node: file.points(node, key / 60) - states[key].pose.position for node in parts},

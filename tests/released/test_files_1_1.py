@@ -17,7 +17,7 @@ import numpy as np
 import pytest
 
 import sim
-from sim.app.settings.settings import Settings
+from sim.app.settings import Settings
 
 HERE = Path(__file__).resolve().parent
 PROGRAM = [sys.executable, HERE.parent.parent / "main.py"]

@@ -27,7 +27,7 @@ def test_shared_functions_are_defined_for_any_input(screen, monkeypatch):
         #endif"""
     source = program.shader_source("light") + probe
     monkeypatch.setattr(program, "shader_source", lambda _: source)
-    renderer, mesh = screen.frame_renderer.renderer, gl.Mesh((2,))
+    renderer, mesh = screen.compositor.renderer, gl.Mesh((2,))
     renderer.clear((4, 4))
     mesh.fill([(-1, -1), (3, -1), (-1, 3)])
     gl.Program("probe").use(given=(-0.5, 0, 0, 0))
@@ -63,7 +63,7 @@ def test_a_change_of_quality_deletes_the_old_objects(screen):
 def test_sprites_that_overflow_the_atlas_are_all_drawn_over_a_later_picture(screen):
     from sim.render.gpu.canvas import Canvas
 
-    renderer, canvas, greys = screen.frame_renderer.renderer, Canvas(), list(range(10, 210, 20))
+    renderer, canvas, greys = screen.compositor.renderer, Canvas(), list(range(10, 210, 20))
     canvas.begin((10, 1))
     for x, grey in enumerate(greys):
         pixels = np.full((256, 1100, 4), (grey, grey, grey, 255), np.uint8)

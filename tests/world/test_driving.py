@@ -38,7 +38,7 @@ def at(seconds):
 
 @pytest.fixture(scope="module", params=BUILT_IN)
 def drives(request, side_by_side, landscapes):
-    """Each case is a ground, a place, and rows of seconds, throttle, steer and brake. After those it brakes."""
+    """Each case is a ground, a place, and rows of seconds, throttle, steer and brake. Then it brakes."""
     level, middle = flat(2), (100, 100, 0)  # beyond a map the ground goes on as at its edge
     wall, slopes = shaped(lambda x, y: np.clip(3.0 * (y - 20), 0, 30), 300), (-15, 0, 15)
     cases = {

@@ -7,7 +7,6 @@ import pytest
 from support import BUILT_IN, drive, flat, rising_north, shaped, world_on
 
 import sim
-from sim.world.member import Member
 
 CAR = sim.load_vehicle("car")
 MEMBERS = (
@@ -144,19 +143,6 @@ def test_under_vertical_gravity_a_drive_across_a_slope_leans_as_settle_does(name
     assert fleet.pose.roll > np.radians(12.5)
     assert fleet.pose.roll == pytest.approx(rest.roll, abs=0.005)
     assert fleet.pose.loads == pytest.approx(rest.loads, abs=0.02)
-
-
-def test_a_member_drives_like_a_world_and_rewinds_the_whole_fleet():
-    fleet = sim.Fleet(flat(), CAR, [90, 100, 110], 100, collide=True)
-    player = Member(fleet, 1, others=lambda fleet: sim.Controls(-1.0))
-    start = player.state
-    drive(player, 0.5, throttle=1)
-    assert np.sign(fleet.speed).tolist() == [-1, 1, -1]
-    player.recover()
-    assert np.sign(fleet.speed).tolist() == [-1, 0, -1]
-    player.restore(start)
-    assert player.state is start
-    assert (fleet.pose.position[:, 1] == 100).all()
 
 
 def test_off_the_map_it_warns_and_can_drive_on_but_not_off_again():

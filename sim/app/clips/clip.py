@@ -1,7 +1,7 @@
 """One clip, from its first frame to its file."""
 
 import tempfile
-from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,7 @@ from sim.app.clips.encoder import RATE, Encoder
 from sim.app.clips.mp4 import Mp4Encoder, find_codec
 from sim.errors import InputError
 from sim.files import atomic_write
+from sim.jobs import Job, Jobs
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -33,18 +34,18 @@ def check_format(suffix: str) -> None:
 class Clip:
     """Until it is saved it is a file with no name in `folder`, so even a crash leaves nothing behind.
 
-    A thread encodes each frame while the next is drawn.
+    A job encodes each frame while the next is drawn.
     """
 
-    def __init__(self, suffix: str, folder: Path) -> None:
+    def __init__(self, suffix: str, folder: Path, jobs: Jobs) -> None:
         check_format(suffix)
         self.suffix, self.frames = suffix, 0
         try:
             self._spool = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115 (`close` closes it)
         except OSError as error:
             raise InputError(f"cannot write in {folder.absolute()}: {error.strerror or error}") from None
-        self._thread = ThreadPoolExecutor(1)
-        self._encoding: Future[None] | None = None
+        self._jobs = jobs
+        self._encoding: Job[None] | None = None
         self._encoder: Encoder | None = None
 
     @property
@@ -56,7 +57,8 @@ class Clip:
         from PIL import Image
 
         self._wait()
-        self._encoding = self._thread.submit(self._encode, Image.fromarray(pixels))
+        picture = Image.fromarray(pixels)
+        self._encoding = self._jobs.start("The clip", lambda _: self._encode(picture))
         self.frames += 1
 
     def save(self, path: Path) -> None:
@@ -66,10 +68,13 @@ class Clip:
             self._encoder.write(file)
 
     def close(self) -> None:
-        self._thread.shutdown()
+        """It never fails: on a full disk, what could not be written is dropped with the rest."""
+        with suppress(InputError):
+            self._wait()
         if self._encoder:
             self._encoder.close()
-        self._spool.close()
+        with suppress(OSError):
+            self._spool.close()
 
     def _wait(self) -> None:
         try:

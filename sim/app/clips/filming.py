@@ -15,17 +15,19 @@ from numpy.typing import NDArray
 
 from sim.app.clips.clip import Clip
 from sim.app.clips.encoder import RATE
-from sim.app.session.session import Session
+from sim.app.notices import Notices
+from sim.app.settings import Settings
 from sim.errors import InputError
 from sim.files import user_data_folder, write_new
+from sim.jobs import Jobs
 from sim.world import TICK
 
 _REPORT_EVERY = 0.25, 5.0  # s between reports of progress on a terminal, and in a log
 
 
 class Filming:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, settings: Settings, notices: Notices, jobs: Jobs) -> None:
+        self._settings, self._notices, self._jobs = settings, notices, jobs
         self._clip: Clip | None = None
         self._path: Path | None = None  # of `--record`; a clip of F9 gets its name when it ends
         self._until_due = self._late = 0.0  # s
@@ -39,7 +41,7 @@ class Filming:
     @property
     def due(self) -> bool:
         """Whether the frame that is being drawn belongs in the clip."""
-        return self.active and self._until_due <= 0 and self._session.running
+        return self.active and self._until_due <= 0
 
     @property
     def progress(self) -> str:
@@ -53,21 +55,23 @@ class Filming:
             if self._clip:
                 self._stop()
             else:
-                self._start(_clip_nearby(f".{self._session.settings.clips}"), None)
-                self._session.notices.showing.clear()  # or the clip would tell of the one before it
+                self._start(_clip_nearby(f".{self._settings.clips}", self._jobs), None)
+                self._notices.showing.clear()  # or the clip would tell of the one before it
         except InputError as error:
-            self._session.notices.warn(str(error))
+            self._notices.warn(error)
 
     @contextmanager
     def to(self, path: Path | None) -> Iterator[None]:
         """Film into `path`, if there is one. However the drive ends, a clip in progress is saved."""
         if path:
-            self._start(Clip(path.suffix.lower(), path.resolve().parent), path)
+            self._start(Clip(path.suffix.lower(), path.resolve().parent, self._jobs), path)
         try:
             yield
         finally:
-            if self._clip:
+            if self._clip and self._path:
                 self._stop()
+            elif self._clip:
+                self.toggle()
 
     def allow(self, seconds: float) -> float:
         """How much of these seconds the next frame may take. A little of the rest is made up later."""
@@ -88,7 +92,7 @@ class Filming:
             self._clip = None
             if self._path:
                 raise
-            self._session.notices.warn(str(error))
+            self._notices.warn(error)
 
     def report(self) -> None:
         """Progress on standard error, for when there is no window to show it in."""
@@ -107,22 +111,20 @@ class Filming:
         clip, self._clip = self._clip, None
         with closing(clip):
             if not clip.frames:
-                self._session.notices.warn("the clip ended before its first frame, so no file was written")
+                self._notices.warn("the clip ended before its first frame, so no file was written")
                 return
             if self._path:
                 clip.save(self._path)
             name = time.strftime("hilldrive-%Y%m%d-%H%M%S")
             path = self._path or write_new(name, clip.suffix, clip.save, numbered=True)
-        self._session.notices.tell(
-            f"Saved {path}: {clip.seconds:.1f} s, in {clip.frames} frames at {RATE} a second"
-        )
+        self._notices.tell(f"Saved {path}: {clip.seconds:.1f} s, in {clip.frames} frames at {RATE} a second")
 
 
-def _clip_nearby(suffix: str) -> Clip:
+def _clip_nearby(suffix: str, jobs: Jobs) -> Clip:
     """In the current folder, or else in the user's data folder."""
     try:
-        return Clip(suffix, Path())
+        return Clip(suffix, Path(), jobs)
     except InputError:
         with suppress(OSError):
             user_data_folder().mkdir(parents=True, exist_ok=True)
-        return Clip(suffix, user_data_folder())
+        return Clip(suffix, user_data_folder(), jobs)

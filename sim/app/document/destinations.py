@@ -1,27 +1,27 @@
-"""Getting a terrain by name or from a file, in the background if need be."""
+"""Getting a terrain by name or from a file, and giving it its scenery and water."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from sim.app.runs import writing
-from sim.app.runs.reading import read_run
-from sim.app.runs.run import Run
-from sim.app.session.job import Job
+from sim.app.recovery import is_recovery_file
 from sim.errors import InputError
 from sim.files import as_path
+from sim.jobs import Job, Jobs
+from sim.runs import writing
+from sim.runs.reading import read_run
+from sim.runs.run import Run
 from sim.terrain.field import FURTHEST
 from sim.terrain.formats import load_terrain, saves
 from sim.terrain.formats.saves import SavedVehicle
 from sim.terrain.ground import Terrain, working_copy
-from sim.terrain.landscapes import LANDSCAPES
+from sim.terrain.guesses import add_sea, add_sea_bed, own_scenery
+from sim.terrain.heightmap import HeightMap
 from sim.terrain.perlin import PerlinTerrain
 from sim.terrain.proving_ground import proving_ground
 from sim.vehicles.spec.definition import Vehicle
 from sim.vehicles.spec.files import BUILT_IN, load_vehicle, parse_vehicle
-
-NAMED_TERRAINS = (*LANDSCAPES, "course")
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Destination:
     vehicle: Vehicle | None = None
     start: tuple[float, float, float] | None = None
     run: Run | None = None  # to watch; the rest is then where it begins
+    has_scenery: bool = False  # that it was stored with, which the user's choice does not replace
 
 
 def named_terrain(name: str, seed: int) -> Terrain:
@@ -49,20 +50,23 @@ def open_file(name: str, *more_tiles: str, **options: Any) -> Destination:
     if path.suffix.lower() != saves.SUFFIX:
         return Destination(load_terrain(path, **options))
     terrain, place = saves.load_save(path)
+    if is_recovery_file(path):  # saving will delete it, so neither a run nor the recent maps may name it
+        terrain.source = replace(terrain.source, paths=())
     if place is None:
-        return Destination(terrain, path.absolute())
+        return Destination(terrain, path.absolute(), has_scenery=True)
     if max(abs(place.x), abs(place.y)) > FURTHEST / 2:
         raise InputError(f"{path}: its place is over {FURTHEST / 2:g} m from the origin")
-    return Destination(terrain, path.absolute(), _vehicle_of(place, path), (place.x, place.y, place.yaw))
+    start = place.x, place.y, place.yaw
+    return Destination(terrain, path.absolute(), _vehicle_of(place, path), start, has_scenery=True)
 
 
 def open_run(path: Path, given_map: Terrain | None = None) -> Destination:
     run = read_run(path, given_map)
-    scene = run.scenes[0]
-    pose = scene.fleet(0, 0).pose
-    x, y, _ = pose.position[0].tolist()
-    terrain = working_copy(run.grounds[scene.ground].terrain)
-    return Destination(terrain, None, scene.vehicle, (x, y, float(pose.yaw[0])), run)
+    first = run.segments[0]
+    pose = first.frame(0).first.pose
+    x, y, _ = pose.position.tolist()
+    terrain = working_copy(run.grounds[first.ground].terrain)
+    return Destination(terrain, None, first.vehicle, (x, y, float(pose.yaw)), run, has_scenery=True)
 
 
 def _vehicle_of(place: SavedVehicle, path: Path) -> Vehicle:
@@ -77,10 +81,28 @@ def title_of(names: Sequence[str]) -> str:
     return Path(names[0]).name + f" and {len(names) - 1} more" * (len(names) > 1)
 
 
-class Loading(Job[Destination]):
-    """A file, or the tiles of one map, being opened on another thread."""
+def start_opening(jobs: Jobs, *names: str, **options: Any) -> Job[Destination]:
+    """A file, or the tiles of one map."""
+    return jobs.start(
+        title_of(names), lambda progress: open_file(*names, progress=progress, **options), "Reading"
+    )
 
-    def __init__(self, *names: str, **options: Any) -> None:
-        super().__init__(
-            title_of(names), lambda progress: open_file(*names, progress=progress, **options), "Reading"
-        )
+
+def apply_scenery(terrain: Terrain, scenery: str, own: bool) -> None:
+    """Under "auto", a ground gets its `own` scenery, or else is left as it comes.
+
+    A map's sea is filled too, unless it is left plain and without its own.
+    """
+    if isinstance(terrain, HeightMap) and (own or scenery not in ("auto", "plain")):
+        add_sea(terrain)
+    if scenery != "auto":
+        terrain.scenery = scenery
+    elif own:
+        terrain.scenery = own_scenery(terrain)
+
+
+def flood(terrain: Terrain, level: float | None) -> None:
+    """Set the water as the user asks, which no guess then replaces."""
+    if isinstance(terrain, HeightMap) and level == 0 and not terrain.water_is_chosen:
+        add_sea_bed(terrain)
+    terrain.water_level = level

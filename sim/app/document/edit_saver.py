@@ -2,14 +2,14 @@
 
 import math
 import re
-import threading
 import time
 from pathlib import Path
 
-from sim.app.document.recovery import RecoveryFile, is_recovery_file
-from sim.app.session.notices import Notices
+from sim.app.notices import Notices
+from sim.app.recovery import RecoveryFile, is_recovery_file
 from sim.errors import InputError
 from sim.files import atomic_write, user_data_folder, write_new
+from sim.jobs import Job, Jobs
 from sim.terrain.formats.saves import SUFFIX, SavedVehicle, Snapshot, take_snapshot, write_save
 from sim.terrain.ground import Terrain
 
@@ -18,16 +18,16 @@ _RETRY = 30.0  # s between tries once the user has been told that it cannot be w
 
 
 class EditSaver:
-    def __init__(self, terrain: Terrain, path: Path | None, notices: Notices) -> None:
+    def __init__(self, terrain: Terrain, path: Path | None, notices: Notices, jobs: Jobs) -> None:
         """`path` is the save or recovery file that the terrain came from, if any."""
-        self._terrain, self._notices = terrain, notices
+        self._terrain, self._notices, self._jobs = terrain, notices, jobs
         recovered = path is not None and is_recovery_file(path)
         self.path = None if recovered else path
         self._stamp = _stamp_of(self.path)
         self._saved = None if recovered else dict(terrain.edits.tiles)
         self._recovery = RecoveryFile.take_over(path) if path and recovered else RecoveryFile()
         self._kept_revision = self._told_revision = terrain.edits.revision
-        self._writer: threading.Thread | None = None
+        self._writer: Job[None] | None = None
         self._written_at = -math.inf
         self._failure: str | None = None  # of the last write in the background
         self._warned = False
@@ -42,11 +42,11 @@ class EditSaver:
 
     @property
     def due(self) -> bool:
-        """Whether it is time for `keep_in_background`. Cheap enough to ask on every beat."""
+        """Whether it is time for `keep_in_background`. Cheap enough to ask on every update."""
         return (
             self._terrain.edits.revision != self._kept_revision
             and time.monotonic() - self._written_at > (_RETRY if self._warned else INTERVAL)
-            and not (self._writer and self._writer.is_alive())
+            and (not self._writer or self._writer.done)
         )
 
     def save(self, place: SavedVehicle) -> Path:
@@ -74,8 +74,7 @@ class EditSaver:
         self._warned = self._failure is not None
         self._written_at = time.monotonic()
         arguments = self._snapshot(place), self._terrain.edits.revision
-        self._writer = threading.Thread(target=self._try_to_keep, args=arguments, name="recovery")
-        self._writer.start()
+        self._writer = self._jobs.start("The recovery file", lambda _: self._try_to_keep(*arguments))
 
     def rescue(self, place: SavedVehicle) -> Path | None:
         """Bring the recovery file up to date now. Returns it, if it has edits not yet reported."""
@@ -123,7 +122,7 @@ class EditSaver:
 
     def _wait(self) -> None:
         if self._writer:
-            self._writer.join()
+            self._writer.result()
 
 
 def _stamp_of(path: Path | None) -> tuple[int, int, int] | None:

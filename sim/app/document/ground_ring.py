@@ -5,12 +5,11 @@ from pathlib import Path
 
 from sim.app.document.destinations import Destination, named_terrain
 from sim.app.document.edit_saver import EditSaver
-from sim.app.session.cycle import next_in
+from sim.app.settings import next_in
 from sim.terrain.edits import EDIT_TILE
 from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
 
-SCRIPTED_RING = ("hills", "dunes", "mountains", "course")  # as in release 1.0, so scripts keep their drives
 _MOST_KEPT = 8
 _MOST_BYTES = 1 << 30  # of samples and edits, in the grounds that are not being driven on
 
@@ -24,7 +23,7 @@ class OpenGround:
 
     @property
     def destination(self) -> Destination:
-        return Destination(self.terrain, self.save, start=self.left_at)
+        return Destination(self.terrain, self.save, start=self.left_at, has_scenery=bool(self.save))
 
     @property
     def size(self) -> int:
@@ -34,9 +33,9 @@ class OpenGround:
 
 
 class GroundRing:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, names: tuple[str, ...], seed: int) -> None:
         self.seed = seed  # of the named grounds. Passing an edited one of another seed leaves it as it is
-        self.names: tuple[str, ...] = SCRIPTED_RING
+        self.names = names
         self._grounds: list[OpenGround] = []  # in the order they were opened
 
     def find(self, terrain: Terrain) -> OpenGround | None:

@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Iterable
 
 from sim.app.clips import clip
-from sim.app.document.destinations import NAMED_TERRAINS
+from sim.app.settings import NAMED_TERRAINS
 from sim.errors import InputError
 from sim.files import PathLike, as_path
 from sim.outputs import check_output

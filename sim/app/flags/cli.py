@@ -7,10 +7,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from sim import __version__
-from sim.app.document.destinations import NAMED_TERRAINS
-from sim.app.rally.stage import LAST_STAGE
-from sim.app.settings.settings import MOST_RIVALS
+from sim.app.settings import NAMED_TERRAINS
 from sim.errors import InputError
+from sim.rally.stage import LAST_STAGE, MOST_RIVALS
 from sim.render.camera.cameras import CAMERAS
 from sim.render.camera.chase import ChaseCamera
 from sim.render.daylight import TIMES

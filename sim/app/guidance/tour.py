@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from sim.app.guidance.searches import route_from
-from sim.app.session.job import Progress
 from sim.arrays import Floats, Place, Points
 from sim.navigation.path import heading
 from sim.navigation.route import NoRoute, Route
+from sim.progress import Progress
 from sim.terrain.ground import Terrain
 from sim.vehicles.spec.definition import Vehicle
 
@@ -39,7 +39,7 @@ def next_leg(
         goals = goals[terrain.land.on_map(goals.real, goals.imag, 0.1 * reach)][:_CANDIDATES]
         if not len(goals):
             continue
-        scores = 3 * _charm(terrain, goals, reach, number) - _effort(terrain, vehicle, start, goals)
+        scores = 3 * _interest(terrain, goals, reach, number) - _effort(terrain, vehicle, start, goals)
         scores += np.minimum(abs(goals[:, None] - np.array(visited)).min(axis=1) / reach, 1.0) * 2
         goal = goals[np.argmax(scores + random.uniform(0, 0.5, len(goals)))]
         try:
@@ -51,7 +51,7 @@ def next_leg(
     raise refusal
 
 
-def _charm(terrain: Terrain, goals: Points, reach: float, number: int) -> Floats:
+def _interest(terrain: Terrain, goals: Points, reach: float, number: int) -> Floats:
     """From 0 to 1, by what this leg is looking for."""
     here, around = _heights(terrain, goals), _heights(terrain, goals[:, None] + 0.12 * reach * _AROUND)
     prominence = 0.5 + 0.5 * np.tanh((here - around.mean(axis=1)) / (0.01 * reach))

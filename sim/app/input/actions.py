@@ -4,12 +4,7 @@ Keys are named as in `keys`. Names that start with "Pad" are gamepad buttons. A 
 letter printed on the key, and not its position.
 """
 
-from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from sim.app.loop import MainLoop
 
 
 @dataclass(frozen=True)
@@ -17,100 +12,82 @@ class Action:
     name: str  # settings files hold it, so it never changes
     keys: str  # the standard ones, with spaces between
     label: str
-    run: Callable[["MainLoop"], object] | None = None  # as a key goes down; None if it acts while held
     _: KW_ONLY
+    held: bool = False  # it acts while its key is down. Any other runs a command as the key goes down
     intro: str = ""  # its line among the keys shown at the start; actions may share one
     repeats: bool = False  # it runs again and again while its key is held
     harmless: bool = False  # it cannot change a drive, so it also works while a script plays
 
 
-def _camera(name: str, keys: str, intro: str = "") -> Action:
-    def choose(app: "MainLoop") -> None:
-        app.session.view.choose_camera(name)
-
-    return Action(f"{name} camera", keys, f"{name} camera", choose, intro=intro)
-
-
 _DRIVE, _CAMERAS = "drive", "chase, side, top camera"
 
-# fmt: off
 GROUPS = {
     "Driving": (
-        Action("forward", "W Up", "forward", intro=_DRIVE),
-        Action("back", "S Down", "brake, then reverse", intro=_DRIVE),
-        Action("left", "A Left", "steer left", intro=_DRIVE),
-        Action("right", "D Right", "steer right", intro=_DRIVE),
-        Action("brake", "Space PadA", "brake; steer with it to slide"),
-        Action("next vehicle", "V PadY", "next vehicle", lambda app: app.session.next_vehicle(),
-               intro="trike, car, tank"),
-        Action("recover", "R PadB", "back to safe ground", lambda app: app.session.recover()),
+        Action("forward", "W Up", "forward", held=True, intro=_DRIVE),
+        Action("back", "S Down", "brake, then reverse", held=True, intro=_DRIVE),
+        Action("left", "A Left", "steer left", held=True, intro=_DRIVE),
+        Action("right", "D Right", "steer right", held=True, intro=_DRIVE),
+        Action("brake", "Space PadA", "brake; steer with it to slide", held=True),
+        Action("next vehicle", "V PadY", "next vehicle", intro="trike, car, tank"),
+        Action("recover", "R PadB", "back to safe ground"),
     ),
     "Cameras": (
-        _camera("chase", "1 KP1", _CAMERAS),
-        _camera("side", "3 KP3", _CAMERAS),
-        _camera("top", "7 KP7", _CAMERAS),
-        _camera("driver", "5 KP5"),
-        Action("next camera", "C PadX", "next camera", lambda app: app.session.view.next_camera()),
-        Action("orbit", "RightButton", "drag to orbit; the wheel zooms"),
+        Action("chase camera", "1 KP1", "chase camera", intro=_CAMERAS),
+        Action("side camera", "3 KP3", "side camera", intro=_CAMERAS),
+        Action("top camera", "7 KP7", "top camera", intro=_CAMERAS),
+        Action("driver camera", "5 KP5", "driver camera"),
+        Action("next camera", "C PadX", "next camera"),
+        Action("orbit", "RightButton", "drag to orbit; the wheel zooms", held=True),
     ),
     "The method": (
-        Action("wireframe", "F", "wireframe", lambda app: app.session.view.toggle_wireframe(),
-               intro="wireframe"),
-        Action("explain", "X", "live numbers of the pose", lambda app: app.session.view.toggle_explain()),
-        Action("next step", "J", "lesson, or its next page", lambda app: app.open_lesson(),
-               intro="lesson: how it works"),
-        Action("previous step", "Shift+J", "the page before", lambda app: app.open_lesson(page=-1)),
-        Action("contact", "M", "sprung or basic contact", lambda app: app.session.next_contact()),
+        Action("wireframe", "F", "wireframe", intro="wireframe"),
+        Action("explain", "X", "live numbers of the pose"),
+        Action("next step", "J", "lesson, or its next page", intro="lesson: how it works"),
+        Action("previous step", "Shift+J", "the page before"),
+        Action("contact", "M", "sprung or basic contact"),
     ),
     "Places": (
-        Action("next landscape", "T PadRB", "next landscape",
-               lambda app: app.session.travel(app.session.document.next_landscape())),
-        Action("new seed", "N", "new seed", lambda app: app.session.travel(app.session.document.next_seed())),
-        Action("open recovered", "L", "last run's unsaved edits",
-               lambda app: app.session.document.open_recovered()),
+        Action("next landscape", "T PadRB", "next landscape"),
+        Action("new seed", "N", "new seed"),
+        Action("open recovered", "L", "last run's unsaved edits"),
     ),
     "Routes": (
-        Action("map", "Z PadLeft", "map; a click plans a route", lambda app: app.map.toggle()),
-        Action("autopilot", "I PadRight", "autopilot, or a tour",
-               lambda app: app.session.navigator.toggle_autopilot()),
+        Action("map", "Z PadLeft", "map; a click plans a route"),
+        Action("autopilot", "I PadRight", "autopilot, or a tour"),
     ),
     "Rally": (
-        Action("rally", "G PadUp", "next stage", lambda app: app.rally.next_stage(), intro="rally"),
-        Action("restart", "Shift+G PadDown", "the same stage again", lambda app: app.rally.restart()),
+        Action("rally", "G PadUp", "next stage", intro="rally"),
+        Action("restart", "Shift+G PadDown", "the same stage again"),
     ),
     "Time": (
-        Action("rewind", "Backspace PadLB", "hold to rewind"),
-        Action("pause", "P", "pause", lambda app: app.session.playback.toggle_pause()),
-        Action("slow motion", "O", "slow motion", lambda app: app.session.playback.toggle_slow_motion()),
-        Action("tick back", ",", "one tick back", lambda app: app.session.playback.step_back(),
-               repeats=True),
-        Action("tick forward", ".", "one tick on", lambda app: app.session.playback.step_forward(),
-               repeats=True),
+        Action("rewind", "Backspace PadLB", "hold to rewind", held=True),
+        Action("pause", "P", "pause"),
+        Action("slow motion", "O", "slow motion"),
+        Action("tick back", ",", "one tick back", repeats=True),
+        Action("tick forward", ".", "one tick on", repeats=True),
     ),
     "Sculpting": (
-        Action("sculpt", "E", "start or stop sculpting", lambda app: app.session.toggle_sculpting()),
-        Action("paint", "LeftButton Enter", "hold to paint"),
-        Action("next tool", "Q", "next tool", lambda app: app.session.sculptor.next_tool()),
-        Action("smaller brush", "[", "smaller, or Shift+wheel", lambda app: app.session.sculptor.resize(-1)),
-        Action("larger brush", "]", "larger", lambda app: app.session.sculptor.resize(1)),
-        Action("weaker brush", "-", "weaker, or Ctrl+wheel", lambda app: app.session.sculptor.strengthen(-1)),
-        Action("stronger brush", "=", "stronger", lambda app: app.session.sculptor.strengthen(1)),
-        Action("undo", "Ctrl+Z", "undo", lambda app: app.session.undo()),
-        Action("redo", "Ctrl+Y Ctrl+Shift+Z", "redo", lambda app: app.session.redo()),
-        Action("save", "Ctrl+S", "save", lambda app: app.session.document.save(app.session.place)),
+        Action("sculpt", "E", "start or stop sculpting"),
+        Action("paint", "LeftButton Enter", "hold to paint", held=True),
+        Action("next tool", "Q", "next tool"),
+        Action("smaller brush", "[", "smaller, or Shift+wheel"),
+        Action("larger brush", "]", "larger"),
+        Action("weaker brush", "-", "weaker, or Ctrl+wheel"),
+        Action("stronger brush", "=", "stronger"),
+        Action("undo", "Ctrl+Z", "undo"),
+        Action("redo", "Ctrl+Y Ctrl+Shift+Z", "redo"),
+        Action("save", "Ctrl+S", "save"),
     ),
     "The program": (
-        Action("menu", "Tab PadStart", "menu", lambda app: app.open_menu(), intro="menu"),
-        Action("help", "H F1 PadBack", "show or hide the keys", lambda app: app.session.view.toggle_help(),
-               intro="all the keys", harmless=True),
-        Action("hud", "F2", "hide or show the HUD", lambda app: app.session.view.toggle_hud(), harmless=True),
-        Action("mute", "U", "mute", lambda app: app.session.view.toggle_sound(), harmless=True),
-        Action("full screen", "F11", "full screen", lambda app: app.toggle_full_screen(), harmless=True),
-        Action("screenshot", "F12", "screenshot", lambda app: app.take_screenshot(), harmless=True),
-        Action("clip", "F9", "start or stop a clip", lambda app: app.filming.toggle(), harmless=True),
-        Action("quit", "Esc", "close what is open, or quit", lambda app: app.escape(), harmless=True),
+        Action("menu", "Tab PadStart", "menu", intro="menu"),
+        Action("help", "H F1 PadBack", "show or hide the keys", intro="all the keys", harmless=True),
+        Action("hud", "F2", "hide or show the HUD", harmless=True),
+        Action("mute", "U", "mute", harmless=True),
+        Action("full screen", "F11", "full screen", harmless=True),
+        Action("screenshot", "F12", "screenshot", harmless=True),
+        Action("clip", "F9", "start or stop a clip", harmless=True),
+        Action("quit", "Esc", "close what is open, or quit", harmless=True),
     ),
 }
-# fmt: on
 
 ACTIONS = {action.name: action for group in GROUPS.values() for action in group}

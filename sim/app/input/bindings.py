@@ -24,7 +24,7 @@ class Bindings:
 
     def bind(self, action: str, key: str) -> None:
         """A key replaces the action's first key, and a gamepad's button its button."""
-        if ACTIONS[action].run is None:  # a held action has no chords
+        if ACTIONS[action].held:  # a held action has no chords
             key = key.rpartition("+")[2]
         buttons = [each for each in self.keys[action] if each.startswith("Pad")]
         keys = [each for each in self.keys[action] if each not in buttons]
@@ -35,8 +35,13 @@ class Bindings:
     def reset(self) -> None:
         self.keys = dict(_STANDARD)
 
-    def changes(self) -> dict[str, list[str]]:
-        return {name: list(keys) for name, keys in self.keys.items() if keys != _STANDARD[name]}
+    def changed(self, action: str) -> tuple[str, ...] | None:
+        """Its keys, unless they are the standard ones."""
+        return None if self.keys[action] == _STANDARD[action] else self.keys[action]
+
+    def modifiers(self, keys: frozenset[str]) -> set[str]:
+        """Those of Ctrl's or Shift's keys that make chords. One that is bound is a key like any other."""
+        return {key for key in keys if not self.actions_of(key)}
 
     def clashes(self, action: str) -> list[Action]:
         """The other actions that share a key with this one."""

@@ -1,35 +1,48 @@
 """Keys, mouse and gamepad, whether real or scripted: they run actions, and they are a driver."""
 
-from typing import TYPE_CHECKING
+from typing import Protocol
 
+from sim.app.drive.drive import Drive
 from sim.app.input import keys
 from sim.app.input.actions import Action
-from sim.app.runs.replay import Replay
-from sim.app.session.panel import Panel
-from sim.world import TICK, Controls, World
-
-if TYPE_CHECKING:
-    from sim.app.loop import MainLoop
+from sim.app.input.bindings import Bindings
+from sim.app.notices import Notices
+from sim.app.panels import Panel
+from sim.world import TICK, Controls
 
 _DRAG_ORBIT = 7.7, 4.3  # rad for a drag across the whole window, and down it
 _STICK_ORBIT = 2.4  # rad/s
-_REPEAT_DELAY, _REPEAT_EVERY = 24, 4  # beats
+_REPEAT_DELAY, _REPEAT_EVERY = 24, 4  # updates
+
+
+class Handler(Protocol):
+    def run(self, action: str) -> None: ...
+
+    def open_files(self, *names: str) -> None:
+        """They were dropped on the window together."""
+
+    def step_away(self) -> None:
+        """The user may have lost the means to drive."""
+
+    def quit(self) -> None: ...
 
 
 class Inputs:
     """An `onlooker` watches a script: they may look around and quit, but not change the drive."""
 
-    def __init__(self, app: "MainLoop", onlooker: bool = False) -> None:
-        self._app, self._session, self._onlooker = app, app.session, onlooker
-        self.bindings, self.notices = app.session.bindings, app.session.notices
+    def __init__(
+        self, bindings: Bindings, handler: Handler, drive: Drive, notices: Notices, onlooker: bool = False
+    ) -> None:
+        self.bindings, self.handler, self.notices = bindings, handler, notices
+        self._drive, self._onlooker = drive, onlooker
         self._down: set[str] = set()
         self._panel_keys: set[str] = set()  # down too, but taken by a panel, so they hold no action
-        self._last_key, self._beats_held = "", 0
+        self._last_key, self._updates_held = "", 0
         self.pedals = self.wheel = 0.0  # the gamepad's throttle and steering, as in `Controls`
         self._pointer = (0.5, 0.5)
         self.look = (0.0, 0.0)  # its right stick
 
-    def controls(self, world: World) -> Controls:
+    def controls(self) -> Controls:
         throttle, steer = self._axis("forward", "back", self.pedals), self._axis("left", "right", self.wheel)
         brake = float(self.holds("brake"))
         return Controls(throttle, steer, brake, handbrake=brake)
@@ -43,12 +56,12 @@ class Inputs:
             return
         chord = self._chord(key, letter)
         actions, panel = self.bindings.actions_of(chord), self._panel
-        self._last_key, self._beats_held = key, 0
+        self._last_key, self._updates_held = key, 0
         if panel and self._offer(panel, key, chord, actions):
             self._down.add(key)
             self._panel_keys.add(key)
             return
-        if not (actions and self._down & keys.CTRL):  # or Ctrl+S would reverse
+        if not (actions and self._modified(keys.CTRL)):  # or Ctrl+S would reverse
             self._down.add(key)
             self._hold_brush()
         self._scrub()
@@ -62,9 +75,14 @@ class Inputs:
         self._hold_brush()
 
     def release_all(self) -> None:
-        """For when the window loses focus, and so will not hear the keys go up."""
+        """For when the window will not hear the keys go up."""
         for key in list(self._down):
             self.release(key)
+
+    def step_away(self) -> None:
+        """The window has lost the focus, or the last gamepad is gone."""
+        if not self._onlooker:
+            self.handler.step_away()
 
     def point(self, at: tuple[float, float], moved: tuple[float, float]) -> None:
         """The mouse, in shares of the window's width and height from its top left."""
@@ -72,57 +90,45 @@ class Inputs:
             panel.point((at[0] * panel.size[0], at[1] * panel.size[1]))
         elif not self._onlooker:
             self._pointer = at
-            self._session.sculptor.point(at)
+            self._drive.sculptor.point(at)
         if self.holds("orbit"):
             self._orbit(-moved[0] * _DRAG_ORBIT[0], moved[1] * _DRAG_ORBIT[1])
 
     def scroll(self, notches: float, sideways: float = 0.0) -> None:
-        sculptor = self._session.sculptor
+        sculptor = self._drive.sculptor
         sculpting = sculptor.active and not self._onlooker
         if panel := self._panel:
             panel.scroll(notches)
-        elif sculpting and self._down & keys.SHIFT:
+        elif sculpting and self._modified(keys.SHIFT):
             sculptor.resize(notches or -sideways)  # macOS turns the wheel sideways under Shift
-        elif sculpting and self._down & keys.CTRL:
+        elif sculpting and self._modified(keys.CTRL):
             sculptor.strengthen(notches)
         else:
-            self._session.view.camera.zoom(notches)
+            self._drive.view.camera.zoom(notches)
 
-    def drop(self, *names: str) -> None:
-        """Files were dropped on the window together."""
-        self._session.document.load_in_background(*names)
-
-    def close_window(self) -> None:
-        self._session.quit()
-
-    def beat(self) -> None:
+    def update(self) -> None:
         """Act on whatever is held, for a sixtieth of a second."""
         if any(self.look):
             across, down = (each * _STICK_ORBIT * TICK for each in self.look)
             self._orbit(-across, down)
         self._scrub()
-        self._beats_held += 1
-        due = self._beats_held >= _REPEAT_DELAY and not self._beats_held % _REPEAT_EVERY
+        self._updates_held += 1
+        due = self._updates_held >= _REPEAT_DELAY and not self._updates_held % _REPEAT_EVERY
         if due and self._last_key in self._down:
             self._repeat(self._last_key)
 
     @property
     def _panel(self) -> Panel | None:
-        return None if self._onlooker else self._session.panel
+        return None if self._onlooker else self._drive.panels.current
 
     def _orbit(self, yaw: float, pitch: float) -> None:
-        panel = self._session.panel
-        (panel if panel and panel.hides_drive else self._session.view.camera).orbit(yaw, pitch)
+        panel = self._drive.panels.current
+        (panel if panel and panel.hides_drive else self._drive.view.camera).orbit(yaw, pitch)
 
     def _scrub(self) -> None:
         """The mouse drags a replay's seek bar."""
-        replay, dragging = self._session.world, "LeftButton" in self._down - self._panel_keys
-        if (
-            dragging
-            and isinstance(replay, Replay)
-            and (frame := replay.frame_under(self._pointer)) is not None
-        ):
-            self._session.playback.seek(frame)
+        if "LeftButton" in self._down - self._panel_keys:
+            self._drive.playback.drag(self._pointer)
 
     def _repeat(self, key: str) -> None:
         actions = self.bindings.actions_of(self._chord(key, None))
@@ -133,20 +139,25 @@ class Inputs:
 
     def _run(self, actions: list[Action]) -> None:
         for action in actions:
-            if action.run and (action.harmless or not self._onlooker):
-                action.run(self._app)
+            if self._onlooker and action.name == "quit":
+                self.handler.quit()
+            elif not action.held and (action.harmless or not self._onlooker):
+                self.handler.run(action.name)
 
     def _offer(self, panel: Panel, key: str, chord: str, actions: list[Action]) -> bool:
         """Whether the panel takes this key."""
-        if key == "Esc" and (self._app.scripted or not panel.wants_escape):
+        if key == "Esc" and not panel.wants_escape:
             return False
         return panel.press(chord if "Ctrl+" in chord else key, [action.name for action in actions])
 
     def _chord(self, key: str, letter: str | None) -> str:
         """The key with its modifiers. Shift counts only where that is bound, so it never blocks a key."""
-        ctrl, key = ("Ctrl+", letter or key) if self._down & keys.CTRL else ("", key)
+        ctrl, key = ("Ctrl+", letter or key) if self._modified(keys.CTRL) else ("", key)
         shifted = f"{ctrl}Shift+{key}"
-        return shifted if self._down & keys.SHIFT and self.bindings.actions_of(shifted) else ctrl + key
+        return shifted if self._modified(keys.SHIFT) and self.bindings.actions_of(shifted) else ctrl + key
+
+    def _modified(self, modifier: frozenset[str]) -> bool:
+        return bool(self._down & self.bindings.modifiers(modifier))
 
     def _axis(self, positive: str, negative: str, gamepad: float) -> float:
         """Keys win over the gamepad."""
@@ -154,4 +165,4 @@ class Inputs:
 
     def _hold_brush(self) -> None:
         if not self._onlooker:
-            self._session.sculptor.hold(self.holds("paint"))
+            self._drive.sculptor.hold(self.holds("paint"))

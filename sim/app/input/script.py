@@ -23,11 +23,11 @@ _SECONDS = re.compile(r"\d{1,9}(\.\d*)?|\.\d+", re.ASCII)
 
 class Step(NamedTuple):
     keys: tuple[str, ...]
-    beats: int  # 0 for a tap
+    updates: int  # 0 for a tap
 
 
 def parse_script(text: str) -> list[Step]:
-    steps, elapsed, beats = [], 0.0, 0
+    steps, elapsed, updates = [], 0.0, 0
     for word in text.split():
         names, colon, seconds = word.partition(":")
         if colon and not (_SECONDS.fullmatch(seconds) and float(seconds) <= LONGEST_STEP):
@@ -36,22 +36,25 @@ def parse_script(text: str) -> list[Step]:
             )
         # Rounding the total keeps many short steps from drifting off the clock.
         elapsed += float(seconds or 0)
-        step_beats = round(elapsed / TICK) - beats
-        beats += step_beats
-        steps.append(Step(_keys(names, word), step_beats))
+        step_updates = round(elapsed / TICK) - updates
+        updates += step_updates
+        steps.append(Step(_keys(names, word), step_updates))
     if not steps:
         raise InputError('--drive: the script is empty; try "W:3 W+A:2 V 7 :1"')
     return steps
 
 
 def play(steps: list[Step], inputs: Inputs, running: Callable[[], bool]) -> Iterator[None]:
-    """Press and release the keys, yielding once for each beat that they are held."""
+    """Press and release the keys, yielding once for each update that they are held."""
     for step in steps:
         if not running():
             return
         for key in step.keys:
-            inputs.press(key)
-        for _ in range(step.beats):
+            if key == "Esc":  # whatever is open
+                inputs.handler.quit()
+            else:
+                inputs.press(key)
+        for _ in range(step.updates):
             yield
         for key in step.keys:
             inputs.release(key)

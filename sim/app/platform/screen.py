@@ -7,14 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.app.clips.filming import Filming
+from sim.app.drive.playback import Playback
 from sim.app.input.inputs import Inputs
 from sim.app.platform.context import open_context
 from sim.app.platform.sdl import pygame
 from sim.app.platform.speaker import Speaker
 from sim.app.platform.window import Window
-from sim.app.session.job import Job
-from sim.app.session.session import Session, Shot
+from sim.app.ui.shot import Shot
 from sim.errors import InputError
+from sim.jobs import Job
 from sim.render.quality import QUALITIES
 
 _T = TypeVar("_T")
@@ -60,14 +61,14 @@ class Screen:
 
     def set_quality(self, quality: str) -> None:
         """A name in `QUALITIES`, or "auto"."""
-        from sim.app.ui.frame import FrameRenderer
+        from sim.app.ui.compositor import Compositor
 
         if quality == "auto":
             quality = "fast" if self._software and self.window else "high"
         if quality != self.quality:
             self.quality = quality
             self._gl.release_all()
-            self.frame_renderer = FrameRenderer(QUALITIES[quality], offscreen=not self.window)
+            self.compositor = Compositor(QUALITIES[quality], offscreen=not self.window)
 
     def facts(self) -> dict[str, Any]:
         return {"renderer": self.renderer, "quality": self.quality, "size": list(self.size)}
@@ -83,18 +84,21 @@ class Screen:
             self._last_input, self._dozing = time.perf_counter(), False
         self.pixel_ratio = self._display.pixel_ratio
 
-    def show(self, session: Session, share: float, seconds: float, filming: Filming | None = None) -> None:
-        minimised = self.window and self.window.minimised
+    @property
+    def awake(self) -> bool:
+        """Whether a frame would be seen, and might show something new."""
+        return not (self._dozing or (self.window and self.window.minimised))
+
+    def play(self, playback: Playback, volume: float) -> None:
         if self._speaker:
-            silent = minimised or session.view.muted or session.halted
-            self._speaker.play(session, 0.0 if silent else session.settings.volume)
-        if (self._dozing or minimised) and not (filming and filming.active):
-            return
-        self._draw(session, session.look(share, seconds, self.size))
+            self._speaker.play(playback, 0.0 if self.window and self.window.minimised else volume)
+
+    def show(self, shot: Shot, filming: Filming | None = None) -> None:
+        self._draw(shot)
         if filming and filming.due:
-            filming.take(self.frame_renderer.renderer.target.pixels())
+            filming.take(self.compositor.renderer.target.pixels())
         if filming and filming.active and self.window:
-            self.frame_renderer.draw_recording_mark(filming.progress, self.size)
+            self.compositor.draw_recording_mark(filming.progress, self.size)
         self._unshown = bool(self.window)
         if not self.window:
             self.finish()
@@ -108,10 +112,10 @@ class Screen:
         self._swap()
         self._gl.finish()
 
-    def picture(self, session: Session) -> NDArray[np.uint8]:
-        """The present moment, as RGB rows from the top."""
-        self._draw(session, session.look(1.0, 0.0, self.size))
-        return self.frame_renderer.renderer.target.pixels()
+    def picture(self, shot: Shot) -> NDArray[np.uint8]:
+        """RGB rows from the top."""
+        self._draw(shot)
+        return self.compositor.renderer.target.pixels()
 
     def rest(self, frame_began: float, still: bool) -> bool:
         """Sleep until the next frame is due. If it would show nothing new, doze, and return True."""
@@ -131,16 +135,16 @@ class Screen:
         """Keep a progress bar up until the job is done. None if the user closes the window first."""
         assert self.window
         while not self.window.asked_to_close():
-            if (result := loading.result()) is not None:
-                return result
-            self.frame_renderer.draw_loading(loading, self.size)
+            if loading.done:
+                return loading.result()
+            self.compositor.draw_loading(loading, self.size)
             self._display.flip()
-            loading.result(wait=0.08)
+            loading.wait(0.08)
         return None
 
-    def _draw(self, session: Session, shot: Shot) -> None:
-        self.frame_renderer.hud.gamepad = bool(self.window and self.window.gamepads.connected)
-        self.frame_renderer.draw(session, shot, when_prepared=self._swap)
+    def _draw(self, shot: Shot) -> None:
+        self.compositor.hud.gamepad = bool(self.window and self.window.gamepads.connected)
+        self.compositor.draw(shot, when_prepared=self._swap)
 
     def _swap(self) -> None:
         if self._unshown:

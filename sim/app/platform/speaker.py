@@ -8,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
+from sim.app.drive.playback import Playback
+from sim.app.modes.mode import Mode
 from sim.app.platform.sdl import pygame
-from sim.app.session.session import Session
 from sim.app.sound import RATE
 from sim.app.sound.mix import Mix
 from sim.arrays import Floats
@@ -29,15 +30,15 @@ class Speaker:
         except (pygame.error, NotImplementedError):  # no device, or a pygame built without a mixer
             pass
 
-    def play(self, session: Session, volume: float) -> None:
+    def play(self, playback: Playback, volume: float) -> None:
         """Call every frame. `volume` runs from 0 to 1."""
         if not self._channel:
             return
-        if self._mix.hear not in session.playback.listeners:
-            session.playback.listeners.append(self._mix.hear)
-        now, world = time.perf_counter(), session.world
-        for effect in self._mix.take_effects(world.state):
-            if volume and not session.playback.rewinding:
+        if self._hear not in playback.listeners:
+            playback.listeners.append(self._hear)
+        now, mode = time.perf_counter(), playback.mode
+        for effect in self._mix.take_effects(playback.frame):
+            if volume and not playback.rewinding:
                 _sound(effect, volume).play()
         frame, self._last_frame = now - self._last_frame, now
         if not volume and self._mix.silent:
@@ -48,8 +49,11 @@ class Speaker:
         playing = self._is_playing()
         if not (playing and self._channel.get_queue()):
             count = round(RATE * np.clip(1.3 * self._slowest, *_CHUNK))
-            chunk = _sound(self._mix.chunk(count, world.terrain, world.state, volume > 0), self._volume)
+            chunk = _sound(self._mix.chunk(count, mode.terrain, playback.frame, volume > 0), self._volume)
             (self._channel.queue if playing else self._channel.play)(chunk)
+
+    def _hear(self, mode: Mode) -> None:
+        self._mix.hear(mode.frame.first)
 
     def _is_playing(self) -> bool:
         """A sound that is queued just as the last one ends stays in pygame's queue for ever."""

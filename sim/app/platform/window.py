@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from sim.app.input import keys
-from sim.app.input.gamepad import Gamepads
 from sim.app.input.inputs import Inputs
 from sim.app.platform.display import Display
+from sim.app.platform.gamepad import Gamepads
 from sim.app.platform.sdl import pygame
 
 _BUTTONS = {pygame.BUTTON_LEFT: "LeftButton", pygame.BUTTON_RIGHT: "RightButton"}
@@ -38,7 +38,7 @@ class Window:
         for event in events:
             self._handle_event(event, inputs)
         if dropped := [event.file for event in events if event.type == pygame.DROPFILE and event.file]:
-            inputs.drop(*dropped)  # SDL queues all the files of one drop at once
+            inputs.handler.open_files(*dropped)  # SDL queues all the files of one drop at once
         inputs.bindings.layout = self.labels
         return bool(events)
 
@@ -71,7 +71,7 @@ class Window:
     def _handle_event(self, event: pygame.event.Event, inputs: Inputs) -> None:
         match event.type:
             case pygame.QUIT:
-                inputs.close_window()
+                inputs.handler.quit()
             case pygame.KEYDOWN:
                 inputs.press(_key_name(event), chr(event.key).upper() if 32 < event.key < 127 else None)
             case pygame.KEYUP:
@@ -90,6 +90,7 @@ class Window:
                 inputs.release_all()  # other events were lost with it
             case pygame.WINDOWFOCUSLOST:
                 inputs.release_all()
+                inputs.step_away()
             case pygame.WINDOWFOCUSGAINED | pygame.KEYMAPCHANGED:
                 self.labels = key_labels()
             case pygame.WINDOWMINIMIZED | pygame.WINDOWHIDDEN:

@@ -1,4 +1,4 @@
-"""The whole sound of a drive, from the states that it passes through."""
+"""The whole sound of a drive, from the frames that it passes through."""
 
 import numpy as np
 
@@ -7,7 +7,8 @@ from sim.app.sound.ground import Rolling, splash, thud
 from sim.arrays import Floats
 from sim.terrain.ground import Terrain
 from sim.terrain.scenery.surfaces import SURFACES, WATER
-from sim.world import TICK, State
+from sim.world import TICK
+from sim.world.frame import Frame
 
 _SOFTEST_BLOW = 2.0  # m/s; the springs take anything less in silence
 _BETWEEN_THUDS = 0.25  # s; scraping along a wall is a blow in every tick
@@ -24,32 +25,32 @@ class Mix:
     def silent(self) -> bool:
         return self._engine.silent
 
-    def hear(self, state: State) -> None:
+    def hear(self, frame: Frame) -> None:
         """Call after every tick, since a blow lasts for only one."""
-        recent = 0 <= (state.ticks - self._last_blow_tick) * TICK < _BETWEEN_THUDS
-        if state.impact > (2 * self._last_blow if recent else _SOFTEST_BLOW):
-            self._blow = max(self._blow, state.impact)
-            self._last_blow, self._last_blow_tick = state.impact, state.ticks
+        recent = 0 <= (frame.ticks - self._last_blow_tick) * TICK < _BETWEEN_THUDS
+        if frame.impact > (2 * self._last_blow if recent else _SOFTEST_BLOW):
+            self._blow = max(self._blow, frame.impact)
+            self._last_blow, self._last_blow_tick = frame.impact, frame.ticks
 
-    def chunk(self, count: int, terrain: Terrain, state: State, audible: bool) -> Floats:
+    def chunk(self, count: int, terrain: Terrain, frame: Frame, audible: bool) -> Floats:
         """The next samples of the sounds that go on and on. They fade out unless `audible`."""
-        shares = _surface_shares(terrain, state)
+        shares = _surface_shares(terrain, frame)
         if shares.any():  # so that a bounce in the water is not a second entry
             self._entered_water, self._wet = bool(shares[WATER]) and not self._wet, bool(shares[WATER])
-        pace = abs(state.speed) / state.vehicle.top_speed
-        engine = self._engine.chunk(count, VOICES[state.vehicle.engine], pace, state.effort, audible)
-        return engine + self._rolling.chunk(count, shares * audible, state.speed)
+        pace = abs(frame.speed) / frame.vehicle.top_speed
+        engine = self._engine.chunk(count, VOICES[frame.vehicle.engine], pace, frame.effort, audible)
+        return engine + self._rolling.chunk(count, shares * audible, frame.speed)
 
-    def take_effects(self, state: State) -> list[Floats]:
+    def take_effects(self, frame: Frame) -> list[Floats]:
         """The sounds that should start at once."""
         effects = [thud(self._blow)] if self._blow else []
         if self._entered_water:
-            effects.append(splash(state.speed))
+            effects.append(splash(frame.speed))
         self._blow, self._entered_water = 0.0, False
         return effects
 
 
-def _surface_shares(terrain: Terrain, state: State) -> Floats:
-    x, y, height = state.pose.contact_points.T
-    pressing = state.pose.loads > 0
+def _surface_shares(terrain: Terrain, frame: Frame) -> Floats:
+    x, y, height = frame.pose.contact_points.T
+    pressing = frame.pose.loads > 0
     return np.bincount(terrain.land.surfaces(x, y, height)[pressing], minlength=len(SURFACES)) / len(pressing)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sim.app.session.sculptor import Sculptor
+from sim.app.drive.sculptor import Sculptor
 from sim.app.ui.text_canvas import GOLD, PANEL, WHITE, TextCanvas, faded
 from sim.render.camera.view import View
 from sim.terrain.ground import Terrain

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from sim.app.session.session import Session
-from sim.app.settings.settings import UNITS
+from sim.app.settings import UNITS
+from sim.app.ui.shot import Shot
 from sim.app.ui.text_canvas import ALARM, FAINT, GOLD, MUTED, WHITE, TextCanvas, shortened
-from sim.render.vehicle.interpolation import Snapshot
+from sim.terrain.ground import Terrain
 from sim.terrain.scenery.surfaces import WADING_DEPTH
-from sim.world import State
+from sim.world.frame import Frame
 
 WIDTH, HEIGHT = 272, 92  # units
 _NEAR_TIPPING = math.radians(6)
@@ -25,48 +25,51 @@ class TipGauge:
         self._margin, self._up = 0.0, [0.0, 0.0, 0.0]
         self._vehicle: object = None
 
-    def read(self, state: State) -> float:
-        if state.airborne:
+    def read(self, frame: Frame) -> float:
+        if frame.airborne:
             return math.inf
-        up = state.pose.rotation[2].tolist()
+        up = frame.pose.rotation[2].tolist()
         if (
             self._margin < _FAR_FROM_TIPPING
-            or state.vehicle is not self._vehicle
+            or frame.vehicle is not self._vehicle
             or math.dist(up, self._up) > _SMALL_TILT
         ):
-            self._margin, self._up, self._vehicle = float(state.pose.tip_margin), up, state.vehicle
+            self._margin, self._up, self._vehicle = float(frame.pose.tip_margin), up, frame.vehicle
         return self._margin
 
 
-def draw_dashboard(
-    canvas: TextCanvas, session: Session, snapshot: Snapshot, gauge: TipGauge, left: float, bottom: float
-) -> None:
-    unit, state = canvas.unit, session.world.state
-    top, units = bottom - HEIGHT * unit, session.settings.units
-    speed = float(np.linalg.norm(state.velocity))  # in a fall or a slide too
+def draw_dashboard(canvas: TextCanvas, shot: Shot, gauge: TipGauge, left: float, bottom: float) -> None:
+    unit, frame, mode = canvas.unit, shot.frame, shot.playback.mode
+    top, units = bottom - HEIGHT * unit, shot.settings.units
+    speed = float(np.linalg.norm(frame.velocity))  # in a fall or a slide too
     canvas.panel(left, top, WIDTH * unit, HEIGHT * unit)
-    decimals = int(snapshot.vehicle.top_speed < 2)  # a robot never reaches a whole km/h
+    decimals = int(frame.vehicle.top_speed < 2)  # a robot never reaches a whole km/h
     canvas.text(f"{speed * UNITS[units]:.{decimals}f}", left + 80 * unit, top + 30 * unit, 38, WHITE, align=1)
     canvas.text(units, left + 86 * unit, top + 38 * unit, 12, MUTED)
-    if snapshot.speed < -0.01 * snapshot.vehicle.top_speed:
+    if frame.speed < -0.01 * frame.vehicle.top_speed:
         canvas.text("R", left + 86 * unit, top + 21 * unit, 13, GOLD)
-    pace, start = min(speed / snapshot.vehicle.top_speed, 1.0), (left + 16 * unit, top + 55 * unit)
+    pace, start = min(speed / frame.vehicle.top_speed, 1.0), (left + 16 * unit, top + 55 * unit)
     canvas.line(start, (start[0] + 98 * unit, start[1]), 3 * unit, FAINT)
     canvas.line(start, (start[0] + 98 * unit * pace, start[1]), 3 * unit, GOLD)
 
     x, y = left + 14 * unit, top + 76 * unit
-    x += canvas.text(shortened(snapshot.vehicle.name, 12).upper(), x, y, 12, GOLD) + 9 * unit
-    canvas.text(f"{session.view.camera.name} · {state.contact}", x, y, 12, MUTED)
+    x += canvas.text(shortened(frame.vehicle.name, 12).upper(), x, y, 12, GOLD) + 9 * unit
+    canvas.text(f"{shot.options.camera.name} · {frame.contact}", x, y, 12, MUTED)
 
-    margin = gauge.read(state)
+    margin = gauge.read(frame)
     # The car would tip in any bend at full lock, so a bend gets a word and not a banner.
-    in_bend = state.tip_margin if abs(state.speed * state.yaw_rate) > _BEND and not state.airborne else margin
-    _draw_tilt(canvas, snapshot, min(margin, in_bend), left + 158 * unit, top + 36 * unit)
+    in_bend = frame.tip_margin if abs(frame.speed * frame.yaw_rate) > _BEND and not frame.airborne else margin
+    _draw_tilt(canvas, frame, min(margin, in_bend), left + 158 * unit, top + 36 * unit)
     if in_bend < 0 <= margin:
         canvas.text("would tip", left + (WIDTH - 12) * unit, y, 12, ALARM, align=1)
-    deep = not session.watching and state.water_depth > WADING_DEPTH and not state.airborne
-    if text := warning(state.beached, deep, margin, session.bindings.label("recover")):
+    deep = mode.driven and not frame.airborne and _in_deep_water(mode.terrain, frame)
+    if text := warning(frame.beached, deep, margin, shot.bindings.label("recover")):
         canvas.banner([text], left + WIDTH / 2 * unit, top - 33 * unit, ALARM)
+
+
+def _in_deep_water(terrain: Terrain, frame: Frame) -> bool:
+    (x, y, z), level = frame.pose.position.tolist(), terrain.water_level
+    return level is not None and z < level and level - float(terrain.height(x, y)) > WADING_DEPTH
 
 
 def warning(beached: bool, in_deep_water: bool, tip_margin: float, recover_key: str) -> str:
@@ -79,9 +82,9 @@ def warning(beached: bool, in_deep_water: bool, tip_margin: float, recover_key: 
     return f"{math.ceil(math.degrees(tip_margin))}° from tipping" if tip_margin < _NEAR_TIPPING else ""
 
 
-def _draw_tilt(canvas: TextCanvas, snapshot: Snapshot, tip_margin: float, x: float, y: float) -> None:
+def _draw_tilt(canvas: TextCanvas, frame: Frame, tip_margin: float, x: float, y: float) -> None:
     """A bar that leans as the vehicle does, seen from behind, and rises as its nose does."""
-    unit, pitch, roll = canvas.unit, float(snapshot.pose.pitch), float(snapshot.pose.roll)
+    unit, pitch, roll = canvas.unit, float(frame.pose.pitch), float(frame.pose.roll)
     radius, near = 26 * unit, tip_margin < _NEAR_TIPPING
     canvas.dot((x, y), radius, ALARM if near else FAINT, outline=1.5 * unit)
     canvas.line((x - radius + 2 * unit, y), (x + radius - 2 * unit, y), unit, FAINT)

@@ -2,21 +2,23 @@
 
 import math
 import textwrap
+from collections.abc import Callable
 from typing import Any
 
-from sim.app.rally.attempt import Attempt
-from sim.app.runs.replay import Replay
-from sim.app.session.job import Job
-from sim.app.session.notices import Notices
-from sim.app.session.playback import SLOW_MOTION
-from sim.app.session.session import Session
-from sim.app.session.waiting import Waiting
+from sim.app.drive.playback import SLOW_MOTION, Playback
+from sim.app.input.bindings import Bindings
+from sim.app.modes.mode import Mode
+from sim.app.modes.race import Race
+from sim.app.modes.replay import Replay
+from sim.app.notices import Notices
+from sim.app.panels import ProgressPanel
 from sim.app.ui import dashboard, legend, race_hud
 from sim.app.ui.explain import inset
 from sim.app.ui.guidance_bar import draw_guidance
 from sim.app.ui.key_help import draw_key_help
 from sim.app.ui.minimap import SIDE, Minimap
 from sim.app.ui.replay_bar import draw_replay_bar
+from sim.app.ui.shot import Shot
 from sim.app.ui.text_canvas import (
     ALARM,
     FADE,
@@ -30,6 +32,7 @@ from sim.app.ui.text_canvas import (
     faded,
     shortened,
 )
+from sim.jobs import Job
 from sim.render.ground.clipmap import Clipmap
 from sim.render.scene import Scene
 
@@ -38,6 +41,11 @@ _COMPASS_REACH = 62  # degrees each way
 _NOTICE = 640  # units wide
 _GUIDANCE = 86  # units that the route's bar takes at most
 _LEAST_INSET_UNIT = 0.9  # pixels; the inset does not shrink with a small window
+# What a mode shows in place of the compass. Each returns the units by which it is taller.
+_INSTRUMENTS: dict[type, Callable[[TextCanvas, Any, Scene, Bindings], float]] = {
+    Race: race_hud.draw_race,
+    Replay: draw_replay_bar,
+}
 
 
 class Hud:
@@ -46,31 +54,31 @@ class Hud:
         self._tip_gauge = dashboard.TipGauge()
         self.gamepad = False
 
-    def draw(self, session: Session, scene: Scene, clipmap: Clipmap | None, taken: float = 0.0) -> None:
+    def draw(self, shot: Shot, scene: Scene, clipmap: Clipmap | None, taken: float = 0.0) -> None:
         """`taken` is the pixel row down to which the live numbers fill the left side."""
-        canvas, snapshot = self._canvas, scene.snapshot
+        canvas = self._canvas
         (width, height), margin = canvas.size, MARGIN * canvas.unit
-        world, status_top = session.world, margin + 35 * canvas.unit
-        dashboard.draw_dashboard(canvas, session, snapshot, self._tip_gauge, margin, height - margin)
-        if isinstance(world, Replay):
-            draw_replay_bar(canvas, world, session.bindings)
-            status_top += 24 * canvas.unit
-        elif isinstance(world, Attempt) and not session.view.all_keys:
-            race_hud.draw_race(canvas, world, scene.view, session.bindings)
-            status_top += (race_hud.HEIGHT + 52) * canvas.unit
-        elif not session.view.all_keys:  # they need its room
-            self._draw_compass(-math.degrees(snapshot.pose.yaw), width / 2, margin)
+        dashboard.draw_dashboard(canvas, shot, self._tip_gauge, margin, height - margin)
+        instrument = _INSTRUMENTS.get(type(shot.playback.mode), _draw_compass)
+        status_top = margin + 35 * canvas.unit
+        if not shot.options.all_keys:  # they need its room
+            status_top += instrument(canvas, shot.playback.mode, scene, shot.bindings) * canvas.unit
         if clipmap:
-            corner, busy = (width - margin, height - margin), session.sculptor.painting
-            self._minimap.draw(clipmap, scene, session.playback.breadcrumbs, corner, busy)
+            corner, busy = (width - margin, height - margin), shot.sculptor.painting
+            self._minimap.draw(clipmap, scene, shot.playback.breadcrumbs, corner, busy)
         draw_guidance(
-            canvas, session, width - margin, height - margin - (SIDE + 6) * canvas.unit, upwards=True
+            canvas,
+            shot.navigator,
+            shot.bindings,
+            width - margin,
+            height - margin - (SIDE + 6) * canvas.unit,
+            upwards=True,
         )
-        if scene.wireframe and not session.view.all_keys:
-            self._draw_legend(session.view.explain)
-        draw_key_help(canvas, session.bindings, session.view, session.sculptor, self.gamepad, taken)
-        self._draw_status(session, width / 2, status_top)
-        if job := session.panel.job if isinstance(session.panel, Waiting) else session.document.loading:
+        if scene.wireframe and not shot.options.all_keys:
+            self._draw_legend(shot.options.explain)
+        draw_key_help(canvas, shot.bindings, shot.options, shot.sculptor, self.gamepad, taken)
+        self._draw_status(shot.playback, width / 2, status_top)
+        if job := shot.panel.job if isinstance(shot.panel, ProgressPanel) else shot.loading:
             self.draw_progress(job)
 
     def draw_progress(self, job: Job[Any]) -> None:
@@ -90,33 +98,16 @@ class Hud:
         if top + (legend.HEIGHT + _GUIDANCE + SIDE) * unit <= canvas.size[1] - margin:
             legend.draw_legend(canvas, canvas.size[0] - margin, top)
 
-    def _draw_compass(self, bearing: float, x: float, top: float) -> None:
-        canvas, unit = self._canvas, self._canvas.unit
-        canvas.panel(x - 118 * unit, top, 236 * unit, 26 * unit)
-        first = math.ceil((bearing - _COMPASS_REACH) / 15)
-        for mark in range(first, math.floor((bearing + _COMPASS_REACH) / 15) + 1):
-            offset = mark * 15 - bearing
-            at, opacity = x + offset * 1.75 * unit, (_COMPASS_REACH - abs(offset)) / 14
-            if mark % 3:
-                canvas.line(
-                    (at, top + 10 * unit), (at, top + 16 * unit), 1.2 * unit, faded(MUTED, min(opacity, 0.6))
-                )
-            else:
-                point = _POINTS[mark // 3 % 8]
-                ink = faded(GOLD if point == "N" else WHITE, opacity)
-                canvas.text(point, at, top + 13 * unit, 14 if len(point) == 1 else 11, ink, 0.5)
-        canvas.line((x, top + 23 * unit), (x, top + 29 * unit), 2.5 * unit, GOLD)
-
-    def _draw_status(self, session: Session, x: float, top: float) -> None:
+    def _draw_status(self, playback: Playback, x: float, top: float) -> None:
         """How time is running, or else the jump that has just been made."""
-        playback, words = session.playback, []
+        words = []
         if playback.rewinding:
-            words.append(f"Rewinding: {playback.timeline.seconds_left:.0f} s")
+            words.append(f"Rewinding: {playback.mode.seconds_back:.0f} s")
         elif playback.paused:
-            words.append(f"Paused at tick {session.world.state.ticks}")
+            words.append(f"Paused at tick {playback.frame.ticks}")
         if playback.slow:
             words.append(f"1/{SLOW_MOTION} speed")
-        if jump := playback.jumps.recent(session.world.time):
+        if jump := playback.jumps.recent(playback.frame.time):
             words.append(f"Jump: {jump.length:.1f} m in {jump.seconds:.1f} s")
         if words:
             self._canvas.banner([" · ".join(words)], x, top, GOLD)
@@ -138,3 +129,23 @@ class Hud:
             bottom -= (len(lines) * ROW + 14) * canvas.unit
             ink = ALARM if notice.kind == "problem" else WHITE
             canvas.banner(lines, x, bottom + 6 * canvas.unit, ink, notice.seconds_left / FADE)
+
+
+def _draw_compass(canvas: TextCanvas, mode: Mode, scene: Scene, bindings: Bindings) -> float:
+    unit, bearing = canvas.unit, -math.degrees(scene.frame.pose.yaw)
+    x, top = canvas.size[0] / 2, MARGIN * unit
+    canvas.panel(x - 118 * unit, top, 236 * unit, 26 * unit)
+    first = math.ceil((bearing - _COMPASS_REACH) / 15)
+    for mark in range(first, math.floor((bearing + _COMPASS_REACH) / 15) + 1):
+        offset = mark * 15 - bearing
+        at, opacity = x + offset * 1.75 * unit, (_COMPASS_REACH - abs(offset)) / 14
+        if mark % 3:
+            canvas.line(
+                (at, top + 10 * unit), (at, top + 16 * unit), 1.2 * unit, faded(MUTED, min(opacity, 0.6))
+            )
+        else:
+            point = _POINTS[mark // 3 % 8]
+            ink = faded(GOLD if point == "N" else WHITE, opacity)
+            canvas.text(point, at, top + 13 * unit, 14 if len(point) == 1 else 11, ink, 0.5)
+    canvas.line((x, top + 23 * unit), (x, top + 29 * unit), 2.5 * unit, GOLD)
+    return 0.0

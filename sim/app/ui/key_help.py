@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
+from sim.app.drive.sculptor import Sculptor
+from sim.app.drive.view_options import ViewOptions
 from sim.app.input.actions import ACTIONS, GROUPS, Action
 from sim.app.input.bindings import Bindings
-from sim.app.session.sculptor import Sculptor
-from sim.app.session.view_options import ViewOptions
 from sim.app.ui.text_canvas import MARGIN, ROW, TextCanvas
 
 _CLEAR_BELOW = 130  # units that the dashboard keeps

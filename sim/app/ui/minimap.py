@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.app.session.breadcrumbs import Breadcrumbs
-from sim.app.ui.lengths import length_text, round_down
+from sim.app.drive.logbook import Breadcrumbs
 from sim.app.ui.relief import Relief, relief_colours, surveyed
 from sim.app.ui.text_canvas import ALARM, FAINT, GOLD, PANEL, WHITE, TextCanvas
+from sim.app.ui.units import length_text, round_down
 from sim.arrays import Floats
 from sim.render.camera.view import View
 from sim.render.gpu.canvas import Ink, Point
@@ -48,7 +48,7 @@ class Minimap:
         self, clipmap: Clipmap, scene: Scene, breadcrumbs: Breadcrumbs, corner: Point, busy: bool
     ) -> None:
         """`corner` is its lower right. While `busy` with a stroke, the picture waits for its end."""
-        (right, bottom), pose = corner, scene.snapshot.pose
+        (right, bottom), pose = corner, scene.frame.pose
         canvas, extent, here = self._canvas, _small_extent(clipmap.terrain), pose.position[:2]
         self._refresh(clipmap, busy)
         reach = np.divide(extent, 2) if extent else np.full(2, _REACH)

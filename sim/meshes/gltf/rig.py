@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,26 +17,18 @@ from sim.meshes.running_gear import running_gear
 from sim.meshes.shapes import Shape
 from sim.meshes.vehicle_mesh import faceted, resting_joints
 from sim.terrain.ground import Terrain
-from sim.vehicles.contact.pose import Pose, quaternions
+from sim.vehicles.contact.pose import quaternions
 from sim.vehicles.spec.definition import Vehicle
+from sim.world.frame import Frame
 
 _STILL = 1e-5  # a value that changes by less is not animated
 
 
-@dataclass(frozen=True)
-class Take:
-    """One vehicle's moments. The first axis of each array is time."""
+class Take(NamedTuple):
+    """One vehicle through a drive."""
 
-    vehicle: Vehicle
-    frames: Ints  # which of the drive's moments these are
-    pose: Pose
-    steer_angles: Floats
-    wheel_spin: Floats
-    track_travel: Floats
-
-    def at(self, key: int) -> "Take":
-        moving = self.steer_angles[key], self.wheel_spin[key], self.track_travel[key]
-        return Take(self.vehicle, self.frames[key], self.pose[key], *moving)
+    keys: Ints  # which of the drive's frames it is in
+    frames: Frame  # those, with time as the first axis
 
 
 class Rig:
@@ -72,19 +65,19 @@ class Rig:
         self._link_lengths = np.linalg.norm(resting_joints(vehicle, joints)[joints.links, :, 1], axis=1)
 
     def add(self, take: Take, terrain: Terrain, seconds: Floats, origin: Floats, most_belt_keys: int) -> None:
-        """`seconds` has the times of all the drive's moments. The vehicle shows only in its own."""
-        document, pose, times = self._document, take.pose, self._document.add_times(seconds[take.frames])
+        """`seconds` has the times of all the drive's frames. The vehicle shows only in its own."""
+        document, pose, times = self._document, take.frames.pose, self._document.add_times(seconds[take.keys])
         place = {"translation": pose.position - origin, "rotation": pose.quaternion}
         hull = document.add_node(
-            take.vehicle.name, None, self._meshes[BODY], **{k: v[0] for k, v in place.items()}
+            take.frames.vehicle.name, None, self._meshes[BODY], **{k: v[0] for k, v in place.items()}
         )
         for path, values in place.items():
             document.animate(hull, path, times, values)
-        if len(take.frames) < len(seconds):
-            shown = np.isin(np.arange(len(seconds)), take.frames)[:, None].repeat(3, axis=1)
+        if len(take.keys) < len(seconds):
+            shown = np.isin(np.arange(len(seconds)), take.keys)[:, None].repeat(3, axis=1)
             document.animate(hull, "scale", document.add_times(seconds), shown * 1.0, smooth=False)
 
-        matrices = pose.rotation.swapaxes(1, 2)[:, None] @ self._joints.place_all_but_links(take)
+        matrices = pose.rotation.swapaxes(1, 2)[:, None] @ self._joints.place_all_but_links(take.frames)
         for joint in sorted(set(self._meshes) - {BODY, *self._joints.links.tolist()}):
             self._add_part(self._names[joint], hull, self._meshes[joint], times, matrices[:, joint])
         for number, (joints, ends, mesh) in enumerate(self._rods):
@@ -93,16 +86,16 @@ class Rig:
             )
             aimed = np.dstack([_aimed(end - start, ends[1] - ends[0]), start])
             self._add_part(f"arm {number}", hull, mesh, times, aimed)
-        if take.vehicle.tracks:
-            self._add_belts(take, terrain, seconds[take.frames], hull, most_belt_keys)
+        if take.frames.vehicle.tracks:
+            self._add_belts(take.frames, terrain, seconds[take.keys], hull, most_belt_keys)
 
-    def _add_belts(self, take: Take, terrain: Terrain, seconds: Floats, hull: int, most_keys: int) -> None:
+    def _add_belts(self, frames: Frame, terrain: Terrain, seconds: Floats, hull: int, most_keys: int) -> None:
         """Links take most of a file, so a long drive gives them fewer keys. Between those they hold still."""
         keys = np.linspace(0, len(seconds) - 1, min(len(seconds), most_keys)).round().astype(int).tolist()
         links, times = self._joints.links, self._document.add_times(seconds[keys])
         matrices = np.empty((len(keys), len(links), 3, 4), np.float32)
-        for row, moment in enumerate(map(take.at, keys)):
-            matrices[row] = moment.pose.rotation.T @ self._joints.place(moment, terrain)[links]
+        for row, frame in enumerate(frames[key] for key in keys):
+            matrices[row] = frame.pose.rotation.T @ self._joints.place(frame, terrain)[links]
         # A link's length hardly changes, so it is not animated.
         matrices[..., 1] = np.cross(matrices[..., 2], matrices[..., 0]) * np.median(self._link_lengths)
         belts = [self._document.add_node(f"{side} belt", hull) for side in ("left", "right")]

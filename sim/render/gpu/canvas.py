@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.arrays import Floats
-from sim.render.gpu.gl import Mesh, Program, Texture, translucent
+from sim.render.gpu.gl import Mesh, Texture, translucent
+from sim.render.gpu.program import Program
 
 Ink = tuple[float, float, float, float]
 Point = tuple[float, float]

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from OpenGL import GL
 
-from sim.render.gpu.gl import new_object
+from sim.render.gpu.objects import new_object
 
 
 class Target:

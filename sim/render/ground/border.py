@@ -4,7 +4,8 @@ import numpy as np
 
 from sim.meshes.shapes import grid_triangles
 from sim.render.camera.view import View
-from sim.render.gpu.gl import Mesh, Program
+from sim.render.gpu.gl import Mesh
+from sim.render.gpu.program import Program
 from sim.terrain.ground import Terrain
 
 _SEEN_FROM = 140  # m

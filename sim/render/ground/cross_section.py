@@ -8,7 +8,8 @@ from OpenGL import GL
 from sim.arrays import Floats
 from sim.meshes.shapes import grid_triangles
 from sim.render.camera.view import View
-from sim.render.gpu.gl import Mesh, Program, enabled, translucent
+from sim.render.gpu.gl import Mesh, enabled, translucent
+from sim.render.gpu.program import Program
 from sim.render.ground.clipmap import Clipmap
 from sim.render.ground.drawn import drawn_ground
 from sim.render.ground.relief import HEIGHT, MARGINS

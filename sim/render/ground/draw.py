@@ -10,7 +10,8 @@ from OpenGL import GL
 
 from sim.arrays import Bools, Floats
 from sim.render.camera.view import View
-from sim.render.gpu.gl import Program, depth_kept, enabled, flush, premultiplied
+from sim.render.gpu.gl import depth_kept, enabled, flush, premultiplied
+from sim.render.gpu.program import Program
 from sim.render.ground import culling
 from sim.render.ground.clipmap import MOST_LEVELS, STRIP, Clipmap
 from sim.render.ground.grids import BAREST, DENSE_WOODS, HIGHEST, LOWEST, ROCKIEST

@@ -15,7 +15,8 @@ from OpenGL import GL
 from sim.arrays import Floats, Ints
 from sim.render.camera.view import View
 from sim.render.daylight import Daylight
-from sim.render.gpu.gl import Mesh, Program, Texture, translucent
+from sim.render.gpu.gl import Mesh, Texture, translucent
+from sim.render.gpu.program import Program
 from sim.render.ground import relief
 from sim.render.ground.clipmap import Clipmap
 from sim.render.ground.palettes import Palette

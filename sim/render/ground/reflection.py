@@ -9,7 +9,8 @@ from OpenGL import GL
 
 from sim.arrays import Floats
 from sim.render.camera.view import View
-from sim.render.gpu.gl import Texture, new_object
+from sim.render.gpu.gl import Texture
+from sim.render.gpu.objects import new_object
 from sim.render.ground.clipmap import Clipmap
 from sim.render.ground.relief import HEIGHT, MARGINS, SUNLIGHT, WOODS
 

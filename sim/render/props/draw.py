@@ -7,7 +7,8 @@ import numpy as np
 
 from sim.arrays import Floats
 from sim.render.camera.view import View
-from sim.render.gpu.gl import Mesh, Program, Texture
+from sim.render.gpu.gl import Mesh, Texture
+from sim.render.gpu.program import Program
 from sim.render.ground.clipmap import Clipmap
 from sim.render.props import labels
 from sim.render.props.items import Gate, Ribbon

@@ -8,7 +8,8 @@ import numpy as np
 
 from sim.arrays import Floats
 from sim.render.camera.view import View
-from sim.render.gpu.gl import Mesh, Program
+from sim.render.gpu.gl import Mesh
+from sim.render.gpu.program import Program
 from sim.render.ground.clipmap import Clipmap
 from sim.render.ground.drawn import drawn_ground
 from sim.render.ground.relief import SLOPE_EAST, SUNLIGHT

@@ -9,7 +9,8 @@ from OpenGL import GL
 from sim.arrays import Floats, Ints
 from sim.meshes.scenery.parts import Prop
 from sim.render.camera.view import View
-from sim.render.gpu.gl import Mesh, Program, enabled
+from sim.render.gpu.gl import Mesh, enabled
+from sim.render.gpu.program import Program
 from sim.render.scenery.layers import CONIFERS, Layer
 from sim.render.scenery.rows import CROWN_FOOT, CROWN_RADIUS, FLOWERS, KIND, TILT_EAST, WIDTH, Rows, X
 from sim.terrain.scenery.biomes import OAK

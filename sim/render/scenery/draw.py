@@ -5,7 +5,8 @@ from OpenGL import GL
 
 from sim.arrays import Floats
 from sim.render.camera.view import View
-from sim.render.gpu.gl import Program, enabled, translucent
+from sim.render.gpu.gl import enabled, translucent
+from sim.render.gpu.program import Program
 from sim.render.ground.clipmap import Clipmap
 from sim.render.quality import Quality
 from sim.render.scenery import layers, sight

@@ -10,11 +10,12 @@ from sim.arrays import Floats
 from sim.meshes.cockpit import Cockpit, driver_seat
 from sim.meshes.facets import with_facet_normals
 from sim.meshes.model import rigged
-from sim.render.gpu.gl import Mesh, Program, Texture, translucent
+from sim.render.gpu.gl import Mesh, Texture, translucent
+from sim.render.gpu.program import Program
 from sim.render.quality import Quality
-from sim.render.vehicle.interpolation import Snapshot
 from sim.terrain.ground import Terrain
 from sim.vehicles.spec.definition import Vehicle
+from sim.world.frame import Frame
 
 # Under the live numbers the vehicle is a blueprint. From above, the ground under it must show through.
 _OPACITY_FROM_SIDE, _OPACITY_FROM_ABOVE = 0.9, 0.62
@@ -39,22 +40,22 @@ class VehiclePass:
         self._cockpit: Cockpit | None = None  # made when the eye first enters the cabin
         self._in_cabin = False
 
-    def pose(self, snapshot: Snapshot, terrain: Terrain, eye: Floats) -> None:
+    def pose(self, frame: Frame, terrain: Terrain, eye: Floats) -> None:
         """Take this frame's vehicle, and place its joints. `eye` is relative to the vehicle's origin."""
-        if snapshot.vehicle is not self._vehicle:
-            self._vehicle, self._cockpit = snapshot.vehicle, None
-            self._joints, self._model = rigged(snapshot.vehicle)
+        if frame.vehicle is not self._vehicle:
+            self._vehicle, self._cockpit = frame.vehicle, None
+            self._joints, self._model = rigged(frame.vehicle)
             self._mesh.fill(*with_facet_normals(self._model.vertices, self._model.triangles))
             self._shadow_mesh.fill(self._model.vertices, self._model.shadow_triangles)
             self._matrices.resize((3, self._joints.count + Cockpit.JOINTS))
-        self._rotation = snapshot.pose.rotation
+        self._rotation = frame.pose.rotation
         self.box = self._model.corners @ self._rotation.T
         """The eight corners around the vehicle, from its origin. The first and the last are opposite."""
-        joints = self._joints.place(snapshot, terrain)
-        cockpit = self._cockpit_around(snapshot.vehicle, eye)
+        joints = self._joints.place(frame, terrain)
+        cockpit = self._cockpit_around(frame.vehicle, eye)
         self._in_cabin = cockpit is not None
         if cockpit:
-            moving = cockpit.joints(snapshot.steer_angles, abs(snapshot.speed) / snapshot.vehicle.top_speed)
+            moving = cockpit.joints(frame.steer_angles, abs(frame.speed) / frame.vehicle.top_speed)
             joints = np.concatenate([joints, self._rotation @ moving])
         self._matrices.write(joints.astype(np.float32))
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from sim.arrays import Floats
 from sim.render.camera.view import View
-from sim.render.gpu.gl import Mesh, Program
+from sim.render.gpu.gl import Mesh
+from sim.render.gpu.program import Program
 
 
 class DustPass:

@@ -7,7 +7,8 @@ import numpy as np
 from sim.arrays import Floats, Ints
 from sim.meshes.shapes import grid_triangles
 from sim.render.camera.view import View
-from sim.render.gpu.gl import Mesh, Program
+from sim.render.gpu.gl import Mesh
+from sim.render.gpu.program import Program
 from sim.render.vehicle.trail import PRESSED, PRINTS, SLIDE, STRIDE, SURFACE, TIME, Trail
 from sim.terrain.ground import Terrain
 from sim.terrain.scenery.surfaces import SURFACES, WATER

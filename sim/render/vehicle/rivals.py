@@ -11,15 +11,16 @@ from sim.meshes.model import rigged
 from sim.meshes.shapes import grid_triangles
 from sim.meshes.simple_model import simple_models
 from sim.render.camera.view import View
-from sim.render.gpu.gl import Mesh, Program, Texture
+from sim.render.gpu.gl import Mesh, Texture
+from sim.render.gpu.program import Program
 from sim.render.ground.clipmap import Clipmap
 from sim.render.ground.drawn import sunlight_at
 from sim.render.quality import Quality
 from sim.render.vehicle.colours import GHOST_COLOUR, MOST_RIVALS, rival_colours
 from sim.render.vehicle.draw import blend_nearest_surface
-from sim.render.vehicle.interpolation import Snapshot
 from sim.render.vehicle.marks import MARK_LAYOUT
 from sim.vehicles.spec.definition import Vehicle
+from sim.world.frame import Frame
 
 _GHOST_SLOT = MOST_RIVALS  # the joints' texture has a slot for each rival, and then this one
 _GHOST_OPACITY = 0.5
@@ -76,7 +77,7 @@ class RivalsPass:
     _program = cached_property(lambda self: Program("vehicle", "RIVAL", *["RICH"] * self._rich))
     _shadow_program = cached_property(lambda _: Program("marks", "SHADOW"))
 
-    def prepare(self, rivals: Snapshot | None, ghost: Snapshot | None, clipmap: Clipmap, view: View) -> None:
+    def prepare(self, rivals: Frame | None, ghost: Frame | None, clipmap: Clipmap, view: View) -> None:
         self._near.instances, self._far.instances, self._ghost.instances = [], [], []
         self._has_shadows = False
         if rivals is not None:
@@ -105,7 +106,7 @@ class RivalsPass:
         if self._ghost.instances:
             blend_nearest_surface(lambda: self._ghost.draw(self._program))
 
-    def _prepare_rivals(self, rivals: Snapshot, clipmap: Clipmap, view: View) -> None:
+    def _prepare_rivals(self, rivals: Frame, clipmap: Clipmap, view: View) -> None:
         if len(rivals.pose.position) > MOST_RIVALS:
             raise ValueError(f"at most {MOST_RIVALS} rivals can be drawn, not {len(rivals.pose.position)}")
         self._near.take(rivals.vehicle)
@@ -123,7 +124,7 @@ class RivalsPass:
             self._has_shadows = True
 
     def _place(
-        self, vehicles: Snapshot, first_slot: int, clipmap: Clipmap, view: View
+        self, vehicles: Frame, first_slot: int, clipmap: Clipmap, view: View
     ) -> Iterator[tuple[int, float, tuple[float, ...]]]:
         """Place the joints. For each vehicle in view: its number, size in pixels, and instance data."""
         joints, model = rigged(vehicles.vehicle)
@@ -158,7 +159,7 @@ class RivalsPass:
 
 
 def _shadow_vertices(
-    rivals: Snapshot, which: list[int], sunlight: Floats, clipmap: Clipmap, view: View
+    rivals: Frame, which: list[int], sunlight: Floats, clipmap: Clipmap, view: View
 ) -> Floats:
     """Each vehicle's outline on the ground, stretched away from the sun. Points are x + iy here."""
     model, sun = rigged(rivals.vehicle)[1], clipmap.daylight.sun

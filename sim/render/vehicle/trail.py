@@ -5,11 +5,10 @@ import math
 import numpy as np
 
 from sim.arrays import Floats, Ints
-from sim.render.vehicle.interpolation import LEAP
 from sim.terrain.ground import Terrain
 from sim.terrain.scenery.surfaces import GRASS, SAND, WATER
 from sim.vehicles.spec.definition import Vehicle
-from sim.world import State
+from sim.world.frame import LEAP, Frame
 
 STRIDE = 0.45  # m between prints
 PRINTS = 220
@@ -34,9 +33,9 @@ class Trail:
         self._spin: float | None = None  # of the rearmost wheel, at the last print
         self._revision = -1
 
-    def record(self, state: State) -> None:
+    def record(self, frame: Frame) -> None:
         """Call after every tick, forwards or backwards."""
-        time, pose = state.time, state.pose
+        time, pose = frame.time, frame.pose
         if len(self.prints) and self.prints[-1, TIME] > time:
             self._keep(slice(int(np.searchsorted(self.prints[:, TIME], time, side="right"))))
             self._spin = None
@@ -50,8 +49,8 @@ class Trail:
             return
         self._keep(slice(0) if moved >= LEAP else slice(1 - PRINTS, None))
         east, north, across = east / moved, north / moved, pose.rotation[:2, 0]
-        slide = self._slide(state, moved, float(across @ (east, north))) if len(self.prints) else 0.0
-        self._spin = state.wheel_spin[self._lanes[0]]
+        slide = self._slide(frame, moved, float(across @ (east, north))) if len(self.prints) else 0.0
+        self._spin = frame.wheel_spin[self._lanes[0]]
         if slide:  # a tyre that slides sideways still leaves a mark of its full width
             across = np.array([north, -east]) * math.copysign(1.0, across @ (north, -east))
 
@@ -62,7 +61,7 @@ class Trail:
         )
         number = self.prints[-1, NUMBER] + 1 if len(self.prints) else 0
         self.edges = np.concatenate([self.edges, edges])
-        self.prints = np.concatenate([self.prints, [(time, number, abs(state.speed), slide, east, north)]])
+        self.prints = np.concatenate([self.prints, [(time, number, abs(frame.speed), slide, east, north)]])
 
     def lay_on(self, terrain: Terrain) -> Floats:
         """The edges with their heights and surfaces, which are looked up when drawn and after an edit."""
@@ -77,12 +76,12 @@ class Trail:
             new[..., Z] = heights if level is None else np.maximum(heights, level)  # a wake lies on the water
         return self.edges
 
-    def _slide(self, state: State, moved: float, sideways: float) -> float:
+    def _slide(self, frame: Frame, moved: float, sideways: float) -> float:
         """From 0 to 1: how much the rearmost wheel has slid since the last print, sideways or locked."""
         if self.vehicle.tracks or self._spin is None:  # tracks slip sideways in every turn
             return 0.0
         wheel = self._lanes[0]
-        rolled = abs(state.wheel_spin[wheel] - self._spin) * self.vehicle.wheels[wheel].radius
+        rolled = abs(frame.wheel_spin[wheel] - self._spin) * self.vehicle.wheels[wheel].radius
         slip, (start, full) = max(abs(sideways), 0.8 - rolled / moved), _SLIDING
         return min(max((slip - start) / (full - start), 0.0), 1.0)
 

@@ -11,6 +11,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 from sim.app.clips.clip import SUFFIXES, Clip
+from sim.jobs import Jobs
 
 
 def scene(number, size=(96, 54)):
@@ -23,7 +24,7 @@ def scene(number, size=(96, 54)):
 
 
 def filmed(suffix, frames):
-    with closing(Clip(suffix, Path())) as clip:
+    with closing(Clip(suffix, Path(), Jobs())) as clip:
         for frame in frames:
             clip.add(frame)
         assert not list(Path().iterdir())
@@ -74,7 +75,7 @@ def test_what_stands_still_in_a_gif_does_not_flicker_when_the_palette_changes():
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_a_longer_clip_takes_no_more_memory(suffix):
     noise, held = np.random.default_rng(0).integers(0, 256, (64, 64, 3), np.uint8), []
-    with closing(Clip(suffix, Path())) as clip:
+    with closing(Clip(suffix, Path(), Jobs())) as clip:
         tracemalloc.start()
         for _ in range(2):
             for number in range(60):

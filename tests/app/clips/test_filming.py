@@ -13,11 +13,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from support import PROGRAM, ROOT, environment, flat, read_trace, session_on
+from support import PROGRAM, ROOT, Blind, environment, flat, read_trace, session_on
 
 from sim.app import main
 from sim.app.clips import mp4
-from sim.app.clips.filming import Filming
 from sim.app.input.script import parse_script
 from sim.app.loop import MainLoop
 from sim.app.platform.screen import Screen
@@ -34,20 +33,17 @@ def frames_in(path):
 
 @pytest.mark.parametrize("frame_times", [[0.004], [0.21, 0.013, 3.0, 0.03]])
 def test_frames_are_evenly_spaced_in_the_drive_however_long_each_takes_to_draw(frame_times, monkeypatch):
-    class Stopwatch:
+    class Stopwatch(Blind):
         """Stands for the screen, and notes the moment that each frame of the clip shows."""
 
-        def listen(self, inputs):
-            pass
-
-        def show(self, session, share, seconds, filming):
-            if filming.due:
-                shown.append(session.playback.snapshot(share).time)
+        def show(self, shot, filming):
+            if filming and filming.due:
+                shown.append(shot.frame.time)
                 filming.take(np.zeros((4, 4, 3), np.uint8))
 
     shown, session, times = [], session_on(flat()), cycle(frame_times)
     drive = MainLoop(session, Stopwatch(), parse_script("W:1"))
-    with drive.filming.to(Path("a.gif")):
+    with drive.session.filming.to(Path("a.gif")):
         while session.running:
             drive.frame(next(times))
     assert shown == pytest.approx(np.arange(25) / 25, abs=1e-6)
@@ -66,10 +62,10 @@ def test_f9_starts_and_stops_clips_the_end_saves_the_last_and_f2_clears_the_pict
     session = session_on(flat())
     with Screen((160, 90), "fast", headless=True) as screen:
         drive = MainLoop(session, screen, parse_script(":0.1 F9 :0.2 F9 F9 F9 F2 :0.1 F9 :0.4"))
-        with drive.filming.to(None):
+        with drive.session.filming.to(None):
             drive.run_headless()
-        screen.frame_renderer.overlays = False
-        bare = screen.picture(session).astype(int)
+        screen.compositor.overlays = False
+        bare = session.picture(screen).astype(int)
     clips = sorted(Path().glob("*.gif"))
     assert [frames_in(clip) for clip in clips] == pytest.approx([5, 10], abs=1)
     with_hud, without = (abs(np.array(Image.open(clip).convert("RGB")) - bare).mean() for clip in clips)
@@ -97,7 +93,8 @@ def test_what_cannot_be_recorded_is_refused_before_the_drive(flags, cause, monke
 def test_with_no_ffmpeg_f9_says_so_and_the_drive_goes_on(monkeypatch):
     monkeypatch.setenv("PATH", "")
     mp4.find_codec.cache_clear()
-    filming = Filming(session := session_on(flat()))
+    session = session_on(flat())
+    filming = session.filming
     session.settings.change(clips="mp4")
     filming.toggle()
     assert not filming.active

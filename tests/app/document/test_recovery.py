@@ -8,15 +8,23 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import PROGRAM, environment, flat, play, session_on
+from support import (
+    PROGRAM,
+    Program,
+    environment,
+    flat,
+    person,
+    play,
+    script_user,
+    session_on,
+    tap,
+)
 
 import sim
-from sim.app.document import recovery
+from sim.app import recovery
 from sim.app.document.destinations import Destination, open_file
-from sim.app.document.recovery import KEPT_FOR, recovery_files
 from sim.app.loop import MainLoop, ending_safely
-from sim.app.session.session import Session
-from sim.app.settings.settings import Settings
+from sim.app.recovery import KEPT_FOR, recovery_files
 from sim.files import user_data_folder
 
 SCULPT = "E Enter:0.2 E"
@@ -30,29 +38,21 @@ def files():
     return sorted(path.name for path in user_data_folder().glob("*") if path.suffix != ".toml")
 
 
-def told(session):
-    return " ".join(notice.text for notice in session.notices.showing)
-
-
 def opened(path):
-    return Session(open_file(str(path)), sim.load_vehicle("car"))
+    return Program(open_file(str(path)), sim.load_vehicle("car"), "sprung", script_user())
 
 
-def personal():
-    return Session(Destination(flat(60)), sim.load_vehicle("car"), settings=Settings.of_user(pytest.fail))
+def persons_session():
+    return session_on(flat(60), profile=person())
 
 
 def press_l(session):
-    MainLoop(session, None).user.press("L")
-    while session.document.loading:
-        session.travel(session.document.take_loaded())
-    return session
+    return tap(MainLoop(session, None), "L")
 
 
-def finish_writing():
-    for thread in threading.enumerate():
-        if thread.name == "recovery":
-            thread.join()
+def finish_writing(session):
+    for job in list(session.jobs._jobs):
+        job.result()
 
 
 def left_behind(terrain, days_ago=0.0):
@@ -76,15 +76,15 @@ def test_a_killed_program_leaves_fresh_edits_that_no_other_touched_while_it_ran(
                 whole = [path for path in user_data_folder().glob("*.hilldrive") if path.stat().st_size]
                 kept = raised(sim.load_terrain(whole[0])) if whole else 0
             os.utime(whole[0], (0, 0))
-            assert "unsaved" not in told(personal())
+            assert "unsaved" not in persons_session().told
             os.utime(whole[0])
         finally:
             process.kill()
     deadline = time.monotonic() + 5  # Windows takes a moment to drop a dead program's locks
     while not recovery_files() and time.monotonic() < deadline:
         time.sleep(0.1)
-    session = personal()
-    assert "Press L to open your unsaved edits: hills" in told(session)
+    session = persons_session()
+    assert "Press L to open your unsaved edits: hills" in session.told
     assert raised(press_l(session).world.terrain) == pytest.approx(expected, rel=0.01)
 
 
@@ -97,16 +97,16 @@ def test_the_file_follows_the_edits_within_5_s_and_is_written_on_another_thread(
     session = session_on(flat(60))
     for script in (SCULPT, SCULPT, "Ctrl+Z"):
         play(session, script)
-        finish_writing()
+        finish_writing(session)
         clock[0] += 3
         play(session, ":0.02")
-        finish_writing()
+        finish_writing(session)
         (path,) = user_data_folder().glob("*.hilldrive")
         assert raised(sim.load_terrain(path)) == raised(session.world.terrain) > 0
     assert threading.main_thread() not in writers
     clock[0] += 3
     play(session, "Ctrl+Z :0.02")
-    finish_writing()
+    finish_writing(session)
     assert files() == []
 
 
@@ -115,8 +115,8 @@ def test_a_large_maps_samples_are_written_once_and_all_goes_after_a_real_save():
     path = left_behind(sim.HeightMap(heights))
     (samples,) = user_data_folder().glob("samples-*")
     written = samples.stat().st_mtime_ns
-    session = press_l(personal())
-    play(session, SCULPT).document.rescue(session.place)
+    session = press_l(persons_session())
+    play(session, SCULPT).document.rescue(session.drive.place)
     assert path.stat().st_size < 50_000 and samples.stat().st_mtime_ns == written
     play(session, "Ctrl+S")
     assert files() == []
@@ -128,23 +128,23 @@ def test_the_newest_is_offered_first_and_scripted_runs_are_offered_none():
     older, newer = left_behind(sim.PerlinTerrain(1, "dunes"), 2), left_behind(sim.PerlinTerrain(1), 1)
     assert [each.path for each in recovery_files()] == [newer, older]
     scripted = session_on(flat(60))
-    assert told(scripted) == ""
+    assert scripted.told == ""
     assert press_l(scripted).world.terrain.kind == "map"
-    session = personal()
+    session = persons_session()
     assert [press_l(session).world.terrain.name for _ in range(2)] == ["hills", "dunes"]
-    assert "Press L" not in told(session)
+    assert "Press L" not in session.told
     assert recovery_files() == []
 
 
 def test_old_files_are_cleared_but_for_those_of_the_first_release():
     stale, kept = (left_behind(flat(size), KEPT_FOR / 86_400 + days) for size, days in ((1100, 1), (60, -1)))
     released, draft = (
-        user_data_folder() / name for name in (stale.name.replace("map", "a"), ".samples-a.part")
+        user_data_folder() / name for name in (stale.name.replace("map", "a"), ".samples-a.0123abcd.part")
     )
     for path in released, draft:
         path.write_bytes(stale.read_bytes())
         os.utime(path, (1e9, 1e9))
-    personal()
+    persons_session()
     assert files() == sorted([f".{kept.stem}.lock", kept.name, released.name])
 
 
@@ -161,7 +161,7 @@ def test_a_save_that_another_program_changed_is_not_replaced():
     first, second = opened("saves/mine.hilldrive"), opened("saves/mine.hilldrive")
     for session, script in (first, SCULPT), (second, "E Q Enter:0.2 E"), (first, SCULPT), (second, ""):
         play(session, f"{script} Ctrl+S")
-    assert "another program has changed mine.hilldrive" in told(second)
+    assert "another program has changed mine.hilldrive" in second.told
     assert {path.name: raised(sim.load_terrain(path)) for path in Path("saves").iterdir()} == {
         "mine.hilldrive": raised(first.world.terrain),
         "mine-2.hilldrive": raised(second.world.terrain),
@@ -177,8 +177,8 @@ def test_a_failing_recovery_file_is_reported_once(monkeypatch):
     session = session_on(flat(60))
     for _ in range(3):
         play(session, "E Enter:0.05 E")
-        finish_writing()
-    assert told(session).count("No space left") == 1
+        finish_writing(session)
+    assert session.told.count("No space left") == 1
     assert files() == []
 
 
@@ -202,5 +202,5 @@ def test_a_ground_that_leaves_the_ring_leaves_its_edits_on_offer():
     session = play(session_on(flat(60)), SCULPT)
     for _ in range(9):
         assert recovery_files() == []
-        session.travel(Destination(flat(20)))
+        session.travel.go(Destination(flat(20)))
     assert sim.load_terrain(recovery_files()[0].path).edits

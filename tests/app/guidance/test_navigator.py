@@ -5,15 +5,13 @@ import threading
 
 import numpy as np
 import pytest
-from support import flat, play, session_on, shaped
+from racing import downs
+from support import flat, person, play, session_on, shaped
 
 import sim
 from sim.app.guidance import navigator as navigator_module
 from sim.app.guidance.tour import next_leg
 from sim.app.loop import MainLoop
-from sim.app.rally.race import Race
-from sim.app.rally.stage import Stage
-from sim.app.settings.settings import Settings
 
 GOAL = (100.0, 55.0)
 
@@ -55,11 +53,11 @@ def test_any_driving_key_takes_over_and_the_route_stays(key):
 def test_the_stick_takes_over_but_a_key_that_is_still_held_has_a_moment_to_be_let_go():
     session = bound_for()
     user = MainLoop(session, None).user
-    user.press("W"), session.beat(user), user.press("I"), session.beat(user)
+    user.press("W"), session.update(user.controls()), user.press("I"), session.update(user.controls())
     assert session.navigator.driving
-    user.release("W"), session.beat(user)
+    user.release("W"), session.update(user.controls())
     user.wheel = 0.3
-    session.beat(user)
+    session.update(user.controls())
     assert not session.navigator.driving
 
 
@@ -117,21 +115,20 @@ def test_a_person_drives_on_while_it_plans_and_escape_or_another_goal_cancels(mo
             ended[goal] = True
 
     monkeypatch.setattr(navigator_module, "route_from", slow)
-    session = session_on(flat(), start=(100, 30, 0))
-    monkeypatch.setattr(Settings, "personal", True)
+    session = session_on(flat(), start=(100, 30, 0), profile=person(scenery="plain"))
     navigator = session.navigator
     navigator.go_to((1, 1))
     assert play(session, "W:0.2").world.speed > 0
-    job = navigator.search.job
-    assert session.close_something()
-    assert job.ended(10)
+    job = navigator.search
+    MainLoop(session, None).user.press("Esc")
+    assert job.wait(10)
     assert not navigator.waiting
 
     navigator.go_to((2, 2))
-    job = navigator.search.job
+    job = navigator.search
     navigator.go_to(GOAL)
-    assert job.ended(10)
-    assert navigator.search.job.ended(60)
+    assert job.wait(10)
+    assert navigator.search.wait(60)
     assert run(session, 0.02).navigator.leg.end[:2] == pytest.approx(GOAL, abs=0.5)
 
 
@@ -165,11 +162,9 @@ def test_a_tour_seeks_high_ground_and_low_by_turns():
     assert ends[::2].max() < -1
 
 
-def test_in_a_race_the_key_gives_the_race_its_autopilot():
-    session = bound_for((100, 130))
-    route, car = session.navigator.leg.route, session.world.vehicle
-    stage = Stage(1, "flat", car, route, [10, 150], np.array([[100.0, 30.0, 0.0]]))
-    session.take_over(race := Race(session.world.terrain, stage, rivals=0))
+def test_in_a_race_the_key_gives_the_race_its_autopilot(quick_start):
+    session = bound_for((100, 110), downs())
+    race = session.stages.start_at_once(1)
     assert play(session, "I :0.1").navigator.leg is None
     assert race.autopilot
     play(session, "W:0.02")

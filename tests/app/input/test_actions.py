@@ -1,13 +1,12 @@
 """The table of actions, and bindings other than the standard ones."""
 
-from support import drive, flat, play, session_on
+from support import drive, flat, play, script_user, session_on
 
 from scripts.key_table import PAGE, key_table
 from sim.app.input import keys
 from sim.app.input.actions import ACTIONS, GROUPS
 from sim.app.input.bindings import Bindings
 from sim.app.loop import MainLoop
-from sim.app.settings.settings import Settings
 
 
 def test_every_action_has_its_own_name_and_real_keys_that_no_other_has():
@@ -23,7 +22,7 @@ def test_the_manual_lists_the_keys_as_they_are():
 
 
 def test_the_bindings_that_are_passed_in_decide_what_keys_do():
-    session = session_on(flat(), settings=Settings(keys={"forward": ["K"], "wireframe": ["Shift+W"]}))
+    session = session_on(flat(), profile=script_user(keys={"forward": ["K"], "wireframe": ["Shift+W"]}))
     assert play(session, "W:1 F").world.speed == 0
     assert not session.view.wireframe
     assert play(session, "K:1 Shift+W").world.speed > 2

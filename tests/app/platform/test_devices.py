@@ -73,7 +73,7 @@ def test_tiles_dropped_together_are_joined(running):
         Path(f"{west}.asc").write_text(asc(np.zeros((50, 50)), (west, 1000), 1))
         post("DROPFILE", file=f"{west}.asc")
     drive.frame(0.02)
-    while session.document.loading:
+    while session.travel.loading:
         drive.frame(0.02)
     assert session.world.terrain.extent == (99, 49)
 
@@ -83,7 +83,7 @@ def test_a_dropped_file_is_opened_and_closing_the_window_ends_the_drive(running)
     np.save("dropped.npy", np.zeros((50, 50)))
     post("DROPFILE", file="dropped.npy")
     drive.frame(0.02)
-    while session.document.loading:
+    while session.travel.loading:
         drive.frame(0.02)
     assert session.world.terrain.name == "dropped.npy"
     post("QUIT")
@@ -96,10 +96,10 @@ def test_nothing_is_drawn_when_minimised_or_long_paused_until_an_event_comes(run
     monkeypatch.setattr("sim.app.platform.screen._SETTLING", 0.0)
 
     def draws():
-        screen.frame_renderer.view = None
+        screen.compositor.view = None
         screen.rest(0.0, session.is_still)
         drive.frame(0.02)
-        return screen.frame_renderer.view is not None
+        return screen.compositor.view is not None
 
     assert draws()
     post("WINDOWMINIMIZED")
@@ -119,7 +119,7 @@ def test_a_dropped_name_that_is_not_utf_8_never_ends_the_drive(running):
     drop_file = struct.pack("IIQI", 0x1000, 0, sdl.SDL_strdup(b"caf\xe9.npy"), 1)
     sdl.SDL_PushEvent(ctypes.create_string_buffer(drop_file, 56))
     drive.frame(0.02)
-    while session.document.loading:
+    while session.travel.loading:
         drive.frame(0.02)
     assert session.notices.showing[-1].kind == "problem"
 

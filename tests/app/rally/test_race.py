@@ -4,41 +4,40 @@ import json
 
 import numpy as np
 import pytest
-from racing import cross, downs, finish, small_stage, started, wait
-from support import Steady
+from racing import cross, downs, finish, lone_race, put, small_stage, started, wait
+from support import script_user
 
 import sim
 from sim.app import main
-from sim.app.rally.race import Race
-from sim.app.rally.records import medal_for
+from sim.rally.records import medal_for
 
 
 @pytest.fixture
 def race(quick_start):
-    race = Race(downs(), small_stage(), rivals=0)
+    race = lone_race(rivals=0)
     wait(race, 5)
     return race
 
 
 def test_nobody_moves_for_three_seconds_and_the_user_leads_the_grid():
-    race = Race(downs(), small_stage(), rivals=3)
-    grid = race.fleet.pose.position
+    race = lone_race(rivals=3)
+    grid = race.field.fleet.pose.position
     assert race.clock == pytest.approx(-3)
     race.recover()
     wait(race, 180, throttle=1)
-    assert abs(race.fleet.pose.position - grid).max() < 0.02
-    assert (race.clock, race.order, race.standings.recoveries[0]) == (0, [0, 1, 2, 3], 0)
+    assert abs(race.field.fleet.pose.position - grid).max() < 0.02
+    assert (race.clock, race.field.order, race.field.standings.recoveries[0]) == (0, [0, 1, 2, 3], 0)
     wait(race, 60, throttle=1)
-    assert (race.fleet.speed[:2] > 2).all()
+    assert (race.field.fleet.speed[:2] > 2).all()
 
 
 def test_a_gate_counts_only_in_its_turn_forwards_and_between_its_posts(race):
     half = race.stage.course.gates[1, 3] / 2
     for wrong in ({"gate": 2}, {"gate": 1, "backwards": True}, {"gate": 1, "aside": -half - 1.5}):
         cross(race, **wrong)
-        assert race.standings.next_gate[0] == 1
+        assert race.field.standings.next_gate[0] == 1
     cross(race, 1, aside=half - 0.5)  # it came by no track at all, which is allowed
-    assert race.standings.next_gate[0] == 2
+    assert race.field.standings.next_gate[0] == 2
     assert not race.practice
 
 
@@ -47,39 +46,47 @@ def test_a_split_is_timed_within_its_tick_and_the_clock_stops_at_the_finish(race
     beyond, clocks = [], []
 
     def step(controls):
-        race.step(controls)
-        beyond.append((race.pose.position[:2] - (x, y)) @ (-np.sin(yaw), np.cos(yaw)))
+        race.advance(controls, assisted=False)
+        beyond.append((race.frame.first.pose.position[:2] - (x, y)) @ (-np.sin(yaw), np.cos(yaw)))
         clocks.append(race.clock)
 
     cross(race, 1, step=step)
-    assert race.standings.splits[0, 1] == pytest.approx(np.interp(0, beyond, clocks), abs=1e-6)
+    assert race.field.standings.splits[0, 1] == pytest.approx(np.interp(0, beyond, clocks), abs=1e-6)
     time = finish(race).clock
     wait(race, 10)
-    assert race.clock == time == race.standings.splits[0, -1]
+    assert race.clock == time == race.field.standings.splits[0, -1]
 
 
 def test_r_returns_to_the_last_gate_and_holds_there_while_the_clock_runs(race):
     cross(race, 1)
-    race.place(65, 65, 0)
+    put(race, 65, 65, 0)
     race.recover()
     began = race.clock
     wait(race, 119, throttle=1)
-    assert race.pose.position[:2] == pytest.approx(race.stage.course.gates[1, :2], abs=0.05)
+    assert race.frame.first.pose.position[:2] == pytest.approx(race.stage.course.gates[1, :2], abs=0.05)
     wait(race, 21, throttle=1)
-    assert race.speed > 1
+    assert race.frame.first.speed > 1
     assert race.clock - began == pytest.approx(140 / 60)
-    assert (race.standings.recoveries[0], race.standings.next_gate[0], race.practice) == (1, 2, False)
+    assert (race.field.standings.recoveries[0], race.field.standings.next_gate[0], race.practice) == (
+        1,
+        2,
+        False,
+    )
 
 
 def test_rewinding_takes_back_a_gate_and_makes_the_run_practice(quick_start):
-    session = started(personal=False).session
-    race = session.world
+    session = started(script_user).session
+    race = session.mode
     wait(race, 5)
-    cross(race, 1, step=lambda _: session.beat(Steady(1)))
-    assert (race.standings.next_gate[0], race.practice) == (2, False)
+    cross(race, 1, step=lambda _: session.update(sim.Controls(1)))
+    assert (race.field.standings.next_gate[0], race.practice) == (2, False)
     for _ in range(14):
-        session.beat(Steady(), rewinding=True)
-    assert (race.standings.next_gate[0], race.standings.splits[0, 1], race.practice) == (1, np.inf, True)
+        session.update(sim.Controls(), rewinding=True)
+    assert (race.field.standings.next_gate[0], race.field.standings.splits[0, 1], race.practice) == (
+        1,
+        np.inf,
+        True,
+    )
 
 
 def test_sculpting_makes_the_run_practice(race):
@@ -90,25 +97,25 @@ def test_sculpting_makes_the_run_practice(race):
 
 
 def test_the_place_is_by_the_way_along_the_track(quick_start):
-    race, gates = Race(downs(), small_stage(), rivals=3), small_stage().gate_points
+    race, gates = lone_race(rivals=3), small_stage().gate_points
     wait(race, 5)
     route, at = race.stage.route, np.rint(np.interp([0.3, 0.1, 0.9, 0.6], [0, 1], gates[:2])).astype(int)
-    race.fleet.place(route.x[at], route.y[at], route.yaw[at])
-    assert race.order == [2, 3, 0, 1]
+    race.field.fleet.place(route.x[at], route.y[at], route.yaw[at])
+    assert race.field.order == [2, 3, 0, 1]
     cross(race, 1)
-    assert race.order == [0, 2, 3, 1]
+    assert race.field.order == [0, 2, 3, 1]
 
 
 def test_rivals_get_past_a_user_who_stands_still_and_one_that_misses_a_gate_goes_back(quick_start):
-    race = Race(downs(), small_stage(), rivals=3)
+    race = lone_race(rivals=3)
     route, beyond = race.stage.route, race.stage.gate_points[1] + 100
-    race.fleet.place(route.x[beyond], route.y[beyond], route.yaw[beyond], which=np.arange(4) == 1)
-    while not race.standings.finished[1:].all() and race.clock < 3 * race.stage.duration:
-        race.step(sim.Controls(brake=1))
-    assert race.standings.finished.tolist() == [False, True, True, True]
-    assert race.standings.recoveries.tolist() == [0, 1, 0, 0]
-    assert (np.diff(race.standings.splits[1:]) > 0).all()
-    assert race.order[-1] == 0
+    race.field.fleet.place(route.x[beyond], route.y[beyond], route.yaw[beyond], which=np.arange(4) == 1)
+    while not race.field.standings.finished[1:].all() and race.clock < 3 * race.stage.duration:
+        race.advance(sim.Controls(brake=1), assisted=False)
+    assert race.field.standings.finished.tolist() == [False, True, True, True]
+    assert race.field.standings.recoveries.tolist() == [0, 1, 0, 0]
+    assert (np.diff(race.field.standings.splits[1:]) > 0).all()
+    assert race.field.order[-1] == 0
 
 
 @pytest.mark.parametrize(("share", "medal"), [(0.8, "gold"), (1, "silver"), (1.3, "bronze"), (1.7, None)])

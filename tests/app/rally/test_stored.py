@@ -8,16 +8,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from racing import RELEASED, finish, notices, small_stage, wait
+import support
+from racing import RELEASED, finish, ghost_path, small_stage, wait
 from support import flat, session_on
 
 import sim
 from sim.app.loop import MainLoop
-from sim.app.rally.records import ghost_path
-from sim.app.rally.stage import ground_name
-from sim.app.runs.reading import read_poses
-from sim.app.settings.settings import Settings
 from sim.files import user_data_folder
+from sim.rally.stage import ground_name
+from sim.runs.reading import read_poses
 from sim.vehicles.spec.files import parse_vehicle
 
 CAR, TRIKE = "3bc51406409e55b2", "6560183b97646c71"  # the records' keys
@@ -33,8 +32,8 @@ def after_an_update(own_folders, monkeypatch):
         return replace(small_stage(), number=number, ground=ground_name(terrain), vehicle=vehicle)
 
     shutil.copytree(RELEASED / "data", user_data_folder())
-    monkeypatch.setattr("sim.app.rally.field.COUNTDOWN", 4)
-    monkeypatch.setattr("sim.app.rally.rally.lay_stage", lay)
+    monkeypatch.setattr("sim.rally.field.COUNTDOWN", 4)
+    monkeypatch.setattr("sim.rally.stored.lay_stage", lay)
 
 
 def downs(height=2.0, spacing=10):
@@ -44,22 +43,15 @@ def downs(height=2.0, spacing=10):
 
 
 def opened(terrain, vehicle="car", rivals=0, scenery="forest"):
-    settings = replace(Settings.of_user(pytest.fail), rivals=rivals, scenery=scenery)
-    app = MainLoop(session_on(terrain, start=(60, 60, 0), settings=settings), None)
-    app.session.garage.vehicles[0] = NEW_TRIKE
-    app.session.choose_vehicle(sim.load_vehicle(vehicle) if isinstance(vehicle, str) else vehicle)
+    profile = support.person(rivals=rivals, scenery=scenery)
+    app = MainLoop(session_on(terrain, start=(60, 60, 0), profile=profile), None)
+    app.session.drive.garage[0] = NEW_TRIKE
+    app.session.drive.choose_vehicle(sim.load_vehicle(vehicle) if isinstance(vehicle, str) else vehicle)
     return app
 
 
 def tap(app, text):
-    """And wait for any work that it starts."""
-    for chord in text.split():
-        for act in (app.user.press, app.user.release):
-            for key in chord.split("+"):
-                act(key)
-    while app.session.panel and app.session.panel.busy:
-        app.session.panel.beat()
-    return app.session.world
+    return support.tap(app, text).mode
 
 
 def record_rows(app):
@@ -90,7 +82,7 @@ def course_in(key):
 
 
 def start_in(key):
-    pose = read_poses(ghost_path(key))[0].fleet(0, 0).pose
+    pose = read_poses(ghost_path(key))[0].frame(0).pose
     return [*pose.position[0, :2], pose.yaw[0]]
 
 
@@ -109,11 +101,13 @@ def add_record(key, change):
 def assert_is_the_record(race, key):
     record, course = records()[key], race.stage.course
     assert {"track": course.track.tolist(), "gates": course.gates.tolist()} == course_in(key)
-    assert [*race.pose.position[:2], race.pose.yaw] == pytest.approx(start_in(key), abs=1e-4)
+    assert [*race.frame.first.pose.position[:2], race.frame.first.pose.yaw] == pytest.approx(
+        start_in(key), abs=1e-4
+    )
     assert (race.best.splits, race.stage.gold_time) == (record["splits"], record["gold_time"])
     assert (race.stage.number, ground_name(race.terrain)) == (record["stage"], record["ground"])
     wait(race, 40)
-    assert race.ghost_at(race.time)
+    assert race.ghost_at(race.frame.time)
     assert not race.practice
 
 
@@ -129,24 +123,24 @@ def test_every_way_to_a_stage_gives_the_track_of_its_record(keys):
 def test_a_script_lays_its_own_track():
     terrain = downs()
     terrain.scenery = "forest"
-    race = MainLoop(session_on(terrain), None).rally.start_at_once(1)
+    race = session_on(terrain).stages.start_at_once(1)
     assert race.best is None
     assert np.array_equal(race.stage.course.track, small_stage().course.track)
 
 
 def test_the_autopilot_and_the_rivals_drive_a_stored_track():
     app = opened(downs(), rivals=3)
-    app.rally.autopilot = True
-    race = app.rally.start_at_once(1)
-    places = race.fleet.pose.position @ [1, 1j, 0]
+    app.session.stages.autopilot = True
+    race = app.session.stages.start_at_once(1)
+    places = race.field.fleet.pose.position @ [1, 1j, 0]
     x, y, yaw, _ = course_in(CAR)["gates"][0]
     assert len(places) == 4
     assert np.sort(abs(places - places[:, None]))[:, 1].min() > 2.5
     assert (((places - complex(x, y)) / np.exp(1j * yaw)).imag < 0).all()
-    while not race.standings.finished.all() and race.clock < 40:
+    while not race.field.standings.finished.all() and race.clock < 40:
         wait(race, 1)
-    assert race.standings.finished.all()
-    assert not race.standings.recoveries.any()
+    assert race.field.standings.finished.all()
+    assert not race.field.standings.recoveries.any()
     assert race.clock == pytest.approx(records()[CAR]["splits"][-1], rel=0.15)  # the autopilot set that too
 
 
@@ -157,7 +151,9 @@ def test_better_times_replace_the_record_and_never_move_its_track(row, key):
         time = finish(choose_record(opened(flat()), row), dawdling).clock
         after = records()
         assert after[key]["splits"][-1] == pytest.approx(time, abs=1e-3)
-        assert after == before | {key: before[key] | {"splits": after[key]["splits"]}}
+        assert after == before | {
+            key: before[key] | {name: after[key][name] for name in ("splits", "variant")}
+        }
         assert len(read_poses(ghost_path(key))[0].rows) / 60 == pytest.approx(time, abs=0.15)
         assert (course_in(key), start_in(key)) == (course, start)
 
@@ -214,7 +210,7 @@ def test_a_ghost_without_its_track_is_passed_over_with_a_notice(change):
     add_record("0" * 16, change)
     app, before = opened(downs()), files()
     assert_is_the_record(tap(app, "G"), CAR)
-    assert "does not hold the track of its record" in notices(app)
+    assert "does not hold the track of its record" in app.session.told
     assert files() == before
 
 
@@ -231,15 +227,15 @@ def test_without_its_ghost_a_record_stays_and_the_race_starts(harm, start):
 def test_without_its_ghost_a_record_of_other_ground_says_where_to_go():
     ghost_path(TRIKE).unlink()
     app = opened(downs())
-    assert app.session.world is choose_record(app, 1)
-    assert "go to lakeland 2, forest, and start stage 1" in notices(app)
+    assert app.session.drive.free is choose_record(app, 1)
+    assert "go to lakeland 2, forest, and start stage 1" in app.session.told
 
 
 def test_a_changed_vehicle_gets_its_own_stage_and_the_menu_tells_the_records_apart():
     app = opened(sim.PerlinTerrain(2, "lakeland"), NEW_TRIKE)
     race = tap(app, "G")
-    assert (race.best, race.vehicle) == (None, NEW_TRIKE)
-    assert "Your record in another version of the trike is in the menu" in notices(app)
+    assert (race.best, race.frame.vehicle) == (None, NEW_TRIKE)
+    assert "Your record in another version of the trike is in the menu" in app.session.told
     finish(race)
     car, old, new = record_rows(app)
     assert car == ("downs.asc, forest  ·  1  ·  car", "bronze   0:18.51")
@@ -252,12 +248,12 @@ def test_the_menu_races_a_record_on_its_ground_in_its_vehicle_and_keeps_the_edit
     mine.sculpt("raise", 100, 100, 8, 2)
     race = choose_record(app, 1)
     assert_is_the_record(race, TRIKE)
-    assert (race.vehicle.source, len(race.fleet)) == (OLD_TRIKE.source, 8)
+    assert (race.frame.vehicle.source, len(race.field.fleet)) == (OLD_TRIKE.source, 8)
     assert_is_the_record(tap(app, "Shift+G"), TRIKE)
     assert "other version" in record_rows(app)[1][1]
     (kept,) = user_data_folder().rglob("recovered-*.hilldrive")
     assert sim.load_terrain(kept).height(100, 100) == pytest.approx(2)
-    assert tap(app, "Esc Esc").vehicle.source == OLD_TRIKE.source
+    assert tap(app, "Esc Esc Down Down Enter").frame.vehicle.source == OLD_TRIKE.source
     assert mine in [tap(app, "T").terrain for _ in range(5)]
 
 
@@ -280,7 +276,7 @@ def test_the_menu_changes_ground_only_if_the_record_was_set_on_other(seed, lands
 def test_the_menu_stays_where_edits_cannot_be_kept(monkeypatch):
     app = opened(mine := flat())
     monkeypatch.setattr(app.session.document, "rescue", lambda _: False)
-    assert (choose_record(app, 0).terrain, app.rally.attempt) == (mine, None)
+    assert (choose_record(app, 0).terrain, app.session.stages.race) == (mine, None)
 
 
 def test_the_menu_also_plays_a_record_or_goes_back():
@@ -289,8 +285,7 @@ def test_the_menu_also_plays_a_record_or_goes_back():
     assert app.session.panel.items[app.session.panel.row].label.startswith("lakeland")
     tap(app, "Esc")
     choose_record(app, 0, "Watch it")
-    app.session.travel(app.session.document.loading.wait())
-    assert (app.session.watching, app.session.world.terrain.name) == (True, "downs.asc")
+    assert (app.session.mode.driven, app.session.mode.terrain.name) == (False, "downs.asc")
 
 
 def test_a_record_on_a_large_map_with_a_flat_sea_is_raced_also_once_the_map_has_moved():

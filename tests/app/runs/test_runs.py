@@ -13,10 +13,10 @@ from support import flat, play, read_trace, session_on
 import sim
 from sim.app import main
 from sim.app.document.destinations import open_file
+from sim.app.drive.recording import recording
 from sim.app.loop import MainLoop
-from sim.app.runs.reading import read_run
-from sim.app.runs.recording import recording_run
-from sim.app.runs.replay import BAR, Replay
+from sim.app.modes.replay import BAR, Replay
+from sim.runs.reading import read_run
 
 VERSION_1 = Path(__file__).with_name("v1.hillrun")
 
@@ -24,15 +24,15 @@ VERSION_1 = Path(__file__).with_name("v1.hillrun")
 def recorded(session, script):
     """The states that were driven, from the first, and a replay of their file."""
     states = [session.world.state]
-    session.playback.listeners.append(states.append)
-    with recording_run(session, Path("a.hillrun")):
+    session.playback.listeners.append(lambda mode: states.append(mode.world.state))
+    with recording(session.playback, session.notices, Path("a.hillrun")):
         play(session, script)
     return states, Replay(read_run(Path("a.hillrun")))
 
 
 def watching(path=VERSION_1):
     session = session_on(flat(), start=(70, 80, 0))
-    session.travel(open_file(str(path)))
+    session.travel.go(open_file(str(path)))
     return session
 
 
@@ -50,10 +50,10 @@ def repacked(change=lambda manifest: None, **members):
 def test_a_replay_has_every_pose_through_changes_of_vehicle_contact_and_ground():
     session = session_on(sim.proving_ground(), start=(256, 240, 0.1))
     states, replay = recorded(session, "W+A:1.5 V W:0.5 M :0.1 T W:0.3 Backspace:0.1")
-    assert replay.last_frame == len(states) - 1 == 150
+    assert replay.last == len(states) - 1 == 150
     for frame, driven in enumerate(states):
         replay.seek(frame)
-        shown = replay.state
+        shown = replay.frame.first
         assert (shown.vehicle.source, shown.contact) == (driven.vehicle.source, driven.contact)
         for name in (
             "position",
@@ -100,18 +100,18 @@ def test_a_version_1_run_shows_the_drive_of_its_trace_and_ends_by_itself():
 
 def test_a_replay_seeks_both_ways_slows_and_is_left_with_escape():
     session = watching()
-    replay, user = session.world, MainLoop(session, None).user
+    replay, user = session.mode, MainLoop(session, None).user
     frames = [
-        play(session, keys).world.frame
+        play(session, keys).mode.number
         for keys in (":0.2", "D:0.1", "P A:0.05", ", , .", "P O :0.5", "O :9", "R")
     ]
     assert frames == [12, 60, 36, 35, 41, 90, 0]
     user.point(((BAR[0] + BAR[1]) / 2, 0.04), (0, 0))
     user.press("LeftButton")
-    assert replay.frame == 45
+    assert replay.number == 45
     assert not play(session, "E").sculptor.active
     user.press("Esc")
-    assert session.world.pose.position == pytest.approx((70, 80, 0), abs=1e-3)
+    assert session.playback.frame.pose.position == pytest.approx((70, 80, 0), abs=1e-3)
 
 
 def test_a_large_map_is_named_found_and_checked(capsys):
@@ -177,7 +177,7 @@ def test_any_damage_gives_a_run_or_an_input_error(place, byte, in_poses):
     except sim.InputError:
         return
     replay.seek(40)
-    assert np.isfinite(replay.pose.contact_points).all()
+    assert np.isfinite(replay.frame.pose.contact_points).all()
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from support import read_trace
 
 from sim.app import loop, main
-from sim.app.settings.settings import Settings, settings_path
+from sim.app.settings import Settings, settings_path
 from sim.terrain.source import Source
 
 
@@ -30,7 +30,7 @@ def started(monkeypatch):
 
     def start(*flags):
         assert main(flags) == 0
-        world = sessions[-1].world
+        world = sessions[-1].drive.free.world
         return world.terrain.name, world.terrain.seed, world.terrain.scenery, world.vehicle.name
 
     return start

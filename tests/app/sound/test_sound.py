@@ -103,7 +103,7 @@ def test_a_sound_stuck_in_the_queue_does_not_stop_the_engine(speaker):
             self.real.play(sound)
 
     speaker._channel = Stuck()
-    speaker.play(session_on(flat()), 1.0)
+    speaker.play(session_on(flat()).playback, 1.0)
     assert pygame.mixer.Channel(0).get_sound()
 
 
@@ -115,11 +115,11 @@ def test_the_volume_scales_the_sound_and_a_chunk_outlasts_a_slow_frame(speaker):
     def chunk(volume):
         for _ in range(8):
             channel.stop()
-            speaker.play(session, volume)
+            speaker.play(session.playback, volume)
         return np.frombuffer(channel.get_sound().get_raw(), np.int16)
 
     assert chunk(0.5).std() == pytest.approx(chunk(1.0).std() / 4, rel=0.2)
     time.sleep(0.12)
     channel.stop()
-    speaker.play(session, 1.0)
+    speaker.play(session.playback, 1.0)
     assert channel.get_sound().get_length() > 0.12

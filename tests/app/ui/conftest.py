@@ -10,11 +10,11 @@ def words_on_screen(screen, monkeypatch):
     monkeypatch.setattr(
         TextCanvas, "text", lambda *given, **named: words.append(given[1]) or draw_text(*given, **named)
     )
-    screen.frame_renderer.overlays = True
+    screen.compositor.overlays = True
 
     def draw(session):
         words.clear()
-        screen.picture(session)
+        session.picture(screen)
         return list(words)
 
     return draw

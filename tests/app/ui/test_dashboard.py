@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
-from support import TALL_TRIKE, flat, play, rising_north, session_on, shaped
+from support import TALL_TRIKE, flat, play, rising_north, script_user, session_on, shaped
 
 import sim
-from sim.app.settings.settings import Settings
 from sim.terrain.proving_ground import lane_x
 
 pytestmark = [pytest.mark.graphics, pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)]
@@ -13,7 +12,7 @@ pytestmark = [pytest.mark.graphics, pytest.mark.parametrize("hidden_screen", ["f
 
 def test_the_speed_is_the_true_one_in_a_fall_and_in_the_units_chosen(words_on_screen):
     cliff = shaped(lambda x, y: np.where(y < 4, 80.0, 0.0))
-    session = play(session_on(cliff, start=(100, 100, 0), settings=Settings(units="mph")), "W:3.5")
+    session = play(session_on(cliff, start=(100, 100, 0), profile=script_user(units="mph")), "W:3.5")
     before = session.world.pose.position
     moved = np.linalg.norm(play(session, ":0.0167").world.pose.position - before)
     assert moved * 60 > 1.5 * session.world.speed
@@ -54,7 +53,7 @@ def test_it_says_that_r_frees_a_beached_vehicle(words_on_screen):
 
 def test_a_good_jump_shows_its_length_and_time(words_on_screen):
     session, states = session_on(sim.proving_ground(), start=(lane_x("jump"), 160, 0)), []
-    session.playback.listeners.append(states.append)
+    session.playback.listeners.append(lambda mode: states.append(mode.frame.first))
     play(session, "W:8.5")
     flying = np.flatnonzero([not (state.pose.loads.any() or state.pose.scraping) for state in states])
     flight = max(np.split(flying, np.flatnonzero(np.diff(flying) > 1) + 1), key=len)

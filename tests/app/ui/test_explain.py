@@ -85,8 +85,8 @@ def test_no_label_lies_on_another_or_off_the_picture(screen, camera, monkeypatch
     from sim.app.ui.explain import sketch
 
     boxes = []
-    monkeypatch.setattr(screen.frame_renderer, "overlays", True)
-    monkeypatch.setattr(screen.frame_renderer.renderer, "draw", lambda _, when_prepared: when_prepared())
+    monkeypatch.setattr(screen.compositor, "overlays", True)
+    monkeypatch.setattr(screen.compositor.renderer, "draw", lambda _, when_prepared: when_prepared())
     monkeypatch.setattr(
         sketch,
         "draw_label",
@@ -96,7 +96,7 @@ def test_no_label_lies_on_another_or_off_the_picture(screen, camera, monkeypatch
         session = play(session_on(sim.PerlinTerrain(7), vehicle), f"F2 X {camera}")
         for key in "MM":
             boxes.clear()
-            screen.frame_renderer.draw(session, play(session, key).look(1.0, 0.0, screen.size))
+            screen.compositor.draw(play(session, key).look(screen.size))
             if camera != "5":  # the driver sees no wheels, but nothing may fail
                 middles, sizes = np.hsplit(np.array(boxes), 2)
                 assert ((middles > 0) & (middles < screen.size)).all()
@@ -106,9 +106,9 @@ def test_no_label_lies_on_another_or_off_the_picture(screen, camera, monkeypatch
 
 def test_the_tank_is_not_green_under_the_numbers_and_only_its_near_wheels_are_marked(screen):
     session = play(session_on(flat(), "tank"), "3 F2 X")
-    screen.frame_renderer.overlays = True
-    pixels, pose = screen.picture(session).astype(int), session.world.pose
-    view = screen.frame_renderer.view
+    screen.compositor.overlays = True
+    pixels, pose = session.picture(screen).astype(int), session.world.pose
+    view = screen.compositor.view
     column, row = view.to_pixels(pose.position + np.array([1.6, -1.0, 1.2])).astype(int)
     assert pixels[row, column].argmax() == 2
     assert pixels[row, column].sum() < 400
@@ -121,14 +121,14 @@ def test_no_height_hides_behind_the_inset(screen, monkeypatch):
     from sim.app.ui.explain import inset, sketch
 
     edges, labels = [], []
-    monkeypatch.setattr(screen.frame_renderer, "overlays", True)
+    monkeypatch.setattr(screen.compositor, "overlays", True)
     monkeypatch.setattr(inset, "draw_inset", lambda canvas, *given: edges.append(given[2:4]))
     monkeypatch.setattr(
         sketch,
         "draw_label",
         lambda canvas, text, x, y, _: labels.append((x + canvas.width_of(text, 13) / 2, y)),
     )
-    screen.picture(play(session_on(shaped(lambda x, y: 4000), "tank", (100, 100, -0.5)), "X 7"))
+    play(session_on(shaped(lambda x, y: 4000), "tank", (100, 100, -0.5)), "X 7").picture(screen)
     assert len(labels) == 12
     assert max(right for right, y in labels if y < 200) < edges[0][0]
 

@@ -3,11 +3,11 @@
 import json
 
 import pytest
-from support import flat, play, session_on
+from support import flat, person, play, script_user, session_on
 
 from sim.app.loop import MainLoop
 from sim.app.platform.screen import Screen
-from sim.app.settings.settings import Settings, settings_path
+from sim.app.settings import settings_path
 
 pytestmark = pytest.mark.graphics
 LINES = {"trike, car, tank": "V", "cameras": "1 3 7", "wireframe": "F", "lesson": "J"}
@@ -31,8 +31,8 @@ def reminders(words_on_screen):
     return after_driving
 
 
-def personal():
-    return session_on(flat(), settings=Settings.of_user(pytest.fail))
+def persons_session():
+    return session_on(flat(), profile=person())
 
 
 @pytest.mark.parametrize(
@@ -48,19 +48,19 @@ def personal():
     ],
 )
 def test_a_line_goes_once_it_is_used_and_stays_away_in_the_next_run(reminders, keys, used):
-    session = personal()
+    session = persons_session()
     user = MainLoop(session, None).user
     for key in keys.split():
         user.press(key), user.release(key)
     left = {line: key for line, key in LINES.items() if line != used}
-    assert reminders(session) == reminders(personal()) == left
+    assert reminders(session) == reminders(persons_session()) == left
     assert not used or json.loads(settings_path().read_text())["format"] == 1
 
 
 def test_a_script_remembers_nothing_and_the_lines_follow_the_bindings(reminders):
     play(session_on(flat()), "V 3 F J")
     assert not settings_path().exists()
-    session = session_on(flat(), settings=Settings(keys={"side camera": ["K"]}))
+    session = session_on(flat(), profile=script_user(keys={"side camera": ["K"]}))
     assert reminders(play(session, "X")) == LINES | {"cameras": "1 K 7"}
 
 

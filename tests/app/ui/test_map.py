@@ -2,6 +2,7 @@
 
 import math
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from sim.app.loop import MainLoop
 from sim.app.ui.map.painter import Painter
 from sim.app.ui.map.tiles import Tiles
 from sim.app.ui.map.viewport import Tile, Viewport
+from sim.jobs import Jobs
 from sim.terrain.georeference import Affine, Georeference
 
 
@@ -21,13 +23,13 @@ class Hands:
     def __init__(self, terrain, start=(100, 60, 0)):
         self.session = session_on(terrain, start=start)
         app = MainLoop(self.session, None)
-        self.user, self.map, self.navigator = app.user, app.map, self.session.navigator
+        self.user, self.map, self.navigator = app.user, app.session.map, self.session.navigator
         self.hold("Z")
 
-    def hold(self, key, beats=0):
+    def hold(self, key, updates=0):
         self.user.press(key)
-        for _ in range(beats):
-            self.session.beat(self.user)
+        for _ in range(updates):
+            self.session.update(self.user.controls())
         self.user.release(key)
 
     def point(self, *ground):
@@ -134,7 +136,7 @@ def test_the_tint_is_the_one_rule_for_this_vehicle():
 
 
 def test_asking_for_tiles_never_waits_and_coarse_ones_stand_in(monkeypatch):
-    tiles, wanted, allowed = Tiles(flat()), [Tile(0, 1, 1)], threading.Semaphore(0)
+    tiles, wanted, allowed = Tiles(flat(), Jobs()), [Tile(0, 1, 1)], threading.Semaphore(0)
     paint = tiles.painter.relief
     monkeypatch.setattr(tiles.painter, "relief", lambda tile: allowed.acquire(timeout=30) and paint(tile))
     assert tiles.patches(wanted, None) == []
@@ -144,7 +146,7 @@ def test_asking_for_tiles_never_waits_and_coarse_ones_stand_in(monkeypatch):
         for _ in range(3000):
             if [patch.source for patch in tiles.patches(wanted, None)] == [source]:
                 break
-            tiles.give_way(0.01)
+            time.sleep(0.01)
         else:
             pytest.fail(f"{source} was not shown")
     tiles.patches(wanted, None)
@@ -152,32 +154,32 @@ def test_asking_for_tiles_never_waits_and_coarse_ones_stand_in(monkeypatch):
 
 
 def test_the_tint_comes_roughly_first_and_then_in_full():
-    tiles, car, seen = Tiles(with_a_lake()), sim.load_vehicle("car"), []
+    tiles, car, seen = Tiles(with_a_lake(), Jobs()), sim.load_vehicle("car"), []
     tint = tiles.painter.tint
     tiles.painter.tint = lambda tile, vehicle, rough: seen.append(rough) or tint(tile, vehicle, rough)
     wanted = [Tile(0, 1, 1), Tile(0, 0, 1)]
     tiles.patches(wanted, car)
-    tiles.give_way(60)
+    tiles._job.result()
     assert seen == [True, True, False, False]
     assert (tiles.patches(wanted, car)[2].picture == tint(wanted[0], car)).all()
 
 
 def test_the_picture_shows_water_edits_the_tint_and_the_route_in_their_places(screen):
     hands = Hands(with_a_lake())
-    before = screen.picture(hands.session)
+    before = hands.session.picture(screen)
     assert hands.colour(before, 150, 150).argmax() == 2
     assert [hands.colour(before, *at).argmax() for at in ((150, 50), (90, 150))] == [1, 1]
 
     hands.session.world.terrain.sculpt("raise", 150, 90, radius=20, amount=6)
     hands.navigator.go_to((100, 170))
-    after = screen.picture(hands.session)
+    after = hands.session.picture(screen)
     assert (
         hands.colour(after, 143, 97).sum() > hands.colour(after, 157, 83).sum() + 60
     )  # lit from the north-west
     assert hands.colour(after, 100, 140)[2] > hands.colour(before, 100, 140)[2] + 20
 
     hands.hold("T")
-    tinted = screen.picture(hands.session)
+    tinted = hands.session.picture(screen)
     assert hands.colour(tinted, 150, 150)[0] > hands.colour(after, 150, 150)[0] + 30
     assert hands.colour(tinted, 90, 150) == pytest.approx(hands.colour(after, 90, 150))
 

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
-from support import flat, play, session_on
+from support import flat, person, play, session_on
 
 from sim.app.loop import MainLoop
-from sim.app.settings.settings import Settings
 from sim.app.ui.menu import layout
 
 
@@ -13,7 +12,7 @@ class User:
     """At a window whose settings are stored."""
 
     def __init__(self):
-        self.session = session_on(flat(), settings=Settings.of_user(pytest.fail))
+        self.session = session_on(flat(), profile=person())
         self.inputs = MainLoop(self.session, None).user
 
     def tap(self, text):
@@ -76,7 +75,7 @@ def test_the_landscape_seed_scenery_and_time_are_chosen():
 def test_the_mouse_turns_pages_and_changes_values_at_any_size(size):
     user = User()
     user.tap("Tab")
-    user.session.look(0, 0, size)
+    user.session.look(size, 0, 0)
     left, top, _ = layout.placement(size)
     assert min(left, top) > 0
     pages = list(user.session.panel.pages)
@@ -100,19 +99,23 @@ def test_keys_are_bound_anew_with_clashes_shown_and_a_way_back():
         user.select(label)
         user.tap(f"Enter {key}")
     warnings = {item.label: item.warning for item in user.session.panel.items if item.warning}
-    assert warnings == {"Forward": "also: wireframe", "Wireframe": "also: forward"}
+    assert warnings == {
+        "Forward": "also: wireframe",
+        "Wireframe": "also: forward",
+        "Steer left": "chords need the other one",
+    }
 
     again = User()
-    assert again.session.bindings.changes() == {
+    assert again.session.settings.keys == {
         "forward": ["F", "Up"],
         "left": ["Shift", "Left"],
         "next vehicle": ["Shift+B", "PadY"],
     }
-    again.tap("V Shift+B")
+    again.tap("V RightShift+B")
     assert again.session.world.vehicle.name == "tank"
     user.select("Back to the standard keys")
     user.tap("Enter")
-    assert not User().session.bindings.changes()
+    assert not User().session.settings.keys
 
 
 def test_no_binding_locks_the_menu_away():
@@ -126,8 +129,8 @@ def test_no_binding_locks_the_menu_away():
 @pytest.mark.graphics
 def test_the_menu_is_drawn_over_the_scene(screen):
     session = play(session_on(flat()), "Tab")
-    bare = screen.picture(session)
-    screen.frame_renderer.overlays = True
-    middle = screen.picture(session)[40:260, 100:380]
+    bare = session.picture(screen)
+    screen.compositor.overlays = True
+    middle = session.picture(screen)[40:260, 100:380]
     assert np.median(middle) < 0.5 * np.median(bare[40:260, 100:380])
     assert (middle.min(axis=2) > 200).sum() > 100  # its letters

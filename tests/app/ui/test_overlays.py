@@ -21,18 +21,18 @@ def test_the_brush_lands_on_the_pixel_under_the_mouse_also_on_hidpi(screen, came
     column, row = 96 * pixel_ratio, 165 * pixel_ratio
     session.sculptor.point(((column + 0.5) / screen.size[0], (row + 0.5) / screen.size[1]))
     assert picture(screen, session, camera).shape == (300 * pixel_ratio, 480 * pixel_ratio, 3)
-    shown = drawn_points(screen, screen.frame_renderer.view)[row, column]
+    shown = drawn_points(screen, screen.compositor.view)[row, column]
     assert session.sculptor.spot == pytest.approx(shown[:2], abs=0.3)
 
 
 @pytest.mark.parametrize("contact", ["sprung", "basic"])
 def test_the_explain_overlay_marks_each_contact_point(screen, contact, monkeypatch):
-    monkeypatch.setattr(screen.frame_renderer, "overlays", True)
+    monkeypatch.setattr(screen.compositor, "overlays", True)
     monkeypatch.setattr(screen, "pixel_ratio", 3)
     session = play(session_on(sim.PerlinTerrain(7, "dunes"), "car"), "X M" if contact == "basic" else "X")
     pixels = picture(screen, session, "side")
     near_side = session.world.pose.contact_points[session.world.vehicle.hubs[:, 0] > 0]
-    for column, row in screen.frame_renderer.view.to_pixels(near_side).astype(int):
+    for column, row in screen.compositor.view.to_pixels(near_side).astype(int):
         assert (
             np.abs(pixels[row - 4 : row + 5, column - 4 : column + 5] - (255, 77, 191)).sum(axis=2).min() < 20
         )
@@ -41,9 +41,9 @@ def test_the_explain_overlay_marks_each_contact_point(screen, contact, monkeypat
 def test_each_part_of_the_hud_is_drawn_and_the_middle_stays_clear(screen):
     session = play(session_on(flat()), "W:1")
     session.notices.showing.clear()
-    bare = screen.picture(session).astype(int)
-    screen.frame_renderer.overlays = True
-    covered = np.abs(screen.picture(session) - bare).max(axis=2) > 8
+    bare = session.picture(screen).astype(int)
+    screen.compositor.overlays = True
+    covered = np.abs(session.picture(screen) - bare).max(axis=2) > 8
     parts = {
         "keys": covered[10:40, 10:60],
         "compass": covered[8:16, 200:280],
@@ -65,9 +65,9 @@ def test_below_the_side_cameras_profile_the_brush_lands_on_the_profile(screen):
 def hud_pixels(screen, session, size):
     """A mask of what the overlays cover, and the picture with them."""
     pictures = []
-    for screen.frame_renderer.overlays in (False, True):
-        screen.frame_renderer.draw(session, session.look(1.0, 0.0, size))
-        pictures.append(screen.frame_renderer.renderer.target.pixels().astype(int))
+    for screen.compositor.overlays in (False, True):
+        screen.compositor.draw(session.look(size))
+        pictures.append(screen.compositor.renderer.target.pixels().astype(int))
     return np.abs(pictures[1] - pictures[0]).max(axis=2) > 8, pictures[1]
 
 
@@ -109,9 +109,9 @@ def test_on_a_large_map_the_minimap_shows_the_ground_nearby_and_the_maps_edge(sc
 def test_drawing_changes_no_state(screen):
     session = play(session_on(flat()), "E X W:1")
     session.sculptor.point((0.3, 0.7))
-    shot = session.look(0.5, 0.1, screen.size)
+    shot = session.look(screen.size, 0.5, 0.1)
     parts = session.view, session.sculptor.spot, session.world.pose, session.playback.breadcrumbs
     before = pickle.dumps(parts)
-    screen.frame_renderer.overlays = True
-    screen.frame_renderer.draw(session, shot)
+    screen.compositor.overlays = True
+    screen.compositor.draw(shot)
     assert pickle.dumps((session.view, session.sculptor.spot, *parts[2:])) == before

@@ -1,15 +1,15 @@
 """What the screen says of a race."""
 
-from racing import cross, finish, started, wait
+from racing import cross, finish, new_race, started, wait
 
-from sim.app.rally.records import medal_times
-from sim.app.ui.clock import clock_text
+from sim.app.ui.units import clock_text
+from sim.rally.records import medal_times
 
 
 def test_the_screen_follows_the_race_from_the_countdown_to_the_finish(words_on_screen, quick_start):
-    best = finish(started().rally.attempt, dawdling=60)
+    best = finish(new_race(), dawdling=60)
     session = started(rivals=3).session
-    race = session.world
+    race = session.mode
     gold, gates = clock_text(medal_times(race.stage.gold_time)["gold"]), len(race.stage.gate_points) - 1
 
     words = words_on_screen(session)

@@ -10,9 +10,9 @@ pytestmark = pytest.mark.graphics
 
 def test_pictures_hold_no_notice_of_earlier_ones_and_sort_in_order(screen, capsys, monkeypatch):
     monkeypatch.setattr("time.strftime", lambda _: "all-in-one-second")
-    screen.frame_renderer.overlays = True
+    screen.compositor.overlays = True
     session = play(session_on(flat()), ":0.1")
-    screen.picture(session)
+    session.picture(screen)
     play(session, "F12 F12 F12", screen)
     paths = sorted(Path().absolute().glob("*.png"))
     assert capsys.readouterr().out.splitlines() == [f"Saved {path}" for path in paths]

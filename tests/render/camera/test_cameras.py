@@ -26,7 +26,7 @@ def test_no_hill_hides_the_vehicle(screen, camera):
         session = session_on(terrain, "car", tuple(start))
         red, green, blue = picture(screen, session, camera).transpose(2, 0, 1)
         assert np.sum((red > 1.9 * green) & (red > 1.6 * blue)) > 150  # the car's paint
-        eye = screen.frame_renderer.view.origin + screen.frame_renderer.view.eye
+        eye = screen.compositor.view.origin + screen.compositor.view.eye
         assert camera == "side" or eye[2] > terrain.height(*eye[:2])
 
 
@@ -35,8 +35,8 @@ def test_the_side_camera_shows_a_jump_with_a_gap_under_the_wheels_and_the_profil
     session = session_on(sim.proving_ground(), "car", (316, 160, 0))
     session.view.choose_camera("side")
     for script in ("W:7.2", "W:0.7"):
-        screen.picture(play(session, script, screen))
-        view, pose = screen.frame_renderer.view, session.world.pose
+        play(session, script, screen).picture(screen)
+        view, pose = screen.compositor.view, session.world.pose
         column, row = view.to_pixels(pose.wheel_centers[np.argmin(pose.wheel_centers[:, 2])]).astype(int)
         east = drawn_points(screen, view)[row:, column, 0]
         assert east[[0, -1]] == pytest.approx(316, abs=1.3)  # the wheel, and the cut
@@ -57,7 +57,7 @@ def test_the_driver_sees_the_way_ahead_and_some_of_the_vehicle(screen, body, tmp
         (tmp_path / "own.toml").write_text(texts[body], encoding="utf-8")
     session = session_on(flat(), "own.toml" if body in texts else body, (100, 100, 0))
     picture(screen, session, "driver")
-    view = screen.frame_renderer.view
+    view = screen.compositor.view
     points = drawn_points(screen, view)
     road = np.array([(100 + side, 100 + ahead, 0.0) for side in (-2, 0, 2) for ahead in (35, 50, 80)])
     columns, rows = view.to_pixels(road).astype(int).T

@@ -46,8 +46,8 @@ def test_an_answer_holds_what_a_step_to_a_cliffs_edge_uncovers_and_little_more(s
 def test_the_chosen_triangles_leave_no_seam_between_levels(screen):
     """Seen from above, each edge belongs to two triangles, but for those round the outside of it all."""
     terrain = sim.HeightMap(np.random.default_rng(0).uniform(0, 6, (200, 200)), 3)  # rough, so much is kept
-    session, renderer = session_on(terrain, "trike", (301.3, 297.8, 0)), screen.frame_renderer.renderer
-    scene_pixels(screen, session, session.look(1, 0, (320, 180)).view)
+    session, renderer = session_on(terrain, "trike", (301.3, 297.8, 0)), screen.compositor.renderer
+    scene_pixels(screen, session, session.look((320, 180)).view)
     ground, levels = renderer._ground, renderer.clipmap.levels
     triangles, _ = ground._simplifier.triangles(np.flatnonzero(ground._mesh.owned))
 

@@ -101,16 +101,14 @@ def test_leaving_out_hidden_ground_changes_no_pixel(screen, monkeypatch):
         session.world.place(x, y, yaw)
         session.playback.hold_still()
         session.view.camera.snap()
-        view = session.look(1, 0, (240, 150)).view
+        view = session.look((240, 150)).view
         pictures, triangles = [], []
         for horizon_for in (visibility.horizon_for, lambda *_: None):
             with monkeypatch.context() as patch:
                 patch.setattr(visibility, "horizon_for", horizon_for)
                 patch.setattr(visibility, "_MOVE", -1e-9)  # so that it looks again
                 pictures.append(scene_pixels(screen, session, view, see_through=True))
-            triangles.append(
-                sum(part.triangles[1].sum() for part in screen.frame_renderer.renderer._blocks.far)
-            )
+            triangles.append(sum(part.triangles[1].sum() for part in screen.compositor.renderer._blocks.far))
         assert np.abs(pictures[0] - pictures[1]).max() <= 1
         saved.append(1 - triangles[0] / triangles[1])
     assert np.mean(saved) > 0.2

@@ -45,7 +45,7 @@ def test_no_sky_shows_through_the_ground_also_after_sculpting(screen, landscape)
         session.world.place(x + 13.7 * step, y - 5.3 * step, 0.8 * step)
         session.playback.hold_still()
         picture(screen, session)
-        view = replace(screen.frame_renderer.view, size=(900, 500))
+        view = replace(screen.compositor.view, size=(900, 500))
         sky = np.isnan(draw(screen, session, view)[..., 0])
         # Under the skyline, a column of pixels is all ground. A cliff's edge may overhang in perspective.
         enclosed = sky[1:] & np.logical_or.accumulate(~sky, axis=0)[:-1]
@@ -85,7 +85,7 @@ def test_streaming_does_not_pop(screen, way, monkeypatch):
                 origin, (0, 0, 900.0) - origin, np.eye(3), orthographic(44 * step, 1, 1800), (320, 320)
             )
             heights.append(draw(screen, session, view)[..., 2])
-            level = screen.frame_renderer.renderer.clipmap.levels[step.bit_length() - 1]
+            level = screen.compositor.renderer.clipmap.levels[step.bit_length() - 1]
             windows.append((level.west, level.south))
         assert (windows[0] != windows[1]) == (line != 0)
         assert np.percentile(np.abs(heights[1] - heights[0]), 99.9) < 0.05
@@ -98,7 +98,7 @@ def test_the_drawn_ground_is_known_exactly_at_every_level_of_detail(screen):
     origin = session.world.pose.position
     view = View(origin, np.array([0, 0, 300.0]), np.eye(3), orthographic(150, 1, 600), (301, 301))
     x, y, z = draw(screen, session, view).reshape(-1, 3).T
-    clipmap, off_the_vehicle = screen.frame_renderer.renderer.clipmap, np.hypot(x - 301, y - 198) > 3
+    clipmap, off_the_vehicle = screen.compositor.renderer.clipmap, np.hypot(x - 301, y - 198) > 3
     heights = drawn_ground(clipmap, QUALITIES[screen.quality], origin, x, y)[:, 0]
     # A centre point blends a little apart from its corners, and a multisampled depth lies off the centre.
     limit = 0.06 if screen.quality == "fast" else 0.8
@@ -130,5 +130,5 @@ def test_the_light_has_no_seam_where_two_levels_meet(screen):
     # A close look at the south border of the 4 m level, which crosses the middle of the picture.
     view = View(origin, np.array([0, -4.0 * reach, 200]), np.eye(3), orthographic(2, 60, 400), (900, 60))
     render(screen, session, view)
-    pixels = screen.frame_renderer.renderer.target.pixels().astype(int)
+    pixels = screen.compositor.renderer.target.pixels().astype(int)
     assert np.abs(pixels[29] - pixels[30]).max() <= np.abs(np.diff(pixels[:28], axis=0)).max() + 1

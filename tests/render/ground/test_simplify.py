@@ -18,7 +18,7 @@ pytestmark = pytest.mark.graphics
 def test_the_simplified_ground_looks_like_the_whole_mesh(screen, landscape, most, monkeypatch):
     from sim.render.ground import simplify
 
-    session, renderer = session_on(sim.PerlinTerrain(7, landscape), "trike"), screen.frame_renderer.renderer
+    session, renderer = session_on(sim.PerlinTerrain(7, landscape), "trike"), screen.compositor.renderer
     monkeypatch.setattr(renderer._scenery, "draw", lambda _: None)  # their shade still lies on the ground
     x, y, _ = session.world.pose.position
 
@@ -32,7 +32,7 @@ def test_the_simplified_ground_looks_like_the_whole_mesh(screen, landscape, most
         session.world.place(x + 31.3 * step, y + 7.9 * step, 2.2 * step)
         session.playback.hold_still()
         session.view.camera.snap()
-        view = session.look(1, 0, (960, 540)).view
+        view = session.look((960, 540)).view
         pixels, ranges, triangles = look(view)
         with monkeypatch.context() as patch:
             patch.setattr(simplify, "_UNSEEN_TINT", -1.0)
@@ -47,13 +47,13 @@ def test_the_simplified_ground_looks_like_the_whole_mesh(screen, landscape, most
 
 @pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
 def test_ground_that_was_chosen_some_frames_ago_lacks_nothing(screen):
-    session, renderer = session_on(sim.PerlinTerrain(7, "dunes"), "trike"), screen.frame_renderer.renderer
+    session, renderer = session_on(sim.PerlinTerrain(7, "dunes"), "trike"), screen.compositor.renderer
     random, reused = np.random.default_rng(2), 0
     for x, y, yaw in random.uniform(-900, 900, (10, 3)):
         session.world.place(x, y, yaw)
         session.playback.hold_still()
         session.view.camera.snap()
-        first = session.look(1, 0, (320, 180)).view
+        first = session.look((320, 180)).view
         pitch, turn = np.arcsin(first.axes[2, 2]), random.choice([-0.016, 0.016], 2)
         step = np.array([0.75 * np.cos(x), 0.75 * np.sin(x), 0.19])
         later = replace(first, eye=first.eye + step, axes=looking(yaw + turn[0], pitch + turn[1]))

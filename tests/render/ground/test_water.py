@@ -67,7 +67,7 @@ def test_a_fording_vehicle_is_under_water_up_to_the_level(screen):
     session = session_on(terrain, start=(100, 100, 0))
     dry = picture(screen, session, "side")
     terrain.water_level = 0.75
-    wet, view = picture(screen, session, "side"), screen.frame_renderer.view
+    wet, view = picture(screen, session, "side"), screen.compositor.view
     door = np.array([[100.9, 100.0, 0.62], [100.9, 100.0, 0.95]])
     (below, above), (dry_below, dry_above) = at_points(wet, view, door), at_points(dry, view, door)
     assert below[0] < 0.8 * dry_below[0]
@@ -92,13 +92,13 @@ def test_ripples_move_and_the_water_mirrors_a_hill(screen):
         return session_on(terrain, start=(250, 247, 0))
 
     def water(session):
-        pixels, view = picture(screen, session), screen.frame_renderer.view
+        pixels, view = picture(screen, session), screen.compositor.view
         x, y = np.meshgrid(np.arange(262.0, 272.0), np.arange(275.0, 300.0))
         return at_points(pixels, view, np.column_stack([x.ravel(), y.ravel(), 0 * x.ravel()]))
 
     session = lake(hill=0)
     open_water = water(session)
     drive(session.world, 0.7, brake=1.0)
-    session.playback.branch()
+    session.playback.hold_still()
     assert np.abs(water(session) - open_water).mean() > 0.5
     assert water(lake(hill=70))[:, 2].mean() < open_water[:, 2].mean() - 15  # green hill, not blue sky

@@ -33,7 +33,7 @@ def lettering_match(pixels, view, x, y, foot, label):
 def test_the_next_gate_stands_out_and_a_passed_one_fades(screen):
     session = session_on(flat(), start=(100, 90, 0))
     picture(screen, session)
-    view, gates = screen.frame_renderer.view, [Gate(-500, 0, 0), Gate(100, 112, 0)]
+    view, gates = screen.compositor.view, [Gate(-500, 0, 0), Gate(100, 112, 0)]
     bare = scene_pixels(screen, session, view)
     later, following, passed = (
         np.abs(scene_pixels(screen, session, view, gates=gates, next_gate=number) - bare).sum()

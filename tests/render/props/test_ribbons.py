@@ -27,7 +27,7 @@ def test_a_route_covers_exactly_the_ground_near_its_line_on_a_checkerboard_and_a
     route = Ribbon(np.vstack([ring, [(np.nan, np.nan), (190, 10), (190, 12)]]), "route")
     for _ in range(2):
         picture(screen, session)
-        view = screen.frame_renderer.view
+        view = screen.compositor.view
         bare = scene_pixels(screen, session, view)
         painted = np.abs(scene_pixels(screen, session, view, ribbons=[route]) - bare).max(axis=2) > 12
         x, y, z = np.moveaxis(drawn_points(screen, view), -1, 0)

@@ -27,9 +27,9 @@ def show(screen, session, view, wireframe=False):
     """The picture and the world point of each pixel."""
     from sim.render.scene import Scene
 
-    renderer = screen.frame_renderer.renderer
+    renderer = screen.compositor.renderer
     renderer.draw(
-        Scene(session.world.terrain, session.playback.snapshot(1), session.playback.trail, view, wireframe)
+        Scene(session.world.terrain, session.playback.frame, session.playback.trail, view, wireframe)
     )
     return renderer.target.pixels().astype(int), drawn_points(screen, view)
 

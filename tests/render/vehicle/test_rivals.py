@@ -12,7 +12,7 @@ from sim.meshes.model import rigged
 from sim.meshes.simple_model import simple_models
 from sim.render.camera.view import View, looking, orthographic
 from sim.render.vehicle.colours import rival_colours
-from sim.render.vehicle.interpolation import Snapshot, interpolate
+from sim.world.frame import Frame, interpolate
 
 pytestmark = pytest.mark.graphics
 fast_only = pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
@@ -20,9 +20,7 @@ fast_only = pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
 
 def parked(world, x, y, yaw=0.0):
     """Vehicles of the world's kind: one, or an array of them."""
-    pose = sim.settle(world.terrain, world.vehicle, x, y, yaw)
-    wheels, each = np.zeros(pose.travel.shape), pose.travel.shape[:-1]
-    return Snapshot(world.vehicle, pose, np.zeros(each), 0.0, wheels, wheels, np.zeros((*each, 2)))
+    return Frame.at_rest(world.vehicle, sim.settle(world.terrain, world.vehicle, x, y, yaw))
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ def from_the_east(screen, session, centre, reach):
     eye = centre - origin + (5, 0, 0)
     view = View(origin, eye, looking(np.pi / 2, 0), orthographic(reach, 1, 10), (240, 240))
     render(screen, session, view)
-    brightness = screen.frame_renderer.renderer.target.pixels().sum(axis=2, dtype=float)
+    brightness = screen.compositor.renderer.target.pixels().sum(axis=2, dtype=float)
     return view, drawn_points(screen, view), brightness
 
 

@@ -15,7 +15,7 @@ def test_the_shadow_lies_east_of_the_vehicle_and_marks_lie_behind_it(screen, nam
     wheel = session.world.vehicle.wheels[-1]
 
     def brightness(east, north):
-        column, row = screen.frame_renderer.view.to_pixels(np.array([x + east, y + north, 0.0])).astype(int)
+        column, row = screen.compositor.view.to_pixels(np.array([x + east, y + north, 0.0])).astype(int)
         return np.median(pixels[row - 3 : row + 4, column].sum(axis=1))
 
     assert brightness(abs(wheel.x) + 0.9, -0.3) < 0.8 * brightness(-abs(wheel.x) - 0.9, -0.3)

@@ -3,7 +3,8 @@
 import textwrap
 from collections.abc import Sequence
 
-from sim.app.session.session import Session
+from sim.app.drive.view_options import ViewOptions
+from sim.app.input.bindings import Bindings
 from sim.app.ui.explain import figures, inset
 from sim.app.ui.explain.figures import Row, Subject
 from sim.app.ui.explain.sketch import DARK, Corner, Sketch
@@ -19,24 +20,27 @@ _BELOW_BAR = 54  # units; in a small window the card would reach a replay's bar
 _LEGIBLE = 0.9  # pixels a unit
 
 
-def draw_explanation(canvas: TextCanvas, session: Session, scene: Scene) -> float:
-    """Returns the pixel row at which the card ends, or 0 if other panels need its room."""
-    subject = Subject(scene.terrain, scene.snapshot.vehicle, scene.snapshot.pose)
-    margin = MARGIN * canvas.unit
-    has_bar = session.view.hud and session.watching and canvas.unit < _LEGIBLE
+def draw_explanation(
+    canvas: TextCanvas, scene: Scene, options: ViewOptions, bindings: Bindings, driven: bool, covered: bool
+) -> float:
+    """Returns the pixel row at which the card ends, or 0 if it is `covered` by a panel, or by the keys."""
+    subject = Subject(scene.terrain, scene.frame.vehicle, scene.frame.pose)
+    margin, contact = MARGIN * canvas.unit, scene.frame.contact
+    has_bar = options.hud and not driven and canvas.unit < _LEGIBLE
     top = margin + _BELOW_BAR * canvas.unit * has_bar
     # In a small window it takes a larger share than the HUD, since it is there to be read.
     fitting = min(side / room for side, room in zip(canvas.size, _LEAST_ROOM, strict=True))
     with canvas.scaled(max(canvas.unit, min(fitting, _LEGIBLE))):
         sketch = Sketch(canvas, scene.view)
         figures.draw_contact(sketch, subject)
-        if session.view.all_keys or session.panel:
+        if options.all_keys or covered:
             sketch.finish()
             return 0.0
         rows = figures.pose_rows(subject.pose)
-        if session.world.contact == "sprung":
+        if contact == "sprung":
             rows += figures.spring_rows(subject.pose)
-        bottom = _draw_card(canvas, session, rows, margin, top)
+        keys = _keys(bindings, contact, driven) if options.hud else []
+        bottom = _draw_card(canvas, contact, rows, keys, margin, top)
         left = Corner(margin + _WIDTH * canvas.unit, bottom)
         right = Corner(canvas.size[0] - margin - inset.WIDTH * canvas.unit, top + inset.HEIGHT * canvas.unit)
         spot = subject.samples[subject.wheel]
@@ -59,13 +63,15 @@ def draw_keys(canvas: TextCanvas, keys: Sequence[tuple[str, str]], left: float, 
         left += canvas.text(meaning, left, y, 12, MUTED) + 13 * canvas.unit
 
 
-def _draw_card(canvas: TextCanvas, session: Session, rows: list[Row], left: float, top: float) -> float:
-    unit, lines, keys = canvas.unit, textwrap.wrap(_SENTENCE, _LETTERS), _keys(session)
+def _draw_card(
+    canvas: TextCanvas, contact: str, rows: list[Row], keys: list[tuple[str, str]], left: float, top: float
+) -> float:
+    unit, lines = canvas.unit, textwrap.wrap(_SENTENCE, _LETTERS)
     height = (68 + _ROW * (len(lines) + len(rows)) + 22 * bool(keys)) * unit
     canvas.box((left + _WIDTH / 2 * unit, top + height / 2), (_WIDTH / 2 * unit, height / 2), 10 * unit, DARK)
     left, right = left + _PAD * unit, left + (_WIDTH - _PAD) * unit
 
-    canvas.text(f"{session.world.contact} contact".upper(), left, top + 17 * unit, 11, MUTED)
+    canvas.text(f"{contact} contact".upper(), left, top + 17 * unit, 11, MUTED)
     canvas.text(_TITLE, left, top + 38 * unit, 18, GOLD)
     for number, line in enumerate(lines):
         canvas.text(line, left, top + (61 + _ROW * number) * unit, 13)
@@ -74,11 +80,9 @@ def _draw_card(canvas: TextCanvas, session: Session, rows: list[Row], left: floa
     return top + height
 
 
-def _keys(session: Session) -> list[tuple[str, str]]:
-    if not session.view.hud:
-        return []
-    other = "basic" if session.world.contact == "sprung" else "sprung"
+def _keys(bindings: Bindings, contact: str, driven: bool) -> list[tuple[str, str]]:
+    other = "basic" if contact == "sprung" else "sprung"
     meanings = {"next step": "lesson", "contact": other, "pause": "pause", "help": "keys"}
-    if session.watching:  # a run has the contact that it was driven with
+    if not driven:  # a run has the contact that it was driven with
         del meanings["contact"]
-    return [(session.bindings.label(action), meaning) for action, meaning in meanings.items()]
+    return [(bindings.label(action), meaning) for action, meaning in meanings.items()]

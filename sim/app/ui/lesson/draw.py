@@ -56,13 +56,13 @@ class LessonRenderer:
         canvas, terrain, page = self._canvas, exhibit.terrain, lesson.page
         ground, (half_width, half_length, _) = solids.ground(terrain), -rigged(exhibit.vehicle)[1].low
         panes, rows = [], []
-        for view, snapshot, figure in zip(
+        for view, frame, figure in zip(
             lesson.views, exhibit.at(lesson.seconds), vehicle_figures.FIGURES[page.name], strict=True
         ):
-            sketch, (x, y, _) = Sketch(canvas, view), snapshot.pose.position
-            rows += figure(sketch, Subject(terrain, snapshot.vehicle, snapshot.pose))
+            sketch, (x, y, _) = Sketch(canvas, view), frame.pose.position
+            rows += figure(sketch, Subject(terrain, frame.vehicle, frame.pose))
             sketch.finish()
-            vehicle = solids.vehicle(snapshot, exhibit.opacity)
+            vehicle = solids.vehicle(frame, exhibit.opacity)
             panes.append(Pane(view, [*ground, *vehicle], (x, y, half_length, half_width)))
         for number, caption in enumerate(page.captions):
             x = (number + 0.5) * canvas.size[0] / exhibit.panes

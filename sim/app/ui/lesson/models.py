@@ -8,7 +8,8 @@ from OpenGL import GL
 
 from sim.app.ui.lesson.solids import LAYOUT, Solid
 from sim.render.camera.view import View
-from sim.render.gpu.gl import Mesh, Program, enabled
+from sim.render.gpu.gl import Mesh, enabled
+from sim.render.gpu.program import Program
 from sim.render.gpu.target import Target
 from sim.render.vehicle.draw import blend_nearest_surface
 

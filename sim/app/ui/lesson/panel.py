@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sim.app.session.panel import Panel
+from sim.app.panels import Panel
 from sim.app.ui.lesson import layout
 from sim.app.ui.lesson.cells import FIRST_CORNERS, HIGHEST, LOWEST, CellExhibit
 from sim.app.ui.lesson.pages import PAGES, Page
@@ -36,7 +36,7 @@ _PITCHES = math.radians(3), math.radians(60)  # from steeper above, a corner's h
 class Lesson(Panel):
     """It has its own ground and vehicles, and knows nothing of the drive but how to go back to it."""
 
-    hides_drive = True
+    hides_drive = ends_with_mode = True
 
     def __init__(self, number: int, close: Callable[[], None]) -> None:
         self._close = close
@@ -94,7 +94,7 @@ class Lesson(Panel):
     def orbit(self, yaw: float, pitch: float) -> None:
         self._yaw, self._pitch = self._yaw + yaw, clamp(self._pitch + pitch, *_PITCHES)
 
-    def beat(self) -> None:
+    def update(self) -> None:
         self.seconds += TICK * (not self.paused)
 
     def _act(self, action: str) -> None:

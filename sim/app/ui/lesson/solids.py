@@ -11,9 +11,9 @@ from sim.arrays import Floats, Ints
 from sim.meshes import shapes
 from sim.meshes.joints import STEERING
 from sim.meshes.model import rigged
-from sim.render.vehicle.interpolation import Snapshot
 from sim.terrain.cell import POINTS, TRIANGLES
 from sim.terrain.heightmap import HeightMap
+from sim.world.frame import Frame
 
 LAYOUT = (3, 3, 3)  # a point; its colour; how strongly the borders and each diagonal are drawn on it
 _GRASS, _NEIGHBOURS, _EARTH = (0.47, 0.7, 0.3), (0.42, 0.55, 0.38), (0.52, 0.39, 0.28)
@@ -73,13 +73,13 @@ def ground(terrain: HeightMap) -> list[Solid]:
     return _block(np.dstack([flat, terrain.height(flat[..., 0], flat[..., 1])]), _GRASS, (0.55, 0.3, 0.3))
 
 
-def vehicle(snapshot: Snapshot, opacity: float) -> list[Solid]:
+def vehicle(frame: Frame, opacity: float) -> list[Solid]:
     """The running gear, and then the body with this opacity."""
-    joints, model = rigged(snapshot.vehicle)
+    joints, model = rigged(frame.vehicle)
     carried_by = model.vertices[:, 3].astype(np.intp)
-    matrices = joints.place(snapshot, _FAR_BELOW)[carried_by]
+    matrices = joints.place(frame, _FAR_BELOW)[carried_by]
     points = np.einsum("nij,nj->ni", matrices[..., :3], model.vertices[:, :3]) + matrices[..., 3]
-    rows = _rows(points + snapshot.pose.position, model.vertices[:, 4:7])
+    rows = _rows(points + frame.pose.position, model.vertices[:, 4:7])
     of_body = (carried_by[model.triangles] <= STEERING).all(axis=1)
     return [Solid(rows, model.triangles[~of_body]), Solid(rows, model.triangles[of_body], opacity)]
 

@@ -10,7 +10,6 @@ import numpy as np
 
 from sim.arrays import Floats
 from sim.meshes.model import rigged
-from sim.render.vehicle.interpolation import Snapshot
 from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
 from sim.vehicles.contact.basic import construction, plane_height
@@ -18,6 +17,7 @@ from sim.vehicles.contact.pose import Pose
 from sim.vehicles.contact.settle import settle
 from sim.vehicles.spec.definition import Vehicle
 from sim.vehicles.spec.files import load_vehicle
+from sim.world.frame import Frame
 
 EAST = -math.pi / 2  # the yaw of them all, so that the view from the south shows their right side
 _ROUND_TRIP = 16.0  # s
@@ -73,12 +73,12 @@ class VehicleExhibit:
         feet, corners = np.column_stack([x, y, 0 * x]), np.column_stack([x, y, self.terrain.height(x, y)])
         return np.vstack([feet, corners, (length / 2, width / 2, top)])
 
-    def at(self, seconds: float) -> list[Snapshot]:
+    def at(self, seconds: float) -> list[Frame]:
         """One for each method. They start and linger in the middle, where the ground matters most."""
         swing = math.sin(math.tau * seconds / _ROUND_TRIP)
         driven, (length, width) = self.reach * swing * abs(swing), self.terrain.extent
         _, along, radii = self.vehicle.hubs.T
         x, spin = (length - along.max() - along.min()) / 2 + driven, driven / radii
         poses = [method(self.terrain, self.vehicle, x, width / 2) for method in self.methods]
-        moving = np.zeros_like(spin), spin, np.full(2, driven)  # the steering, the wheels and the tracks
-        return [Snapshot(self.vehicle, pose, 0.0, seconds, *moving) for pose in poses]
+        frames = (Frame.at_rest(self.vehicle, pose, seconds) for pose in poses)
+        return [replace(frame, wheel_spin=spin, track_travel=np.full(2, driven)) for frame in frames]

@@ -5,15 +5,17 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from sim.app.session.session import Session
+from sim.app.drive.logbook import Breadcrumbs
+from sim.app.guidance.navigator import Navigator
+from sim.app.input.bindings import Bindings
 from sim.app.ui import minimap
 from sim.app.ui.guidance_bar import draw_guidance
-from sim.app.ui.lengths import length_text, round_down
 from sim.app.ui.map.painter import CLOSED, PARTLY
 from sim.app.ui.map.panel import COMMANDS, Map
 from sim.app.ui.map.sheet import Sheet
 from sim.app.ui.map.viewport import Viewport
 from sim.app.ui.text_canvas import GOLD, MARGIN, MUTED, PANEL, ROW, WHITE, TextCanvas
+from sim.app.ui.units import length_text, round_down
 from sim.arrays import Floats
 from sim.errors import InputError
 from sim.render.gpu.canvas import Ink
@@ -34,17 +36,25 @@ class MapRenderer:
     def _sheet(self) -> Sheet:
         return Sheet()
 
-    def draw(self, session: Session, panel: Map, scene: Scene, gamepad: bool) -> None:
+    def draw(
+        self,
+        panel: Map,
+        scene: Scene,
+        path: Breadcrumbs,
+        navigator: Navigator,
+        bindings: Bindings,
+        gamepad: bool,
+    ) -> None:
         canvas, tiles, viewport = self._canvas, panel.tiles, panel.viewport
-        wanted, vehicle = viewport.tiles(), session.world.vehicle
+        wanted, vehicle = viewport.tiles(), scene.frame.vehicle
         self._sheet.draw(tiles.patches(wanted, vehicle if panel.tinted else None, self._wait), viewport)
-        self._draw_marks(session, scene, viewport)
+        self._draw_marks(scene, path, navigator, viewport)
         if panel.pointer is None:
             self._draw_crosshair(*viewport.middle)
 
         (width, height), margin = canvas.size, MARGIN * canvas.unit
-        canvas.table(_keys(session, gamepad), margin, margin)
-        draw_guidance(canvas, session, width - margin, margin)
+        canvas.table(_keys(bindings, gamepad), margin, margin)
+        draw_guidance(canvas, navigator, bindings, width - margin, margin)
         contours = tiles.painter.contours.get(wanted[0].level) if wanted else None
         self._draw_scale(viewport, contours, margin, height - margin)
         self._draw_readout(
@@ -53,9 +63,9 @@ class MapRenderer:
         if panel.tinted:
             self._draw_tint_key(vehicle.name, tiles.busy, margin, height - margin - 62 * canvas.unit)
 
-    def _draw_marks(self, session: Session, scene: Scene, viewport: Viewport) -> None:
-        canvas, unit, pose = self._canvas, self._canvas.unit, scene.snapshot.pose
-        trail = minimap.driven_path(session.playback.breadcrumbs, pose)[:, :2]
+    def _draw_marks(self, scene: Scene, path: Breadcrumbs, navigator: Navigator, viewport: Viewport) -> None:
+        canvas, unit, pose = self._canvas, self._canvas.unit, scene.frame.pose
+        trail = minimap.driven_path(path, pose)[:, :2]
         self._draw_line(viewport.to_pixels(trail), 2 * unit, WHITE)
         for ribbon in scene.ribbons:
             if ribbon.style in minimap.LINES:
@@ -65,7 +75,6 @@ class MapRenderer:
                     np.vstack([points[::stride], points[-1]]), 3 * unit, minimap.LINES[ribbon.style]
                 )
         minimap.draw_spots(canvas, scene, viewport.to_pixels)
-        navigator = session.navigator
         if goal := navigator.leg.end[:2] if navigator.leg else navigator.journey and navigator.journey.goal:
             x, y = viewport.to_pixels(goal).tolist()
             for radius, ink in ((8, PANEL), (6.5, WHITE), (4.5, minimap.LINES["route"])):
@@ -122,8 +131,7 @@ class MapRenderer:
             canvas.text(words, left + 37 * unit, y, 13)
 
 
-def _keys(session: Session, gamepad: bool) -> list[tuple[str, str]]:
-    bindings = session.bindings
+def _keys(bindings: Bindings, gamepad: bool) -> list[tuple[str, str]]:
     rows = [
         (["Drag", "Arrows"], "Stick", "pan"),
         (["Wheel", f"{bindings.key_label('-')} {bindings.key_label('=')}"], "Pad LB, RB", "zoom"),

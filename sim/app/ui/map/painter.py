@@ -6,9 +6,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.app.ui.lengths import round_down
 from sim.app.ui.map.viewport import STEPS, Tile
 from sim.app.ui.relief import Relief, relief_colours, surveyed
+from sim.app.ui.units import round_down
 from sim.arrays import Floats, sunflower
 from sim.terrain.ground import Terrain, working_copy
 from sim.terrain.scenery.biomes import BOULDER

@@ -3,11 +3,12 @@
 import math
 from typing import NamedTuple
 
-from sim.app.guidance.journey import NEAR_ENOUGH
-from sim.app.session.panel import Panel
-from sim.app.session.session import Session
+from sim.app.drive.drive import Drive
+from sim.app.guidance.navigator import NEAR_ENOUGH, Navigator
+from sim.app.panels import Panel
 from sim.app.ui.map.tiles import Tiles
 from sim.app.ui.map.viewport import Viewport
+from sim.jobs import Jobs
 from sim.world import TICK
 
 
@@ -42,25 +43,24 @@ _MOVES = {
 }
 _PASSED_ON = {"next vehicle", "undo", "redo", "save", "menu", "screenshot", "full screen", "mute", "clip"}
 _PAN = 0.9  # heights of the picture a second
-_SPEEDING_UP = 20  # beats, so that a tap moves only a little
+_SPEEDING_UP = 20  # updates, so that a tap moves only a little
 _ZOOM, _NOTCH = 6.0, 1.3  # times a second, and for a notch of the wheel
 _DRAG = 0.007  # of the picture's height, which the mouse may slip in a click
-_YIELDED = 0.005  # s of a beat that go to painting tiles, while the view is at rest
 _AIM = 4  # pixels by which a click may miss
 
 
 class Map(Panel):
     """One lasts through the session, so that it opens as it was left, with its tiles painted."""
 
-    def __init__(self, session: Session) -> None:
-        self._session, self.tinted = session, False
+    def __init__(self, drive: Drive, navigator: Navigator, jobs: Jobs) -> None:
+        self._drive, self._navigator, self._jobs, self.tinted = drive, navigator, jobs, False
         self._tiles: Tiles | None = None
         self.viewport = Viewport(None, (0, 0), Panel.size)
         self.pointer: tuple[float, float] | None = None  # None while keys aim, with the middle
         self._pressed_at: tuple[float, float] | None = None  # where the left button went down
         self._dragged = False
         self._held: dict[str, tuple[int, int, int]] = {}
-        self._beats_held = 0
+        self._updates_held = 0
 
     @property
     def size(self) -> tuple[int, int]:
@@ -73,27 +73,27 @@ class Map(Panel):
     @property
     def pauses(self) -> bool:  # type: ignore[override]
         """The autopilot may be watched on the map."""
-        return not self._session.navigator.driving or self._session.navigator.waiting
+        return not self._navigator.driving or self._navigator.waiting
 
     @property
     def wants_escape(self) -> bool:  # type: ignore[override]
-        return self._session.navigator.waiting
+        return self._navigator.waiting
 
     @property
     def busy(self) -> bool:  # type: ignore[override]
-        return bool(self._held or self._session.navigator.search or self.tiles.busy)
+        return bool(self._held or self.tiles.busy)
 
     @property
     def tiles(self) -> Tiles:
         """Of the ground as it is now."""
-        terrain, tiles = self._session.world.terrain, self._tiles
+        terrain, tiles = self._drive.mode.terrain, self._tiles
         if tiles and tiles.terrain is terrain and tiles.revision == terrain.revision:
             return tiles
         if tiles:
             tiles.rest()
         if not tiles or tiles.terrain is not terrain:
-            self.viewport = Viewport(terrain.extent, self._session.world.pose.position[:2], self.size)
-        self._tiles = Tiles(terrain)
+            self.viewport = Viewport(terrain.extent, self._drive.playback.frame.pose.position[:2], self.size)
+        self._tiles = Tiles(terrain, self._jobs)
         return self._tiles
 
     @property
@@ -103,21 +103,21 @@ class Map(Panel):
         return x, y
 
     def toggle(self) -> None:
-        session, known = self._session, self._tiles and self._tiles.terrain
-        if session.panel is self:
-            session.close_panel()
+        known = self._tiles and self._tiles.terrain
+        if self._drive.panels.current is self:
+            self._drive.panels.close()
             return
-        session.open_panel(self)
+        self._drive.panels.open(self)
         if self.tiles.terrain is known and not self.viewport.shows_all:
-            self.viewport.look_at(session.world.pose.position[:2])
+            self.viewport.look_at(self._drive.playback.frame.pose.position[:2])
 
     def press(self, key: str, actions: list[str]) -> bool:
-        if "autopilot" in actions and not self._session.navigator.autopilot:
-            self._session.close_panel()
+        if "autopilot" in actions and not self._navigator.autopilot:
+            self._drive.panels.close()
         if {"map", "autopilot"} & set(actions):
             return False
         if key == "Esc":
-            self._session.navigator.clear()
+            self._navigator.clear()
         elif key == "LeftButton":
             self._pressed_at, self._dragged = self.pointer or self.viewport.middle, False
         elif key in _BY_KEY:
@@ -144,13 +144,11 @@ class Map(Panel):
     def scroll(self, notches: float) -> None:
         self.viewport.zoom(_NOTCH ** min(max(notches, -50), 50), self.pointer or self.viewport.middle)
 
-    def beat(self) -> None:
-        if self.pauses and not (self._held or self._pressed_at or self._session.navigator.search):
-            self.tiles.give_way(_YIELDED)
-        self._beats_held = self._beats_held + 1 if self._held else 0
+    def update(self) -> None:
+        self._updates_held = self._updates_held + 1 if self._held else 0
         if self._held:
             right, down, closer = map(sum, zip(*set(self._held.values()), strict=True))
-            pixels = _PAN * TICK * self.size[1] * min(self._beats_held / _SPEEDING_UP, 1.0)
+            pixels = _PAN * TICK * self.size[1] * min(self._updates_held / _SPEEDING_UP, 1.0)
             self.viewport.pan(right * pixels, down * pixels)
             self.viewport.zoom(_ZOOM ** (closer * TICK), self.pointer or self.viewport.middle)
 
@@ -160,17 +158,16 @@ class Map(Panel):
             self._tiles.rest()
 
     def _do(self, command: str) -> None:
-        session = self._session
         match command:
             case "plan":
-                session.navigator.go_to(self.aim, min(max(_AIM * self.viewport.scale, NEAR_ENOUGH), 100.0))
+                self._navigator.go_to(self.aim, min(max(_AIM * self.viewport.scale, NEAR_ENOUGH), 100.0))
             case "jump":
-                session.navigator.jump_to(self.aim)
+                self._navigator.jump_to(self.aim)
             case "tint":
                 self.tinted = not self.tinted
             case "clear":
-                session.navigator.clear()
+                self._navigator.clear()
             case "centre":
-                self.viewport.look_at(session.world.pose.position[:2])
+                self.viewport.look_at(self._drive.playback.frame.pose.position[:2])
             case "close":
-                session.close_panel()
+                self._drive.panels.close()

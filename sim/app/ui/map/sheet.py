@@ -5,7 +5,8 @@ import numpy as np
 from sim.app.ui.map.painter import Picture
 from sim.app.ui.map.tiles import Patch
 from sim.app.ui.map.viewport import STEPS, Viewport
-from sim.render.gpu.gl import Mesh, Program, Texture, translucent
+from sim.render.gpu.gl import Mesh, Texture, translucent
+from sim.render.gpu.program import Program
 
 _SLOT = STEPS + 1  # texels a side
 _ACROSS = 21  # slots; enough for both layers in the largest view

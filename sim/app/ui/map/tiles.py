@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
-from sim.app.session.job import Job, Progress
 from sim.app.ui.map.painter import Painter, Picture
 from sim.app.ui.map.viewport import Tile
+from sim.jobs import Job, Jobs
+from sim.progress import Progress
 from sim.terrain.ground import Terrain
 from sim.vehicles.spec.definition import Vehicle
 
@@ -29,11 +30,12 @@ class Patch(NamedTuple):
 
 
 class Tiles:
-    def __init__(self, terrain: Terrain) -> None:
+    def __init__(self, terrain: Terrain, jobs: Jobs) -> None:
+        self._jobs = jobs
         self.terrain, self.revision, self.painter = terrain, terrain.revision, Painter(terrain)
         self._pictures: dict[_Key, Picture] = {}
         self._missing: list[_Key] = []  # replaced whole, since the painting thread reads it
-        self._job: Job[bool] | None = None
+        self._job: Job[None] | None = None
 
     @property
     def busy(self) -> bool:
@@ -46,18 +48,15 @@ class Tiles:
         self._missing = [key for key in wanted if key not in self._pictures]
         self._make_room(wanted)
         while self._missing:
-            if self._job is None or self._job.result():  # it raises what the painter raised
-                self._job = Job("The map", self._paint_missing)
+            if self._job is None or self._job.done:
+                if self._job:
+                    self._job.result()  # to raise what the painter raised
+                self._job = self._jobs.start("The map", self._paint_missing)
             if not wait:
                 break
-            self._job.wait()
+            self._job.result()
             self._missing = [key for key in self._missing if key not in self._pictures]
         return [patch for vehicle in vehicles for patch in self._best(tiles, vehicle)]
-
-    def give_way(self, seconds: float) -> None:
-        """Let the painter have Python to itself for so long, if it has work."""
-        if self._job:
-            self._job.ended(seconds)
 
     def rest(self) -> None:
         """Stop painting, after the tile in hand."""
@@ -70,13 +69,13 @@ class Tiles:
                     yield Patch(tile, source, picture)
                     break
 
-    def _paint_missing(self, _: Progress) -> bool:
+    def _paint_missing(self, progress: Progress) -> None:
         while key := next((key for key in self._missing if key not in self._pictures), None):
+            progress(0.0, "Painting")
             tile, vehicle, rough = key
             self._pictures[key] = (
                 self.painter.tint(tile, vehicle, rough) if vehicle else self.painter.relief(tile)
             )
-        return True
 
     def _make_room(self, wanted: dict[_Key, None]) -> None:
         """When the store is full, the oldest go."""

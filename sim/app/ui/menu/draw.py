@@ -43,8 +43,8 @@ class _Sheet:
 
 
 def draw_menu(canvas: TextCanvas, menu: Menu, gamepad: bool) -> None:
-    sheet = _Sheet(canvas)
-    sheet.box(0, 0, layout.WIDTH, layout.HEIGHT, 14, _BACKGROUND)
+    sheet, height = _Sheet(canvas), layout.HEIGHT - (layout.ROWS - menu.rows) * layout.ROW_HEIGHT
+    sheet.box(0, 0, layout.WIDTH, height, 14, _BACKGROUND)
     _draw_tabs(sheet, menu)
     for slot, item in enumerate(menu.items[menu.first : menu.first + layout.ROWS]):
         y = layout.ROWS_TOP + (slot + 0.5) * layout.ROW_HEIGHT
@@ -52,7 +52,7 @@ def draw_menu(canvas: TextCanvas, menu: Menu, gamepad: bool) -> None:
     if len(menu.items) > layout.ROWS:
         row = layout.ROWS * layout.ROW_HEIGHT / len(menu.items)
         sheet.box(layout.WIDTH - 14, layout.ROWS_TOP + menu.first * row, 4, layout.ROWS * row, 2, FAINT)
-    sheet.text(_hint(menu, gamepad), layout.WIDTH / 2, layout.HEIGHT - 22, 12, MUTED, 0.5)
+    sheet.text(_hint(menu, gamepad), layout.WIDTH / 2, height - 22, 12, MUTED, 0.5)
 
 
 def _draw_tabs(sheet: _Sheet, menu: Menu) -> None:
@@ -94,6 +94,8 @@ def _draw_row(sheet: _Sheet, menu: Menu, item: Item, y: float, selected: bool) -
 def _hint(menu: Menu, gamepad: bool) -> str:
     if menu.on_key:
         return "Press a key or a button  ·  Esc keeps the old one"
+    if len(menu.pages) == 1:
+        return "A chooses  ·  B goes on" if gamepad else "Enter chooses  ·  Esc goes on"
     if gamepad:
         return "The stick moves and changes  ·  A chooses  ·  LB and RB turn the page  ·  B closes"
     if menu.row != TABS and menu.items[menu.row].type_number:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from sim.app.session.cycle import next_in
+from sim.app.settings import next_in
 
 _T = TypeVar("_T")
 

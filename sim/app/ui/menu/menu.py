@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from sim.app.input import keys
-from sim.app.session.cycle import next_in
-from sim.app.session.panel import Panel
+from sim.app.panels import Panel
+from sim.app.settings import next_in
 from sim.app.ui.menu import layout
 from sim.app.ui.menu.items import Item
 
@@ -30,8 +30,8 @@ Page = Callable[["Menu"], list[Item]]
 
 
 class Menu(Panel):
-    def __init__(self, pages: dict[str, Page], close: Callable[[], None]) -> None:
-        self.pages, self.close = pages, close
+    def __init__(self, pages: dict[str, Page], close: Callable[[], None], rows: int = layout.ROWS) -> None:
+        self.pages, self.close, self.rows = pages, close, rows  # a short one has room for fewer rows
         self.typed = ""  # digits that wait for Enter
         self.on_key: Callable[[str], None] | None = None  # set while a row waits for a key to bind
         self._modifiers: list[str] = []

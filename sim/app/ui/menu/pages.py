@@ -1,4 +1,4 @@
-"""What the menu offers. Each page is made anew from the session whenever something is changed."""
+"""What the menu offers. Each page is made anew whenever something is changed."""
 
 import os
 from collections.abc import Callable
@@ -6,81 +6,70 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sim.app.document.destinations import NAMED_TERRAINS, title_of
-from sim.app.document.recovery import recovery_files
+from sim.app.document.destinations import title_of
+from sim.app.document.travel import Travel
+from sim.app.drive.drive import Drive
+from sim.app.input import keys
 from sim.app.input.actions import ACTIONS, GROUPS
-from sim.app.rally.rally import Rally
-from sim.app.runs.reading import known_options
-from sim.app.session.session import Session
-from sim.app.settings.settings import CHOICES
+from sim.app.input.bindings import Bindings
+from sim.app.profile import Profile
+from sim.app.settings import CHOICES, NAMED_TERRAINS, Settings
 from sim.app.ui.menu.items import Item, choice
-from sim.app.ui.menu.menu import Menu, Page
-from sim.app.ui.menu.rally_page import RallyPage
+from sim.app.ui.menu.menu import Menu
+from sim.runs.reading import known_options
 from sim.terrain.perlin import PerlinTerrain
 from sim.vehicles.spec.definition import Vehicle
-from sim.vehicles.spec.files import BUILT_IN
 
 _VOLUME_STEPS = 10
 
 
-def open_menu(session: Session, rally: Rally, open_lesson: Callable[[], None]) -> None:
-    pages: dict[str, Page] = {
-        "Drive": partial(_drive, session, open_lesson),
-        "Rally": RallyPage(session, rally),
-        "Open": partial(_open, session),
-        "Options": partial(_options, session),
-        "Keys": partial(_keys, session),
-    }
-    session.open_panel(Menu(pages, session.close_panel))
-
-
-def _drive(session: Session, open_lesson: Callable[[], None], menu: Menu) -> list[Item]:
-    terrain, vehicle, seed = session.world.terrain, session.world.vehicle, session.document.seed
+def drive_page(
+    drive: Drive,
+    travel: Travel,
+    settings: Settings,
+    open_lesson: Callable[[], None],
+    leave: Callable[[], None],
+    menu: Menu,
+) -> list[Item]:
+    terrain, vehicle, seed = drive.mode.terrain, drive.mode.frame.vehicle, travel.seed
     endless = isinstance(terrain, PerlinTerrain)
 
-    def set_seed(seed: int) -> None:
-        _go_to(session, terrain.kind if endless else NAMED_TERRAINS[0], seed)
+    def choose_vehicle(vehicle: Vehicle) -> None:
+        drive.choose_vehicle(vehicle)
+        if drive.is_built_in(vehicle):
+            settings.change(vehicle=vehicle.name)
 
-    scenery = session.settings.scenery
-    shown = f"its own: {terrain.scenery}" if scenery == "auto" else terrain.scenery
+    def go_to(name: str, seed: int) -> None:
+        travel.go_to_named(name, seed)
+        settings.change(landscape=name, seed=seed)
+
+    set_seed = partial(go_to, terrain.kind if endless else NAMED_TERRAINS[0])
+    shown = f"its own: {terrain.scenery}" if settings.scenery == "auto" else terrain.scenery
     return [
         Item("Drive on", choose=menu.close),
-        choice("Vehicle", session.garage.vehicles, vehicle, partial(_choose_vehicle, session), vehicle.name),
-        choice(
-            "Landscape", NAMED_TERRAINS, terrain.kind, lambda name: _go_to(session, name, seed), terrain.name
-        ),
+        choice("Vehicle", drive.garage, vehicle, choose_vehicle, vehicle.name),
+        choice("Landscape", NAMED_TERRAINS, terrain.kind, lambda name: go_to(name, seed), terrain.name),
         Item(
             "Seed", str(seed) if endless else "none", lambda step: set_seed(seed + step), type_number=set_seed
         ),
-        choice("Scenery", CHOICES["scenery"], scenery, session.choose_scenery, shown),
-        _setting(session, "Time of day", "time"),
+        choice("Scenery", CHOICES["scenery"], settings.scenery, travel.choose_scenery, shown),
+        _setting(settings, "Time of day", "time"),
         Item("Lesson: how it works", choose=open_lesson),
-        Item("Quit", choose=session.quit),
+        Item("Quit", choose=leave),
     ]
 
 
-def _choose_vehicle(session: Session, vehicle: Vehicle) -> None:
-    session.choose_vehicle(vehicle)
-    if vehicle in session.garage.vehicles[: len(BUILT_IN)]:
-        session.settings.change(vehicle=vehicle.name)
-
-
-def _go_to(session: Session, name: str, seed: int) -> None:
-    session.travel(session.document.named(name, seed))
-    session.settings.change(landscape=name, seed=seed)
-
-
-def _open(session: Session, menu: Menu) -> list[Item]:
+def open_page(travel: Travel, profile: Profile, menu: Menu) -> list[Item]:
     def load(files: list[str], options: dict[str, Any]) -> None:
         menu.close()
-        session.document.load_in_background(*files, **known_options(options))
+        travel.load(*files, **known_options(options))
 
     maps = [
         Item(title_of(each["files"]), str(first.parent), choose=partial(load, each["files"], each["options"]))
-        for each in session.settings.recent
+        for each in profile.settings.recent
         if os.path.lexists(first := Path(each["files"][0]))
     ]
-    files = recovery_files() if session.settings.personal else []
+    files = profile.recovery_files()
     unsaved = [Item(each.ground, each.when, choose=partial(load, [str(each.path)], {})) for each in files]
     return [
         *([Item("UNSAVED EDITS"), *unsaved] if unsaved else []),
@@ -89,48 +78,48 @@ def _open(session: Session, menu: Menu) -> list[Item]:
     ]
 
 
-def _options(session: Session, menu: Menu) -> list[Item]:
-    settings = session.settings
-
+def options_page(settings: Settings, menu: Menu) -> list[Item]:
     def turn_volume(step: int) -> None:
         steps = min(max(round(settings.volume * _VOLUME_STEPS) + step, 0), _VOLUME_STEPS)
         settings.change(volume=steps / _VOLUME_STEPS)
 
     return [
-        _setting(session, "Quality", "quality"),
+        _setting(settings, "Quality", "quality"),
         Item("Volume", f"{settings.volume:.0%}", turn_volume),
-        _setting(session, "Speed in", "units"),
-        _setting(session, "Clips as", "clips"),
+        _setting(settings, "Speed in", "units"),
+        _setting(settings, "Clips as", "clips"),
     ]
 
 
-def _setting(session: Session, label: str, name: str) -> Item:
-    settings = session.settings
+def _setting(settings: Settings, label: str, name: str) -> Item:
     return choice(
         label, CHOICES[name], getattr(settings, name), lambda value: settings.change(**{name: value})
     )
 
 
-def _keys(session: Session, menu: Menu) -> list[Item]:
-    bindings = session.bindings
-
+def keys_page(bindings: Bindings, settings: Settings, menu: Menu) -> list[Item]:
     def bind(action: str, key: str) -> None:
         bindings.bind(action, key)
-        session.settings.change(keys=bindings.changes())
+        settings.bind(action, bindings.changed(action))
 
     def reset() -> None:
         bindings.reset()
-        session.settings.change(keys={})
+        settings.change(keys={})
 
     def key_item(name: str) -> Item:
         def wait_for_key() -> None:
             menu.on_key = partial(bind, name)
 
-        keys = ", ".join(map(bindings.key_label, bindings.keys[name])) or "no key"
+        own = bindings.keys[name]
         clashes = ", ".join(action.label for action in bindings.clashes(name))
+        warning = "chords need the other one" if (keys.CTRL | keys.SHIFT) & set(own) else ""
+        value = ", ".join(map(bindings.key_label, own)) or "no key"
         label = ACTIONS[name].label
         return Item(
-            label[0].upper() + label[1:], keys, choose=wait_for_key, warning=clashes and f"also: {clashes}"
+            label[0].upper() + label[1:],
+            value,
+            choose=wait_for_key,
+            warning=f"also: {clashes}" if clashes else warning,
         )
 
     items = [Item("Back to the standard keys", choose=reset)]

@@ -1,30 +1,50 @@
-"""The menu's page of stages and records."""
+"""The menu's page of stages and records, and the menu of a race that is paused."""
 
+from collections import Counter
+from collections.abc import Callable
 from functools import cache, partial
 
-from sim.app.rally.rally import Rally
-from sim.app.rally.records import Record, ghost_path, medal_for, vehicle_file_of
-from sim.app.rally.stage import LAST_STAGE
-from sim.app.session.session import Session
-from sim.app.settings.settings import MOST_RIVALS
-from sim.app.ui.clock import clock_text
+from sim.app.document.travel import Travel
+from sim.app.drive.drive import Drive
+from sim.app.settings import Settings
+from sim.app.stages import Stages
 from sim.app.ui.menu.items import Item, choice
 from sim.app.ui.menu.menu import Menu
+from sim.app.ui.units import clock_text
+from sim.rally.records import Record, Records, medal_for
+from sim.rally.stage import LAST_STAGE, MOST_RIVALS
+from sim.vehicles.spec.definition import Vehicle
+
+
+def pause_menu(drive: Drive, stages: Stages) -> Menu:
+    items = [
+        Item("Go on", choose=drive.panels.close),
+        Item("Restart the stage", choose=stages.restart),
+        Item("Leave the race", choose=drive.drive_freely),
+    ]
+    menu = Menu({"The race is paused": lambda _: items}, drive.panels.close, len(items))
+    menu.ends_with_mode = True
+    return menu
 
 
 class RallyPage:
-    def __init__(self, session: Session, rally: Rally) -> None:
-        self._session, self._rally = session, rally
-        self._number = rally.number or 1
+    def __init__(
+        self, stages: Stages, travel: Travel, records: Records, settings: Settings, garage: list[Vehicle]
+    ) -> None:
+        self._stages, self._travel, self._records = stages, travel, records
+        self._settings, self._garage, self._number = settings, garage, stages.number or 1
         self._offers: list[Item] = []  # shown in place of the page, once a record is chosen
-        self._vehicle_file_of = cache(vehicle_file_of)  # the page is made again at every change
+        self._vehicle_file_of = cache(records.vehicle_file)  # the page is made again at every change
 
     def __call__(self, menu: Menu) -> list[Item]:
         if self._offers:
             return self._offers
-        settings, rows = self._session.settings, self._record_rows(menu)
+        settings, rows = self._settings, self._record_rows(menu)
         return [
-            Item(f"Start stage {self._number}", choose=partial(self._start, menu)),
+            Item(
+                f"Start stage {self._number}",
+                choose=_closing(menu, partial(self._stages.start, self._number)),
+            ),
             Item(
                 "Stage",
                 str(self._number),
@@ -43,18 +63,21 @@ class RallyPage:
         ]
 
     def _record_rows(self, menu: Menu) -> list[Item]:
-        records, rows = self._rally.records.all(), []
-        marks = self._version_marks(records)
+        records, rows = self._records.all(), []
+        versions = self._version_marks(records)
+        grounds = _ground_marks(records, versions)
         for key, record in sorted(records.items(), key=lambda each: (each[1].ground, each[1].stage)):
             label = f"{record.ground}  ·  {record.stage}  ·  {record.vehicle}"
-            words = marks.get(key), medal_for(record.time, record.gold_time), clock_text(record.time)
-            value = "   ".join(filter(None, words))
+            marks = ", ".join(filter(None, (versions.get(key), grounds.get(key))))
+            value = "   ".join(
+                filter(None, (marks, medal_for(record.time, record.gold_time), clock_text(record.time)))
+            )
             rows.append(Item(label, value, choose=partial(self._offer, menu, key, record, label, value)))
         return rows
 
     def _version_marks(self, records: dict[str, Record]) -> dict[str, str]:
         """By key, for each record whose vehicle is not today's: the garage's, or else the latest record's."""
-        versions = {vehicle.name: [vehicle.source] for vehicle in reversed(self._session.garage.vehicles)}
+        versions = {vehicle.name: [vehicle.source] for vehicle in reversed(self._garage)}
         marks = {}
         for key, record in reversed(records.items()):
             if source := self._vehicle_file_of(key):
@@ -66,13 +89,33 @@ class RallyPage:
         return marks
 
     def _offer(self, menu: Menu, key: str, record: Record, label: str, value: str) -> None:
-        self._offers = [
-            Item(f"{label}  ·  {value}"),
-            Item("Race it", choose=partial(self._race, menu, key, record)),
-            Item("Watch it", choose=partial(self._watch, menu, key)),
-            Item("Back", choose=partial(self._back, menu, menu.row, menu.first)),
-        ]
-        menu.row, menu.first = 1, 0
+        ghost, back = self._records.ghost_file(key), partial(self._back, menu, menu.row, menu.first)
+
+        def forget() -> None:
+            self._records.forget(key)
+            self._back(menu, 0, 0)
+
+        def ask() -> None:
+            question = Item("Forget this time, and delete its ghost?")
+            self._show(menu, [question, Item("Keep it", choose=back), Item("Forget it", choose=forget)])
+
+        watch = (
+            [Item("Watch it", choose=_closing(menu, partial(self._travel.load, str(ghost))))] if ghost else []
+        )
+        race = Item("Race it", choose=_closing(menu, partial(self._stages.race_record, key, record)))
+        self._show(
+            menu,
+            [
+                Item(f"{label}  ·  {value}"),
+                race,
+                *watch,
+                Item("Forget it", choose=ask),
+                Item("Back", choose=back),
+            ],
+        )
+
+    def _show(self, menu: Menu, offers: list[Item]) -> None:
+        self._offers, menu.row, menu.first = offers, 1, 0
 
     def _back(self, menu: Menu, row: int, first: int) -> None:
         self._offers, menu.row, menu.first = [], row, first
@@ -80,14 +123,23 @@ class RallyPage:
     def _choose(self, number: int) -> None:
         self._number = min(max(number, 1), LAST_STAGE)
 
-    def _start(self, menu: Menu) -> None:
-        menu.close()
-        self._rally.start(self._number)
 
-    def _race(self, menu: Menu, key: str, record: Record) -> None:
+def _closing(menu: Menu, then: Callable[[], None]) -> Callable[[], None]:
+    def choose() -> None:
         menu.close()
-        self._rally.race_record(key, record)
+        then()
 
-    def _watch(self, menu: Menu, key: str) -> None:
-        menu.close()
-        self._session.document.load_in_background(str(ghost_path(key)))
+    return choose
+
+
+def _ground_marks(records: dict[str, Record], versions: dict[str, str]) -> dict[str, str]:
+    """By key, for the records whose rows would look alike: how their grounds differ, or else a number."""
+    rows = {key: (each.ground, each.stage, each.vehicle, versions.get(key)) for key, each in records.items()}
+    alike, marks = Counter(rows.values()), {}
+    seen: Counter[object] = Counter()
+    for key in (key for key, row in rows.items() if alike[row] > 1):
+        variant = records[key].variant
+        seen[rows[key], variant] += 1
+        number = seen[rows[key], variant]
+        marks[key] = f"{variant} ({number})".strip() if number > 1 else variant
+    return marks

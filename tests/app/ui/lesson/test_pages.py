@@ -33,7 +33,7 @@ def opened(name, seconds=0.0):
 
 def drag(session, screen, corner, height):
     """With the mouse, from a little beside the corner's dot."""
-    session.look(1.0, 0.0, screen.size)
+    session.look(screen.size)
     user, lesson = MainLoop(session, None).user, session.panel
     places = np.array([(*SQUARE[corner], z) for z in (lesson.corners[corner], height)])
     start, end = (lesson.views[0].to_pixels(places) + np.array([5, -8])) / screen.size
@@ -110,7 +110,7 @@ def test_the_mouse_keys_and_a_gamepad_move_the_corners_and_each_page_starts_afre
 )
 def test_the_cell_is_drawn_as_its_page_says_and_the_wheel_touches_it(screen, name, seconds, kind):
     session, triangles = shaped_cell(screen, name, seconds), expected_triangles(kind)
-    screen.picture(session)
+    session.picture(screen)
     lesson, (view,) = session.panel, session.panel.views
     for x, y in ((0.5, 0.1), (0.3, 0.2), (0.9, 0.4), (0.9, 0.8), (0.1, 0.3)):
         assert depth_at(screen, view, (x, y, on_triangles(triangles, x, y))) == pytest.approx(0, abs=0.015)
@@ -227,12 +227,12 @@ def test_on_the_bank_the_pushes_balance_the_weight_and_the_springs_lean_further(
 
 def test_the_pause_key_stops_the_models_and_a_right_drag_turns_them(screen):
     session = opened("trike", 1)
-    first = screen.picture(play(session, "P"))
-    assert (screen.picture(play(session, ":1")) == first).all()
+    first = play(session, "P").picture(screen)
+    assert (play(session, ":1").picture(screen) == first).all()
     user = MainLoop(session, None).user
     user.press("RightButton")
     user.point((0.5, 0.5), (0.1, 0.0))
-    assert (screen.picture(session) != first).any(axis=2).mean() > 0.1
+    assert (session.picture(screen) != first).any(axis=2).mean() > 0.1
 
 
 @pytest.mark.parametrize("size", [(800, 500), (500, 800), (3840, 2160)])
@@ -250,10 +250,10 @@ def test_every_word_is_whole_and_in_the_picture_and_none_covers_another(screen, 
 
     monkeypatch.setattr(TextCanvas, "text", note)
     monkeypatch.setattr(ModelPass, "draw", lambda *_, **__: None)
-    monkeypatch.setattr(screen.frame_renderer.hud, "gamepad", True)  # which makes the keys' line longest
+    monkeypatch.setattr(screen.compositor.hud, "gamepad", True)  # which makes the keys' line longest
     for keys in ["J", ":4"] * len(PAGES):
         boxes.clear()
-        screen.frame_renderer.draw(session, play(session, keys).look(1.0, 0.0, size))
+        screen.compositor.draw(play(session, keys).look(size))
         for text, left, right, y in boxes:
             assert 0 < left < right < min(size[0], left + ATLAS - 2), text
             assert abs(y - (MARGIN + CARD_HEIGHT) * unit) > 9 * unit, text
@@ -268,7 +268,7 @@ def test_every_word_is_whole_and_in_the_picture_and_none_covers_another(screen, 
 
 def test_screenshots_and_clips_show_the_lesson_and_the_drive_comes_back_as_it_was(screen):
     session = play(session_on(flat()), "W:0.5 P", screen)
-    before = screen.picture(session)
+    before = session.picture(screen)
     play(session, "J F9 :0.2 F9 F12", screen)
     (shot,), (clip,) = Path().glob("*.png"), Path().glob("*.gif")
     for picture in (shot, clip):
@@ -276,4 +276,4 @@ def test_screenshots_and_clips_show_the_lesson_and_the_drive_comes_back_as_it_wa
     session.notices.showing.clear()
     MainLoop(session, screen).user.press("Esc")
     # The drive's picture is not cleared, so a pinhole between two triangles keeps the last frame's colour.
-    assert (screen.picture(session) != before).any(axis=2).sum() < 5
+    assert (session.picture(screen) != before).any(axis=2).sum() < 5

@@ -6,12 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from racing import downs, started
-from support import ROOT, flat, play, read_trace, session_on
+from support import ROOT, finish_jobs, flat, person, play, read_trace, script_user, session_on, tap
 
 import sim
 from sim.app import main
 from sim.app.loop import MainLoop, ending_safely
-from sim.app.settings.settings import Settings
 from sim.app.ui.lesson.panel import Lesson
 
 RUN = str(ROOT / "tests" / "app" / "runs" / "v1.hillrun")
@@ -19,25 +18,16 @@ ORDER = "steps board diagonal centre height trike car tank springs rims weight".
 SIZE = 1280, 720
 
 
-def tap(app, text):
-    for chord in text.split():
-        for act in (app.user.press, app.user.release):
-            for key in chord.split("+"):
-                act(key)
-
-
-def run_for(app, beats):
+def run_for(app, updates):
     """As the window does."""
-    for _ in range(beats):
-        app.user.beat()
-        app.session.beat(app.user, app.user.holds("rewind"))
-        app.session.look(1.0, 1 / 60, SIZE)
+    for _ in range(updates):
+        app.update()
+        app.session.look(SIZE, 1.0, 1 / 60)
 
 
 def drop(app, name):
-    app.user.drop(name)
-    app.session.document.loading.wait()
-    app.session.travel(app.session.document.take_loaded())
+    app.commands.open_files(name)
+    finish_jobs(app.session)
 
 
 @pytest.mark.parametrize(("opens", "on", "back", "leaves"), [
@@ -58,7 +48,7 @@ def test_keys_or_a_gamepad_go_through_the_pages_both_ways_and_leave(opens, on, b
 
 
 def test_the_lesson_follows_keys_that_were_bound_anew():
-    app = MainLoop(session_on(flat(), settings=Settings(keys={"next step": ["K"], "quit": ["B"]})), None)
+    app = MainLoop(session_on(flat(), profile=script_user(keys={"next step": ["K"], "quit": ["B"]})), None)
     tap(app, "K J K")
     assert app.session.panel.page.name == "board"
     tap(app, "B")
@@ -66,7 +56,7 @@ def test_the_lesson_follows_keys_that_were_bound_anew():
 
 
 def in_mid_drive(kind):
-    app = started(personal=False, rivals=1) if kind == "race" else MainLoop(session_on(downs()), None)
+    app = started(script_user, rivals=1) if kind == "race" else MainLoop(session_on(downs()), None)
     if kind == "replay":
         drop(app, RUN)
     elif kind == "route":
@@ -85,19 +75,19 @@ def in_mid_drive(kind):
 
 
 def all_about(session):
-    world, view, playback, navigator = session.world, session.view, session.playback, session.navigator
+    mode, view, playback, navigator = session.mode, session.view, session.playback, session.navigator
     return pickle.dumps([
-        (id(world), id(world.state), id(world.terrain), world.terrain.revision, world.contact),
+        (id(mode), mode.frame.time, mode.frame.pose.matrix, id(mode.terrain), mode.terrain.revision),
         (view.cameras, view.camera.name, view.wireframe, view.explain, view.hud, session.sculptor.active),
-        (playback.paused, playback.slow, playback.timeline.seconds_left),
-        (id(navigator.leg), navigator.driving, getattr(world, "practice", None)),
+        (playback.paused, playback.slow, mode.seconds_back, mode.frame.contact),
+        (id(navigator.leg), navigator.driving, getattr(mode, "practice", None)),
     ])  # fmt: skip
 
 
 @pytest.mark.parametrize("kind", ["free", "paused", "sculpting", "route", "race", "replay"])
 def test_whatever_is_pressed_in_the_lesson_the_drive_goes_on_as_if_it_had_never_opened(kind, quick_start):
     app, twin = in_mid_drive(kind), in_mid_drive(kind)
-    app.session.look(1.0, 0.0, SIZE)
+    app.session.look(SIZE)
     before, user = all_about(app.session), app.user
     for _ in ORDER:
         tap(app, "J V M F X 7 C T N R P O E Enter Ctrl+Z Ctrl+Y G Shift+G I Z , . F2 PadY PadUp")
@@ -117,20 +107,20 @@ def test_whatever_is_pressed_in_the_lesson_the_drive_goes_on_as_if_it_had_never_
     for each in (app, twin):
         tap(each, ". P Ctrl+Y")  # the ticks and the stroke that were undone come again
         run_for(each, 20)
-    ours, theirs = app.session.world, twin.session.world
-    assert (ours.pose.matrix == theirs.pose.matrix).all()
+    ours, theirs = app.session.mode, twin.session.mode
+    assert (ours.frame.pose.matrix == theirs.frame.pose.matrix).all()
     assert ours.terrain.revision == theirs.terrain.revision
 
 
 def test_a_search_that_ends_during_the_lesson_does_not_move_the_vehicle():
-    app = MainLoop(session_on(downs(), settings=Settings.of_user(pytest.fail)), None)
+    app = MainLoop(session_on(downs(), profile=person()), None)
     navigator, state = app.session.navigator, app.session.world.state
     navigator.jump_to((30.0, 30.0))
-    tap(app, "J")
-    navigator.search.job.wait()
+    app.commands.run("next step")
+    navigator.search.result()
     run_for(app, 2)
     assert app.session.world.state is state
-    assert app.session.panel
+    assert tap(app, "Esc").world.pose.position[:2] == pytest.approx((30, 30), abs=1)
 
 
 def test_a_save_and_a_recovery_file_made_in_the_lesson_hold_the_users_ground(tmp_path):
@@ -164,6 +154,6 @@ def test_the_flag_opens_the_lesson_and_traces_and_runs_hold_only_the_drive():
     assert Path("visit.hillrun").stat().st_size == Path("plain.hillrun").stat().st_size
 
 
-def test_a_headless_errand_that_would_wait_for_ever_is_refused(capsys):
+def test_a_headless_task_that_would_wait_for_ever_is_refused(capsys):
     assert main(["--headless", "--lesson", "--replay", RUN]) == 2
     assert "--lesson" in capsys.readouterr().err

@@ -1,0 +1,60 @@
+"""What the flags set a run to do without hands. A headless run with no script ends when that is done."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from sim.app.guidance.navigator import Navigator
+from sim.app.guidance.searches import Point, place_of
+from sim.app.modes.replay import Replay
+from sim.app.stages import Stages
+from sim.navigation.planning.planner import plan_route
+from sim.navigation.route import Route, check_route_file
+from sim.progress import Progress
+from sim.terrain.ground import working_copy
+from sim.world import TICK, World
+
+
+@dataclass(frozen=True)
+class Task:
+    is_done: Callable[[], bool] = lambda: True
+    result: Callable[[], dict[str, Any]] = dict  # printed as the last line, in JSON, unless it is empty
+    seconds: float | None = None  # that it takes, where that is known
+
+
+def watch(replay: Replay) -> Task:
+    return Task(lambda: replay.number == replay.last, seconds=replay.last * TICK)
+
+
+def race(stages: Stages, number: int, autopilot: bool) -> Task:
+    stages.autopilot = autopilot
+    first = stages.start_at_once(number)
+    return Task(
+        lambda: first.finished or first.overdue or not autopilot, lambda: (stages.race or first).result()
+    )
+
+
+def route_search(world: World, goal: Point, file: str | None) -> Callable[[Progress], Route]:
+    """For any thread. Where there is no way, it raises `NoRoute`."""
+    if file is not None:
+        check_route_file(file, world.terrain.georeference)
+    plan = partial(plan_route, working_copy(world.terrain), world.vehicle, place_of(world), goal)
+    return lambda progress: plan(progress=progress)
+
+
+def follow(navigator: Navigator, world: World, route: Route, goal: Point) -> Task:
+    journey = navigator.drive(route)
+
+    def result() -> dict[str, Any]:
+        return {
+            "finished": journey.finished_at is not None,
+            "time_s": round(journey.finished_at or world.time, 3),
+            "length_m": round(route.length, 1),
+            "recoveries": journey.recoveries,
+            "planned_time_s": round(route.duration, 3),
+            "from_goal_m": round(math.dist(place_of(world)[:2], goal), 2),
+        }
+
+    return Task(lambda: not navigator.driving, result)

@@ -1,0 +1,1 @@
+"""Free driving, a race and a replay, behind one protocol."""

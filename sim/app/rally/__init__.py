@@ -1,1 +1,0 @@
-"""The rally: stages on any ground, the race against rivals, and records with their ghosts."""

@@ -1,1 +1,0 @@
-"""Runs: drives kept as poses, in .hillrun files, and played again."""

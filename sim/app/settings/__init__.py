@@ -1,1 +1,0 @@
-"""What lasts between runs: the settings, in a readable file."""

@@ -1,0 +1,148 @@
+"""One whole picture: the scene, the overlays on it, and the HUD."""
+
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any
+
+from sim.app.ui import hud
+from sim.app.ui.brush_outline import draw_brush_outline
+from sim.app.ui.explain.draw import draw_explanation
+from sim.app.ui.map.draw import MapRenderer
+from sim.app.ui.map.panel import Map
+from sim.app.ui.menu.draw import draw_menu
+from sim.app.ui.menu.menu import Menu
+from sim.app.ui.minimap import mark_overview
+from sim.app.ui.shot import Shot
+from sim.app.ui.text_canvas import ALARM, TextCanvas
+from sim.jobs import Job
+from sim.render.camera.view import View
+from sim.render.props.items import Gate, Ribbon
+from sim.render.quality import Quality
+from sim.render.scene import Renderer, Scene
+from sim.runs.run import Course
+
+if TYPE_CHECKING:
+    from sim.app.ui.lesson.draw import LessonRenderer
+
+
+class Compositor:
+    def __init__(self, quality: Quality, offscreen: bool) -> None:
+        self.renderer = Renderer(quality, offscreen)
+        self._canvas = TextCanvas()
+        self.hud = hud.Hud(self._canvas)
+        self._map = MapRenderer(self._canvas, wait=offscreen)
+        self.view: View | None = None  # of the last frame
+        self.overlays = True  # False leaves the bare scene
+
+    def draw(self, shot: Shot, when_prepared: Callable[[], None] = lambda: None) -> None:
+        """`when_prepared` is as in `Renderer.draw`."""
+        scene, self.view = _scene_of(shot), shot.view
+        if isinstance(shot.panel, Map):
+            when_prepared()
+            self._draw_map(shot, shot.panel, scene)
+            return
+        if shot.panel and shot.panel.hides_drive:
+            self._draw_lesson(shot, when_prepared)
+            return
+
+        def before_drawing() -> None:
+            # New text rewrites a texture. After the scene, a software rasteriser would first finish it all.
+            if self.overlays:
+                self._lay_out_overlays(shot, scene)
+            when_prepared()
+
+        self.renderer.draw(scene, before_drawing)
+        self._canvas.flush()
+
+    def draw_loading(self, loading: Job[Any], size: tuple[int, int]) -> None:
+        self.renderer.clear(size)
+        self._canvas.begin(size)
+        self.hud.draw_progress(loading)
+        self._canvas.flush()
+
+    def _draw_map(self, shot: Shot, panel: Map, scene: Scene) -> None:
+        """It fills the window, so the scene behind it is not drawn."""
+        self.renderer.clear(scene.view.size)
+        self._canvas.begin(scene.view.size)
+        self._map.draw(
+            panel, scene, shot.playback.breadcrumbs, shot.navigator, shot.bindings, self.hud.gamepad
+        )
+        self._finish_panel(shot)
+
+    def _draw_lesson(self, shot: Shot, when_prepared: Callable[[], None]) -> None:
+        from sim.app.ui.lesson.panel import Lesson  # here and below, to keep the start quick
+
+        assert isinstance(shot.panel, Lesson)
+        self._canvas.begin(shot.panel.size)
+        self._lesson.draw(shot.panel, shot.bindings, self.hud.gamepad, when_prepared)
+        self._finish_panel(shot)
+
+    @cached_property
+    def _lesson(self) -> "LessonRenderer":
+        from sim.app.ui.lesson.draw import LessonRenderer
+
+        return LessonRenderer(self._canvas, self.renderer.target)
+
+    def _finish_panel(self, shot: Shot) -> None:
+        """One that fills the window has no HUD, but the program must still be heard."""
+        if loading := shot.loading:
+            self.hud.draw_progress(loading)
+        self.hud.draw_notices(shot.notices)
+        self._canvas.flush()
+
+    def draw_recording_mark(self, text: str, size: tuple[int, int]) -> None:
+        """Over a frame that a clip has already taken, so that only the window shows it."""
+        self._canvas.begin(size)
+        self._canvas.banner([text], size[0] / 2, size[1] - 76 * self._canvas.unit, ALARM)
+        self._canvas.flush()
+
+    def _lay_out_overlays(self, shot: Shot, scene: Scene) -> None:
+        canvas, frame, view, terrain = self._canvas, scene.frame, scene.view, scene.terrain
+        canvas.begin(view.size)
+        taken = (
+            draw_explanation(
+                canvas, scene, shot.options, shot.bindings, shot.playback.mode.driven, bool(shot.panel)
+            )
+            if shot.options.explain
+            else 0.0
+        )
+        if shot.sculptor.active:
+            draw_brush_outline(canvas, view, terrain, shot.sculptor)
+        mark_overview(canvas, view, frame.pose, shot.playback.breadcrumbs)
+        if isinstance(shot.panel, Menu):
+            draw_menu(canvas, shot.panel, self.hud.gamepad)
+        elif shot.options.hud or shot.options.all_keys or shot.panel:
+            self.hud.draw(shot, scene, self.renderer.clipmap, taken)
+        self.hud.draw_notices(
+            shot.notices, problems_only=isinstance(shot.panel, Menu) or not shot.options.hud
+        )
+
+
+def _scene_of(shot: Shot) -> Scene:
+    mode, leg = shot.playback.mode, shot.navigator.leg
+    ribbons, gates = _props_of(mode.course)
+    return Scene(
+        mode.terrain,
+        shot.frame,
+        shot.playback.trail,
+        shot.view,
+        wireframe=shot.options.wireframe,
+        see_through=shot.options.explain,
+        time_of_day=shot.settings.time,
+        rivals=shot.rivals,
+        ghost=mode.ghost_at(shot.frame.time),
+        ribbons=[*ribbons, leg.ribbon] if leg else ribbons,
+        gates=gates,
+        next_gate=mode.next_gate,
+    )
+
+
+@lru_cache(maxsize=1)  # the renderer keeps a ribbon's mesh for as long as it is the same object
+def _props_of(course: Course | None) -> tuple[list[Ribbon], list[Gate]]:
+    if course is None:
+        return [], []
+    last = len(course.gates) - 1
+    return [Ribbon(course.track, "track")], [
+        Gate(x, y, yaw, "start" if number == 0 else "finish" if number == last else "ordinary", width)
+        for number, (x, y, yaw, width) in enumerate(course.gates.tolist())
+    ]

@@ -1,0 +1,129 @@
+"""The one way to run slow work: on other threads, with progress and cancelling.
+
+Python runs one thread at a time, and a frame that has to share it takes several times as long. So jobs and
+frames take turns: a job that reports its progress during a frame waits there, until the frame is done.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from concurrent import futures
+from contextlib import contextmanager
+from typing import Any, Generic, TypeVar
+from weakref import WeakSet
+
+from sim.errors import InputError
+from sim.progress import Progress
+
+_T = TypeVar("_T")
+_MOST_THREADS = 8
+
+
+class _CancelledError(BaseException):
+    """Not an `Exception`, so that no reader takes it for a fault in its file."""
+
+
+class Job(Generic[_T]):
+    future: "futures.Future[_T]"
+
+    def __init__(self, name: str, label: str) -> None:
+        self.name, self.fraction, self.label = name, 0.0, label
+        self.cancelled = False
+        self._turn = threading.Event()  # it may run on
+        self._turn.set()
+        self._reports = False
+
+    @property
+    def done(self) -> bool:
+        return self.future.done()
+
+    def cancel(self) -> None:
+        """The work ends at its next report, and nobody is told of its outcome."""
+        self.cancelled = True
+        self._turn.set()
+
+    def wait(self, seconds: float) -> bool:
+        """For its end, but no longer than this. Returns whether it has ended."""
+        self._turn.set()
+        return not futures.wait([self.future], seconds).not_done
+
+    def result(self) -> _T:
+        """Waits for it, and raises what the work raised."""
+        while not self.wait(0.1):  # in short spells, so that Windows hears Ctrl+C
+            pass
+        return self.future.result()
+
+    def _report(self, fraction: float, label: str) -> None:
+        self.fraction, self.label, self._reports = fraction, label, True
+        self._turn.wait()
+        if self.cancelled:
+            raise _CancelledError
+
+
+class Jobs:
+    """With `inline`, an outcome is waited for where it is asked for, so that a script repeats exactly."""
+
+    def __init__(self, inline: bool = False) -> None:
+        self._inline = inline
+        self._threads = futures.ThreadPoolExecutor(_MOST_THREADS, "job")
+        self._jobs: WeakSet[Job[Any]] = WeakSet()
+        self._awaited: dict[Job[Any], Callable[[], None]] = {}
+
+    def __enter__(self) -> "Jobs":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Work that makes no reports, such as writing a file, is finished before the program ends."""
+        for job in self._jobs:
+            job.cancel()
+
+    @property
+    def busy(self) -> bool:
+        """Whether some outcome is awaited."""
+        return bool(self._awaited)
+
+    def start(self, name: str, work: Callable[[Progress], _T], label: str = "") -> Job[_T]:
+        """`work` is given a function to report a fraction and a label to."""
+        job: Job[_T] = Job(name, label)
+        job.future = self._threads.submit(work, job._report)
+        self._jobs.add(job)
+        return job
+
+    def when_done(
+        self, job: Job[_T], then: Callable[[_T], object], failed: Callable[[InputError], object]
+    ) -> None:
+        """One of the two is called on this thread: by `deliver`, or at once if inline."""
+
+        def finish() -> None:
+            try:
+                result = job.result()
+            except InputError as error:
+                failed(error)
+            else:
+                then(result)
+
+        if self._inline:
+            finish()
+        else:
+            self._awaited[job] = finish
+
+    def deliver(self) -> None:
+        for job in [job for job in self._awaited if job.done or job.cancelled]:
+            finish = self._awaited.pop(job)
+            if not job.cancelled:
+                finish()
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """For the time of a frame."""
+        for job in self._jobs:
+            if not job.cancelled:
+                job._turn.clear()
+        try:
+            yield
+        finally:
+            for job in self._jobs:
+                job._turn.set()
+
+    def lend(self, seconds: float) -> None:
+        """Leave Python to the jobs that frames hold up, for so long or until they end."""
+        futures.wait([job.future for job in self._jobs if job._reports], seconds)

@@ -1,0 +1,1 @@
+"""The rally: laying stages, racing them, and keeping records."""

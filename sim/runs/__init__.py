@@ -1,0 +1,1 @@
+"""Runs: drives recorded frame by frame, with their ground, and their .hillrun files."""
