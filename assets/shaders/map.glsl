@@ -17,11 +17,11 @@ void main() {
 #endif
 
 #ifdef FRAGMENT
-uniform sampler2D mapTiles;
+uniform sampler2D map;
 out vec4 colour;
 
 void main() {
-    colour = texture(mapTiles, texel);
+    colour = texture(map, texel);
     // The red tint is hatched, which shows the ground through it and needs no eye for colour.
     bool red = colour.a < 0.9 && colour.g < 0.4;
     if (red && fract((gl_FragCoord.x - gl_FragCoord.y) / screen.z) > 0.4) colour.a *= 0.25;

@@ -5,11 +5,12 @@ PASSED vec4 place;  // in metres from the origin, and in the texture
 
 #ifdef VERTEX
 layout(location = 0) in vec2 corner;
-layout(location = 1) in vec3 onGround;  // a tile's south-west corner, and its side
-layout(location = 2) in vec3 inTexture;
+layout(location = 1) in vec4 onGround;   // a tile's south-west corner and its north-east one
+layout(location = 2) in vec4 inTexture;  // the same two
 
 void main() {
-    place = vec4(onGround.xy + corner * onGround.z, inTexture.xy + corner * inTexture.z);
+    bvec2 far = greaterThan(corner, vec2(0.5));
+    place = vec4(mix(onGround.xy, onGround.zw, far), mix(inTexture.xy, inTexture.zw, far));
     gl_Position = project(vec3(place.xy, 0.0));
 }
 #endif

@@ -236,5 +236,12 @@ def _open_screen(
 
     size, fit = arguments.size or DEFAULT_SIZE, profile.fits_window and not arguments.size
     return cleanup.enter_context(
-        Screen(size, profile.settings.quality, arguments.headless, vsync=not arguments.benchmark, fit=fit)
+        Screen(
+            size,
+            profile.settings.quality,
+            arguments.headless,
+            vsync=not arguments.benchmark,
+            fit=fit,
+            jobs=profile.jobs,
+        )
     )

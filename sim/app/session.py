@@ -28,7 +28,7 @@ class Session:
         self.travel = Travel(self.document, self.drive, profile)
         self.navigator = Navigator(self.drive, jobs, notices)
         self.stages = Stages(self.drive, self.travel, profile)
-        self.map = Map(self.drive, self.navigator, jobs)
+        self.map = Map(self.drive, self.navigator)
         self.filming = Filming(settings, notices, jobs)
         if destination.run:
             self.drive.enter(Replay(destination.run))

@@ -7,6 +7,7 @@ from functools import cached_property
 from OpenGL import GL
 
 from sim.arrays import Colour
+from sim.jobs import Jobs
 from sim.render.camera.view import View
 from sim.render.daylight import DEFAULT_TIME, daylight_at
 from sim.render.frame_block import FrameBlock
@@ -17,7 +18,6 @@ from sim.render.ground.clipmap import Clipmap
 from sim.render.ground.cross_section import CrossSectionPass, foreground
 from sim.render.ground.draw import GroundPass, under_water
 from sim.render.ground.grain import GRAIN_SIZE, grain_texels
-from sim.render.ground.overview import OverviewPass
 from sim.render.ground.palettes import palette_for
 from sim.render.ground.reflection import Mirror, mirrored
 from sim.render.props.draw import PropsPass
@@ -26,6 +26,8 @@ from sim.render.quality import Quality
 from sim.render.scenery.draw import SceneryPass
 from sim.render.shadows import SCENERY_SHADOW_REACH, SceneryShadows, ShadowMap, shadow_box
 from sim.render.sky import SkyPass
+from sim.render.tiles.overview import OverviewPass
+from sim.render.tiles.store import TileStore
 from sim.render.vehicle.draw import VehiclePass
 from sim.render.vehicle.dust import DustPass
 from sim.render.vehicle.marks import MarksPass
@@ -61,10 +63,10 @@ class Scene:
 
 
 class Renderer:
-    """Needs a current OpenGL 3.3 context."""
+    """Needs a current OpenGL 3.3 context. Without `jobs`, a frame waits for its tiles."""
 
-    def __init__(self, quality: Quality, offscreen: bool) -> None:
-        self._quality, self._offscreen = quality, offscreen
+    def __init__(self, quality: Quality, offscreen: bool, jobs: Jobs | None = None) -> None:
+        self._quality, self.tiles = quality, TileStore(jobs)
         self.target = Target(quality.samples, offscreen)
         self.clipmap: Clipmap | None = None
         self._frame = FrameBlock(quality)
@@ -82,7 +84,7 @@ class Renderer:
 
     # Passes that many drives never need are compiled on first use.
     _cut = cached_property(lambda self: CrossSectionPass(self._quality))
-    _overview = cached_property(lambda _: OverviewPass())
+    _overview = cached_property(lambda self: OverviewPass(self.tiles))
     _dust = cached_property(lambda _: DustPass())
     _border = cached_property(lambda _: BorderPass())
 
@@ -121,6 +123,13 @@ class Renderer:
         self.target.resolve()
         flush()
 
+    def follow(self, terrain: Terrain) -> None:
+        """Let go of other ground. `draw` does this too, so it is needed only in frames that show no scene."""
+        self.tiles.follow(terrain)
+        if self.clipmap and not self.clipmap.shows(terrain):
+            self.clipmap = None
+            self._scenery.forget()
+
     def clear(self, size: tuple[int, int]) -> None:
         """A plain picture, for before there is any ground."""
         self._begin(size, _DUSK)
@@ -136,14 +145,16 @@ class Renderer:
     def _prepare(self, scene: Scene) -> Clipmap:
         """All the work of a frame that draws nothing."""
         terrain, view, daylight = scene.terrain, scene.view, daylight_at(scene.time_of_day)
-        if self.clipmap is None or not self.clipmap.shows(terrain, daylight):
+        self.follow(terrain)
+        if self.clipmap is None or self.clipmap.daylight is not daylight:
+            self._scenery.forget()
             self.clipmap, in_air = (
                 Clipmap(terrain, self._quality, daylight),
                 palette_for(terrain).lit_by(daylight),
             )
             self._palettes = in_air, in_air.from_under_water()
-        clipmap, version = self.clipmap, self.clipmap.version
-        clipmap.follow(*view.origin[:2].tolist())
+        clipmap = self.clipmap
+        busy = clipmap.follow(*view.origin[:2].tolist())
         self._palette = self._palettes[under_water(view, terrain.water_level)]
         self._sunlight = clipmap.levels[0].sunlight_at(*view.origin[:2].tolist())
 
@@ -154,7 +165,7 @@ class Renderer:
         self._props.prepare(scene.ribbons, scene.gates, scene.next_gate, clipmap, view, signs)
         margin = 0.8 if self._quality.rich else 0.1  # m; the rich ground also shades under the vehicle there
         to_shadow, shadow_planes = shadow_box(self._vehicle.box, daylight.sun_axes, margin)
-        self._scenery.prepare(clipmap, view, self._vehicle.box, scene.shows_cells, clipmap.version != version)
+        self._scenery.prepare(clipmap, view, self._vehicle.box, scene.shows_cells, busy)
         shade = self._scenery.shade.sun_taken
         self._blocks = self._ground.choose(clipmap, view, shadow_planes, scene.shows_cells, shade)
         self._sunlight *= self._scenery.sunlight_at(*view.origin[:2].tolist())
@@ -162,9 +173,7 @@ class Renderer:
             self._cut.prepare(clipmap, view, view.cut)
         from_above = view.orthographic and not scene.wireframe
         self._far_above = from_above and view.half_height > _OVERVIEW_FROM
-        if self._far_above and self._overview.prepare(
-            clipmap, self._palette, view, hurry=not self._offscreen
-        ):
+        if self._far_above and self._overview.prepare(terrain, daylight, view):
             self._blocks = self._blocks._replace(far=[], water=self._blocks.water[:1])
 
         self._frame.set_light(clipmap, self._palette)
@@ -174,8 +183,9 @@ class Renderer:
 
     def _draw_shadow_maps(self, scene: Scene, clipmap: Clipmap) -> None:
         if shadows := self._scenery_shadows:
-            shows = clipmap, scene.terrain.revision, scene.shows_cells
-            sun_view, stale = shadows.follow(scene.view.origin, clipmap.daylight.sun_axes, shows)
+            sun_view, stale = shadows.follow(
+                scene.terrain, scene.view.origin, clipmap.daylight, scene.shows_cells
+            )
             self._frame.set(toSceneryShadow=sun_view.matrix, sceneryShadowReach=SCENERY_SHADOW_REACH)
             if stale:
                 self._frame.project_by(sun_view)

@@ -9,8 +9,11 @@ from OpenGL import GL
 
 from sim.arrays import Floats
 from sim.render.camera.view import View, orthographic
+from sim.render.daylight import Daylight
 from sim.render.gpu.gl import Texture
 from sim.render.gpu.objects import new_object
+from sim.terrain.ground import Terrain
+from sim.terrain.watch import GroundWatch
 
 _SIDES = np.array([2.0, 2.0, 7.0])  # of the vehicle's map, in its radii; the last is down the sunbeam
 _SCENERY_TEXELS = 2048
@@ -58,15 +61,16 @@ class SceneryShadows:
 
     def __init__(self) -> None:
         self.map = ShadowMap("sceneryShadowMap", _SCENERY_TEXELS)
-        self._shows: object = None
+        self._watch = GroundWatch()
         self._middle = np.full(3, np.inf)  # in the world
 
-    def follow(self, origin: Floats, sun_axes: Floats, shows: object) -> tuple[View, bool]:
-        """The sun's view, and whether the map must be redrawn: it has moved, or `shows` something else."""
-        stale = shows != self._shows or math.dist(origin, self._middle) > _SCENERY_SLACK
+    def follow(self, terrain: Terrain, origin: Floats, daylight: Daylight, bare: bool) -> tuple[View, bool]:
+        """The sun's view, and whether the map must be redrawn: it has moved, or what it shows has changed."""
+        sun_axes, changed = daylight.sun_axes, self._watch.catch_up(terrain, daylight, bare)
+        stale = bool(changed) or math.dist(origin, self._middle) > _SCENERY_SLACK
         if stale:  # it moves by whole texels, so the shadows' edges stay as they were
             texel = 2 * _SCENERY_REACH / _SCENERY_TEXELS
-            self._shows, self._middle = shows, np.round(sun_axes @ origin / texel) * texel @ sun_axes
+            self._middle = np.round(sun_axes @ origin / texel) * texel @ sun_axes
         eye = self._middle - origin + 2 * _SCENERY_REACH * sun_axes[2]
         projection = orthographic(_SCENERY_REACH, 1.0, 4 * _SCENERY_REACH)
         return View(origin, eye, sun_axes, projection, (_SCENERY_TEXELS, _SCENERY_TEXELS)), stale

@@ -15,7 +15,7 @@ from sim.app.platform.speaker import Speaker
 from sim.app.platform.window import Window
 from sim.app.ui.shot import Shot
 from sim.errors import InputError
-from sim.jobs import Job
+from sim.jobs import Job, Jobs
 from sim.render.quality import QUALITIES
 
 _T = TypeVar("_T")
@@ -27,13 +27,19 @@ _DOZE = 0.2  # s between looks at a still or minimised window
 
 class Screen:
     def __init__(
-        self, size: tuple[int, int], quality: str, headless: bool, vsync: bool = True, fit: bool = False
+        self,
+        size: tuple[int, int],
+        quality: str,
+        headless: bool,
+        vsync: bool = True,
+        fit: bool = False,
+        jobs: Jobs | None = None,
     ) -> None:
-        """With `fit`, the size is adapted to the desktop."""
+        """With `fit`, the size is adapted to the desktop. With `jobs`, a window does not wait for tiles."""
         self._display = open_context(size, headless, vsync, fit)
         from sim.render.gpu import gl
 
-        self._gl, self._size = gl, size
+        self._gl, self._size, self._jobs = gl, size, None if headless else jobs
         self.window = None if headless else Window(self._display)
         self.renderer, largest = gl.renderer_name(), gl.largest_picture()
         if max(size) > largest:
@@ -68,7 +74,7 @@ class Screen:
         if quality != self.quality:
             self.quality = quality
             self._gl.release_all()
-            self.compositor = Compositor(QUALITIES[quality], offscreen=not self.window)
+            self.compositor = Compositor(QUALITIES[quality], offscreen=not self.window, jobs=self._jobs)
 
     def facts(self) -> dict[str, Any]:
         return {"renderer": self.renderer, "quality": self.quality, "size": list(self.size)}
@@ -121,7 +127,7 @@ class Screen:
         """Sleep until the next frame is due. If it would show nothing new, doze, and return True."""
         assert self.window
         now = time.perf_counter()
-        if not still:
+        if not still or self.compositor.renderer.tiles.busy:
             self._last_input = now
         self._dozing = now - self._last_input > _SETTLING
         if self._dozing or self.window.minimised:

@@ -14,7 +14,7 @@ from sim.app.ui.menu.menu import Menu
 from sim.app.ui.minimap import mark_overview
 from sim.app.ui.shot import Shot
 from sim.app.ui.text_canvas import ALARM, TextCanvas
-from sim.jobs import Job
+from sim.jobs import Job, Jobs
 from sim.render.camera.view import View
 from sim.render.props.items import Gate, Ribbon
 from sim.render.quality import Quality
@@ -26,17 +26,17 @@ if TYPE_CHECKING:
 
 
 class Compositor:
-    def __init__(self, quality: Quality, offscreen: bool) -> None:
-        self.renderer = Renderer(quality, offscreen)
+    def __init__(self, quality: Quality, offscreen: bool, jobs: Jobs | None = None) -> None:
+        self.renderer = Renderer(quality, offscreen, jobs)
         self._canvas = TextCanvas()
-        self.hud = hud.Hud(self._canvas)
-        self._map = MapRenderer(self._canvas, wait=offscreen)
+        self.hud = hud.Hud(self._canvas, self.renderer.tiles)
         self.view: View | None = None  # of the last frame
         self.overlays = True  # False leaves the bare scene
 
     def draw(self, shot: Shot, when_prepared: Callable[[], None] = lambda: None) -> None:
         """`when_prepared` is as in `Renderer.draw`."""
         scene, self.view = _scene_of(shot), shot.view
+        self.renderer.follow(scene.terrain)
         if isinstance(shot.panel, Map):
             when_prepared()
             self._draw_map(shot, shot.panel, scene)
@@ -68,6 +68,10 @@ class Compositor:
             panel, scene, shot.playback.breadcrumbs, shot.navigator, shot.bindings, self.hud.gamepad
         )
         self._finish_panel(shot)
+
+    @cached_property
+    def _map(self) -> MapRenderer:
+        return MapRenderer(self._canvas, self.renderer.tiles)
 
     def _draw_lesson(self, shot: Shot, when_prepared: Callable[[], None]) -> None:
         from sim.app.ui.lesson.panel import Lesson  # here and below, to keep the start quick
@@ -112,7 +116,7 @@ class Compositor:
         if isinstance(shot.panel, Menu):
             draw_menu(canvas, shot.panel, self.hud.gamepad)
         elif shot.options.hud or shot.options.all_keys or shot.panel:
-            self.hud.draw(shot, scene, self.renderer.clipmap, taken)
+            self.hud.draw(shot, scene, taken)
         self.hud.draw_notices(
             shot.notices, problems_only=isinstance(shot.panel, Menu) or not shot.options.hud
         )

@@ -33,8 +33,8 @@ from sim.app.ui.text_canvas import (
     shortened,
 )
 from sim.jobs import Job
-from sim.render.ground.clipmap import Clipmap
 from sim.render.scene import Scene
+from sim.render.tiles.store import TileStore
 
 _POINTS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 _COMPASS_REACH = 62  # degrees each way
@@ -49,12 +49,12 @@ _INSTRUMENTS: dict[type, Callable[[TextCanvas, Any, Scene, Bindings], float]] = 
 
 
 class Hud:
-    def __init__(self, canvas: TextCanvas) -> None:
-        self._canvas, self._minimap = canvas, Minimap(canvas)
+    def __init__(self, canvas: TextCanvas, tiles: TileStore) -> None:
+        self._canvas, self._minimap = canvas, Minimap(canvas, tiles)
         self._tip_gauge = dashboard.TipGauge()
         self.gamepad = False
 
-    def draw(self, shot: Shot, scene: Scene, clipmap: Clipmap | None, taken: float = 0.0) -> None:
+    def draw(self, shot: Shot, scene: Scene, taken: float = 0.0) -> None:
         """`taken` is the pixel row down to which the live numbers fill the left side."""
         canvas = self._canvas
         (width, height), margin = canvas.size, MARGIN * canvas.unit
@@ -63,9 +63,8 @@ class Hud:
         status_top = margin + 35 * canvas.unit
         if not shot.options.all_keys:  # they need its room
             status_top += instrument(canvas, shot.playback.mode, scene, shot.bindings) * canvas.unit
-        if clipmap:
-            corner, busy = (width - margin, height - margin), shot.sculptor.painting
-            self._minimap.draw(clipmap, scene, shot.playback.breadcrumbs, corner, busy)
+        corner = width - margin, height - margin
+        self._minimap.draw(scene, shot.playback.breadcrumbs, corner, shot.sculptor.painting)
         draw_guidance(
             canvas,
             shot.navigator,

@@ -2,65 +2,53 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sim.app.drive.logbook import Breadcrumbs
-from sim.app.ui.relief import Relief, relief_colours, surveyed
+from sim.app.ui.map.styles import shaded_relief
 from sim.app.ui.text_canvas import ALARM, FAINT, GOLD, PANEL, WHITE, TextCanvas
 from sim.app.ui.units import length_text, round_down
 from sim.arrays import Floats
 from sim.render.camera.view import View
 from sim.render.gpu.canvas import Ink, Point
-from sim.render.ground.clipmap import STRIP, Clipmap
-from sim.render.ground.relief import HEIGHT
 from sim.render.scene import Scene
+from sim.render.tiles.store import STEPS, Picture, Tile, TileStore, tiles_over
 from sim.render.vehicle.colours import rival_colours
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.pose import Pose
 
 SIDE = 148  # units
 _ARROW = 9  # units in radius
-_REACH = 256.0  # m each way, taken from a level of detail that is streamed anyway
+_LEVEL = 2  # of its tiles, on ground that is not shown whole
+_REACH = Tile(_LEVEL, 0, 0).side / 2  # m each way
 _SMALL_MAP = 640.0  # m a side at most of a map that is shown whole
-_WHOLE_MAP = 192  # samples along a map's longer side
+_FINEST = -5  # level, for a map of a few metres
+_UNPAINTED = np.full((STEPS + 1, STEPS + 1, 4), np.multiply(PANEL, 255), np.uint8)
 _MOST_POINTS = 150  # of a line
 LINES: dict[str, Ink] = {"track": (0.36, 0.2, 0.08, 0.95), "route": (0.3, 0.9, 1.0, 1.0)}
 _CORNER = 4  # texels from the atlas's corner to the picture's, within the rows that it reserves
 
 
-class _Survey(NamedTuple):
-    heights: Floats  # row 0 is south
-    first: Floats  # x and y of the south-west sample
-    step: float  # m
-
-
 class Minimap:
-    def __init__(self, canvas: TextCanvas) -> None:
-        self._canvas = canvas
-        self._survey = _Survey(np.zeros((2, 2)), np.zeros(2), 1.0)
-        self._shows: object = None
-        self._revision = -1
+    def __init__(self, canvas: TextCanvas, tiles: TileStore) -> None:
+        self._canvas, self._tiles = canvas, tiles
+        self._written: dict[tuple[int, int], Picture] = {}  # into the canvas's atlas, by column and row
 
-    def draw(
-        self, clipmap: Clipmap, scene: Scene, breadcrumbs: Breadcrumbs, corner: Point, busy: bool
-    ) -> None:
-        """`corner` is its lower right. While `busy` with a stroke, the picture waits for its end."""
-        (right, bottom), pose = corner, scene.frame.pose
-        canvas, extent, here = self._canvas, _small_extent(clipmap.terrain), pose.position[:2]
-        self._refresh(clipmap, busy)
+    def draw(self, scene: Scene, breadcrumbs: Breadcrumbs, corner: Point, sculpting: bool) -> None:
+        """`corner` is its lower right. An edit shows when its stroke ends."""
+        (right, bottom), pose, terrain = corner, scene.frame.pose, scene.terrain
+        canvas, extent, here = self._canvas, _small_extent(terrain), pose.position[:2]
         reach = np.divide(extent, 2) if extent else np.full(2, _REACH)
         middle = reach if extent else here
         scale = SIDE / 2 * canvas.unit / reach.max()  # pixels a metre
         half = np.maximum(reach * scale, 1.0)
         centre = np.array([right, bottom]) - half
 
-        heights, first, step = self._survey
-        texel = (middle - first) / step * (1, -1) + (_CORNER + 0.5, _CORNER + len(heights) - 0.5)
+        first = self._refresh(terrain, middle, reach, sculpting)
+        texel = (middle - first.corner) / first.step * (1, -1) + (_CORNER + 0.5, _CORNER + 2 * STEPS + 0.5)
         rounding = min(10 * canvas.unit, *half)
-        canvas.picture(_pair(centre), _pair(half), rounding, _pair(texel), 1 / (step * scale))
+        canvas.picture(_pair(centre), _pair(half), rounding, _pair(texel), 1 / (first.step * scale))
         canvas.box(_pair(centre), _pair(half), rounding, FAINT, outline=1.5 * canvas.unit)
 
         def pixels(points: Floats) -> Floats:
@@ -69,8 +57,8 @@ class Minimap:
             offsets[(np.abs(offsets) > half - 2 * canvas.unit).any(axis=-1)] = np.nan
             return centre + offsets
 
-        if clipmap.terrain.extent and not extent:
-            corners = (np.array([(0, 0), clipmap.terrain.extent]) - middle) * (scale, -scale)
+        if terrain.extent and not extent:
+            corners = (np.array([(0, 0), terrain.extent]) - middle) * (scale, -scale)
             _draw_border(canvas, centre, corners, half - 2 * canvas.unit)
         _draw_marks(canvas, scene, pixels)
         canvas.path(
@@ -83,22 +71,20 @@ class Minimap:
             canvas, 2 * float(reach[0]), right - 7 * canvas.unit, bottom - 10 * canvas.unit, align=1
         )
 
-    def _refresh(self, clipmap: Clipmap, busy: bool) -> None:
-        terrain, extent = clipmap.terrain, _small_extent(clipmap.terrain)
-        level = next(each for each in clipmap.levels if each.step * (each.cells / 2 - STRIP) >= _REACH)
-        if not busy:
-            self._revision = terrain.revision
-        shows = terrain, self._revision, None if extent else (level.west, level.south)
-        if shows == self._shows:
-            return
-        self._shows = shows
-        if extent:
-            self._survey = _whole_map(terrain, extent)
-        else:
-            first = np.array([level.west, level.south], float) * level.step
-            self._survey = _Survey(level.vertices[:, :, 0, HEIGHT], first, level.step)
-        picture = _picture(terrain, self._survey)[::-1]
-        self._canvas.atlas.write(np.pad(picture, ((1, 1), (1, 1), (0, 0)), "edge"), _CORNER - 1, _CORNER - 1)
+    def _refresh(self, terrain: Terrain, middle: Floats, reach: Floats, sculpting: bool) -> Tile:
+        """Keep two by two tiles in the canvas's atlas, with north up. Returns the south-west one."""
+        level = max(math.ceil(math.log2(reach.max() / STEPS)), _FINEST) if _small_extent(terrain) else _LEVEL
+        store, tiles = self._tiles, tiles_over(level, middle - reach, middle + reach)
+        wanted = [tile for tile in tiles if not sculpting or store.picture(shaded_relief, tile) is None]
+        store.request(terrain, shaded_relief, wanted)
+        first = min(tiles)
+        for tile in tiles:
+            picture = _UNPAINTED if (painted := store.picture(shaded_relief, tile)) is None else painted
+            place = column, row = tile.column - first.column, tile.row - first.row
+            if picture is not self._written.get(place):
+                self._written[place] = picture
+                self._canvas.atlas.write(picture[::-1], _CORNER + column * STEPS, _CORNER + (1 - row) * STEPS)
+        return first
 
 
 def mark_overview(canvas: TextCanvas, view: View, pose: Pose, breadcrumbs: Breadcrumbs) -> None:
@@ -170,25 +156,6 @@ def _draw_distance(canvas: TextCanvas, metres: float, x: float, y: float, align:
     label = length_text(metres)
     canvas.text(label, x + canvas.unit, y + canvas.unit, 11, PANEL, align)
     canvas.text(label, x, y, 11, WHITE, align)
-
-
-def _whole_map(terrain: Terrain, extent: tuple[float, float]) -> _Survey:
-    step = max(extent) / _WHOLE_MAP
-    x, y = np.meshgrid(*(np.arange(math.ceil(side / step) + 1) * step for side in extent))
-    return _Survey(surveyed(terrain, x, y, step), np.zeros(2), step)
-
-
-def _picture(terrain: Terrain, survey: _Survey) -> NDArray[np.uint8]:
-    heights, first, step = survey
-    north, east = np.array(np.gradient(heights, step))
-    steep = max(1.6 * float((east - north).std()), 0.02)
-    colours = relief_colours(terrain, Relief(heights, east, north, _pair(first), step), steep)
-    if terrain.extent and not _small_extent(terrain):  # nobody can drive beyond the edge, so it is dark there
-        rows, columns = np.indices(heights.shape)
-        colours[~terrain.land.on_map(first[0] + step * columns, first[1] + step * rows)] *= 0.35
-    rgba = np.full((*heights.shape, 4), 240, np.uint8)
-    rgba[..., :3] = np.clip(colours * 250, 0, 255)
-    return rgba
 
 
 def _pair(values: Floats) -> Point:

@@ -17,7 +17,7 @@ Point = tuple[float, float]
 Pixels = NDArray[np.uint8]
 
 ATLAS = 2048  # texels a side
-RESERVED = 256  # rows at the top of the atlas that are never reused
+RESERVED = 264  # rows at the top of the atlas that are never reused
 _PLAIN = (1 / ATLAS, 1 / ATLAS, 0.0, 0.0)  # the atlas's first texels are white
 
 

@@ -16,7 +16,7 @@ _SAMPLERS = (
     "rivalJoints",
     "labels",
     "atlas",
-    "mapTiles",
+    "map",
     "sceneryShadowMap",
     "mirror",
     "overview",

@@ -15,8 +15,9 @@ from sim.render.daylight import Daylight
 from sim.render.ground import grids, relief
 from sim.render.ground.relief import DRYNESS, FIELDS, HALO, SUNLIGHT
 from sim.render.quality import QUALITIES, Quality
-from sim.terrain.edits import Box
+from sim.terrain.edits import EVERYWHERE, Box
 from sim.terrain.ground import Terrain
+from sim.terrain.watch import GroundWatch
 
 STRIP = 4  # cells by which a window moves
 BLOCK = 2  # cells a side of the squares that are culled as one
@@ -163,8 +164,7 @@ class Clipmap:
 
     def __init__(self, terrain: Terrain, quality: Quality, daylight: Daylight) -> None:
         self.terrain, self.daylight = terrain, daylight
-        self.version = 0  # grows whenever any vertex changes
-        self._revision, self._scenery = terrain.edits.revision, (terrain.scenery, terrain.water_level)
+        self._watch = GroundWatch(terrain)
         distance = min(max(quality.view_distance, *(terrain.extent or (0.0, 0.0))), FURTHEST_VIEW)
         self.levels: list[Level] = []
         for power in range(math.ceil(math.log2(distance / quality.far_reach)), -1, -1):
@@ -172,24 +172,23 @@ class Clipmap:
                 0, Level(terrain, 2**power, quality, daylight, self.levels[0] if self.levels else None)
             )
 
-    def shows(self, terrain: Terrain, daylight: Daylight) -> bool:
-        """Whether it was made for this ground, with its present scenery and water, in this light."""
-        same_ground = terrain is self.terrain and (terrain.scenery, terrain.water_level) == self._scenery
-        return same_ground and daylight is self.daylight
+    def shows(self, terrain: Terrain) -> bool:
+        """Whether it was made for this ground, with its present scenery and water."""
+        return self._watch.stale(terrain) != EVERYWHERE
 
     @property
     def view_distance(self) -> float:
         return self.levels[-1].reach * self.levels[-1].step
 
-    def follow(self, x: float, y: float) -> None:
-        """Stream in new ground and edits. A window has half a strip of slack before it must move."""
+    def follow(self, x: float, y: float) -> bool:
+        """Stream in new ground and edits, if there are any. A window has half a strip of slack."""
         deadline = time.perf_counter() + STREAMING_BUDGET
-        edited = self.terrain.edits.changed_since(self._revision)
-        self._revision = self.terrain.edits.revision
+        edited, changed = self._watch.catch_up(self.terrain), False
         for level in reversed(self.levels):
             may_move = not level.covers(x, y) or time.perf_counter() < deadline
             moved = may_move and level.centre_on(x, y)
             rows = level.take_edit(edited) if edited else (0, 0)
             if moved or edited:
                 level.shade(*((0, level.cells) if moved else rows))
-                self.version += 1
+                changed = True
+        return changed

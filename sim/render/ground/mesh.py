@@ -30,7 +30,6 @@ class GroundMesh:
         self._folded_at: dict[int, Box] = {}  # the border that each level's triangles are made for
         self._room = 0  # levels that the buffers can hold
         self._boxes: list[Box] = []
-        self._version: object = None
 
     def follow(self, clipmap: Clipmap, origin: Floats) -> None:
         """Send the rows that have changed, and choose each level's part of the ground around the origin."""
@@ -38,8 +37,8 @@ class GroundMesh:
         if len(levels) > self._room:
             self._make_room(len(levels))
         boxes = [level.drawn(x, y) for level in levels]
-        if (clipmap, clipmap.version) != self._version or boxes != self._boxes:
-            self._version, self._boxes = (clipmap, clipmap.version), boxes
+        if any(level.fresh_rows for level in levels) or boxes != self._boxes:
+            self._boxes = boxes
             for slot, level in enumerate(levels, 1):
                 self._upload(slot, level)
             self._share_out(levels)

@@ -13,6 +13,7 @@ from sim.render.gpu.gl import Texture
 from sim.render.gpu.objects import new_object
 from sim.render.ground.clipmap import Clipmap
 from sim.render.ground.relief import HEIGHT, MARGINS, SUNLIGHT, WOODS
+from sim.terrain.watch import GroundWatch
 
 _OUTLINE_REACH = 1000.0  # m each way, at least
 _TREE_HEIGHT = 11.0  # m that woods add to the outline
@@ -67,15 +68,15 @@ class Outline:
 
     def __init__(self, cells: int) -> None:
         self._texture = Texture("skyline", "float", (cells + 1, cells + 1))
-        self._shows: object = None
+        self._watch = GroundWatch()
 
     def follow(self, clipmap: Clipmap, origin: Floats) -> tuple[float, float, float, float]:
         """Returns the origin's place in the texture, and the texture's units a metre."""
         level = next(each for each in clipmap.levels if each.step * each.cells / 2 >= _OUTLINE_REACH)
-        shows = clipmap, clipmap.terrain.revision, level.west, level.south
-        if shows != self._shows:
-            self._shows, fields = shows, level.vertices[:, :, 0]
-            texels = fields[..., [HEIGHT, WOODS, SUNLIGHT, MARGINS + 2]]  # the last is the rock's
+        if self._watch.catch_up(clipmap.terrain, clipmap.daylight, level.west, level.south):
+            texels = level.vertices[:, :, 0][
+                ..., [HEIGHT, WOODS, SUNLIGHT, MARGINS + 2]
+            ]  # the last is the rock's
             texels[..., 0] += _TREE_HEIGHT * clipmap.terrain.land.biome.thickness * texels[..., 1]
             self._texture.write(texels)
         u, v = (origin[:2] / level.step - (level.west, level.south) + 0.5) / (level.cells + 1)

@@ -17,6 +17,7 @@ from sim.render.props.ribbons import RibbonPass
 from sim.render.quality import Quality
 from sim.terrain.ground import Terrain
 from sim.terrain.proving_ground import ProvingGround
+from sim.terrain.watch import GroundWatch
 
 _COURSE_LINES = Ribbon(course_lines(), "paint")
 
@@ -50,13 +51,12 @@ class _Standing:
         lettering.write(labels.label_texels())
         lettering.repeat_with_mipmaps(blend_levels=True)
         self._props: dict[Hashable, _Prop] = {}
-        self._filled_for: object = None
+        self._watch = GroundWatch()
 
     def prepare(
         self, wanted: dict[Hashable, Callable[[], Iterable[Part]]], terrain: Terrain, view: View
     ) -> None:
-        if (filled_for := (list(wanted), terrain, terrain.revision)) != self._filled_for:
-            self._filled_for = filled_for
+        if self._watch.catch_up(terrain, *wanted):
             self._props = {key: self._props.get(key) or _Prop(parts()) for key, parts in wanted.items()}
             self._fill(list(self._props.values()), terrain)
         self._shift = self._origin - view.origin

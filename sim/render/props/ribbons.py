@@ -16,6 +16,7 @@ from sim.render.ground.relief import SLOPE_EAST, SUNLIGHT
 from sim.render.props.drape import cells_under, sample_line, square_distance, strip_along
 from sim.render.props.items import Ribbon
 from sim.render.quality import Quality
+from sim.terrain.watch import GroundWatch
 
 _SLACK = 4.0  # m that the vehicle may move before a ribbon is laid again
 _MAP_ZOOM = 50.0  # m to the top of an orthographic picture, beyond which ribbons are all strips, and widen
@@ -42,7 +43,7 @@ class _Layer:
         self.style, self._look, self._quality = style, _STYLES[style], quality
         self._mesh = Mesh((3, 4, 2, 3))
         self._ribbon: Ribbon | None = None
-        self._laid_for: object = None
+        self._watch = GroundWatch()
         self._origin: Floats = np.zeros(3)
 
     @cached_property
@@ -60,9 +61,9 @@ class _Layer:
         if ribbon is not self._ribbon:
             self._line, self._ribbon = sample_line(ribbon.points), ribbon
         as_map = view.orthographic and view.half_height > _MAP_ZOOM
-        laid_for = ribbon, clipmap, clipmap.terrain.revision, as_map
-        if laid_for != self._laid_for or abs(view.origin - self._origin)[:2].max() > _SLACK:
-            self._laid_for, self._origin = laid_for, view.origin
+        changed = self._watch.catch_up(clipmap.terrain, clipmap.daylight, ribbon, as_map)
+        if changed or abs(view.origin - self._origin)[:2].max() > _SLACK:
+            self._origin = view.origin
             self._lay(clipmap, 0 if as_map else int(self._quality.blending[0] - _SLACK + 1))
         self._colour = clipmap.terrain.land.biome.dirt
 

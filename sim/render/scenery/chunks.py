@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.arrays import Ints
+from sim.render.scenery.rows import NO_ROWS, Rows
 from sim.terrain.edits import Box
 
 Key = tuple[int, int]
@@ -25,6 +26,7 @@ class Chunks:
         self.held: dict[Key, NDArray[Any]] = {}
         self._listed_at = (math.inf, math.inf)
         self._missing: list[tuple[float, Key]] = []  # each with its lead, the most urgent last
+        self._rows: Rows | None = None
 
     @staticmethod
     def extent(side: int, outer: float) -> float:
@@ -36,15 +38,23 @@ class Chunks:
         """Metres that the vehicle can go before it needs a chunk that is not made."""
         return self._missing[-1][0] if self._missing else math.inf
 
+    @property
+    def rows(self) -> Rows:
+        """All that is held, if the arrays are tables of rows."""
+        if self._rows is None:
+            self._rows = Rows(np.vstack([NO_ROWS.table, *(self.held[key] for key in sorted(self.held))]))
+        return self._rows
+
     def follow(self, x: float, y: float) -> bool:
         """Make all that is needed at this place. False if it was there already."""
         if math.dist((x, y), self._listed_at) > _SLACK * self.side:
             self._list(x, y)
         return self.lead <= 0 and self._make_last(sum(lead <= 0 for lead, _ in self._missing))
 
-    def work_ahead(self) -> bool:
-        """Make the chunk that will be needed first. False if there is none."""
-        return bool(self._missing) and self._make_last(1)
+    def work_ahead(self) -> None:
+        """Make the chunk that will be needed first, if there is one."""
+        if self._missing:
+            self._make_last(1)
 
     def forget(self, box: Box, margin: float) -> None:
         """Have the chunks within `margin` metres of a box made again."""
@@ -76,4 +86,5 @@ class Chunks:
     def _make_last(self, count: int) -> bool:
         keys = [self._missing.pop()[1] for _ in range(count)]
         self.held.update(zip(keys, self._make(*np.array(keys).T), strict=True))
+        self._rows = None
         return True

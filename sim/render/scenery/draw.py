@@ -34,14 +34,18 @@ class SceneryPass:
         self._left_out: Floats = np.zeros(0)  # the x of each thing that is drawn see-through
         self._bare, self._cells_reach = False, quality.blending[0]
 
+    def forget(self) -> None:
+        """Call when the clipmap is replaced."""
+        self._streams = None
+
     def prepare(self, clipmap: Clipmap, view: View, vehicle: Floats, bare: bool, busy: bool) -> None:
         """`vehicle` is the corners of its box. A `busy` frame does only the work that cannot wait.
 
         In a `bare` picture nothing may hide the cells, so it has no undergrowth, and near trees are faint.
         """
         now = Viewpoint(view)
-        renewed = self._streams is None or not self._streams.suit(clipmap)
-        if self._streams is None or renewed:
+        renewed = self._streams is None
+        if self._streams is None:
             self._streams = Streams(clipmap, [each.layer for each in self._layers], self.shade, self._rich)
         self._streams.cast_shade(not bare)
         changed = self._streams.follow(now.origin[0], now.origin[1], work_ahead=not busy)

@@ -12,6 +12,7 @@ from sim.render.gpu.program import Program
 from sim.render.vehicle.trail import PRESSED, PRINTS, SLIDE, STRIDE, SURFACE, TIME, Trail
 from sim.terrain.ground import Terrain
 from sim.terrain.scenery.surfaces import SURFACES, WATER
+from sim.terrain.watch import GroundWatch
 
 MARK_LAYOUT = (3, 3, 4)  # as marks.glsl reads it
 MARK_LIFE = 30.0  # s
@@ -41,7 +42,7 @@ class MarksPass:
         self._program = Program("marks")
         self._mesh = Mesh(MARK_LAYOUT)
         self._edges: Floats | None = None
-        self._shows: object = None
+        self._watch = GroundWatch()
         self._anchor: Floats = np.zeros(3)
 
     def draw(self, trail: Trail, terrain: Terrain, view: View, time: float) -> None:
@@ -51,9 +52,8 @@ class MarksPass:
         # Marks fade too slowly to need it in each frame, but a wake on water spreads quickly.
         wake = terrain.water_level is not None and bool((edges[..., SURFACE] == WATER).any())
         time = time if wake else time // _FADING_STEP * _FADING_STEP
-        shows = terrain, terrain.revision, time
-        if edges is not self._edges or shows != self._shows:
-            self._edges, self._shows, self._anchor = edges, shows, view.origin.copy()
+        if self._watch.catch_up(terrain, time) or edges is not self._edges:
+            self._edges, self._anchor = edges, view.origin.copy()
             self._fill(trail, edges, time)
         self._program.use(anchor=(*(self._anchor - view.origin).tolist(), 0))
         self._mesh.draw()

@@ -7,6 +7,7 @@ import numpy as np
 from sim.arrays import Floats, Ints
 from sim.terrain.ground import Terrain
 from sim.terrain.scenery.surfaces import GRASS, SAND, WATER
+from sim.terrain.watch import GroundWatch
 from sim.vehicles.spec.definition import Vehicle
 from sim.world.frame import LEAP, Frame
 
@@ -31,7 +32,7 @@ class Trail:
         self.edges = np.zeros((0, len(self._lanes), 2, 5))
         self.prints = np.zeros((0, 6))
         self._spin: float | None = None  # of the rearmost wheel, at the last print
-        self._revision = -1
+        self._watch = GroundWatch()
 
     def record(self, frame: Frame) -> None:
         """Call after every tick, forwards or backwards."""
@@ -65,8 +66,7 @@ class Trail:
 
     def lay_on(self, terrain: Terrain) -> Floats:
         """The edges with their heights and surfaces, which are looked up when drawn and after an edit."""
-        if terrain.revision != self._revision:
-            self._revision = terrain.revision
+        if self._watch.catch_up(terrain):
             self.edges[..., Z] = np.nan
         new = self.edges[len(self.edges) - np.isnan(self.edges[:, 0, 0, Z]).sum() :]
         if len(new):

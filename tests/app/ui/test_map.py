@@ -1,8 +1,6 @@
 """The large map: handling it, its tiles, and its picture."""
 
 import math
-import threading
-import time
 
 import numpy as np
 import pytest
@@ -10,10 +8,9 @@ from support import TALL_TRIKE, flat, play, session_on, shaped
 
 import sim
 from sim.app.loop import MainLoop
-from sim.app.ui.map.painter import Painter
-from sim.app.ui.map.tiles import Tiles
-from sim.app.ui.map.viewport import Tile, Viewport
-from sim.jobs import Jobs
+from sim.app.ui.map.styles import Tint, shaded_relief, topographic
+from sim.app.ui.map.viewport import Viewport
+from sim.render.tiles.store import Tile
 from sim.terrain.georeference import Affine, Georeference
 
 
@@ -80,7 +77,7 @@ def test_keys_and_a_gamepad_pan_zoom_and_pick_while_the_drive_waits(keys):
     assert hands.session.world.speed > 0
 
 
-def test_a_right_click_jumps_to_the_nearest_place_that_keeps_the_rule():
+def test_a_right_click_jumps_to_the_nearest_place_that_is_passable():
     hands = Hands(with_a_lake())
     hands.hold("Z", 3)
     hands.hold("Z")
@@ -115,19 +112,21 @@ def test_tiles_cover_the_view_sharply_at_every_zoom_and_fit_the_texture(size):
         assert 2 * len(tiles) <= 21**2
 
 
-@pytest.mark.parametrize("level", [-2, 0, 5])
-def test_neighbouring_tiles_meet_without_a_seam(level):
-    painter = Painter(sim.PerlinTerrain(seed=3, scenery="forest"))
-    here, east, north = (painter.relief(Tile(level, *at)).astype(int) for at in ((-1, -1), (0, -1), (-1, 0)))
+@pytest.mark.parametrize(
+    ("style", "level"), [(topographic, -2), (topographic, 0), (topographic, 5), (shaded_relief, 2)]
+)
+def test_neighbouring_tiles_meet_without_a_seam(style, level):
+    terrain = sim.PerlinTerrain(seed=3, scenery="forest")
+    here, east, north = (style(terrain, Tile(level, *at)).astype(int) for at in ((-1, -1), (0, -1), (-1, 0)))
     assert abs(here[:, -1] - east[:, 0]).max() <= 2
     assert abs(here[-1] - north[0]).max() <= 2
 
 
-def test_the_tint_is_the_one_rule_for_this_vehicle():
+def test_the_tint_is_the_passability_for_this_vehicle():
     terrain = shaped(lambda x, y: (x + 100) ** 2 / 180)
     opacities = []
     for vehicle in map(sim.load_vehicle, (TALL_TRIKE, "tank")):
-        row = Painter(terrain).tint(Tile(0, 0, 0), vehicle)[64, 4::4]
+        row = Tint(vehicle)(terrain, Tile(0, 0, 0))[64, 4::4]
         shares = sim.passability(terrain, vehicle, np.arange(4.0, 129, 4), 64)
         assert ((row[:, 3] > 0) == (shares < 1)).all()
         assert ((row[:, 1] < 100) == (shares == 0)).all()
@@ -135,33 +134,15 @@ def test_the_tint_is_the_one_rule_for_this_vehicle():
     assert opacities[0] > opacities[1] > 0
 
 
-def test_asking_for_tiles_never_waits_and_coarse_ones_stand_in(monkeypatch):
-    tiles, wanted, allowed = Tiles(flat(), Jobs()), [Tile(0, 1, 1)], threading.Semaphore(0)
-    paint = tiles.painter.relief
-    monkeypatch.setattr(tiles.painter, "relief", lambda tile: allowed.acquire(timeout=30) and paint(tile))
-    assert tiles.patches(wanted, None) == []
-    for source in (Tile(3, 0, 0), Tile(0, 1, 1)):
-        assert tiles.busy
-        allowed.release()
-        for _ in range(3000):
-            if [patch.source for patch in tiles.patches(wanted, None)] == [source]:
-                break
-            time.sleep(0.01)
-        else:
-            pytest.fail(f"{source} was not shown")
-    tiles.patches(wanted, None)
-    assert not tiles.busy
-
-
-def test_the_tint_comes_roughly_first_and_then_in_full():
-    tiles, car, seen = Tiles(with_a_lake(), Jobs()), sim.load_vehicle("car"), []
-    tint = tiles.painter.tint
-    tiles.painter.tint = lambda tile, vehicle, rough: seen.append(rough) or tint(tile, vehicle, rough)
-    wanted = [Tile(0, 1, 1), Tile(0, 0, 1)]
-    tiles.patches(wanted, car)
-    tiles._job.result()
-    assert seen == [True, True, False, False]
-    assert (tiles.patches(wanted, car)[2].picture == tint(wanted[0], car)).all()
+@pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+def test_in_a_window_the_relief_and_then_the_tint_come_roughly_first(screen, monkeypatch):
+    hands, tiles, asked = Hands(with_a_lake()), screen.compositor.renderer.tiles, []
+    monkeypatch.setattr(tiles, "in_background", True)
+    monkeypatch.setattr(tiles, "request", lambda _, style, wanted: asked.append((style, wanted[0].level)))
+    hands.hold("T")
+    hands.session.picture(screen)
+    car, level = hands.session.world.vehicle, hands.map.viewport.level
+    assert asked == [(topographic, level + 3), (Tint(car, rough=True), level), (Tint(car), level)]
 
 
 def test_the_picture_shows_water_edits_the_tint_and_the_route_in_their_places(screen):

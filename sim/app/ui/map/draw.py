@@ -1,7 +1,6 @@
 """Drawing the map: the tiles, what lies on them, and its legend."""
 
 from contextlib import suppress
-from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -10,9 +9,8 @@ from sim.app.guidance.navigator import Navigator
 from sim.app.input.bindings import Bindings
 from sim.app.ui import minimap
 from sim.app.ui.guidance_bar import draw_guidance
-from sim.app.ui.map.painter import CLOSED, PARTLY
 from sim.app.ui.map.panel import COMMANDS, Map
-from sim.app.ui.map.sheet import Sheet
+from sim.app.ui.map.styles import CLOSED, PARTLY, Tint, contour_interval, topographic
 from sim.app.ui.map.viewport import Viewport
 from sim.app.ui.text_canvas import GOLD, MARGIN, MUTED, PANEL, ROW, WHITE, TextCanvas
 from sim.app.ui.units import length_text, round_down
@@ -20,21 +18,22 @@ from sim.arrays import Floats
 from sim.errors import InputError
 from sim.render.gpu.canvas import Ink
 from sim.render.scene import Scene
+from sim.render.tiles.atlas import TileAtlas
+from sim.render.tiles.store import TileStore
 from sim.terrain.ground import Terrain
+from sim.terrain.watch import GroundWatch
+from sim.vehicles.spec.definition import Vehicle
 
+SLOTS = 21  # a side of the atlas; enough for both layers in the largest view
+_COARSER = 7  # levels in which to look for a stand-in
 _SCALE_BAR = 170  # units long at most
 _SEGMENT = 5  # pixels along a line, within which points are left out
 
 
 class MapRenderer:
-    """With `wait`, a picture is drawn only once all its tiles are painted."""
-
-    def __init__(self, canvas: TextCanvas, wait: bool) -> None:
-        self._canvas, self._wait = canvas, wait
-
-    @cached_property
-    def _sheet(self) -> Sheet:
-        return Sheet()
+    def __init__(self, canvas: TextCanvas, tiles: TileStore) -> None:
+        self._canvas, self._tiles, self._atlas = canvas, tiles, TileAtlas("map", SLOTS)
+        self._watch = GroundWatch()  # for the readout, which is slow to work out
 
     def draw(
         self,
@@ -45,9 +44,8 @@ class MapRenderer:
         bindings: Bindings,
         gamepad: bool,
     ) -> None:
-        canvas, tiles, viewport = self._canvas, panel.tiles, panel.viewport
-        wanted, vehicle = viewport.tiles(), scene.frame.vehicle
-        self._sheet.draw(tiles.patches(wanted, vehicle if panel.tinted else None, self._wait), viewport)
+        canvas, viewport, terrain, vehicle = self._canvas, panel.viewport, scene.terrain, scene.frame.vehicle
+        self._draw_tiles(terrain, viewport, vehicle if panel.tinted else None)
         self._draw_marks(scene, path, navigator, viewport)
         if panel.pointer is None:
             self._draw_crosshair(*viewport.middle)
@@ -55,13 +53,27 @@ class MapRenderer:
         (width, height), margin = canvas.size, MARGIN * canvas.unit
         canvas.table(_keys(bindings, gamepad), margin, margin)
         draw_guidance(canvas, navigator, bindings, width - margin, margin)
-        contours = tiles.painter.contours.get(wanted[0].level) if wanted else None
-        self._draw_scale(viewport, contours, margin, height - margin)
-        self._draw_readout(
-            _readout(scene.terrain, tiles.revision, *panel.aim), width - margin, height - margin
-        )
+        if self._watch.catch_up(terrain, panel.aim):
+            self._readout = _readout(terrain, *panel.aim)
+        self._draw_scale(viewport, contour_interval(terrain, 2.0**viewport.level), margin, height - margin)
+        self._draw_readout(self._readout, width - margin, height - margin)
         if panel.tinted:
-            self._draw_tint_key(vehicle.name, tiles.busy, margin, height - margin - 62 * canvas.unit)
+            self._draw_tint_key(vehicle.name, self._tiles.busy, margin, height - margin - 62 * canvas.unit)
+
+    def _draw_tiles(self, terrain: Terrain, viewport: Viewport, tinted_for: Vehicle | None) -> None:
+        """Each layer begins with a quick picture of the whole view, unless the frame waits for its tiles."""
+        store, wanted = self._tiles, viewport.tiles()
+        quick = wanted if store.in_background else []
+        store.request(terrain, topographic, [*(tile.above(3) for tile in quick), *wanted])
+        quads = list(store.quads([topographic], wanted, _COARSER))
+        if tinted_for:
+            fine, rough = Tint(tinted_for), Tint(tinted_for, rough=True)
+            store.request(terrain, rough, quick)
+            store.request(terrain, fine, wanted)
+            quads += store.quads([fine, rough], wanted, _COARSER)
+        corners, texels = self._atlas.place(quads, viewport.extent)
+        hatching = max(viewport.size[1] // 90, 6)
+        self._atlas.draw(viewport.to_pixels(corners), texels, screen=(*viewport.size, hatching, 0))
 
     def _draw_marks(self, scene: Scene, path: Breadcrumbs, navigator: Navigator, viewport: Viewport) -> None:
         canvas, unit, pose = self._canvas, self._canvas.unit, scene.frame.pose
@@ -95,7 +107,7 @@ class MapRenderer:
         for width, ink in ((4, PANEL), (1.8, WHITE)):
             self._canvas.lines(arms * 12 * unit + (x, y), arms * 20 * unit + (x, y), width * unit, ink)
 
-    def _draw_scale(self, viewport: Viewport, contours: float | None, left: float, bottom: float) -> None:
+    def _draw_scale(self, viewport: Viewport, contours: float, left: float, bottom: float) -> None:
         canvas, unit = self._canvas, self._canvas.unit
         metres = round_down(_SCALE_BAR * unit * viewport.scale)
         start, y = left + 13 * unit, bottom - 37 * unit
@@ -104,8 +116,7 @@ class MapRenderer:
         corners = [(start, y - 5 * unit), (start, y + 3 * unit), (end, y + 3 * unit), (end, y - 5 * unit)]
         canvas.path(np.array(corners), 1.8 * unit, WHITE)
         canvas.text(length_text(metres), end + 9 * unit, y, 13)
-        if contours:
-            canvas.text(f"North is up · contours every {contours:g} m", start, y + 22 * unit, 12, MUTED)
+        canvas.text(f"North is up · contours every {contours:g} m", start, y + 22 * unit, 12, MUTED)
 
     def _draw_readout(self, lines: list[str], right: float, bottom: float) -> None:
         canvas, unit = self._canvas, self._canvas.unit
@@ -145,9 +156,7 @@ def _keys(bindings: Bindings, gamepad: bool) -> list[tuple[str, str]]:
     return [(" · ".join(filter(None, [*keys, button * gamepad])), label) for keys, button, label in rows]
 
 
-@lru_cache(maxsize=1)
-def _readout(terrain: Terrain, revision: int, x: float, y: float) -> list[str]:
-    """`revision` only keeps the cache fresh."""
+def _readout(terrain: Terrain, x: float, y: float) -> list[str]:
     lines = ["Off the map", f"x {x:z.0f} m, y {y:z.0f} m"]
     if terrain.land.on_map(np.array(x), np.array(y), -1e-6):
         height, level = float(terrain.height(x, y)), terrain.water_level

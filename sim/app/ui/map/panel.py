@@ -1,14 +1,14 @@
 """The map as the user handles it: panning, zooming and picking, by mouse, keys or gamepad."""
 
 import math
+import weakref
 from typing import NamedTuple
 
 from sim.app.drive.drive import Drive
 from sim.app.guidance.navigator import NEAR_ENOUGH, Navigator
 from sim.app.panels import Panel
-from sim.app.ui.map.tiles import Tiles
 from sim.app.ui.map.viewport import Viewport
-from sim.jobs import Jobs
+from sim.terrain.ground import Terrain
 from sim.world import TICK
 
 
@@ -50,11 +50,11 @@ _AIM = 4  # pixels by which a click may miss
 
 
 class Map(Panel):
-    """One lasts through the session, so that it opens as it was left, with its tiles painted."""
+    """One lasts through the session, so that it opens as it was left."""
 
-    def __init__(self, drive: Drive, navigator: Navigator, jobs: Jobs) -> None:
-        self._drive, self._navigator, self._jobs, self.tinted = drive, navigator, jobs, False
-        self._tiles: Tiles | None = None
+    def __init__(self, drive: Drive, navigator: Navigator) -> None:
+        self._drive, self._navigator, self.tinted = drive, navigator, False
+        self._ground: weakref.ref[Terrain] | None = None  # that the viewport was made for
         self.viewport = Viewport(None, (0, 0), Panel.size)
         self.pointer: tuple[float, float] | None = None  # None while keys aim, with the middle
         self._pressed_at: tuple[float, float] | None = None  # where the left button went down
@@ -81,20 +81,7 @@ class Map(Panel):
 
     @property
     def busy(self) -> bool:  # type: ignore[override]
-        return bool(self._held or self.tiles.busy)
-
-    @property
-    def tiles(self) -> Tiles:
-        """Of the ground as it is now."""
-        terrain, tiles = self._drive.mode.terrain, self._tiles
-        if tiles and tiles.terrain is terrain and tiles.revision == terrain.revision:
-            return tiles
-        if tiles:
-            tiles.rest()
-        if not tiles or tiles.terrain is not terrain:
-            self.viewport = Viewport(terrain.extent, self._drive.playback.frame.pose.position[:2], self.size)
-        self._tiles = Tiles(terrain, self._jobs)
-        return self._tiles
+        return bool(self._held)
 
     @property
     def aim(self) -> tuple[float, float]:
@@ -103,13 +90,13 @@ class Map(Panel):
         return x, y
 
     def toggle(self) -> None:
-        known = self._tiles and self._tiles.terrain
         if self._drive.panels.current is self:
             self._drive.panels.close()
             return
         self._drive.panels.open(self)
-        if self.tiles.terrain is known and not self.viewport.shows_all:
-            self.viewport.look_at(self._drive.playback.frame.pose.position[:2])
+        self._follow_ground()
+        if not self.viewport.shows_all:
+            self._do("centre")
 
     def press(self, key: str, actions: list[str]) -> bool:
         if "autopilot" in actions and not self._navigator.autopilot:
@@ -145,6 +132,7 @@ class Map(Panel):
         self.viewport.zoom(_NOTCH ** min(max(notches, -50), 50), self.pointer or self.viewport.middle)
 
     def update(self) -> None:
+        self._follow_ground()
         self._updates_held = self._updates_held + 1 if self._held else 0
         if self._held:
             right, down, closer = map(sum, zip(*set(self._held.values()), strict=True))
@@ -154,8 +142,12 @@ class Map(Panel):
 
     def closed(self) -> None:
         self._held, self._pressed_at, self.pointer = {}, None, None
-        if self._tiles:
-            self._tiles.rest()
+
+    def _follow_ground(self) -> None:
+        terrain = self._drive.mode.terrain
+        if self._ground is None or self._ground() is not terrain:
+            self._ground = weakref.ref(terrain)
+            self.viewport = Viewport(terrain.extent, self._drive.playback.frame.pose.position[:2], self.size)
 
     def _do(self, command: str) -> None:
         match command:

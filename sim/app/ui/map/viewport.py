@@ -1,43 +1,17 @@
 """Which part of the ground the map shows. North is up, and pixels count from the top left."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sim.arrays import Floats
+from sim.render.tiles.store import Tile, tiles_over
 
-STEPS = 128  # between the samples along a tile's side; neighbours share the samples on their edges
 _NARROWEST, _ENDLESS_WIDEST = 50.0, 60_000.0  # m from the top of the picture to the bottom
 _AT_FIRST = 1200.0  # m
 _MOST_TEXELS = 1.5e6  # at the scale where a texel is a pixel; a larger window gets larger texels
 _FURTHEST = 1e9  # m from the origin
-
-
-class Tile(NamedTuple):
-    """A square of ground with samples 2 ** level metres apart."""
-
-    level: int
-    column: int
-    row: int
-
-    @property
-    def step(self) -> float:
-        return math.ldexp(1.0, self.level)
-
-    @property
-    def side(self) -> float:
-        return STEPS * self.step
-
-    @property
-    def corner(self) -> tuple[float, float]:
-        """The south-west one."""
-        return self.column * self.side, self.row * self.side
-
-    def above(self, levels: int) -> "Tile":
-        """The coarser tile that covers this one."""
-        return Tile(self.level + levels, self.column >> levels, self.row >> levels)
 
 
 class Viewport:
@@ -84,18 +58,18 @@ class Viewport:
             middle = np.divide(self.extent, 2)
             self.centre = middle + (self.centre - middle) * factor**3
 
-    def tiles(self) -> list[Tile]:
-        """Those in view, from the middle outwards, with a texel for each one or two pixels."""
+    @property
+    def level(self) -> int:
+        """Of the tiles that have a texel for each one or two pixels."""
         texel = max(math.sqrt(self.size[0] * self.size[1] / _MOST_TEXELS), 1.0)
-        level = math.ceil(math.log2(self.scale * texel * 0.85))
-        side = Tile(level, 0, 0).side
+        return math.ceil(math.log2(self.scale * texel * 0.85))
+
+    def tiles(self) -> list[Tile]:
+        """Those in view, from the middle outwards."""
         low, high = self.to_ground((0, self.size[1])), self.to_ground((self.size[0], 0))
         if self.extent:
             low, high = np.maximum(low, 0), np.minimum(high, self.extent)
-        columns, rows = (range(int(a // side), math.ceil(b / side)) for a, b in zip(low, high, strict=True))
-        middle = (self.centre / side - 0.5).tolist()
-        found = (Tile(level, column, row) for column in columns for row in rows)
-        return sorted(found, key=lambda tile: math.dist(tile[1:], middle))
+        return tiles_over(self.level, low, high)
 
     @property
     def _widest(self) -> float:

@@ -1,0 +1,1 @@
+"""The ground from above in square tiles, for the top camera, the map and the minimap."""

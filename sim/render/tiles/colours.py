@@ -1,0 +1,85 @@
+"""The ground's heights and colours in a tile, which each style then lights and marks in its own way."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from sim.arrays import Floats
+from sim.render.ground.palettes import palette_for
+from sim.render.ground.relief import natural_heights
+from sim.render.tiles.store import STEPS, Picture, Tile
+from sim.terrain.ground import Terrain
+
+
+class Relief(NamedTuple):
+    """Grids of a tile's samples, whose row 0 is south."""
+
+    tile: Tile
+    heights: Floats
+    east: Floats  # rise a metre
+    north: Floats
+
+    @property
+    def places(self) -> tuple[Floats, Floats]:
+        return sample_places(self.tile, self.tile.step, 0)
+
+
+class Surface(NamedTuple):
+    colours: Floats  # screen RGB
+    wet: Floats  # the share of each texel
+    woods: Floats
+
+
+def sample_places(tile: Tile, step: float, halo: int) -> tuple[Floats, Floats]:
+    """x and y, which broadcast, over a tile and `halo` samples around it."""
+    x, y = (first + step * np.arange(-halo, tile.side / step + 1 + halo) for first in tile.corner)
+    return x, y[:, None]
+
+
+def surveyed(terrain: Terrain, x: Floats, y: Floats, step: float) -> Floats:
+    """Heights with their edits, at points `step` metres apart. x and y broadcast."""
+    x, y = np.broadcast_arrays(x, y)
+    heights = natural_heights(terrain, x, y, step)
+    return heights + terrain.edited_by(x.astype(np.int64), y.astype(np.int64)) if terrain.edits else heights
+
+
+def relief_of(terrain: Terrain, tile: Tile) -> Relief:
+    """Closer in than the ground's own 1 m grid, heights and slopes are interpolated."""
+    step = max(tile.step, 1.0)
+    heights = surveyed(terrain, *sample_places(tile, step, 1), step)
+    north, east = np.array(np.gradient(heights, step))
+    return Relief(tile, *(enlarged(each[1:-1, 1:-1]) for each in (heights, east, north)))
+
+
+def surface_of(
+    terrain: Terrain, relief: Relief, light: Floats, canopy: float, sharpness: float = 1
+) -> Surface:
+    """The land cover times `light`, under the water. `sharpness` narrows the soft edges between covers."""
+    slope, step = np.hypot(relief.east, relief.north), relief.tile.step
+    cover = terrain.land.cover(*relief.places, relief.heights, slope, step)
+    colours = replace(cover, margins=sharpness * cover.margins).colour(canopy) * light[..., None]
+    wet = np.zeros_like(slope)
+    if terrain.water_level is not None:
+        depth = terrain.water_level - relief.heights
+        # The share of each texel that is wet smooths the shore. A level sea floor is wet at depth 0.
+        wet = np.clip(depth / (slope * step + 1e-9) + 0.5 + 0.5 * (depth == 0), 0, 1)
+        colours += (palette_for(terrain).water_colour(depth[..., None]) - colours) * wet[..., None]
+    return Surface(colours, wet, cover.woods)
+
+
+def enlarged(grid: Floats, samples: int = STEPS + 1) -> Floats:
+    """A square grid, interpolated to so many samples a side."""
+    if len(grid) == samples:
+        return grid
+    at = np.linspace(0, len(grid) - 1, samples)
+    low = np.minimum(at.astype(int), len(grid) - 2)
+    for _ in range(2):
+        grid = (grid[low] + (grid[low + 1] - grid[low]) * (at - low)[:, None]).T
+    return grid
+
+
+def picture_of(colours: Floats, alpha: Floats | float) -> Picture:
+    picture = np.empty((STEPS + 1, STEPS + 1, 4), np.uint8)
+    picture[..., :3], picture[..., 3] = np.clip(colours * 255, 0, 255), np.clip(255 * alpha, 0, 255)
+    return picture
