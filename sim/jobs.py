@@ -59,6 +59,12 @@ class Job(Generic[_T]):
             raise _CancelledError
 
 
+def _drop_traceback(future: "futures.Future[Any]") -> None:
+    """Of an expected error. Its frames hold the job, and that cycle would keep the work's ground alive."""
+    if isinstance(error := future.exception(), InputError | _CancelledError):
+        error.__traceback__ = error.__context__ = error.__cause__ = None
+
+
 class Jobs:
     """With `inline`, an outcome is waited for where it is asked for, so that a script repeats exactly."""
 
@@ -85,6 +91,7 @@ class Jobs:
         """`work` is given a function to report a fraction and a label to."""
         job: Job[_T] = Job(name, label)
         job.future = self._threads.submit(work, job._report)
+        job.future.add_done_callback(_drop_traceback)
         self._jobs.add(job)
         return job
 

@@ -1,6 +1,10 @@
 """Ways to draw with real OpenGL, and to read back what was drawn."""
 
 import numpy as np
+import pytest
+
+fast_only = pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+"""For a test of something that both qualities draw with the same code."""
 
 
 def picture(screen, session, camera="chase"):

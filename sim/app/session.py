@@ -47,6 +47,7 @@ class Session:
         drive = self.drive
         self.notices.age(TICK)
         self.jobs.deliver()
+        self.stages.update()
         if self.document.recovery_due:
             self.document.keep_in_background(drive.place)
         if drive.panels.current:

@@ -1,5 +1,7 @@
 """Starting stages: G takes the next, and Shift+G the same again. One that has a record keeps its track."""
 
+import weakref
+
 from sim.app.document.destinations import Destination
 from sim.app.document.travel import Travel
 from sim.app.drive.drive import Drive
@@ -18,13 +20,19 @@ class Stages:
         self._drive, self._travel = drive, travel
         self._records, self._settings, self._notices = profile.records, profile.settings, profile.notices
         self.autopilot = False  # it drives the user's vehicle too
-        self.race: Race | None = None  # the last one begun
+        self.race: Race | None = None  # the last one begun, until its ground is left
+        self._last: tuple[weakref.ref[Terrain], int] | None = None  # its ground and its number
         self._begun_for: object = None  # all that decided its stage
 
     @property
     def number(self) -> int:
         """Of the last stage on this ground, or 0."""
-        return self.race.stage.number if self.race and self.race.terrain is self._drive.free.terrain else 0
+        return self._last[1] if self._last and self._last[0]() is self._drive.free.terrain else 0
+
+    def update(self) -> None:
+        """Let go of ground that was left."""
+        if not self.number:
+            self.race = self._begun_for = None
 
     def next_stage(self) -> None:
         self.start(self.number % LAST_STAGE + 1)
@@ -97,6 +105,7 @@ class Stages:
 
     def _begin(self, stage: Stage) -> Race:
         self._begun_for = self._wanted(stage.number)
+        self._last = weakref.ref(self._drive.free.terrain), stage.number
         self.race = Race(
             self._drive.free.terrain, stage, self._settings.rivals, self.autopilot, self._records
         )
