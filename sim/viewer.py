@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from sim.app.platform.context import HIDDEN_SIZE, open_context
 from sim.app.platform.sdl import pygame
 from sim.errors import InputError
-from sim.render.camera.cameras import CAMERAS
+from sim.rally.stage import MOST_RIVALS
+from sim.render.camera import CAMERAS
 from sim.render.daylight import DEFAULT_TIME, TIMES
 from sim.render.quality import QUALITIES
 from sim.render.vehicle.trail import Trail
@@ -23,7 +24,6 @@ __all__ = ["picture"]
 _CAMERAS = {camera.name: camera for camera in CAMERAS}
 _SDL_SETTINGS = "SDL_VIDEODRIVER", "SDL_NO_SIGNAL_HANDLERS"  # the caller's windows must not inherit ours
 _LARGEST_SIDE = 8192  # pixels
-_MOST_OTHERS = 7  # vehicles that the renderer draws beside the one that it follows
 
 
 def picture(
@@ -52,7 +52,7 @@ def picture(
     frame = Frame.of(world.state)
     places = frame.pose.position
     by_distance = np.argsort(np.linalg.norm(places - places[follow], axis=1), kind="stable")
-    nearest = np.sort(by_distance[by_distance != follow][:_MOST_OTHERS])
+    nearest = np.sort(by_distance[by_distance != follow][:MOST_RIVALS])
     frame, others = frame[follow], frame[nearest] if len(nearest) else None
     eye = _CAMERAS[camera]()
     eye.follow(world.terrain, frame.vehicle, frame.pose, float(frame.speed), 0.0)

@@ -28,7 +28,6 @@ layout(std140) uniform Frame {
     vec3 rock;
     vec3 snowColour;
     vec3 canopy;
-    vec3 shrub;
     vec3 zenith;
     vec3 horizon;
     vec3 shallowWater;

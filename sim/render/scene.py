@@ -38,7 +38,6 @@ from sim.terrain.ground import Terrain
 from sim.world.frame import Frame
 
 _DUSK = (0.2, 0.29, 0.38)
-_OVERVIEW_FROM = 50.0  # m to the top of a picture from above; a car at full speed stays within this
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,7 @@ class Renderer:
         blend_by_opacity()
 
     # Passes that many drives never need are compiled on first use.
-    _cut = cached_property(lambda self: CrossSectionPass(self._quality))
+    _cut = cached_property(lambda _: CrossSectionPass())
     _overview = cached_property(lambda self: OverviewPass(self.tiles))
     _dust = cached_property(lambda _: DustPass())
     _border = cached_property(lambda _: BorderPass())
@@ -171,8 +170,7 @@ class Renderer:
         self._sunlight *= self._scenery.sunlight_at(*view.origin[:2].tolist())
         if view.cut is not None:
             self._cut.prepare(clipmap, view, view.cut)
-        from_above = view.orthographic and not scene.wireframe
-        self._far_above = from_above and view.half_height > _OVERVIEW_FROM
+        self._far_above = view.far_above and not scene.wireframe
         if self._far_above and self._overview.prepare(terrain, daylight, view):
             self._blocks = self._blocks._replace(far=[], water=self._blocks.water[:1])
 

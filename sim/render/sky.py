@@ -6,7 +6,7 @@ from sim.arrays import Floats, Ints, smoothstep
 from sim.meshes.shapes import grid_triangles
 from sim.render.camera.view import View
 from sim.render.daylight import Daylight
-from sim.render.gpu.gl import Mesh, depth_kept, translucent
+from sim.render.gpu.gl import VertexArray, depth_kept, translucent
 from sim.render.gpu.program import Program
 from sim.render.ground.grain import cloudy_noise
 from sim.render.ground.palettes import Palette
@@ -21,7 +21,7 @@ _HIGHEST_CLOUD = np.radians(50)
 class SkyPass:
     def __init__(self, quality: Quality) -> None:
         self._gradient, self._paint = Program("sky"), Program("sky", "DOME", *["RICH"] * quality.rich)
-        self._screen, self._dome = Mesh((2,)), Mesh((3, 4, 3))
+        self._screen, self._dome = VertexArray((2,)), VertexArray((3, 4, 3))
         grid = np.stack(np.meshgrid(np.linspace(-1, 1, _COLUMNS), np.linspace(-1, 1, _ROWS)), axis=-1)
         self._screen.fill(grid.reshape(-1, 2), grid_triangles(_ROWS, _COLUMNS))
         self._steps = 30 if quality.rich else 9  # across a sector

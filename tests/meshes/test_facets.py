@@ -3,8 +3,8 @@
 import numpy as np
 
 import sim
-from sim.meshes.facets import with_facet_normals
 from sim.meshes.model import rigged
+from sim.meshes.pieces import with_facet_normals
 
 
 def test_each_triangle_keeps_its_corners_and_ends_at_a_vertex_with_its_normal():

@@ -27,7 +27,7 @@ def test_shared_functions_are_defined_for_any_input(screen, monkeypatch):
         #endif"""
     source = program.shader_source("light") + probe
     monkeypatch.setattr(program, "shader_source", lambda _: source)
-    renderer, mesh = screen.compositor.renderer, gl.Mesh((2,))
+    renderer, mesh = screen.compositor.renderer, gl.VertexArray((2,))
     renderer.clear((4, 4))
     mesh.fill([(-1, -1), (3, -1), (-1, 3)])
     gl.Program("probe").use(given=(-0.5, 0, 0, 0))

@@ -5,8 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from sim.render.camera.picking import pick
-from sim.render.camera.view import View
+from sim.render.camera.view import View, pick
 from sim.terrain.brushes import TOOLS
 from sim.terrain.edits import EDIT_REACH
 from sim.terrain.ground import Terrain

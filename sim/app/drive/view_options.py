@@ -4,7 +4,7 @@ import math
 
 from sim.app.notices import Notices
 from sim.app.settings import Settings, next_in
-from sim.render.camera.cameras import CAMERAS
+from sim.render.camera import CAMERAS
 from sim.render.camera.chase import ChaseCamera
 from sim.world import TICK
 

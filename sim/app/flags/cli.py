@@ -10,7 +10,7 @@ from sim import __version__
 from sim.app.settings import NAMED_TERRAINS
 from sim.errors import InputError
 from sim.rally.stage import LAST_STAGE, MOST_RIVALS
-from sim.render.camera.cameras import CAMERAS
+from sim.render.camera import CAMERAS
 from sim.render.camera.chase import ChaseCamera
 from sim.render.daylight import TIMES
 from sim.render.quality import QUALITIES

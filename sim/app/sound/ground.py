@@ -14,7 +14,7 @@ _LOUDEST = 0.03  # root mean square of rolling, as a share of full scale
 _FULL_SPEED = 15.0  # m/s at which rolling and a blow are at their loudest
 
 
-class Texture(NamedTuple):
+class Timbre(NamedTuple):
     pitch: float  # Hz in the middle of the noise
     octaves: float  # of spread on either side
     flutter: float  # Hz at which its loudness changes: low sloshes, and high crunches
@@ -22,13 +22,13 @@ class Texture(NamedTuple):
     loudness: float
 
 
-TEXTURES = {
-    "grass": Texture(700, 0.9, 12, 0.25, 0.45),
-    "dirt": Texture(1300, 0.8, 90, 0.8, 0.8),
-    "sand": Texture(3600, 0.6, 20, 0.1, 0.6),
-    "rock": Texture(170, 0.7, 35, 0.5, 1.0),
-    "snow": Texture(420, 0.4, 140, 0.9, 0.8),
-    "water": Texture(2100, 1.0, 7, 0.6, 1.3),
+TIMBRES = {
+    "grass": Timbre(700, 0.9, 12, 0.25, 0.45),
+    "dirt": Timbre(1300, 0.8, 90, 0.8, 0.8),
+    "sand": Timbre(3600, 0.6, 20, 0.1, 0.6),
+    "rock": Timbre(170, 0.7, 35, 0.5, 1.0),
+    "snow": Timbre(420, 0.4, 140, 0.9, 0.8),
+    "water": Timbre(2100, 1.0, 7, 0.6, 1.3),
 }
 
 
@@ -44,7 +44,7 @@ class Rolling:
         places, wave = (self._position + np.arange(count)) % _LOOP, np.zeros(count)
         for surface in np.flatnonzero(gains + self._gains):
             fade = np.linspace(self._gains[surface], gains[surface], count)
-            wave += _noise(TEXTURES[SURFACES[surface]])[places] * fade
+            wave += _noise(TIMBRES[SURFACES[surface]])[places] * fade
         self._gains, self._position = gains, self._position + count
         return wave
 
@@ -53,7 +53,7 @@ def thud(speed_lost: float) -> Floats:
     """A blow: a low note that falls as it dies away, under a short crack."""
     time = np.arange(RATE // 3) / RATE
     note = np.sin(2 * np.pi * (55 * time + 3 * (1 - np.exp(-time / 0.04)))) * np.exp(-time / 0.06)
-    crack = np.tanh(_noise(TEXTURES["grass"])[: len(time)]) * np.exp(-time / 0.025)
+    crack = np.tanh(_noise(TIMBRES["grass"])[: len(time)]) * np.exp(-time / 0.025)
     return (note + crack) * np.minimum(time / 0.002, 1) * 0.3 * min(speed_lost / _FULL_SPEED, 1.0) ** 0.6
 
 
@@ -61,12 +61,12 @@ def splash(speed: float) -> Floats:
     """Driving into water."""
     time = np.arange(RATE) / RATE
     swell = np.minimum(time / 0.04, 1) * np.exp(-time / 0.2) * (1 - time)
-    return np.tanh(_noise(TEXTURES["water"])[:RATE]) * swell * 0.3 * min(abs(speed) / _FULL_SPEED, 1.0)
+    return np.tanh(_noise(TIMBRES["water"])[:RATE]) * swell * 0.3 * min(abs(speed) / _FULL_SPEED, 1.0)
 
 
 @cache
-def _noise(texture: Texture) -> Floats:
-    random = np.random.default_rng(round(texture.pitch))
+def _noise(timbre: Timbre) -> Floats:
+    random = np.random.default_rng(round(timbre.pitch))
 
     def band(pitch: float, octaves: float) -> Floats:
         hertz = np.fft.rfftfreq(_LOOP, 1 / RATE) + 1e-3
@@ -74,5 +74,5 @@ def _noise(texture: Texture) -> Floats:
         wave = np.fft.irfft(strengths * np.exp(2j * np.pi * random.random(len(hertz))))
         return wave / wave.std()
 
-    wave = band(texture.pitch, texture.octaves) * np.exp(texture.roughness * band(texture.flutter, 0.8))
-    return 4 * np.tanh(wave / wave.std() / 4) * texture.loudness  # the rare peaks are rounded off
+    wave = band(timbre.pitch, timbre.octaves) * np.exp(timbre.roughness * band(timbre.flutter, 0.8))
+    return 4 * np.tanh(wave / wave.std() / 4) * timbre.loudness  # the rare peaks are rounded off

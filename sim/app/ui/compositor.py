@@ -4,8 +4,10 @@ from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from sim.app.drive.sculptor import Sculptor
 from sim.app.ui import hud
-from sim.app.ui.brush_outline import draw_brush_outline
 from sim.app.ui.explain.draw import draw_explanation
 from sim.app.ui.map.draw import MapRenderer
 from sim.app.ui.map.panel import Map
@@ -13,16 +15,18 @@ from sim.app.ui.menu.draw import draw_menu
 from sim.app.ui.menu.menu import Menu
 from sim.app.ui.minimap import mark_overview
 from sim.app.ui.shot import Shot
-from sim.app.ui.text_canvas import ALARM, TextCanvas
+from sim.app.ui.text_canvas import ALARM, GOLD, PANEL, WHITE, TextCanvas, faded
 from sim.jobs import Job, Jobs
 from sim.render.camera.view import View
 from sim.render.props.items import Gate, Ribbon
 from sim.render.quality import Quality
 from sim.render.scene import Renderer, Scene
 from sim.runs.run import Course
+from sim.terrain.ground import Terrain
 
 if TYPE_CHECKING:
     from sim.app.ui.lesson.draw import LessonRenderer
+_AROUND_BRUSH = np.linspace(0, 2 * np.pi, 65)
 
 
 class Compositor:
@@ -111,7 +115,7 @@ class Compositor:
             else 0.0
         )
         if shot.sculptor.active:
-            draw_brush_outline(canvas, view, terrain, shot.sculptor)
+            _draw_brush_outline(canvas, view, terrain, shot.sculptor)
         mark_overview(canvas, view, frame.pose, shot.playback.breadcrumbs)
         if isinstance(shot.panel, Menu):
             draw_menu(canvas, shot.panel, self.hud.gamepad)
@@ -150,3 +154,19 @@ def _props_of(course: Course | None) -> tuple[list[Ribbon], list[Gate]]:
         Gate(x, y, yaw, "start" if number == 0 else "finish" if number == last else "ordinary", width)
         for number, (x, y, yaw, width) in enumerate(course.gates.tolist())
     ]
+
+
+def _draw_brush_outline(canvas: TextCanvas, view: View, terrain: Terrain, sculptor: Sculptor) -> None:
+    if sculptor.spot is None:
+        return
+    radii = sculptor.radius * np.array([[1.0], [0.5], [0.0]])
+    x, y = sculptor.spot[0] + radii * np.cos(_AROUND_BRUSH), sculptor.spot[1] + radii * np.sin(_AROUND_BRUSH)
+    points = np.stack([x, y, terrain.height(x, y)], axis=-1)
+    if view.cut is not None:
+        points[(points - view.origin) @ view.cut[:3] + view.cut[3] < -0.1] = np.nan
+    rim, half, centre = view.to_pixels(points)
+    ink = GOLD if sculptor.painting else WHITE
+    canvas.path(rim, 4.5 * canvas.unit, faded(PANEL, 0.5))
+    canvas.path(rim, 2.2 * canvas.unit, ink)
+    canvas.lines(half[:-1:2], half[1::2], 1.2 * canvas.unit, faded(ink, 0.7))
+    canvas.lines(centre[0], centre[0], 5 * canvas.unit, ink)

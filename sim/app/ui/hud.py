@@ -1,4 +1,4 @@
-"""The HUD: where each instrument goes, and the compass, the status and the notices."""
+"""The HUD: where each instrument goes, and the compass, a replay's bar, the status and the notices."""
 
 import math
 import textwrap
@@ -9,7 +9,7 @@ from sim.app.drive.playback import SLOW_MOTION, Playback
 from sim.app.input.bindings import Bindings
 from sim.app.modes.mode import Mode
 from sim.app.modes.race import Race
-from sim.app.modes.replay import Replay
+from sim.app.modes.replay import BAR, Replay
 from sim.app.notices import Notices
 from sim.app.panels import ProgressPanel
 from sim.app.ui import dashboard, legend, race_hud
@@ -17,7 +17,6 @@ from sim.app.ui.explain import inset
 from sim.app.ui.guidance_bar import draw_guidance
 from sim.app.ui.key_help import draw_key_help
 from sim.app.ui.minimap import SIDE, Minimap
-from sim.app.ui.replay_bar import draw_replay_bar
 from sim.app.ui.shot import Shot
 from sim.app.ui.text_canvas import (
     ALARM,
@@ -32,20 +31,17 @@ from sim.app.ui.text_canvas import (
     faded,
     shortened,
 )
+from sim.app.ui.units import clock_text
 from sim.jobs import Job
 from sim.render.scene import Scene
 from sim.render.tiles.store import TileStore
+from sim.world import TICK
 
 _POINTS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 _COMPASS_REACH = 62  # degrees each way
 _NOTICE = 640  # units wide
 _GUIDANCE = 86  # units that the route's bar takes at most
 _LEAST_INSET_UNIT = 0.9  # pixels; the inset does not shrink with a small window
-# What a mode shows in place of the compass. Each returns the units by which it is taller.
-_INSTRUMENTS: dict[type, Callable[[TextCanvas, Any, Scene, Bindings], float]] = {
-    Race: race_hud.draw_race,
-    Replay: draw_replay_bar,
-}
 
 
 class Hud:
@@ -148,3 +144,26 @@ def _draw_compass(canvas: TextCanvas, mode: Mode, scene: Scene, bindings: Bindin
             canvas.text(point, at, top + 13 * unit, 14 if len(point) == 1 else 11, ink, 0.5)
     canvas.line((x, top + 23 * unit), (x, top + 29 * unit), 2.5 * unit, GOLD)
     return 0.0
+
+
+def _draw_replay_bar(canvas: TextCanvas, replay: Replay, scene: Scene, bindings: Bindings) -> float:
+    unit, top = canvas.unit, MARGIN * canvas.unit
+    left, right = (share * canvas.size[0] for share in BAR)
+    canvas.panel(left - 52 * unit, top, right - left + 104 * unit, 50 * unit)
+    y, here = top + 17 * unit, left + (right - left) * replay.number / max(replay.last, 1)
+    canvas.line((left, y), (right, y), 4 * unit, FAINT)
+    canvas.line((left, y), (here, y), 4 * unit, GOLD)
+    canvas.dot((here, y), 6 * unit, GOLD)
+    for frame, x, align in ((replay.number, left - 12 * unit, 1), (replay.last, right + 12 * unit, 0)):
+        canvas.text(clock_text(frame * TICK)[:-3], x, y, 13, WHITE, align)
+    back, on, pause = map(bindings.label, ("left", "right", "pause"))
+    keys = f"{back} {on}  seek  ·  {pause}  pause  ·  Esc  leave"
+    canvas.text(keys, (left + right) / 2, top + 37 * unit, 12, MUTED, 0.5)
+    return 24.0
+
+
+# What a mode shows in place of the compass. Each returns the units by which it is taller.
+_INSTRUMENTS: dict[type, Callable[[TextCanvas, Any, Scene, Bindings], float]] = {
+    Race: race_hud.draw_race,
+    Replay: _draw_replay_bar,
+}

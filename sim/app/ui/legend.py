@@ -3,7 +3,7 @@
 import numpy as np
 
 from sim.app.ui.text_canvas import MUTED, PANEL, WHITE, TextCanvas
-from sim.render.ground.wireframe import INKS
+from sim.render.ground.draw import WIREFRAME_INKS
 
 WIDTH, HEIGHT = 186, 110  # units
 _HALF = 27  # units from the cell's centre to its border
@@ -20,7 +20,11 @@ _NAMES = (  # from the cell's top to its foot, each with how far right of the ce
 
 def draw_legend(canvas: TextCanvas, right: float, top: float) -> None:
     unit = canvas.unit
-    left, half, inks = right - WIDTH * unit, _HALF * unit, {name: (*ink, 1.0) for name, ink in INKS.items()}
+    left, half, inks = (
+        right - WIDTH * unit,
+        _HALF * unit,
+        {name: (*ink, 1.0) for name, ink in WIREFRAME_INKS.items()},
+    )
     size = WIDTH / 2 * unit, HEIGHT / 2 * unit
     canvas.box((left + size[0], top + size[1]), size, 10 * unit, (*PANEL[:3], 0.85))  # it lies over the lines
     canvas.text("One cell, four triangles", left + 11 * unit, top + 15 * unit, 13, WHITE)

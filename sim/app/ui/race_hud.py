@@ -10,7 +10,7 @@ from sim.rally.records import medal_times
 from sim.render.camera.view import View
 from sim.render.gpu.canvas import Ink
 from sim.render.scene import Scene
-from sim.render.vehicle.colours import rival_colours
+from sim.render.vehicle.rivals import rival_colours
 from sim.world import TICK
 
 _HEIGHT = 58  # units that the clock's panel takes

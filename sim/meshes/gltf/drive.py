@@ -9,7 +9,7 @@ import numpy as np
 from sim.arrays import Floats, finite_number
 from sim.errors import InputError
 from sim.files import PathLike, as_path, atomic_write
-from sim.meshes.gltf.document import MOST_BYTES, Document
+from sim.meshes.gltf.asset import MOST_BYTES, Asset
 from sim.meshes.gltf.landscape import add_landscape
 from sim.meshes.gltf.rig import Rig, Take
 from sim.terrain.ground import Terrain
@@ -38,15 +38,15 @@ def export_drive(terrain: Terrain, states: Iterable[Any], path: PathLike, *, mar
         places = np.vstack([take.frames.pose.position for take in takes])
         middle = (places.min(axis=0) + places.max(axis=0)) / 2
         origin = np.round(middle, -3) * (abs(places).max(axis=0) > NEAR) + 0.0
-        document = Document({"origin": origin.tolist()})
-        add_landscape(document, terrain, places, margin, max(each.reach for each in vehicles), origin)
+        asset = Asset({"origin": origin.tolist()})
+        add_landscape(asset, terrain, places, margin, max(each.reach for each in vehicles), origin)
 
-        rigs = {vehicle: Rig(document, vehicle) for vehicle in vehicles}
+        rigs = {vehicle: Rig(asset, vehicle) for vehicle in vehicles}
         belted = sum(len(take.keys) for take in takes if take.frames.vehicle.tracks)
         for take in takes:
             belt_keys = max(BELT_KEYS * len(take.keys) // max(belted, 1), 2)
             rigs[take.frames.vehicle].add(take, terrain, seconds, origin, belt_keys)
-        document.write(file)
+        asset.write(file)
 
 
 def _frames(states: Iterable[Any]) -> list[Frame]:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from sim.arrays import Floats, Ints
-from sim.meshes.gltf.document import Document
+from sim.meshes.gltf.asset import Asset
 from sim.meshes.scenery.trees import tree
 from sim.meshes.scenery.undergrowth import boulder
 from sim.terrain.ground import Terrain
@@ -20,11 +20,11 @@ _WHITE, _WATER, _LEAVES = (1.0, 1.0, 1.0), (0.17, 0.45, 0.54), (0.35, 0.52, 0.27
 
 
 def add_landscape(
-    document: Document, terrain: Terrain, places: Floats, margin: float, reach: float, origin: Floats
+    asset: Asset, terrain: Terrain, places: Floats, margin: float, reach: float, origin: Floats
 ) -> None:
     """Within `margin` of the places (n, 3). Where that is too much it shrinks, but not below `reach`."""
     plots = _plots_near(terrain, places, max(margin, reach), reach)
-    ground, plain = document.add_node("ground"), document.add_material("tinted", _WHITE, 0.0)
+    ground, plain = asset.add_node("ground"), asset.add_material("tinted", _WHITE, 0.0)
     blocks, block_of = np.unique(plots // _BLOCK, axis=0, return_inverse=True)
     props: dict[int, int] = {}
     for number in range(len(blocks)):
@@ -36,20 +36,18 @@ def add_landscape(
         centres = mesh.vertices[mesh.triangles[:, 2]]
         mesh = mesh.only(mesh.triangles[_within(held, centres[:, 0], centres[:, 1])])
         corner, name = np.array([west, south, origin[2]]), f"ground {west} {south}"
-        shape = document.add_mesh(
-            name, [(mesh._replace(vertices=mesh.vertices - corner), plain)], coloured=True
-        )
-        document.add_node(name, ground, shape, translation=corner - origin)
+        shape = asset.add_mesh(name, [(mesh._replace(vertices=mesh.vertices - corner), plain)], coloured=True)
+        asset.add_node(name, ground, shape, translation=corner - origin)
 
         if terrain.water_level is not None and mesh.vertices[:, 2].min() < terrain.water_level:
             water = _water(
                 _PLOT * held - corner[:2], (east - west, north - south), terrain.water_level - origin[2]
             )
-            shape = document.add_mesh("water", [(water, document.add_material("water", _WATER, 1.0, 0.75))])
-            document.add_node(f"water {west} {south}", None, shape, translation=corner - origin)
+            shape = asset.add_mesh("water", [(water, asset.add_material("water", _WATER, 1.0, 0.75))])
+            asset.add_node(f"water {west} {south}", None, shape, translation=corner - origin)
         solids = terrain.land.solids_in(west, south, east, north)
         for solid in np.transpose(solids)[_within(held, solids.x, solids.y)]:
-            _add_solid(document, terrain, Solids(*solid), origin, props, plain)
+            _add_solid(asset, terrain, Solids(*solid), origin, props, plain)
 
 
 def _plots_near(terrain: Terrain, places: Floats, margin: float, least: float) -> Ints:
@@ -84,7 +82,7 @@ def _water(corners: Floats, limits: tuple[float, float], level: float) -> Mesh:
 
 
 def _add_solid(
-    document: Document, terrain: Terrain, solid: Solids, origin: Floats, props: dict[int, int], material: int
+    asset: Asset, terrain: Terrain, solid: Solids, origin: Floats, props: dict[int, int], material: int
 ) -> None:
     """All of one kind share a mesh, which `props` remembers."""
     kind = int(solid.kind)
@@ -94,9 +92,9 @@ def _add_solid(
         )
         points, tinted, normals, colours = np.split(prop.vertices, [3, 4, 7], axis=1)
         mesh = Mesh(points, prop.triangles, normals, colours * np.where(tinted, tint, 1.0))
-        props[kind] = document.add_mesh(KINDS[kind], [(mesh, material)], coloured=True)
+        props[kind] = asset.add_mesh(KINDS[kind], [(mesh, material)], coloured=True)
     width, half_turn = solid.radius if kind == BOULDER else solid.height, np.pi * solid.chance
-    document.add_node(
+    asset.add_node(
         KINDS[kind],
         mesh=props[kind],
         translation=np.array([solid.x, solid.y, solid.z]) - origin,

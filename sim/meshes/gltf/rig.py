@@ -9,7 +9,7 @@ import numpy as np
 
 from sim.arrays import Floats, Ints
 from sim.meshes.belt import LINKS
-from sim.meshes.gltf.document import Document
+from sim.meshes.gltf.asset import Asset
 from sim.meshes.joints import BODY, STEERING
 from sim.meshes.model import body_pieces, rigged
 from sim.meshes.pieces import Finish, Piece
@@ -34,8 +34,8 @@ class Take(NamedTuple):
 class Rig:
     """The meshes of one kind of vehicle, which any number of takes share."""
 
-    def __init__(self, document: Document, vehicle: Vehicle) -> None:
-        self._document, self._joints = document, rigged(vehicle)[0]
+    def __init__(self, asset: Asset, vehicle: Vehicle) -> None:
+        self._document, self._joints = asset, rigged(vehicle)[0]
         joints, pieces = self._joints, [*body_pieces(vehicle), *running_gear(vehicle, self._joints)]
         self._names = {BODY: "hull", STEERING: "steering"}
         kinds = {"wheel": joints.wheels, "carrier": joints.carriers, "spring": joints.springs}
@@ -66,16 +66,16 @@ class Rig:
 
     def add(self, take: Take, terrain: Terrain, seconds: Floats, origin: Floats, most_belt_keys: int) -> None:
         """`seconds` has the times of all the drive's frames. The vehicle shows only in its own."""
-        document, pose, times = self._document, take.frames.pose, self._document.add_times(seconds[take.keys])
+        asset, pose, times = self._document, take.frames.pose, self._document.add_times(seconds[take.keys])
         place = {"translation": pose.position - origin, "rotation": pose.quaternion}
-        hull = document.add_node(
+        hull = asset.add_node(
             take.frames.vehicle.name, None, self._meshes[BODY], **{k: v[0] for k, v in place.items()}
         )
         for path, values in place.items():
-            document.animate(hull, path, times, values)
+            asset.animate(hull, path, times, values)
         if len(take.keys) < len(seconds):
             shown = np.isin(np.arange(len(seconds)), take.keys)[:, None].repeat(3, axis=1)
-            document.animate(hull, "scale", document.add_times(seconds), shown * 1.0, smooth=False)
+            asset.animate(hull, "scale", asset.add_times(seconds), shown * 1.0, smooth=False)
 
         matrices = pose.rotation.swapaxes(1, 2)[:, None] @ self._joints.place_all_but_links(take.frames)
         for joint in sorted(set(self._meshes) - {BODY, *self._joints.links.tolist()}):

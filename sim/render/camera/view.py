@@ -6,8 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from sim.arrays import Floats
+from sim.terrain.ground import Terrain
 
 FAR = 200_000.0  # m
+_FAR_ABOVE = 50.0  # m to the top of a picture from above; a car at full speed stays within this
+_FURTHEST_PICK = 2400.0  # m
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,10 @@ class View:
         """Metres from the middle of an orthographic picture to its top."""
         return float(1 / self.projection[1, 1])
 
+    @property
+    def far_above(self) -> bool:
+        return self.orthographic and self.half_height > _FAR_ABOVE
+
     def to_pixels(self, points: Floats) -> Floats:
         """World points (..., 3) as pixels from the top left (..., 2); NaN behind the eye."""
         clip = (points - self.origin) @ self.matrix[:, :3].T + self.matrix[:, 3]
@@ -87,3 +94,12 @@ def orthographic(half_height: float, aspect: float, depth: float) -> Floats:
     projection = np.diag([1 / (half_height * aspect), 1 / half_height, -2 / depth, 1.0])
     projection[2, 3] = -1.0
     return projection
+
+
+def pick(terrain: Terrain, start: Floats, direction: Floats) -> Floats | None:
+    """Where a ray with a unit direction first meets the surface; None if it meets only sky."""
+    distance = terrain.raycast(start, direction, None if direction[2] < -0.5 else _FURTHEST_PICK)
+    if np.isinf(distance):
+        return None
+    x, y, _ = start + direction * distance
+    return np.array([x, y, terrain.height(x, y)])

@@ -30,7 +30,7 @@ class Buffer:
         GL_1_5.glBufferSubData(GL.GL_ARRAY_BUFFER, byte_offset, data.nbytes, pointer(data))
 
 
-class Mesh:
+class VertexArray:
     """Triangles from float32 rows. A layout lists the size of each attribute, in location order."""
 
     def __init__(self, layout: Sequence[int], instance_layout: Sequence[int] = (), divisor: int = 1) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.arrays import Floats
-from sim.render.gpu.gl import Mesh, Texture, translucent
+from sim.render.gpu.gl import Texture, VertexArray, translucent
 from sim.render.gpu.program import Program
 
 Ink = tuple[float, float, float, float]
@@ -31,7 +31,7 @@ class Sprite(NamedTuple):
 class Canvas:
     def __init__(self) -> None:
         self._program = Program("canvas")
-        self._mesh = Mesh((2,), (4, 4, 4, 4))
+        self._mesh = VertexArray((2,), (4, 4, 4, 4))
         self._mesh.fill([(-1, -1), (1, -1), (1, 1), (-1, 1)], [0, 1, 2, 0, 2, 3])
         self.atlas = Texture("atlas", "colour", (ATLAS, ATLAS))
         self.atlas.write(np.full((2, 2, 4), 255, np.uint8))
@@ -62,17 +62,8 @@ class Canvas:
     def sprite(self, sprite: Sprite, left: float, top: float, ink: Ink) -> None:
         """Drawn texel for pixel, so that text stays sharp."""
         x, y, width, height = sprite
-        self._boxes += (
-            round(left) + width / 2,
-            round(top) + height / 2,
-            1,
-            0,
-            width / 2,
-            height / 2,
-            0,
-            0,
-            *ink,
-        )
+        half = width / 2, height / 2
+        self._boxes += (round(left) + half[0], round(top) + half[1], 1, 0, *half, 0, 0, *ink)
         self._boxes += ((x + width / 2) / ATLAS, (y + height / 2) / ATLAS, 1 / ATLAS, 1 / ATLAS)
 
     def picture(self, centre: Point, half: Point, radius: float, texel: Point, texels_a_pixel: float) -> None:

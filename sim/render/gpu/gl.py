@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from OpenGL import GL
 
-from sim.render.gpu.buffers import Mesh as Mesh
+from sim.render.gpu.buffers import VertexArray as VertexArray
 from sim.render.gpu.objects import new_object as new_object
 from sim.render.gpu.objects import release_all as release_all
 from sim.render.gpu.program import Program as Program

@@ -4,7 +4,7 @@ import numpy as np
 
 from sim.meshes.shapes import grid_triangles
 from sim.render.camera.view import View
-from sim.render.gpu.gl import Mesh
+from sim.render.gpu.gl import VertexArray
 from sim.render.gpu.program import Program
 from sim.terrain.ground import Terrain
 
@@ -15,7 +15,7 @@ _HEIGHT, _LEAN = 0.9, 0.5  # m; leaning outwards makes it show from above too
 class BorderPass:
     def __init__(self) -> None:
         self._program = Program("border")
-        self._mesh = Mesh((3, 2))
+        self._mesh = VertexArray((3, 2))
 
     def draw(self, terrain: Terrain, extent: tuple[float, float], view: View) -> None:
         self._program.use(seenFrom=(_SEEN_FROM, 0, 0, 0))

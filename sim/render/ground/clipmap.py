@@ -24,6 +24,8 @@ BLOCK = 2  # cells a side of the squares that are culled as one
 STREAMING_BUDGET = 0.001  # s a frame, after which no further window moves unless it must
 FURTHEST_VIEW = 48_000.0  # m
 MOST_LEVELS = math.ceil(math.log2(FURTHEST_VIEW / min(each.far_reach for each in QUALITIES.values()))) + 1
+# For a cell's corners: south-west, south-east, north-west and north-east.
+_EAST, _NORTH, _TWIST = np.array([[0, 1, 0, 1], [0, 0, 1, 1], [-1, 1, 1, -1]])[..., None]
 
 
 class Level:
@@ -46,7 +48,7 @@ class Level:
         self.fresh_rows: slice | None = None  # shaded since they were last uploaded
         self._terrain, self._daylight, self._coarser = terrain, daylight, coarser
         self._natural = np.zeros((self.cells + 1 + 2 * HALO,) * 2, np.float32)
-        self._ceilings = np.zeros((2, self.cells + 1, self.cells + 1), np.float32)
+        self._shadows = np.zeros((2, self.cells + 1, self.cells + 1), np.float32)
         self._own = np.zeros((FIELDS, self.cells + 1, self.cells + 1), np.float32)
         self._uncovered = np.ones((self.cells + 1,) * 2, bool)  # corners whose cover is still to be found
 
@@ -107,12 +109,10 @@ class Level:
             top, left = (self.south + first) // 2 - coarser.south, self.west // 2 - coarser.west
             under = np.s_[:, top : top + (last - first) // 2 + 1, left : left + self.cells // 2 + 1]
             coarse = grids.doubled(coarser._own[under])
-            edge = relief.from_the_sun(coarser._ceilings[under], self._daylight)[..., 0].repeat(2, axis=1)
+            edge = relief.from_the_sun(coarser._shadows[under], self._daylight)[..., 0].repeat(2, axis=1)
             inherited = (edge[:, :-1] + edge[:, 1:]) / 2
-        ceilings = relief.shadow_ceilings(
-            heights[HALO:-HALO, HALO:-HALO], self.step, self._daylight, inherited
-        )
-        self._ceilings[:, rows], own[:DRYNESS] = ceilings, relief.relief_fields(heights, ceilings, self.step)
+        shadows = relief.shadow_heights(heights[HALO:-HALO, HALO:-HALO], self.step, self._daylight, inherited)
+        self._shadows[:, rows], own[:DRYNESS] = shadows, relief.relief_fields(heights, shadows, self.step)
         if (new := self._uncovered[rows]).any():
             x, y = self._places(new, 0, first)
             own[DRYNESS:, new] = relief.cover_fields(
@@ -163,7 +163,7 @@ class Clipmap:
     """All the levels of one terrain, finest first, kept around a moving point."""
 
     def __init__(self, terrain: Terrain, quality: Quality, daylight: Daylight) -> None:
-        self.terrain, self.daylight = terrain, daylight
+        self.terrain, self.daylight, self._blending = terrain, daylight, quality.blending
         self._watch = GroundWatch(terrain)
         distance = min(max(quality.view_distance, *(terrain.extent or (0.0, 0.0))), FURTHEST_VIEW)
         self.levels: list[Level] = []
@@ -192,3 +192,29 @@ class Clipmap:
                 level.shade(*((0, level.cells) if moved else rows))
                 changed = True
         return changed
+
+    def drawn_fields(self, origin: Floats, x: Floats, y: Floats) -> Floats:
+        """Rows of the fields on the triangles that are seen from `origin`; 0 beyond the view."""
+        fields = np.zeros((len(x), FIELDS))
+        distance = np.maximum(abs(x - origin[0]), abs(y - origin[1]))
+        numbers = np.searchsorted([level.reach * level.step for level in self.levels], distance)
+        for number in np.flatnonzero(np.bincount(numbers)[: len(self.levels)]):
+            level, here = self.levels[number], numbers == number
+            (i, u), (j, v) = np.divmod(x[here] / level.step, 1), np.divmod(y[here] / level.step, 1)
+            i, j = i + _EAST, j + _NORTH
+            corners = level.vertices[(j - level.south).astype(np.intp), (i - level.west).astype(np.intp)]
+            out = np.maximum(abs(i - origin[0] / level.step), abs(j - origin[1] / level.step))
+            coarse = np.interp(out, self._blending[2:] if number else self._blending[:2], (0, 1))
+            low, high = np.minimum(u, v), np.maximum(u, v)
+            weights = np.array([1 - high, u - low, v - low, low])  # of two triangles, cut from south-west
+            if not number:  # the centre point lifts that diagonal's middle to the corners' mean
+                weights += np.minimum(low, 1 - high) / 2 * _TWIST
+            fields[here] = np.einsum("lcn,cnlf->nf", [weights * (1 - coarse), weights * coarse], corners)
+        return fields
+
+    def sunlight_at(self, origin: Floats, x: float, y: float) -> float:
+        """How much of the sun the hills let through to one point, from 0 to 1."""
+        distance = max(abs(x - origin[0]), abs(y - origin[1]))
+        return next(
+            (each.sunlight_at(x, y) for each in self.levels if distance < each.reach * each.step), 1.0
+        )

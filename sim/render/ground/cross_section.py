@@ -8,12 +8,10 @@ from OpenGL import GL
 from sim.arrays import Floats
 from sim.meshes.shapes import grid_triangles
 from sim.render.camera.view import View
-from sim.render.gpu.gl import Mesh, enabled, translucent
+from sim.render.gpu.gl import VertexArray, enabled, translucent
 from sim.render.gpu.program import Program
 from sim.render.ground.clipmap import Clipmap
-from sim.render.ground.drawn import drawn_ground
 from sim.render.ground.relief import HEIGHT, MARGINS
-from sim.render.quality import Quality
 
 _FACE = 0.034  # its height, as a share of its distance from the eye
 _FOLD = 0.7  # m by which the foreground is lowered, for each metre in front of the cut
@@ -44,17 +42,16 @@ def _distance(view: View, cut: Floats) -> float:
 
 
 class CrossSectionPass:
-    def __init__(self, quality: Quality) -> None:
-        self._quality = quality
+    def __init__(self) -> None:
         self._programs = Program("cut", SHADOW=_SHADOW), Program("cut", "WATER")
-        self._earth, self._water = Mesh((4, 2)), Mesh((4, 2))
+        self._earth, self._water = VertexArray((4, 2)), VertexArray((4, 2))
 
     def prepare(self, clipmap: Clipmap, view: View, cut: Floats) -> None:
         distance, along = _distance(view, cut), view.axes[0, :2]
         nearest, self._face = view.eye[:2] + distance * cut[:2], _FACE * distance
         reach = 1.6 * distance / view.projection[0, 0]  # the picture is widest at its foot
         flat = nearest + creases(view.origin[:2] + nearest, along, reach)[:, None] * along
-        ground = drawn_ground(clipmap, self._quality, view.origin, *(view.origin[:2] + flat).T)
+        ground = clipmap.drawn_fields(view.origin, *(view.origin[:2] + flat).T)
         surface, level = ground[:, HEIGHT] - view.origin[2], clipmap.terrain.water_level
         rows = np.empty((3, len(flat), 6))  # as cut.glsl reads them
         rows[..., :2], rows[..., 4] = flat, ground[:, MARGINS + 2]

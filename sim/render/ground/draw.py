@@ -16,27 +16,32 @@ from sim.render.ground import culling
 from sim.render.ground.clipmap import MOST_LEVELS, STRIP, Clipmap
 from sim.render.ground.grids import BAREST, DENSE_WOODS, HIGHEST, LOWEST, ROCKIEST
 from sim.render.ground.mesh import GroundMesh, Runs
-from sim.render.ground.reflection import Outline
+from sim.render.ground.reflection import SkylineMap
 from sim.render.ground.relief import open_sea
 from sim.render.ground.simplify import ALL_SOIL, THINNED_FROM, Simplifier
 from sim.render.ground.visibility import Visibility, blocks_in_view
-from sim.render.ground.wireframe import INKS
 from sim.render.quality import Quality
 
 _NO_ROCK = -0.75  # below this margin, rock and snow do not even tint the other layers
 _CLEAR_REACH = 12.0  # m from the vehicle within which `fast` water shows what is in it
 _ALOFT_FROM = 0.03  # m a pixel, from which the fine grain fades out of a picture from above
 _FAINT_WATER = 0.45  # its strength while the cells must be visible
+WIREFRAME_INKS = {  # its shader and its legend share them
+    "CORNER_INK": (0.93, 0.96, 1.0),
+    "CELL_INK": (0.03, 0.07, 0.14),  # of the borders, and of the triangles' shades
+    "DIAGONAL_INK": (1.0, 0.86, 0.2),
+    "CENTRE_INK": (1.0, 0.2, 0.12),
+}
 _CONSTANTS: dict[str, float | tuple[float, ...]] = {
     "MOST_LEVELS": MOST_LEVELS,
     "DENSE_WOODS": DENSE_WOODS,
     "THINNED_FROM": THINNED_FROM,
     "ALOFT_FROM": _ALOFT_FROM,
-    **INKS,
+    **WIREFRAME_INKS,
 }
 
 
-class Part(NamedTuple):
+class DrawCall(NamedTuple):
     """Blocks that one shader draws."""
 
     flags: tuple[str, ...]
@@ -46,8 +51,8 @@ class Part(NamedTuple):
 class Choice(NamedTuple):
     """What to draw for one view."""
 
-    near: list[Part]  # the 1 m cells
-    far: list[Part]
+    near: list[DrawCall]  # the 1 m cells
+    far: list[DrawCall]
     water: list[Runs]  # near and far
     see_through: tuple[float, float, float]  # see water_colour.glsl
     skyline: float | None  # the rise per metre from the eye below which all is ground, if that is known
@@ -70,7 +75,7 @@ class GroundPass:
         self._direct, self._mirrored = (Visibility(self._mesh, quality.rich) for _ in range(2))
         self._seen: object = None
         self._made_for: object = None
-        self._outline = None if quality.rich else Outline(2 * (quality.reach + STRIP))
+        self._skyline_map = None if quality.rich else SkylineMap(2 * (quality.reach + STRIP))
         self._water_uniforms: dict[str, tuple[float, ...]] = {}
         self._shader = ("ground", "RICH") if quality.rich else ("ground_lean",)
         self._program = cache(lambda name, *flags: Program(name, *flags, **_CONSTANTS))
@@ -93,8 +98,8 @@ class GroundPass:
         shadowed = np.zeros_like(seen[0])
         if shadow_planes is not None:
             shadowed = seen[0] & culling.in_shadow(clipmap.levels[0], view.origin, shadow_planes)
-        if level is not None and self._outline:
-            self._water_uniforms["skylinePlace"] = self._outline.follow(clipmap, view.origin)
+        if level is not None and self._skyline_map:
+            self._water_uniforms["skylinePlace"] = self._skyline_map.follow(clipmap, view.origin)
 
         aloft = view.orthographic and 2 * view.half_height / view.size[1] > _ALOFT_FROM
         self._view_flags = ["ALOFT"] * (aloft and not self._rich)
@@ -127,17 +132,17 @@ class GroundPass:
 
         if self._rich:
             near = [
-                Part(("SHADOWED",), mesh.near_runs(shadowed)),
-                Part((), mesh.near_runs(seen[0] & ~shadowed)),
+                DrawCall(("SHADOWED",), mesh.near_runs(shadowed)),
+                DrawCall((), mesh.near_runs(seen[0] & ~shadowed)),
             ]
-            far = [Part((), mesh.far_runs(seen[1:]))]
+            far = [DrawCall((), mesh.far_runs(seen[1:]))]
         else:
             near, far = self._lean_parts(clipmap, seen, shadowed, cells_visible)
         return Choice(near, far, water, see_through, self._visibility.skyline)
 
     def _lean_parts(
         self, clipmap: Clipmap, seen: Bools, shadowed: Bools, cells_visible: bool
-    ) -> tuple[list[Part], list[Part]]:
+    ) -> tuple[list[DrawCall], list[DrawCall]]:
         """Near and far. Each block gets the cheapest shader that can draw it."""
         mesh, rest = self._mesh, seen[0] & ~shadowed
         bare = seen & (mesh.bounds[BAREST] > ALL_SOIL)
@@ -157,7 +162,8 @@ class GroundPass:
             ends = np.append(0, counts.cumsum())[[0, *accumulate(map(len, blocks))]].tolist()
             triangles = [range(*span) for span in pairwise(ends)]
         parts = [
-            Part(*each) for each in zip([*flags, (), ("BARE", "NO_ROCK"), ("BARE",)], triangles, strict=True)
+            DrawCall(*each)
+            for each in zip([*flags, (), ("BARE", "NO_ROCK"), ("BARE",)], triangles, strict=True)
         ]
         return parts[: len(near)], parts[len(near) :]
 
@@ -186,7 +192,7 @@ class GroundPass:
                 ):
                     self._mesh.draw(runs)
 
-    def _draw(self, parts: list[Part], *flags: str) -> None:
+    def _draw(self, parts: list[DrawCall], *flags: str) -> None:
         with enabled(GL.GL_CLIP_DISTANCE0):
             for own_flags, triangles in parts:
                 if len(triangles if isinstance(triangles, range) else triangles[0]):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.arrays import Bools, Floats, Ints
-from sim.render.gpu.buffers import Buffer, Mesh
+from sim.render.gpu.buffers import Buffer, VertexArray
 from sim.render.ground.clipmap import BLOCK, Clipmap, Level
 from sim.render.ground.relief import FIELDS
 from sim.terrain.edits import Box
@@ -25,7 +25,7 @@ class GroundMesh:
     def __init__(self, cells: int) -> None:
         self._cells = cells  # a side of each level
         self._slot = (cells + 1) ** 2  # vertices
-        self._mesh = Mesh((4,) * (_STRIDE // 4))
+        self._mesh = VertexArray((4,) * (_STRIDE // 4))
         self._chosen = Buffer()  # triangles that are picked anew for each frame
         self._folded_at: dict[int, Box] = {}  # the border that each level's triangles are made for
         self._room = 0  # levels that the buffers can hold

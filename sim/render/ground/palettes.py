@@ -44,7 +44,7 @@ class Palette(NamedTuple):
         """The members of the shaders' uniform block."""
         biome = self.biome
         return {
-            **{name: getattr(biome, name) for name in ("lush", "dry", "rock", "canopy", "shrub")},
+            **{name: getattr(biome, name) for name in ("lush", "dry", "rock", "canopy")},
             **{f"{name}Colour": getattr(biome, name) for name in ("dirt", "sand", "snow")},
             "sand": float(biome.sandy),
             "SKYLIGHT": self.skylight,

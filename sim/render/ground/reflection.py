@@ -63,7 +63,7 @@ class Mirror:
         yield
 
 
-class Outline:
+class SkylineMap:
     """One coarse level as a texture, in which `fast` water looks along each vertex's reflected ray."""
 
     def __init__(self, cells: int) -> None:

@@ -48,19 +48,19 @@ def from_the_sun(grid: NDArray[Any], daylight: Daylight) -> NDArray[Any]:
     return turned[..., :: -(east + north)]
 
 
-def shadow_ceilings(heights: Floats, step: int, daylight: Daylight, at_sunny_edge: Floats | None) -> Floats:
+def shadow_heights(heights: Floats, step: int, daylight: Daylight, at_sunny_edge: Floats | None) -> Floats:
     """Heights below which the sun's lower and upper limb are hidden, shape (2, rows, columns)."""
-    ceilings = np.empty((2, *heights.shape), np.float32)
+    shadows = np.empty((2, *heights.shape), np.float32)
     heights = from_the_sun(heights, daylight)
     fall = limb_slopes(daylight) * (np.arange(heights.shape[1], dtype=np.float32) * step)
     casters = np.empty((2, *heights.shape), np.float32)
     casters[..., 1:] = heights[:, :-1] + fall[..., :-1]
     casters[..., 0] = heights[:, 0] - step if at_sunny_edge is None else at_sunny_edge
-    from_the_sun(ceilings, daylight)[:] = np.maximum.accumulate(casters, axis=-1) - fall
-    return ceilings
+    from_the_sun(shadows, daylight)[:] = np.maximum.accumulate(casters, axis=-1) - fall
+    return shadows
 
 
-def relief_fields(heights: Floats, ceilings: Floats, step: int) -> Floats:
+def relief_fields(heights: Floats, shadows: Floats, step: int) -> Floats:
     """The fields up to HOLLOW, shape (fields, rows, columns). `heights` has the halo around them."""
     rows, columns = heights.shape
 
@@ -74,13 +74,13 @@ def relief_fields(heights: Floats, ceilings: Floats, step: int) -> Floats:
     fields[SLOPE_NORTH] = (shifted(0, 1) - shifted(0, -1)) / (2 * step)
     # Widening the penumbra by part of a cell keeps the grid's steps out of a shadow's edge.
     blur = 0.25 * step
-    fields[SUNLIGHT] = np.clip((here - ceilings[1] + blur) / (ceilings[0] - ceilings[1] + 1.5 * blur), 0, 1)
+    fields[SUNLIGHT] = np.clip((here - shadows[1] + blur) / (shadows[0] - shadows[1] + 1.5 * blur), 0, 1)
     around = (shifted(2, 0) + shifted(-2, 0) + shifted(0, 2) + shifted(0, -2)) / 4
     fields[HOLLOW] = np.clip((around - here) * (2.5 / step), -1, 1)
     return fields
 
 
-def cover_fields(rule: LandCover, x: Floats, y: Floats, relief: Floats, step: int) -> Floats:
+def cover_fields(land_cover: LandCover, x: Floats, y: Floats, relief: Floats, step: int) -> Floats:
     """The fields from DRYNESS on, shape (fields, ...), at points that have these fields of relief."""
-    cover = rule(x, y, relief[HEIGHT], np.hypot(relief[SLOPE_EAST], relief[SLOPE_NORTH]), step)
+    cover = land_cover(x, y, relief[HEIGHT], np.hypot(relief[SLOPE_EAST], relief[SLOPE_NORTH]), step)
     return np.array([cover.dryness, cover.woods, cover.mottle, *cover.margins], np.float32)

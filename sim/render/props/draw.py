@@ -7,12 +7,19 @@ import numpy as np
 
 from sim.arrays import Floats
 from sim.render.camera.view import View
-from sim.render.gpu.gl import Mesh, Texture
+from sim.render.gpu.gl import Texture, VertexArray
 from sim.render.gpu.program import Program
 from sim.render.ground.clipmap import Clipmap
-from sim.render.props import labels
 from sim.render.props.items import Gate, Ribbon
-from sim.render.props.models import Part, course_lines, course_signs, gate_parts, goal_parts
+from sim.render.props.models import (
+    LABEL_SHEET,
+    Submesh,
+    course_lines,
+    course_signs,
+    gate_parts,
+    goal_parts,
+    label_texels,
+)
 from sim.render.props.ribbons import RibbonPass
 from sim.render.quality import Quality
 from sim.terrain.ground import Terrain
@@ -25,7 +32,7 @@ _COURSE_LINES = Ribbon(course_lines(), "paint")
 class _Prop:
     """The arrays of one gate, one goal, or all of the course's signs."""
 
-    def __init__(self, parts: Iterable[Part]) -> None:
+    def __init__(self, parts: Iterable[Submesh]) -> None:
         vertices, feet, first = [], [], 0
         triangles = [np.zeros((0, 3), int)], [np.zeros((0, 3), int)]
         for part in parts:
@@ -46,15 +53,15 @@ class _Standing:
     """All props that stand up, in one mesh. It is filled again when they or the ground change."""
 
     def __init__(self) -> None:
-        self._program, self._mesh = Program("props"), Mesh((3, 4, 4))
-        lettering = Texture("labels", "colour", labels.SIZE)
-        lettering.write(labels.label_texels())
+        self._program, self._mesh = Program("props"), VertexArray((3, 4, 4))
+        lettering = Texture("labels", "colour", LABEL_SHEET)
+        lettering.write(label_texels())
         lettering.repeat_with_mipmaps(blend_levels=True)
         self._props: dict[Hashable, _Prop] = {}
         self._watch = GroundWatch()
 
     def prepare(
-        self, wanted: dict[Hashable, Callable[[], Iterable[Part]]], terrain: Terrain, view: View
+        self, wanted: dict[Hashable, Callable[[], Iterable[Submesh]]], terrain: Terrain, view: View
     ) -> None:
         if self._watch.catch_up(terrain, *wanted):
             self._props = {key: self._props.get(key) or _Prop(parts()) for key, parts in wanted.items()}
@@ -105,7 +112,7 @@ class PropsPass:
         view: View,
         signs: bool,
     ) -> None:
-        wanted: dict[Hashable, Callable[[], Iterable[Part]]] = {}
+        wanted: dict[Hashable, Callable[[], Iterable[Submesh]]] = {}
         if isinstance(clipmap.terrain, ProvingGround):
             ribbons = [_COURSE_LINES, *ribbons]
             if signs:

@@ -8,10 +8,9 @@ import numpy as np
 
 from sim.arrays import Floats
 from sim.render.camera.view import View
-from sim.render.gpu.gl import Mesh
+from sim.render.gpu.gl import VertexArray
 from sim.render.gpu.program import Program
 from sim.render.ground.clipmap import Clipmap
-from sim.render.ground.drawn import drawn_ground
 from sim.render.ground.relief import SLOPE_EAST, SUNLIGHT
 from sim.render.props.drape import cells_under, sample_line, square_distance, strip_along
 from sim.render.props.items import Ribbon
@@ -19,7 +18,6 @@ from sim.render.quality import Quality
 from sim.terrain.watch import GroundWatch
 
 _SLACK = 4.0  # m that the vehicle may move before a ribbon is laid again
-_MAP_ZOOM = 50.0  # m to the top of an orthographic picture, beyond which ribbons are all strips, and widen
 _ON_CELLS = 1e6  # in place of a strip's distance outside the square of exact cells
 
 
@@ -41,7 +39,7 @@ class _Layer:
 
     def __init__(self, style: str, quality: Quality) -> None:
         self.style, self._look, self._quality = style, _STYLES[style], quality
-        self._mesh = Mesh((3, 4, 2, 3))
+        self._mesh = VertexArray((3, 4, 2, 3))
         self._ribbon: Ribbon | None = None
         self._watch = GroundWatch()
         self._origin: Floats = np.zeros(3)
@@ -60,7 +58,7 @@ class _Layer:
     def prepare(self, ribbon: Ribbon, clipmap: Clipmap, view: View) -> None:
         if ribbon is not self._ribbon:
             self._line, self._ribbon = sample_line(ribbon.points), ribbon
-        as_map = view.orthographic and view.half_height > _MAP_ZOOM
+        as_map = view.far_above  # ribbons are then all strips, and widen
         changed = self._watch.catch_up(clipmap.terrain, clipmap.daylight, ribbon, as_map)
         if changed or abs(view.origin - self._origin)[:2].max() > _SLACK:
             self._origin = view.origin
@@ -80,7 +78,7 @@ class _Layer:
         cells = cells_under(self._line, half_width, centre, reach)
         strip = strip_along(self._line, half_width, centre, reach - half_width - 1, furthest)
         places, exact = np.append(cells.places, strip.places), len(cells.places)
-        ground = drawn_ground(clipmap, self._quality, self._origin, places.real, places.imag)
+        ground = clipmap.drawn_fields(self._origin, places.real, places.imag)
         ground[:exact, 0] = clipmap.terrain.height(cells.places.real, cells.places.imag)
 
         vertices: Floats = np.zeros((len(places), 12), np.float32)  # as ribbon.glsl reads them

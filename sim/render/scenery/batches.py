@@ -9,7 +9,7 @@ from OpenGL import GL
 from sim.arrays import Floats, Ints
 from sim.meshes.scenery.parts import Prop
 from sim.render.camera.view import View
-from sim.render.gpu.gl import Mesh, enabled
+from sim.render.gpu.gl import VertexArray, enabled
 from sim.render.gpu.program import Program
 from sim.render.scenery.layers import CONIFERS, Layer
 from sim.render.scenery.rows import CROWN_FOOT, CROWN_RADIUS, FLOWERS, KIND, TILT_EAST, WIDTH, Rows, X
@@ -49,7 +49,7 @@ class Batch:
 
     def __init__(self, build: Callable[[], Prop], merge: bool) -> None:
         self._build, self._merge, self.copies = build, merge, 0
-        self._mesh: Mesh | None = None
+        self._mesh: VertexArray | None = None
         self._room = 0  # copies in the merged mesh
 
     def fill(self, copies: Floats) -> None:
@@ -59,7 +59,7 @@ class Batch:
         if self._mesh is None:
             self._model = self._build()
             self._merge &= len(self._model.vertices) <= _SMALL
-            self._mesh = Mesh((4, 3, 3), (4, 4, 4, 1), divisor=not self._merge)
+            self._mesh = VertexArray((4, 3, 3), (4, 4, 4, 1), divisor=not self._merge)
             self._mesh.fill(self._model.vertices, self._model.triangles)
         vertices, triangles = self._model.vertices, self._model.triangles
         if self._merge and self.copies > self._room:

@@ -8,9 +8,19 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from sim.meshes.scenery import cards, undergrowth
+from sim.meshes.scenery import undergrowth
 from sim.meshes.scenery.parts import Prop
-from sim.meshes.scenery.trees import BARK, LEAFY, WHITE_BARK, leaves, tree, tree_in_leaf
+from sim.meshes.scenery.trees import (
+    BARK,
+    LEAFY,
+    WHITE_BARK,
+    leaves,
+    on_trunk,
+    oval,
+    spire,
+    tree,
+    tree_in_leaf,
+)
 from sim.render.scenery.rows import BUSH, FERN, FLOWERS, SAPLING, STONE, TUFT
 from sim.terrain.scenery.biomes import BIRCH, BOULDER, KINDS, LARCH, SPRUCE
 
@@ -91,11 +101,11 @@ def layers_for(rich: bool) -> list[Layer]:
     whole, tiered, real = reach.whole, reach.tiered, reach.real
     corners = 9 if rich else 7
     middling: Models = {
-        CONIFERS: lambda: cards.on_trunk(cards.spire(5 if rich else 3), 0.13, BARK),
-        (BIRCH,): lambda: cards.on_trunk(cards.oval(corners), 0.13, WHITE_BARK),
-        tuple(set(_ROUNDED) - {BIRCH}): lambda: cards.on_trunk(cards.oval(corners), 0.11, BARK),
+        CONIFERS: lambda: on_trunk(spire(5 if rich else 3), 0.13, BARK),
+        (BIRCH,): lambda: on_trunk(oval(corners), 0.13, WHITE_BARK),
+        tuple(set(_ROUNDED) - {BIRCH}): lambda: on_trunk(oval(corners), 0.11, BARK),
     }
-    least: Models = {CONIFERS: partial(cards.spire, 1), _ROUNDED: partial(cards.oval, corners - 2)}
+    least: Models = {CONIFERS: partial(spire, 1), _ROUNDED: partial(oval, corners - 2)}
     bushes: Models = {(BUSH,): partial(undergrowth.bush, rich), (SAPLING,): undergrowth.sapling}
     low: Models = {(FERN,): partial(undergrowth.fern, 9 if rich else 6), (STONE,): undergrowth.stone}
     grass: Models = {(TUFT,): partial(undergrowth.tuft, 9 if rich else 3), (FLOWERS,): undergrowth.flowers}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sim.arrays import Floats
-from sim.render.gpu.gl import Mesh, Texture, translucent
+from sim.render.gpu.gl import Texture, VertexArray, translucent
 from sim.render.gpu.program import Program
 from sim.render.tiles.store import STEPS, Picture, Quad
 
@@ -16,7 +16,7 @@ class TileAtlas:
     """`name` is that of its shader and of that one's sampler. It has `across` slots a side."""
 
     def __init__(self, name: str, across: int) -> None:
-        self._program, self._mesh, self._across = Program(name), Mesh((2,), (4, 4)), across
+        self._program, self._mesh, self._across = Program(name), VertexArray((2,), (4, 4)), across
         self._mesh.fill([(0, 0), (1, 0), (1, 1), (0, 1)], [0, 1, 2, 0, 2, 3])
         self._texture = Texture(name, "colour", (across * _SLOT,) * 2)
         # By the picture's id, which holding the picture keeps unique. The least recently drawn is first.

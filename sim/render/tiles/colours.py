@@ -25,7 +25,7 @@ class Relief(NamedTuple):
         return sample_places(self.tile, self.tile.step, 0)
 
 
-class Surface(NamedTuple):
+class GroundColours(NamedTuple):
     colours: Floats  # screen RGB
     wet: Floats  # the share of each texel
     woods: Floats
@@ -52,9 +52,9 @@ def relief_of(terrain: Terrain, tile: Tile) -> Relief:
     return Relief(tile, *(enlarged(each[1:-1, 1:-1]) for each in (heights, east, north)))
 
 
-def surface_of(
+def ground_colours(
     terrain: Terrain, relief: Relief, light: Floats, canopy: float, sharpness: float = 1
-) -> Surface:
+) -> GroundColours:
     """The land cover times `light`, under the water. `sharpness` narrows the soft edges between covers."""
     slope, step = np.hypot(relief.east, relief.north), relief.tile.step
     cover = terrain.land.cover(*relief.places, relief.heights, slope, step)
@@ -65,7 +65,7 @@ def surface_of(
         # The share of each texel that is wet smooths the shore. A level sea floor is wet at depth 0.
         wet = np.clip(depth / (slope * step + 1e-9) + 0.5 + 0.5 * (depth == 0), 0, 1)
         colours += (palette_for(terrain).water_colour(depth[..., None]) - colours) * wet[..., None]
-    return Surface(colours, wet, cover.woods)
+    return GroundColours(colours, wet, cover.woods)
 
 
 def enlarged(grid: Floats, samples: int = STEPS + 1) -> Floats:

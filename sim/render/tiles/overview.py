@@ -12,7 +12,7 @@ from sim.render.daylight import Daylight
 from sim.render.ground import relief
 from sim.render.ground.relief import HALO, HOLLOW, SLOPE_NORTH, SUNLIGHT
 from sim.render.tiles.atlas import TileAtlas
-from sim.render.tiles.colours import Relief, picture_of, sample_places, surface_of, surveyed
+from sim.render.tiles.colours import Relief, ground_colours, picture_of, sample_places, surveyed
 from sim.render.tiles.store import Picture, Tile, TileStore, tiles_over
 from sim.terrain.ground import Terrain
 from sim.terrain.scenery.patterns import chances
@@ -61,7 +61,7 @@ class Sunlit:
         fields, sun, step = self._fields(terrain, tile), self.daylight.sun, tile.step
         _, z, east, north = ground = Relief(tile, *fields[: SLOPE_NORTH + 1])
         canopy = min(0.2 + 0.3 * step, 1.0)
-        colours, wet, woods = surface_of(terrain, ground, 1 - 0.1 * fields[HOLLOW], canopy, _SHARPNESS)
+        colours, wet, woods = ground_colours(terrain, ground, 1 - 0.1 * fields[HOLLOW], canopy, _SHARPNESS)
         facing = (sun[2] - east * sun[0] - north * sun[1]) / np.sqrt(1 + east**2 + north**2)
         x, y = np.broadcast_arrays(*ground.places)
         if step > 2:  # a texel is then as large as a tree, and each catches the light in its own way
@@ -83,5 +83,5 @@ class Sunlit:
             for each, way in zip(places, daylight.bearing, strict=True)
         )
         at_the_edge = (surveyed(terrain, x, y, step) - relief.limb_slopes(daylight) * away).max(axis=-1)
-        ceilings = relief.shadow_ceilings(heights[inside], step, daylight, at_the_edge)
-        return relief.relief_fields(heights, ceilings, step)
+        shadows = relief.shadow_heights(heights[inside], step, daylight, at_the_edge)
+        return relief.relief_fields(heights, shadows, step)

@@ -8,9 +8,9 @@ from OpenGL import GL
 
 from sim.arrays import Floats
 from sim.meshes.cockpit import Cockpit, driver_seat
-from sim.meshes.facets import with_facet_normals
 from sim.meshes.model import rigged
-from sim.render.gpu.gl import Mesh, Texture, translucent
+from sim.meshes.pieces import with_facet_normals
+from sim.render.gpu.gl import Texture, VertexArray, translucent
 from sim.render.gpu.program import Program
 from sim.render.quality import Quality
 from sim.terrain.ground import Terrain
@@ -34,7 +34,11 @@ class VehiclePass:
     def __init__(self, quality: Quality) -> None:
         self._program = Program("vehicle", "RICH" if quality.rich else "FACETS")
         self._silhouette = Program("vehicle", "SILHOUETTE")
-        self._mesh, self._shadow_mesh, self._cockpit_mesh = Mesh((4, 4, 3)), Mesh((4, 4)), Mesh((4, 4, 3))
+        self._mesh, self._shadow_mesh, self._cockpit_mesh = (
+            VertexArray((4, 4, 3)),
+            VertexArray((4, 4)),
+            VertexArray((4, 4, 3)),
+        )
         self._matrices = Texture("joints", "float", (3, 1), smooth=False)
         self._vehicle: Vehicle | None = None
         self._cockpit: Cockpit | None = None  # made when the eye first enters the cabin

@@ -4,7 +4,7 @@ import numpy as np
 
 from sim.arrays import Floats
 from sim.render.camera.view import View
-from sim.render.gpu.gl import Mesh
+from sim.render.gpu.gl import VertexArray
 from sim.render.gpu.program import Program
 
 
@@ -12,7 +12,7 @@ class DustPass:
     def __init__(self) -> None:
         self._layers = []
         for flags, sides in (((), 6), (("BITS",), 5)):
-            mesh, around = Mesh((2,), (4, 4)), np.arange(sides) * 2 * np.pi / sides
+            mesh, around = VertexArray((2,), (4, 4)), np.arange(sides) * 2 * np.pi / sides
             fan = [(0, k, k + 1) for k in range(1, sides - 1)]
             mesh.fill(np.column_stack([np.cos(around), np.sin(around)]), fan)
             self._layers.append((Program("dust", *flags), mesh))

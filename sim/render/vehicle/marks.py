@@ -7,7 +7,7 @@ import numpy as np
 from sim.arrays import Floats, Ints
 from sim.meshes.shapes import grid_triangles
 from sim.render.camera.view import View
-from sim.render.gpu.gl import Mesh
+from sim.render.gpu.gl import VertexArray
 from sim.render.gpu.program import Program
 from sim.render.vehicle.trail import PRESSED, PRINTS, SLIDE, STRIDE, SURFACE, TIME, Trail
 from sim.terrain.ground import Terrain
@@ -40,7 +40,7 @@ def _ribbons(lanes: int) -> Ints:
 class MarksPass:
     def __init__(self) -> None:
         self._program = Program("marks")
-        self._mesh = Mesh(MARK_LAYOUT)
+        self._mesh = VertexArray(MARK_LAYOUT)
         self._edges: Floats | None = None
         self._watch = GroundWatch()
         self._anchor: Floats = np.zeros(3)

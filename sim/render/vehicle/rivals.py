@@ -6,20 +6,20 @@ from functools import cached_property
 
 import numpy as np
 
-from sim.arrays import Floats, Ints
+from sim.arrays import Colour, Floats, Ints
 from sim.meshes.model import rigged
 from sim.meshes.shapes import grid_triangles
 from sim.meshes.simple_model import simple_models
+from sim.rally.stage import MOST_RIVALS
 from sim.render.camera.view import View
-from sim.render.gpu.gl import Mesh, Texture
+from sim.render.gpu.gl import Texture, VertexArray
 from sim.render.gpu.program import Program
 from sim.render.ground.clipmap import Clipmap
-from sim.render.ground.drawn import sunlight_at
 from sim.render.quality import Quality
-from sim.render.vehicle.colours import GHOST_COLOUR, MOST_RIVALS, rival_colours
 from sim.render.vehicle.draw import blend_nearest_surface
 from sim.render.vehicle.marks import MARK_LAYOUT
-from sim.vehicles.spec.definition import Vehicle
+from sim.vehicles.spec.bodywork import rgb
+from sim.vehicles.spec.definition import Vehicle, per_vehicle
 from sim.world.frame import Frame
 
 _GHOST_SLOT = MOST_RIVALS  # the joints' texture has a slot for each rival, and then this one
@@ -33,6 +33,8 @@ _OUTLINE = np.array(
     [1 + 0.8j, 0.7 + 1j, -0.7 + 1j, -1 + 0.8j, -1, -1 - 0.8j, -0.7 - 1j, 0.7 - 1j, 1 - 0.8j, 1]
 )
 _RINGS, _RING_OPACITIES = np.array([[0.0], [0.86], [1.1]]), np.array([[1.0], [0.9], [0.0]])
+_GHOST_COLOUR = rgb("#a8ecff")
+_PAINTS = ("#2f74d0", "#f2b01e", "#ece8de", "#8d4fc4", "#17a79a", "#f07522", "#ee7fb0", "#d8362a")
 
 
 def _shadow_triangles() -> Ints:
@@ -48,11 +50,11 @@ class _Batch:
     """Vehicles of one kind, at one level of detail."""
 
     def __init__(self, level: int) -> None:
-        self._level, self._mesh = level, Mesh((4, 4, 1), (4, 4))
+        self._level, self._mesh = level, VertexArray((4, 4, 1), (4, 4))
         self._vehicle: Vehicle | None = None
         self.instances: list[tuple[float, ...]] = []  # as vehicle.glsl lays them out
 
-    def take(self, vehicle: Vehicle) -> None:
+    def load(self, vehicle: Vehicle) -> None:
         if vehicle is not self._vehicle:
             self._vehicle, self._model = vehicle, simple_models(vehicle)[self._level]
             self._mesh.fill(self._model.vertices, self._model.triangles)
@@ -70,7 +72,7 @@ class RivalsPass:
         self._near, self._far, self._ghost = _Batch(0), _Batch(1), _Batch(0)
         self._texels = np.zeros((0, MOST_RIVALS + 1, 3, 4), np.float32)  # [joint, slot, row of its matrix]
         self._matrices = Texture("rivalJoints", "float", (1, 1), smooth=False)
-        self._shadows = Mesh(MARK_LAYOUT)
+        self._shadows = VertexArray(MARK_LAYOUT)
         self._shadow_triangles, self._has_shadows = _shadow_triangles(), False
 
     # Most drives have no rivals, so these are compiled on first use.
@@ -83,12 +85,12 @@ class RivalsPass:
         if rivals is not None:
             self._prepare_rivals(rivals, clipmap, view)
         if ghost is not None:
-            self._ghost.take(ghost.vehicle)
+            self._ghost.load(ghost.vehicle)
             for _, _, instance in self._place(ghost, _GHOST_SLOT, clipmap, view):
                 # It thins out as it nears the driver or the eye, so that it never blocks the view.
                 gap = min(math.dist(ghost.pose.position, view.origin + each) for each in (0.0, view.eye))
                 opacity = _GHOST_OPACITY * min(0.15 + 0.4 * gap / ghost.vehicle.reach, 1.0)
-                self._ghost.instances.append((*GHOST_COLOUR, opacity, *instance))
+                self._ghost.instances.append((*_GHOST_COLOUR, opacity, *instance))
         if self._near.instances or self._far.instances or self._ghost.instances:
             self._matrices.write(self._texels.reshape(len(self._texels), -1, 4))
 
@@ -109,8 +111,8 @@ class RivalsPass:
     def _prepare_rivals(self, rivals: Frame, clipmap: Clipmap, view: View) -> None:
         if len(rivals.pose.position) > MOST_RIVALS:
             raise ValueError(f"at most {MOST_RIVALS} rivals can be drawn, not {len(rivals.pose.position)}")
-        self._near.take(rivals.vehicle)
-        self._far.take(rivals.vehicle)
+        self._near.load(rivals.vehicle)
+        self._far.load(rivals.vehicle)
         colours, shadowed, sunlight = rival_colours(rivals.vehicle), [], []
         for number, pixels, instance in self._place(rivals, 0, clipmap, view):
             batch = self._near if pixels > self._near_size else self._far
@@ -154,7 +156,7 @@ class RivalsPass:
         depths = np.maximum(offsets @ view.matrix[3, :3] + view.matrix[3, 3], 0.1)
         pixels = radius * view.projection[1, 1] * view.size[1] / depths
         for number in seen.tolist():
-            sunlight = sunlight_at(clipmap, view.origin, *places[number, :2].tolist())
+            sunlight = clipmap.sunlight_at(view.origin, *places[number, :2].tolist())
             yield number, pixels[number], (first_slot + number, sunlight, *travel[number])
 
 
@@ -181,3 +183,11 @@ def _shadow_vertices(
     vertices[..., -4:-1] = _SHADOW_COLOUR
     vertices[..., -1] = _RING_OPACITIES * ((0.3 + 0.17 * sunlight) / (1 + 0.15 * in_the_air))[:, None, None]
     return vertices.reshape(-1, vertices.shape[-1])
+
+
+@per_vehicle
+def rival_colours(vehicle: Vehicle) -> tuple[Colour, ...]:
+    """One for each rival, in order. The paint that is most like the vehicle's own is left out."""
+    paints = [rgb(code) for code in _PAINTS]
+    paints.remove(min(paints, key=lambda paint: math.dist(paint, vehicle.colour)))
+    return tuple(paints)

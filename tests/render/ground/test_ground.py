@@ -92,14 +92,13 @@ def test_streaming_does_not_pop(screen, way, monkeypatch):
 
 
 def test_the_drawn_ground_is_known_exactly_at_every_level_of_detail(screen):
-    from sim.render.ground.drawn import drawn_ground
 
     session = session_on(sim.PerlinTerrain(7, "mountains"), "trike", (301.3, 197.8, 0))
     origin = session.world.pose.position
     view = View(origin, np.array([0, 0, 300.0]), np.eye(3), orthographic(150, 1, 600), (301, 301))
     x, y, z = draw(screen, session, view).reshape(-1, 3).T
     clipmap, off_the_vehicle = screen.compositor.renderer.clipmap, np.hypot(x - 301, y - 198) > 3
-    heights = drawn_ground(clipmap, QUALITIES[screen.quality], origin, x, y)[:, 0]
+    heights = clipmap.drawn_fields(origin, x, y)[:, 0]
     # A centre point blends a little apart from its corners, and a multisampled depth lies off the centre.
     limit = 0.06 if screen.quality == "fast" else 0.8
     assert np.abs(heights - z)[off_the_vehicle].max() < limit

@@ -8,7 +8,7 @@ from support import flat, session_on
 import sim
 from sim.render.camera.view import View, looking, orthographic
 from sim.render.props.items import Gate, Ribbon
-from sim.render.props.labels import LABELS, label_span, label_texels
+from sim.render.props.models import LABELS, label_span, label_texels
 from sim.terrain.proving_ground import FIRST_ROW, ProvingGround
 
 pytestmark = [pytest.mark.graphics, pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)]

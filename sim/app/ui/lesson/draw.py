@@ -1,6 +1,10 @@
 """A page on the screen: its models, the figures over them, and its card."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from OpenGL import GL
 
 from sim.app.input.bindings import Bindings
 from sim.app.ui.explain import inset
@@ -9,15 +13,50 @@ from sim.app.ui.explain.sketch import Sketch
 from sim.app.ui.lesson import cell_figures, layout, solids, vehicle_figures
 from sim.app.ui.lesson.card import draw_card
 from sim.app.ui.lesson.cells import RADIUS, CellExhibit
-from sim.app.ui.lesson.models import ModelPass, Pane
 from sim.app.ui.lesson.panel import Lesson
+from sim.app.ui.lesson.solids import LAYOUT, Solid
 from sim.app.ui.lesson.vehicles import VehicleExhibit
 from sim.app.ui.text_canvas import WHITE, TextCanvas
 from sim.meshes.model import rigged
+from sim.render.camera.view import View
+from sim.render.gpu.gl import VertexArray, enabled
+from sim.render.gpu.program import Program
 from sim.render.gpu.target import Target
+from sim.render.vehicle.draw import blend_nearest_surface
 from sim.terrain.heightmap import HeightMap
 
 _UNDER_CARD = layout.CARD_HEIGHT + 2 * layout.MARGIN  # units
+_BACKDROP = (0.33, 0.43, 0.54)
+
+
+class Pane(NamedTuple):
+    view: View
+    solids: Sequence[Solid]  # any that can be seen through come last
+    shadow: tuple[float, float, float, float]  # on the ground: its middle and its half sides, in x and y
+
+
+class ModelPass:
+    """It takes the place of the drive's scene."""
+
+    def __init__(self, target: Target) -> None:
+        self._target, self._program, self._mesh = target, Program("lesson"), VertexArray(LAYOUT)
+
+    def draw(self, panes: Sequence[Pane], line_width: float) -> None:
+        self._target.begin(panes[0].view.size)
+        GL.glClearColor(*_BACKDROP, 1.0)
+        GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
+        with enabled(GL.GL_DEPTH_TEST), enabled(GL.GL_CULL_FACE):
+            for view, models, shadow in panes:
+                to_clip = view.matrix.astype(np.float32)
+                to_clip[:, 3] -= view.matrix[:, :3] @ view.origin  # the models are given in the world
+                for vertices, triangles, opacity in models:
+                    self._program.use(toClip=to_clip, shadow=shadow, look=(opacity, line_width / 2, 0, 0))
+                    self._mesh.fill(vertices, triangles)
+                    if opacity < 1:
+                        blend_nearest_surface(self._mesh.draw)
+                    else:
+                        self._mesh.draw()
+        self._target.resolve()
 
 
 class LessonRenderer:

@@ -8,7 +8,7 @@ import numpy as np
 
 from sim.app.ui.units import round_down
 from sim.arrays import Floats, sunflower
-from sim.render.tiles.colours import Relief, enlarged, picture_of, relief_of, surface_of
+from sim.render.tiles.colours import Relief, enlarged, ground_colours, picture_of, relief_of
 from sim.render.tiles.store import STEPS, Picture, Tile
 from sim.terrain.ground import Terrain, working_copy
 from sim.terrain.scenery.biomes import BOULDER
@@ -30,7 +30,9 @@ _SLOPES: WeakKeyDictionary[Terrain, dict[float, float]] = WeakKeyDictionary()  #
 def shaded_relief(terrain: Terrain, tile: Tile) -> Picture:
     """The minimap's. Nobody can drive beyond a map's edge, so it is dark there."""
     ground = relief_of(terrain, tile)
-    colours = surface_of(terrain, ground, _hillshade(ground, _typical_slope(terrain, tile.step)), 1.0).colours
+    colours = ground_colours(
+        terrain, ground, _hillshade(ground, _typical_slope(terrain, tile.step)), 1.0
+    ).colours
     x, y = np.broadcast_arrays(*ground.places)
     colours[~terrain.land.on_map(x, y, -tile.step)] *= 0.35
     return picture_of(0.98 * colours, 0.94)
@@ -42,7 +44,7 @@ def topographic(terrain: Terrain, tile: Tile) -> Picture:
     far = min(max((tile.level - 1) / 4, 0.0), 1.0)  # from afar, single woods would hide the relief
     near = tile.step <= _TREES_SHOWN and terrain.land.has_solids
     canopy = 0.45 if near else 0.75 - 0.5 * far
-    colours = _BRIGHTNESS * surface_of(terrain, ground, _hillshade(ground, typical), canopy).colours
+    colours = _BRIGHTNESS * ground_colours(terrain, ground, _hillshade(ground, typical), canopy).colours
     _colour_by_height(terrain, colours, ground, far)
     lines = _contour_lines(terrain, ground, contour_interval(terrain, tile.step))
     colours += (_CONTOUR - colours) * lines[..., None]

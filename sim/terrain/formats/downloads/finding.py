@@ -23,7 +23,7 @@ _NEVER_MAPS = re.compile(
 )
 
 
-class Found(NamedTuple):
+class FoundFile(NamedTuple):
     name: str
     """As the user knows it: an archive's member goes by the archive's name and its own."""
     path: Path
@@ -43,9 +43,9 @@ class MapFile(NamedTuple):
         return [self.path, *sidecars(self.path)] if self.path == self.origin else [self.origin]
 
 
-def list_files(paths: list[Path], scratch: Path, unpacker: Unpacker) -> list[Found]:
+def list_files(paths: list[Path], scratch: Path, unpacker: Unpacker) -> list[FoundFile]:
     """Every file at the paths, with folders walked and archives unpacked into `scratch`."""
-    found: list[Found] = []
+    found: list[FoundFile] = []
     archives = 0
 
     def add(name: str, path: Path, origin: Path, depth: int) -> None:
@@ -53,7 +53,7 @@ def list_files(paths: list[Path], scratch: Path, unpacker: Unpacker) -> list[Fou
         if len(found) > MAX_FILES:
             raise TooLargeError(f"there are over {MAX_FILES:,} files: open a smaller folder")
         if not is_archive(path):
-            found.append(Found(name, path, origin))
+            found.append(FoundFile(name, path, origin))
         elif depth < _DEEPEST:
             archives += 1
             folder = scratch / str(archives) / path.name
@@ -71,7 +71,7 @@ def list_files(paths: list[Path], scratch: Path, unpacker: Unpacker) -> list[Fou
     return list({each.path.resolve(): each for each in found}.values())
 
 
-def find_maps(files: list[Found], asked: list[Path], options: Options, notes: list[str]) -> list[MapFile]:
+def find_maps(files: list[FoundFile], asked: list[Path], options: Options, notes: list[str]) -> list[MapFile]:
     """The files that hold ground, with their headers. A file that was asked for by name must hold some."""
     if len(files) == 1 and files[0].path in asked:
         with naming(files[0].name):
@@ -98,7 +98,7 @@ def find_maps(files: list[Found], asked: list[Path], options: Options, notes: li
     return _without_previews(maps, asked, notes)
 
 
-def listed(files: list[Found] | list[MapFile], between: str = ", ") -> str:
+def listed(files: list[FoundFile] | list[MapFile], between: str = ", ") -> str:
     """The first few names, without the folder that they share."""
     names = [each.name.replace("\\", "/") for each in files]
     shared = os.path.commonprefix(names).rfind("/") + 1  # noqa: RUF071
@@ -106,7 +106,7 @@ def listed(files: list[Found] | list[MapFile], between: str = ", ") -> str:
     return between.join(name[shared:] for name in names[:12]) + more
 
 
-def _only(files: list[Found]) -> str:
+def _only(files: list[FoundFile]) -> str:
     return f", only {listed(files)}" if files else ": the folder or archive has no file that could be one"
 
 
@@ -137,7 +137,7 @@ def _map_of_sidecar(path: Path) -> Path:
     return maps[0] if len(maps) == 1 else path
 
 
-def _reader_among_others(file: Found, asked: list[Path]) -> Reader:
+def _reader_among_others(file: FoundFile, asked: list[Path]) -> Reader:
     """Text with no table in it is a readme or a licence, unless its extension is only used for maps."""
     if not file.path.stat().st_size:
         is_map = kinds.BY_SUFFIX.get(file.path.suffix.lower()) and file.path.suffix.lower() not in (

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sim.errors import InputError
 from sim.terrain.formats.downloads.archives import Unpacker
-from sim.terrain.formats.downloads.finding import Found, MapFile, find_maps, list_files
+from sim.terrain.formats.downloads.finding import FoundFile, MapFile, find_maps, list_files
 from sim.terrain.formats.downloads.tiles import check_headers, read_map
 from sim.terrain.formats.grid import Grid, TooLargeError, picked
 from sim.terrain.formats.options import Options
@@ -29,7 +29,7 @@ def read_download(paths: list[Path], options: Options) -> tuple[Grid, list[Path]
     return grid, list(dict.fromkeys(file.absolute() for each in maps for file in each.user_files))
 
 
-def _check_size(files: list[Found], options: Options) -> None:
+def _check_size(files: list[FoundFile], options: Options) -> None:
     """Only size is judged here. Any other fault may come from reading no more than a file's start."""
     maps: list[MapFile] = []
     chosen = picked([file.name for file in files], options.pick) if options.pick else []

@@ -27,7 +27,7 @@ class Column(NamedTuple):
     """What follows its name, such as "cm"; empty if nothing does."""
 
 
-class Columns(NamedTuple):
+class AxisColumns(NamedTuple):
     x: Column
     y: Column
     z: Column
@@ -45,7 +45,7 @@ class Columns(NamedTuple):
         return self.z.rank == 2
 
 
-def named_columns(names: list[str]) -> Columns | None:
+def named_columns(names: list[str]) -> AxisColumns | None:
     """None unless the header, in lower case, names an x and a y."""
     if not (pair := _x_and_y(names)):
         return None
@@ -58,7 +58,7 @@ def named_columns(names: list[str]) -> Columns | None:
         raise InputError(
             f"its header names x and y, and {len(heights)} columns that could be heights: call one z"
         )
-    return Columns(*pair, heights[0])
+    return AxisColumns(*pair, heights[0])
 
 
 def names_x_and_y(names: list[str]) -> bool:

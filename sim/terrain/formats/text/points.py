@@ -10,11 +10,13 @@ from sim.terrain.formats.coordinates.prj import read_prj
 from sim.terrain.formats.grid import OFF_GRID, Grid, blank_samples, metres_in
 from sim.terrain.formats.options import Options
 from sim.terrain.formats.text import scattered
-from sim.terrain.formats.text.columns import Columns
+from sim.terrain.formats.text.columns import AxisColumns
 from sim.terrain.georeference import LONLAT, Affine
 
 
-def to_grid(table: Floats, path: Path, options: Options, sure: bool, columns: Columns | None = None) -> Grid:
+def to_grid(
+    table: Floats, path: Path, options: Options, sure: bool, columns: AxisColumns | None = None
+) -> Grid:
     """Missing points are voids. Unless we are `sure` that these are points, they must nearly fill a grid."""
     placed = np.isfinite(table[:, :2]).all(axis=1)
     if not placed.all() or not placed.size:
@@ -34,7 +36,7 @@ def to_grid(table: Floats, path: Path, options: Options, sure: bool, columns: Co
     return scattered.to_grid(table, grid, options)
 
 
-def _take_units(columns: Columns, table: Floats, grid: Grid) -> None:
+def _take_units(columns: AxisColumns, table: Floats, grid: Grid) -> None:
     grid.height_unit, grid.depths = columns.z.unit or grid.height_unit, columns.depths
     if columns.depths and np.nanmedian(table[:, 2]) < 0:  # they are below zero already
         grid.depths = False

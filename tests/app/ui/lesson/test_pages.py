@@ -237,7 +237,7 @@ def test_the_pause_key_stops_the_models_and_a_right_drag_turns_them(screen):
 
 @pytest.mark.parametrize("size", [(800, 500), (500, 800), (3840, 2160)])
 def test_every_word_is_whole_and_in_the_picture_and_none_covers_another(screen, size, monkeypatch):
-    from sim.app.ui.lesson.models import ModelPass
+    from sim.app.ui.lesson.draw import ModelPass
     from sim.app.ui.text_canvas import TextCanvas
     from sim.render.gpu.canvas import ATLAS
 

@@ -20,7 +20,7 @@ _COMPONENTS = {"<i2": 5122, "<u2": 5123, "<u4": 5125, "<f4": 5126}
 _VERTICES, _INDICES = 34962, 34963  # what a buffer view is for
 
 
-class Document:
+class Asset:
     """Each `add_` method returns the number by which other things refer to the new one."""
 
     def __init__(self, extras: dict[str, Any]) -> None:
