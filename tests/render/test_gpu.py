@@ -4,12 +4,13 @@ import re
 
 import numpy as np
 import pytest
+from pixels import fast_only
 
 from sim.paths import ASSETS
 
 
 @pytest.mark.graphics
-@pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+@fast_only
 def test_shared_functions_are_defined_for_any_input(screen, monkeypatch):
     from sim.render.gpu import gl, program
 
@@ -44,7 +45,7 @@ def test_shaders_avoid_what_drivers_disagree_about():
 
 
 @pytest.mark.graphics
-@pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+@fast_only
 def test_a_change_of_quality_deletes_the_old_objects(screen):
     from OpenGL import GL
 
@@ -59,7 +60,7 @@ def test_a_change_of_quality_deletes_the_old_objects(screen):
 
 
 @pytest.mark.graphics
-@pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+@fast_only
 def test_sprites_that_overflow_the_atlas_are_all_drawn_over_a_later_picture(screen):
     from sim.render.gpu.canvas import Canvas
 

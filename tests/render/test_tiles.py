@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 import pytest
-from pixels import at_points, from_above, scene_pixels
+from pixels import at_points, fast_only, from_above, scene_pixels
 from support import flat, session_on, shaped
 
 from sim.jobs import Jobs
@@ -86,7 +86,7 @@ def test_a_full_store_forgets_the_oldest_tiles_that_are_not_wanted():
 
 
 @pytest.mark.graphics
-@pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+@fast_only
 def test_from_far_above_a_small_pond_and_a_hills_shadow_show_in_their_places(screen):
     terrain = flat(1000)
     terrain.water_level = -1.0

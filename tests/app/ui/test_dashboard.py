@@ -2,12 +2,13 @@
 
 import numpy as np
 import pytest
+from pixels import fast_only
 from support import TALL_TRIKE, flat, play, rising_north, script_user, session_on, shaped
 
 import sim
 from sim.terrain.proving_ground import lane_x
 
-pytestmark = [pytest.mark.graphics, pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)]
+pytestmark = [pytest.mark.graphics, fast_only]
 
 
 def test_the_speed_is_the_true_one_in_a_fall_and_in_the_units_chosen(words_on_screen):

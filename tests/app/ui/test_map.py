@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from pixels import fast_only
 from support import TALL_TRIKE, flat, play, session_on, shaped
 
 import sim
@@ -134,7 +135,7 @@ def test_the_tint_is_the_passability_for_this_vehicle():
     assert opacities[0] > opacities[1] > 0
 
 
-@pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+@fast_only
 def test_in_a_window_the_relief_and_then_the_tint_come_roughly_first(screen, monkeypatch):
     hands, tiles, asked = Hands(with_a_lake()), screen.compositor.renderer.tiles, []
     monkeypatch.setattr(tiles, "in_background", True)
@@ -165,6 +166,7 @@ def test_the_picture_shows_water_edits_the_tint_and_the_route_in_their_places(sc
     assert hands.colour(tinted, 90, 150) == pytest.approx(hands.colour(after, 90, 150))
 
 
+@fast_only
 def test_the_words_give_the_place_the_distance_and_the_autopilot(words_on_screen):
     terrain = shaped(lambda x, y: 500 + 0.05 * x)
     terrain.georeference = Georeference(Affine(1e-5, 0, -70, 0, 1e-5, 44), "EPSG:4326")

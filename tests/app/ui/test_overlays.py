@@ -1,10 +1,11 @@
 """The HUD and the overlays, as real OpenGL draws them."""
 
 import pickle
+from itertools import product
 
 import numpy as np
 import pytest
-from pixels import drawn_points, picture
+from pixels import drawn_points, fast_only, picture
 from support import flat, play, session_on
 
 import sim
@@ -12,12 +13,17 @@ import sim
 pytestmark = pytest.mark.graphics
 
 
-@pytest.mark.parametrize("camera", ["chase", "side", "top"])
-@pytest.mark.parametrize("pixel_ratio", [1, 2])
+@pytest.mark.parametrize(
+    ("hidden_screen", "camera", "pixel_ratio"),
+    [*product(["fast"], ["chase", "side", "top"], [1, 2]), ("high", "top", 2)],  # aiming knows no quality
+    indirect=["hidden_screen"],
+    scope="module",
+)
 def test_the_brush_lands_on_the_pixel_under_the_mouse_also_on_hidpi(screen, camera, pixel_ratio, monkeypatch):
     monkeypatch.setattr(screen, "pixel_ratio", pixel_ratio)
     session = play(session_on(sim.PerlinTerrain(7, "dunes"), "trike"), "E F")
-    picture(screen, session, camera)
+    session.view.choose_camera(camera)
+    session.look(screen.size)
     column, row = 96 * pixel_ratio, 165 * pixel_ratio
     session.sculptor.point(((column + 0.5) / screen.size[0], (row + 0.5) / screen.size[1]))
     assert picture(screen, session, camera).shape == (300 * pixel_ratio, 480 * pixel_ratio, 3)
@@ -26,6 +32,7 @@ def test_the_brush_lands_on_the_pixel_under_the_mouse_also_on_hidpi(screen, came
 
 
 @pytest.mark.parametrize("contact", ["sprung", "basic"])
+@fast_only
 def test_the_explain_overlay_marks_each_contact_point(screen, contact, monkeypatch):
     monkeypatch.setattr(screen.compositor, "overlays", True)
     monkeypatch.setattr(screen, "pixel_ratio", 3)
@@ -54,7 +61,7 @@ def test_each_part_of_the_hud_is_drawn_and_the_middle_stays_clear(screen):
     assert not covered[100:200, 150:330].any()
 
 
-@pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+@fast_only
 def test_below_the_side_cameras_profile_the_brush_lands_on_the_profile(screen):
     session = play(session_on(flat(), "car", (100, 100, 0)), "E")
     session.sculptor.point((0.5, 0.9))
@@ -71,7 +78,7 @@ def hud_pixels(screen, session, size):
     return np.abs(pictures[1] - pictures[0]).max(axis=2) > 8, pictures[1]
 
 
-@pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+@fast_only
 @pytest.mark.parametrize("size", [(1280, 720), (880, 660)])
 @pytest.mark.parametrize("explain", [False, True])
 def test_the_wireframes_legend_covers_no_other_panel_and_hides_with_the_hud(screen, size, explain):
@@ -89,7 +96,7 @@ def test_the_wireframes_legend_covers_no_other_panel_and_hides_with_the_hud(scre
     assert not hud_pixels(screen, session, size)[0][rows, columns].any()
 
 
-@pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+@fast_only
 def test_on_a_large_map_the_minimap_shows_the_ground_nearby_and_the_maps_edge(screen):
     terrain = sim.HeightMap(np.zeros((2, 2)), 20_000)
     terrain.water_level = -1.0
@@ -106,6 +113,7 @@ def test_on_a_large_map_the_minimap_shows_the_ground_nearby_and_the_maps_edge(sc
     assert at(-85, 60).argmax() == 1 and at(-115, 60).sum() < 0.5 * at(-85, 60).sum()
 
 
+@fast_only
 def test_drawing_changes_no_state(screen):
     session = play(session_on(flat()), "E X W:1")
     session.sculptor.point((0.3, 0.7))

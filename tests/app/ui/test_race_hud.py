@@ -1,11 +1,13 @@
 """What the screen says of a race."""
 
+from pixels import fast_only
 from racing import cross, finish, new_race, started, wait
 
 from sim.app.ui.units import clock_text
 from sim.rally.records import medal_times
 
 
+@fast_only
 def test_the_screen_follows_the_race_from_the_countdown_to_the_finish(words_on_screen, quick_start):
     best = finish(new_race(), dawdling=60)
     session = started(rivals=3).session

@@ -3,11 +3,13 @@
 from pathlib import Path
 
 import pytest
+from pixels import fast_only
 from support import flat, play, session_on
 
 pytestmark = pytest.mark.graphics
 
 
+@fast_only
 def test_pictures_hold_no_notice_of_earlier_ones_and_sort_in_order(screen, capsys, monkeypatch):
     monkeypatch.setattr("time.strftime", lambda _: "all-in-one-second")
     screen.compositor.overlays = True

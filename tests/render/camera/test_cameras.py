@@ -1,11 +1,12 @@
 """What each camera shows."""
 
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
-from pixels import drawn_points, picture
+from pixels import drawn_points, fast_only, picture
 from support import BUILT_IN, TRUCK, flat, play, run_program, session_on, shaped
 
 import sim
@@ -13,24 +14,22 @@ import sim
 pytestmark = pytest.mark.graphics
 
 
-@pytest.mark.parametrize("camera", ["chase", "side", "top"])
-def test_no_hill_hides_the_vehicle(screen, camera):
+def test_no_hill_hides_the_vehicle(screen):
     pit = shaped(lambda x, y: np.clip(2.5 * (np.hypot(x, y) - 4), 0, 40))
     ledge = shaped(lambda x, y: np.clip(-4 * (y + 3), 0, 60) + np.clip(3 * (x - 2), 0, 60))
-    steep = sim.PerlinTerrain(7, "mountains")
-    random = np.random.default_rng(0)
-    places = [(pit, (100, 100, 1)), (ledge, (100, 100, 0))] + [
-        (steep, random.uniform(-900, 900, 3)) for _ in range(6)
-    ]
-    for terrain, start in places:
+    places = [(pit, (100, 100, 1)), (ledge, (100, 100, 0))]
+    if screen.quality == "fast":  # the cameras know no quality
+        steep = sim.PerlinTerrain(7, "mountains")
+        places += [(steep, start) for start in np.random.default_rng(0).uniform(-900, 900, (6, 3))]
+    for (terrain, start), camera in product(places, ["chase", "side", "top"]):
         session = session_on(terrain, "car", tuple(start))
         red, green, blue = picture(screen, session, camera).transpose(2, 0, 1)
-        assert np.sum((red > 1.9 * green) & (red > 1.6 * blue)) > 150  # the car's paint
+        assert np.sum((red > 1.9 * green) & (red > 1.6 * blue)) > 150, (camera, start)  # the car's paint
         eye = screen.compositor.view.origin + screen.compositor.view.eye
         assert camera == "side" or eye[2] > terrain.height(*eye[:2])
 
 
-@pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+@fast_only
 def test_the_side_camera_shows_a_jump_with_a_gap_under_the_wheels_and_the_profile_under_that(screen):
     session = session_on(sim.proving_ground(), "car", (316, 160, 0))
     session.view.choose_camera("side")
@@ -43,7 +42,7 @@ def test_the_side_camera_shows_a_jump_with_a_gap_under_the_wheels_and_the_profil
         assert np.sum(~(east > 314.5)) > 5  # the country behind
 
 
-@pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+@fast_only
 @pytest.mark.parametrize("body", [*BUILT_IN, "truck", "bare", "blind", "walled"])
 def test_the_driver_sees_the_way_ahead_and_some_of_the_vehicle(screen, body, tmp_path):
     truck = Path(TRUCK).read_text(encoding="utf-8")

@@ -128,17 +128,22 @@ def test_three_seconds_of_the_way_are_in_view_and_the_vehicle_is_clear_of_the_hu
             assert ((tall > 0) & (tall < (600, 800))).all()
 
 
-@leading
-def test_the_picture_holds_its_scale_through_a_slalom_and_glides_into_reverse(camera):
+@pytest.fixture(scope="module")
+def slalom():
     ground = flat(600)
     world = world_on(ground, "car", 300, 20)
     states = drive(world, 9, throttle=1)
     for steer in (1, -1, 1, -1):
         states += drive(world, 0.5, throttle=1, steer=0.4 * steer)
     states += drive(world, 7, throttle=-1)
+    return ground, states
+
+
+@leading
+def test_the_picture_holds_its_scale_through_a_slalom_and_glides_into_reverse(camera, slalom):
     seen = [
         (*view.to_pixels(pose.position), pixels_a_metre(view, pose))
-        for pose, view in views(camera(), ground, states)
+        for pose, view in views(camera(), *slalom)
     ]
     places, scales = np.array(seen)[:, :2], np.array(seen)[:, 2]
     assert np.ptp(scales[540:660]) < 0.06 * scales[540]

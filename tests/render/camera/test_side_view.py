@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from pixels import at_points, drawn_points, scene_pixels
+from pixels import at_points, drawn_points, fast_only, scene_pixels
 from support import flat, session_on, shaped
 
 import sim
@@ -10,7 +10,7 @@ from sim.render.camera.side import SideCamera
 from sim.render.props.items import Ribbon
 
 pytestmark = pytest.mark.graphics
-in_fast = pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+in_fast = fast_only
 
 
 def side_view(session, speed, size=(640, 360)):

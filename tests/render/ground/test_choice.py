@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from pixels import drawn_points, scene_pixels
+from pixels import drawn_points, fast_only, scene_pixels
 from support import session_on
 
 import sim
 from sim.render.camera.view import View, looking, perspective
 
-pytestmark = [pytest.mark.graphics, pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)]
+pytestmark = [pytest.mark.graphics, fast_only]
 
 
 def test_an_answer_holds_what_a_step_to_a_cliffs_edge_uncovers_and_little_more(screen, monkeypatch):

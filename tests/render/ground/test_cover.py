@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from pixels import at_points, from_above, scene_pixels
+from pixels import at_points, fast_only, from_above, scene_pixels
 from support import flat, session_on, shaped
 
 import sim
@@ -91,7 +91,7 @@ def test_the_zoomed_out_top_view_is_as_sharp_at_its_edge_as_in_the_middle(screen
     assert not changed[40:].any()
 
 
-@pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+@fast_only
 def test_leaving_out_hidden_ground_changes_no_pixel(screen, monkeypatch):
     from sim.render.ground import visibility
 

@@ -44,8 +44,9 @@ def test_no_sky_shows_through_the_ground_also_after_sculpting(screen, landscape)
         terrain.sculpt("raise" if step % 2 else "lower", x + 30 * (step - 3), y + 40, 20 + 9 * step, 12)
         session.world.place(x + 13.7 * step, y - 5.3 * step, 0.8 * step)
         session.playback.hold_still()
-        picture(screen, session)
-        view = replace(screen.compositor.view, size=(900, 500))
+        if screen.quality == "high" and step % 3 != 1:  # it leaves out no vertex, so its views differ little
+            continue
+        view = replace(session.look(screen.size).view, size=(900, 500))
         sky = np.isnan(draw(screen, session, view)[..., 0])
         # Under the skyline, a column of pixels is all ground. A cliff's edge may overhang in perspective.
         enclosed = sky[1:] & np.logical_or.accumulate(~sky, axis=0)[:-1]
@@ -60,18 +61,22 @@ def test_ground_reaches_past_2_km_and_edits_show_at_every_level(screen):
     session = session_on(terrain, start=(0, 0, 0))
     origin = session.world.pose.position
     view = View(origin, np.array([0, 0, 900.0]), np.eye(3), orthographic(2100, 1, 1800), (421, 421))
+    strip = replace(view, projection=orthographic(2100 * 3 / 421, 421 / 3, 1800), size=(421, 3))  # its middle
     before = draw(screen, session, view)[..., 2]
     assert np.isfinite(before).all()
     for distance in (20, 60, 110, 220, 450, 900, 1700):
         terrain.sculpt("raise", distance, 0, 12 + 0.28 * distance, 20)
-        assert (
-            draw(screen, session, view)[210, 210 + distance // 10, 2] - before[210, 210 + distance // 10]
-        ) > 12
+        assert (draw(screen, session, strip)[1, :, 2] - before[210])[210 + distance // 10] > 12
         terrain.undo()
     assert draw(screen, session, view)[..., 2] == pytest.approx(before, abs=1e-3)
 
 
-@pytest.mark.parametrize("way", [(1, 0), (-1, -1)])
+@pytest.mark.parametrize(
+    ("hidden_screen", "way"),
+    [("fast", (1, 0)), ("fast", (-1, -1)), ("high", (-1, -1))],
+    indirect=["hidden_screen"],
+    scope="module",
+)
 def test_streaming_does_not_pop(screen, way, monkeypatch):
     """A window moves when the vehicle is halfway between two strips. That must show nothing."""
     monkeypatch.setattr("sim.render.ground.clipmap.STREAMING_BUDGET", np.inf)

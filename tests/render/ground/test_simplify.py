@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from pixels import drawn_points, scene_pixels
+from pixels import drawn_points, fast_only, scene_pixels
 from support import session_on
 
 import sim
@@ -13,7 +13,7 @@ from sim.render.camera.view import looking
 pytestmark = pytest.mark.graphics
 
 
-@pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+@fast_only
 @pytest.mark.parametrize(("landscape", "most"), [("hills", 0.7), ("dunes", 0.9), ("lakeland", 0.9)])
 def test_the_simplified_ground_looks_like_the_whole_mesh(screen, landscape, most, monkeypatch):
     from sim.render.ground import simplify
@@ -45,7 +45,7 @@ def test_the_simplified_ground_looks_like_the_whole_mesh(screen, landscape, most
         assert (abs(pixels - whole_pixels).max(axis=-1) > 6).mean() < 0.005
 
 
-@pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+@fast_only
 def test_ground_that_was_chosen_some_frames_ago_lacks_nothing(screen):
     session, renderer = session_on(sim.PerlinTerrain(7, "dunes"), "trike"), screen.compositor.renderer
     random, reused = np.random.default_rng(2), 0

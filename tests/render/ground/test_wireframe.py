@@ -13,7 +13,12 @@ def brightness(pixels):
 
 
 @pytest.mark.parametrize("camera", ["chase", "side", "top"])
-@pytest.mark.parametrize("speed", [0, 22])
+@pytest.mark.parametrize(
+    ("hidden_screen", "speed"),
+    [("fast", 0), ("fast", 22), ("high", 22)],  # at speed the cells are smallest
+    indirect=["hidden_screen"],
+    scope="module",
+)
 def test_the_diagonals_and_the_centre_stand_out_more_than_the_borders(screen, camera, speed):
     session = session_on(flat(), "trike", (100, 100, 0))
     world, eye = session.world, session.view.cameras[camera]

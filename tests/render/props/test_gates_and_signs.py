@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from pixels import at_points, drawn_points, from_above, picture, scene_pixels
+from pixels import at_points, drawn_points, fast_only, from_above, picture, scene_pixels
 from support import flat, session_on
 
 import sim
@@ -11,7 +11,7 @@ from sim.render.props.items import Gate, Ribbon
 from sim.render.props.models import LABELS, label_span, label_texels
 from sim.terrain.proving_ground import FIRST_ROW, ProvingGround
 
-pytestmark = [pytest.mark.graphics, pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)]
+pytestmark = [pytest.mark.graphics, fast_only]
 
 
 def facing_north(session, x, y, z, reach):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from pixels import at_points, drawn_points, from_above, picture, scene_pixels
+from pixels import at_points, drawn_points, fast_only, from_above, picture, scene_pixels
 from support import flat, session_on, shaped
 
 import sim
@@ -10,7 +10,7 @@ from sim.render.props.drape import sample_line
 from sim.render.props.items import Ribbon
 
 pytestmark = pytest.mark.graphics
-fast_only = pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+fast_only = fast_only
 
 
 def is_route(pixels):

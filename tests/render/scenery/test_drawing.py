@@ -1,10 +1,13 @@
-"""Trees, boulders and undergrowth, as real OpenGL draws them."""
+"""Trees, boulders and undergrowth, as real OpenGL draws them.
+
+Both qualities share all but their models and distances, and woods in `high` are slow without a GPU.
+"""
 
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from pixels import drawn_points, picture
+from pixels import drawn_points, fast_only, picture
 from support import TALL_TRIKE, flat, session_on
 
 import sim
@@ -13,8 +16,6 @@ from sim.terrain.scenery.biomes import BOULDER
 
 pytestmark = pytest.mark.graphics
 SIZE = (320, 200)
-# Both qualities share all but their models and distances, and woods in high are slow without a GPU.
-in_fast = pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
 
 
 def level_ground(scenery, size=600):
@@ -68,7 +69,7 @@ def test_what_is_drawn_is_what_is_solid(screen, scenery):
         assert not np.any(from_axis[missed_by > 1.15] < radius + 0.05), kind
 
 
-@in_fast
+@fast_only
 def test_all_that_is_tall_is_solid_and_all_that_is_solid_is_drawn(screen):
     terrain = level_ground("forest")
     x, y = heart_of_a_wood(terrain)
@@ -84,7 +85,7 @@ def test_all_that_is_tall_is_solid_and_all_that_is_solid_is_drawn(screen):
     assert inner.sum() > 20 and np.all(points[rows, columns, 2] > 0.75 * solids.height[inner])
 
 
-@in_fast
+@fast_only
 def test_tufts_stones_and_shrubs_are_drawn_on_plain_ground_but_never_over_the_cells(screen):
     session = session_on(flat(), "trike")
     view = replace(level_view(session.world.pose.position, eye=(0, 2, 1.2)), size=(640, 400))
@@ -95,7 +96,7 @@ def test_tufts_stones_and_shrubs_are_drawn_on_plain_ground_but_never_over_the_ce
     assert np.nanmax(points[np.hypot(*(points[..., :2] - view.origin[:2]).T).T < 70, 2]) < 0.05
 
 
-@in_fast
+@fast_only
 def test_a_shrub_gives_way_to_the_vehicle(screen):
     terrain = flat()
 
@@ -113,7 +114,7 @@ def test_a_shrub_gives_way_to_the_vehicle(screen):
 
 
 @pytest.mark.parametrize("camera", ["chase", "top", "side"])
-@in_fast
+@fast_only
 def test_no_tree_hides_the_vehicle(screen, camera):
     terrain = level_ground("forest")
     x, y = heart_of_a_wood(terrain)
@@ -129,7 +130,7 @@ def test_no_tree_hides_the_vehicle(screen, camera):
         assert red[1].sum() > 100 and (red[0] & red[1]).sum() > 0.85 * red[1].sum()
 
 
-@in_fast
+@fast_only
 def test_the_wireframe_has_whole_trees_with_plain_trunks_and_the_cells_show_through_their_crowns(screen):
     terrain = level_ground("forest")
     x, y = heart_of_a_wood(terrain)
@@ -146,7 +147,7 @@ def test_the_wireframe_has_whole_trees_with_plain_trunks_and_the_cells_show_thro
         assert np.median(warm[apart < -0.03]) > np.median(warm[(apart > 0.1) & (apart < 0.6)]) + 20
 
 
-@in_fast
+@fast_only
 def test_woods_stand_on_the_horizon(screen):
     terrain = level_ground("forest", 6000)
     view = level_view((3000, 3000, 0), eye=(0, 0, 150.0))
@@ -155,7 +156,7 @@ def test_woods_stand_on_the_horizon(screen):
     assert np.histogram(distances, [300, 500, 700, 900, 1100])[0].min() > 30
 
 
-@in_fast
+@fast_only
 def test_nothing_pops_in_and_the_picture_is_the_same_whichever_way_you_arrive(screen):
     """After a drive with turns, each frame is drawn from choices and chunks that were made some way back."""
     terrain = level_ground("forest", 3000)
@@ -168,7 +169,7 @@ def test_nothing_pops_in_and_the_picture_is_the_same_whichever_way_you_arrive(sc
     assert np.sum(abs(driven - direct)[..., 2] > 1) <= 2
 
 
-@in_fast
+@fast_only
 def test_trees_grow_in_and_change_their_detail_gradually(screen):
     """The eye stays while the origin moves, so only the levels of detail can change the picture."""
     terrain = level_ground("forest", 3000)
@@ -180,7 +181,7 @@ def test_trees_grow_in_and_change_their_detail_gradually(screen):
     assert 0 < changes.max() < 0.04 * covered[0].sum()
 
 
-@in_fast
+@fast_only
 def test_drawn_trees_follow_sculpting_and_a_change_of_scenery(screen):
     terrain = level_ground("forest")
     x, y = heart_of_a_wood(terrain)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from pixels import at_points, from_above, scene_pixels
+from pixels import at_points, fast_only, from_above, scene_pixels
 from support import flat, session_on
 
 import sim
@@ -11,7 +11,7 @@ from sim.render.vehicle.particles import thrown_up
 from sim.render.vehicle.trail import Trail
 from sim.terrain.scenery.surfaces import SURFACES
 
-fast_only = pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+fast_only = fast_only
 
 
 def driven(session, *stages):

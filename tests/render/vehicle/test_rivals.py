@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from pixels import at_points, drawn_points, from_above, scene_pixels
+from pixels import at_points, drawn_points, fast_only, from_above, scene_pixels
 from support import BUILT_IN, TRUCK, flat, session_on
 
 import sim
@@ -14,7 +14,7 @@ from sim.render.camera.view import View, looking, orthographic
 from sim.world.frame import Frame, interpolate
 
 pytestmark = pytest.mark.graphics
-fast_only = pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)
+fast_only = fast_only
 
 
 def parked(world, x, y, yaw=0.0):

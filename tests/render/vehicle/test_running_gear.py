@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from pixels import drawn_points, render
+from pixels import drawn_points, fast_only, render
 from support import TRUCK, drive, flat, session_on
 
 from sim.render.camera.view import View, looking, orthographic
 
-pytestmark = [pytest.mark.graphics, pytest.mark.parametrize("hidden_screen", ["fast"], indirect=True)]
+pytestmark = [pytest.mark.graphics, fast_only]
 
 
 def from_the_east(screen, session, centre, reach):
