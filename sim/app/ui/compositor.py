@@ -40,7 +40,6 @@ class Compositor:
     def draw(self, shot: Shot, when_prepared: Callable[[], None] = lambda: None) -> None:
         """`when_prepared` is as in `Renderer.draw`."""
         scene, self.view = _scene_of(shot), shot.view
-        self.renderer.follow(scene.terrain)
         if isinstance(shot.panel, Map):
             when_prepared()
             self._draw_map(shot, shot.panel, scene)
@@ -66,6 +65,7 @@ class Compositor:
 
     def _draw_map(self, shot: Shot, panel: Map, scene: Scene) -> None:
         """It fills the window, so the scene behind it is not drawn."""
+        self.renderer.follow(scene.terrain)
         self.renderer.clear(scene.view.size)
         self._canvas.begin(scene.view.size)
         self._map.draw(

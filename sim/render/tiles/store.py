@@ -7,8 +7,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
+from sim.arrays import Floats
 from sim.jobs import Job, Jobs
 from sim.progress import Progress
 from sim.terrain.edits import EVERYWHERE, Box
@@ -53,11 +54,11 @@ class Tile(NamedTuple):
         return west - reach - self.side < x < east + reach and south - reach - self.side < y < north + reach
 
 
-def tiles_over(level: int, low: ArrayLike, high: ArrayLike) -> list[Tile]:
+def tiles_over(level: int, low: Floats, high: Floats) -> list[Tile]:
     """Those that cover the box between a south-west and a north-east corner, from its middle outwards."""
-    box = np.array([low, high], float) / Tile(level, 0, 0).side
-    columns, rows = (range(math.floor(first), math.ceil(last)) for first, last in box.T)
-    middle = (box.mean(axis=0) - 0.5).tolist()
+    spans = (np.transpose([low, high]) / Tile(level, 0, 0).side).tolist()
+    columns, rows = (range(math.floor(first), math.ceil(last)) for first, last in spans)
+    middle = [(first + last - 1) / 2 for first, last in spans]
     found = (Tile(level, column, row) for column in columns for row in rows)
     return sorted(found, key=lambda tile: math.dist(tile[1:], middle))
 
@@ -95,12 +96,14 @@ class TileStore:
         if self._job and self._job.done:
             job, self._job = self._job, None
             job.result()  # to raise what a style raised
-        if self._watch.stale(terrain) == EVERYWHERE:
+        edit = self._watch.stale(terrain)
+        if edit == EVERYWHERE:
             if self._job:
                 self._job.cancel()
             self._job, self._pictures, self._outdated = None, {}, set()
         # An edit waits for the job, since that paints from a copy of the ground as it was.
-        if not self._job and (edit := self._watch.catch_up(terrain)):
+        if edit and not self._job:
+            self._watch.catch_up(terrain)
             self._outdated.update(key for key in self._pictures if key[1].shows(edit))
 
     def request(self, terrain: Terrain, style: Style, tiles: Sequence[Tile]) -> None:

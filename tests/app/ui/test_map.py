@@ -8,6 +8,7 @@ from pixels import fast_only
 from support import TALL_TRIKE, flat, play, session_on, shaped
 
 import sim
+from sim.app.document.destinations import Destination
 from sim.app.loop import MainLoop
 from sim.app.ui.map.styles import Tint, shaded_relief, topographic
 from sim.app.ui.map.viewport import Viewport
@@ -90,6 +91,13 @@ def test_a_right_click_jumps_to_the_nearest_place_that_is_passable():
     assert sim.passability(world.terrain, world.vehicle, x, y) > 0
     assert hands.session.panel is None
     assert math.isnan(hands.session.playback.breadcrumbs.points[-2][0])  # no trail joins the two places
+
+
+def test_the_open_map_goes_along_to_other_ground():
+    hands = Hands(flat())
+    hands.session.travel.go(Destination(sim.PerlinTerrain(), start=(5000, -700, 0)))
+    hands.hold("K", 1)
+    assert hands.map.aim == pytest.approx((5000, -700))
 
 
 def test_a_jump_with_nowhere_to_stand_says_so():

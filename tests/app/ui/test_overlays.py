@@ -2,6 +2,7 @@
 
 import pickle
 from itertools import product
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -111,6 +112,22 @@ def test_on_a_large_map_the_minimap_shows_the_ground_nearby_and_the_maps_edge(sc
     assert (at(128, 128).argmax(), at(128, -128).argmax()) == (2, 1)  # the pond, and grass
     assert at(-100, 60)[0] > 200 and at(-100, 60).argmax() == 0
     assert at(-85, 60).argmax() == 1 and at(-115, 60).sum() < 0.5 * at(-85, 60).sum()
+
+
+@fast_only
+def test_the_minimap_shows_an_edit_when_its_stroke_ends(screen):
+    terrain = flat()
+    terrain.water_level = -1.0
+    session = play(session_on(terrain), "E")
+
+    def pond():
+        return hud_pixels(screen, session, (880, 660))[1][547, 833].argmax() == 2  # at about (150, 150)
+
+    assert not pond()
+    terrain.sculpt("lower", 150, 150, radius=30, amount=9)
+    with patch.object(type(session.sculptor), "painting", property(lambda _: True), create=True):
+        assert not pond()
+    assert pond()
 
 
 @fast_only
