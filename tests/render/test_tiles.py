@@ -91,10 +91,11 @@ def test_from_far_above_a_small_pond_and_a_hills_shadow_show_in_their_places(scr
     terrain = flat(1000)
     terrain.water_level = -1.0
     session = session_on(terrain, start=(500, 500, 0))
-    view, places = from_above(session, 450, size=400), [(850, 700, 0), (850, 660, 0), (280, 200, 0)]
+    view, places = from_above(session, 450, size=400), [(850, 700, 0), (850, 660, 0), (535, 200, 0)]
     before = at_points(scene_pixels(screen, session, view), view, places)
     terrain.sculpt("lower", 850, 700, radius=12, amount=6)  # smaller than the clipmap's cells there
-    terrain.sculpt("raise", 225, 200, radius=30, amount=60)  # its shadow falls on the next tile
+    scene_pixels(screen, session, view)  # or one box would hold both edits
+    terrain.sculpt("raise", 478, 200, radius=28, amount=60)  # its shadow falls on the next tile
     pond, beside, shadow = at_points(scene_pixels(screen, session, view), view, places)
     assert (before[0].argmax(), pond.argmax()) == (1, 2)
     assert (beside == before[1]).all()
