@@ -10,10 +10,10 @@ from sim.app.drive.sculptor import Sculptor
 from sim.app.ui import hud
 from sim.app.ui.explain.draw import draw_explanation
 from sim.app.ui.map.draw import MapRenderer
+from sim.app.ui.map.minimap import mark_overview
 from sim.app.ui.map.panel import Map
 from sim.app.ui.menu.draw import draw_menu
 from sim.app.ui.menu.menu import Menu
-from sim.app.ui.minimap import mark_overview
 from sim.app.ui.shot import Shot
 from sim.app.ui.text_canvas import ALARM, GOLD, PANEL, WHITE, TextCanvas, faded
 from sim.jobs import Job, Jobs

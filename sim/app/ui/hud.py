@@ -16,7 +16,7 @@ from sim.app.ui import dashboard, legend, race_hud
 from sim.app.ui.explain import inset
 from sim.app.ui.guidance_bar import draw_guidance
 from sim.app.ui.key_help import draw_key_help
-from sim.app.ui.minimap import SIDE, Minimap
+from sim.app.ui.map.minimap import SIDE, Minimap
 from sim.app.ui.shot import Shot
 from sim.app.ui.text_canvas import (
     ALARM,

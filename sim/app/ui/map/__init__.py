@@ -1,1 +1,1 @@
-"""The large map. Only `draw` and `sheet` need OpenGL, so a headless script may use the rest."""
+"""The map and the minimap. Only `draw` and `minimap` need OpenGL, so a headless script may use the rest."""

@@ -7,8 +7,8 @@ import numpy as np
 from sim.app.drive.logbook import Breadcrumbs
 from sim.app.guidance.navigator import Navigator
 from sim.app.input.bindings import Bindings
-from sim.app.ui import minimap
 from sim.app.ui.guidance_bar import draw_guidance
+from sim.app.ui.map import minimap
 from sim.app.ui.map.panel import COMMANDS, Map
 from sim.app.ui.map.styles import CLOSED, PARTLY, Tint, contour_interval, topographic
 from sim.app.ui.map.viewport import Viewport
