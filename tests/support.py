@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,12 @@ TALL_TRIKE = str(ROOT / "tests" / "released" / "v1-trike.toml")  # it tips at 16
 BUILT_IN = ("trike", "car", "tank")
 LANDSCAPES = ("hills", "dunes", "mountains")
 PROGRAM = [sys.executable, str(ROOT / "main.py")]
+_built_in = cache(sim.load_vehicle)
+
+
+def vehicle_named(name):
+    """A built-in one is shared, so that its meshes and constants are worked out once."""
+    return _built_in(name) if name in BUILT_IN else sim.load_vehicle(name)
 
 
 def shaped(height, size=200):
@@ -81,7 +88,7 @@ def world_on(terrain, vehicle, x=None, y=None, yaw=0.0, contact="sprung"):
     """By default in the middle of a map."""
     middle = np.divide(terrain.extent or (0, 0), 2)
     x, y = middle[0] if x is None else x, middle[1] if y is None else y
-    return sim.World(terrain, sim.load_vehicle(vehicle), x, y, yaw, contact)
+    return sim.World(terrain, vehicle_named(vehicle), x, y, yaw, contact)
 
 
 def drive(world, seconds, throttle=0.0, steer=0.0, brake=0.0):
@@ -127,7 +134,7 @@ def script_user(**settings):
 
 def session_on(terrain, vehicle="car", start=None, profile=None):
     destination = Destination(terrain, start=start)
-    return Program(destination, sim.load_vehicle(vehicle), "sprung", profile or script_user())
+    return Program(destination, vehicle_named(vehicle), "sprung", profile or script_user())
 
 
 def finish_jobs(session):
@@ -156,7 +163,7 @@ def play(session, script, screen=None):
 class Blind:
     """In place of a screen, to run the loop's clock alone."""
 
-    size, awake = (64, 36), True
+    size, awake, window = (64, 36), True, None
 
     def listen(self, inputs):
         pass
@@ -166,6 +173,9 @@ class Blind:
 
     def show(self, shot, filming):
         pass
+
+    def picture(self, shot):
+        return np.zeros((36, 64, 3), np.uint8)
 
 
 def environment(**changes):

@@ -1,5 +1,6 @@
 """Writing files without losing any."""
 
+import os
 import sys
 import threading
 
@@ -36,6 +37,21 @@ def test_a_write_waits_for_a_reader_that_soon_lets_go(tmp_path):
         file.write(b"new")
         threading.Timer(0.2, path.open("rb").close).start()
     assert path.read_bytes() == b"new"
+
+
+def test_a_killed_programs_draft_is_cleared_by_a_later_write_and_no_other_file_is(tmp_path):
+    with atomic_write(tmp_path / "slow") as file:
+        (in_use,) = tmp_path.iterdir()
+        left, young, foreign = (
+            tmp_path / name for name in (".a.0123abcd.part", ".b.0123abcd.part", ".c.part")
+        )
+        for path in left, young, foreign:
+            path.touch()
+        for path in in_use, left, foreign:
+            os.utime(path, (1e9, 1e9))
+        with atomic_write(tmp_path / "next"):
+            file.write(b"whole")
+    assert sorted(path.name for path in tmp_path.iterdir()) == [young.name, foreign.name, "next", "slow"]
 
 
 def test_a_folder_is_not_written_over(tmp_path):

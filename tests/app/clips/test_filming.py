@@ -1,5 +1,6 @@
 """`--record` and F9."""
 
+import io
 import json
 import os
 import signal
@@ -13,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from support import PROGRAM, ROOT, Blind, environment, flat, read_trace, session_on
+from support import PROGRAM, ROOT, Blind, environment, flat, play, read_trace, script_user, session_on
 
 from sim.app import main
 from sim.app.clips import mp4
@@ -99,6 +100,44 @@ def test_with_no_ffmpeg_f9_says_so_and_the_drive_goes_on(monkeypatch):
     filming.toggle()
     assert not filming.active
     assert "needs ffmpeg" in session.notices.showing[-1].text
+
+
+class SmallDisk(io.RawIOBase):
+    room = 0  # bytes
+
+    def readable(self):
+        return True
+
+    writable = seekable = readable
+
+    def seek(self, *_):
+        return 0
+
+    def readinto(self, _):
+        return 0
+
+    def write(self, data):
+        self.room -= len(data)
+        if self.room < 0:
+            raise OSError(28, "No space left on device")
+        return len(data)
+
+
+@pytest.mark.parametrize("kind", ["gif", "webp"])
+@pytest.mark.parametrize("room", [0, 1500, 6000, 20_000])
+def test_a_disk_that_fills_under_f9_gives_a_notice_and_the_drive_goes_on(kind, room, monkeypatch):
+    """A buffer fails late: at a later frame, at the save, or only when it is closed."""
+    monkeypatch.setattr(SmallDisk, "room", room)
+    monkeypatch.setattr("tempfile.TemporaryFile", lambda **_: io.BufferedRandom(SmallDisk()))
+    session, noise = session_on(flat(), profile=script_user(clips=kind)), np.random.default_rng(0)
+    session.filming.toggle()
+    for _ in range(2 + room // 800):
+        if session.filming.active:
+            session.filming.take(noise.integers(0, 256, (36, 64, 3), np.uint8))
+    with session.filming.to(None):
+        play(session, "W:0.1")
+    assert "No space left" in session.told
+    assert (session.filming.active, list(Path().glob("*.*"))) == (False, [])
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl+C to one process")

@@ -1,5 +1,7 @@
 """The table of actions, and bindings other than the standard ones."""
 
+from pathlib import Path
+
 from support import drive, flat, play, script_user, session_on
 
 from scripts.key_table import PAGE, key_table
@@ -27,6 +29,14 @@ def test_the_bindings_that_are_passed_in_decide_what_keys_do():
     assert not session.view.wireframe
     assert play(session, "K:1 Shift+W").world.speed > 2
     assert session.view.wireframe
+
+
+def test_a_brake_on_ctrl_makes_no_chords_and_the_other_ctrl_still_does():
+    session = play(session_on(flat(), profile=script_user(keys={"brake": ["Ctrl"]})), "Ctrl+S:0.1")
+    assert (session.playback.controls.throttle, session.playback.controls.brake) == (-1, 1)
+    assert not list(Path().glob("*.hilldrive"))
+    play(session, "RightCtrl+S")
+    assert list(Path().glob("*.hilldrive"))
 
 
 def test_keys_are_labelled_as_the_layout_prints_them():

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 from racing import cross, downs, finish, lone_race, put, small_stage, started, wait
-from support import script_user
+from support import play, script_user, tap
 
 import sim
 from sim.app import main
@@ -89,6 +89,72 @@ def test_rewinding_takes_back_a_gate_and_makes_the_run_practice(quick_start):
     )
 
 
+@pytest.mark.parametrize("help", ["O :0.1 O", ". . P"])
+def test_slow_motion_or_single_ticks_make_the_run_practice_but_not_in_the_countdown(quick_start, help):
+    session = play(started().session, help)
+    assert not play(session, ":0.2").mode.practice
+    assert play(session, help).mode.practice
+    assert finish(session.mode).medal
+    assert not session.profile.records.all()
+
+
+def test_a_result_stands_through_any_rewinding_after_the_finish(quick_start):
+    session = started().session
+    race, time = finish(session.mode), session.mode.clock
+    play(session, "O :0.2 O Backspace:2 :0.1")
+    assert (race.finished, race.clock, race.practice) == (True, time, False)
+
+
+def test_after_a_rewind_the_same_input_gives_the_same_race(quick_start):
+    session = play(started(rivals=3).session, "W:0.5")
+    first = play(session, "W+A:0.7 R W:0.8").mode.frame
+    again = play(session, "Backspace:1.5 W+A:0.7 R W:0.8").mode.frame
+    assert (first.speed[1:] > 1).all()
+    assert (again is not first, again.time) == (True, first.time)
+    assert np.array_equal(again.pose.matrix, first.pose.matrix)
+
+
+@pytest.mark.parametrize("behind", [0, 6])
+def test_r_never_puts_the_user_in_a_rival_or_just_in_front_of_one(quick_start, behind):
+    race = lone_race(rivals=1)
+    wait(race, 5)
+    cross(race, 1)
+    put(race, 65, 65, 0)
+    x, y, yaw, _ = race.course.gates[1]
+    put(race, x + (behind + 2) * np.sin(yaw), y - (behind + 2) * np.cos(yaw), yaw, vehicle=1)
+    for _ in range(60 if behind else 0):
+        race.field.fleet.step(sim.Controls([0, 1]))
+    race.recover()
+    user, rival = race.field.places
+    way = rival + np.linspace(0, 1, 20) * (race.field.fleet.velocity[1] @ (1, 1j, 0))
+    assert abs(way - user).min() > 3
+    assert abs(user - complex(x, y)) < 25
+
+
+def test_escape_pauses_a_race_and_offers_to_go_on_restart_or_leave(quick_start):
+    app = started()
+    session, race = play(app.session, "W:0.2"), app.session.mode
+    session.running = True
+    assert [item.label for item in tap(app, "Esc").panel.items] == [
+        "Go on",
+        "Restart the stage",
+        "Leave the race",
+    ]
+    app.update()
+    assert race.frame.ticks == 12
+    for keys in ("Esc", "Esc Enter"):
+        assert (tap(app, keys).panel, session.mode, session.running) == (None, race, True)
+    assert tap(app, "Esc Down Enter").mode is not race
+    assert (session.panel, session.mode.stage, session.mode.frame.ticks) == (None, race.stage, 0)
+    assert tap(app, "Esc Down Down Enter").drive.is_free
+    assert (session.panel, session.running) == (None, True)
+
+
+def test_a_scripts_escape_quits_in_a_race(quick_start):
+    session = play(started(script_user).session, "W:0.1 Esc W:1")
+    assert (session.mode.frame.ticks, session.panel) == (6, None)
+
+
 def test_sculpting_makes_the_run_practice(race):
     race.terrain.sculpt("raise", 65, 65)
     race.terrain.undo()
@@ -133,3 +199,10 @@ def test_a_headless_race_ends_by_itself_with_a_line_of_json(capsys, tmp_path):
     expected = {"finished": True, "recoveries": 0, "place": 1, "medal": "silver", "practice": True}
     assert {name: result[name] for name in expected} == expected
     assert not list(tmp_path.rglob("records.json"))
+
+
+def test_the_json_is_of_the_last_race_even_once_its_ground_is_left(quick_start, capsys):
+    np.save("downs.npy", downs().heights[::-1])
+    assert not main(["--headless", "--terrain", "downs.npy", "--rally", "1", "--drive", "G W:0.5 T :0.1"])
+    result = json.loads(capsys.readouterr().out.splitlines()[-1])
+    assert (result["stage"], result["time_s"]) == (2, pytest.approx(26 / 60, abs=1e-3))

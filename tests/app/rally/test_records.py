@@ -5,10 +5,11 @@ import zipfile
 from functools import cache
 
 import pytest
-from racing import RELEASED, finish, ghost_path, new_race, started, wait
-from support import script_user
+from racing import RELEASED, downs, finish, ghost_path, new_race, started, wait
+from support import script_user, tap
 
 from sim.files import user_data_folder
+from sim.runs.reading import read_poses
 
 pytestmark = pytest.mark.usefixtures("quick_start")
 VERSION_1 = RELEASED / "data" / "records.json"
@@ -113,3 +114,69 @@ def test_a_newer_ghost_is_left_alone():
     assert "newer Hilldrive" in app.session.told
     finish(app.session.mode)
     assert path.read_bytes() == newer
+
+
+def ghost_seconds():
+    return len(read_poses(ghost_path(stage_key()))[0].rows) / 60
+
+
+def test_a_better_ghost_outlasts_a_stray_comma_and_gives_its_record_back():
+    best, ghost = finish(new_race()).clock, ghost_path(stage_key()).read_bytes()
+    records_file(records_file().read_bytes().replace(b"}", b"},", 1))
+    assert finish(new_race(), dawdling=30).best.time == pytest.approx(best, abs=0.005)
+    assert ghost_path(stage_key()).read_bytes() == ghost
+    assert json.loads(records_file().read_bytes())[stage_key()]["splits"][-1] == pytest.approx(
+        best, abs=0.005
+    )
+
+
+def test_of_two_windows_in_one_stage_the_faster_keeps_both_record_and_ghost():
+    faster, slower = new_race(), new_race()
+    finish(faster), finish(slower, dawdling=30)
+    assert new_race().best.time == pytest.approx(faster.clock, abs=1e-3)
+    assert ghost_seconds() == pytest.approx(faster.clock, abs=0.15)
+
+
+def test_a_record_whose_ghost_cannot_be_written_is_not_stored_without_it():
+    (user_data_folder()).mkdir(parents=True)
+    (user_data_folder() / "ghosts").write_text("a file in the folder's way")
+    session = started().session
+    finish(session.mode)
+    assert "cannot write" in session.told
+    assert not records_file().exists()
+
+
+def test_where_a_ghost_was_deleted_the_next_run_is_kept_and_the_best_time_stays():
+    best = finish(new_race()).clock
+    ghost_path(stage_key()).unlink()
+    slower = finish(new_race(), dawdling=30).clock
+    assert ghost_seconds() == pytest.approx(slower, abs=0.15)
+    assert new_race().best.time == pytest.approx(best, abs=1e-3)
+
+
+@pytest.mark.parametrize("has_ghost", [True, False])
+def test_the_menu_forgets_a_record_once_it_has_asked(has_ghost):
+    app = started()
+    finish(app.session.mode)
+    if not has_ghost:
+        ghost_path(stage_key()).unlink()
+    to_forget = "Enter " + "Down " * (1 + has_ghost) + "Enter"
+    tap(app, f"Tab PageDown Down Down Down {to_forget} Enter")
+    assert new_race().best
+    tap(app, f"{to_forget} Down Enter")
+    assert (new_race().best, ghost_path(stage_key()).exists()) == (None, False)
+
+
+def test_other_water_or_sculpting_has_other_records_though_the_track_is_the_same():
+    flooded, sculpted = downs(), downs()
+    flooded.water_level = -1.9
+    sculpted.sculpt("flatten", 65, 65, 4)
+    for ground in downs(), flooded, sculpted:
+        app = started(terrain=ground)
+        assert finish(app.session.mode).best is None
+    rows = tap(app, "Tab PageDown").panel.items[4:]
+    assert [row.value.split("   ")[0] for row in rows] == [
+        "no water",
+        "water at -1.9 m",
+        "no water, sculpted",
+    ]

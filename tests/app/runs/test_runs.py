@@ -8,14 +8,15 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import flat, play, read_trace, session_on
+from support import flat, person, play, read_trace, session_on, tap
 
 import sim
 from sim.app import main
 from sim.app.document.destinations import open_file
 from sim.app.drive.recording import recording
-from sim.app.loop import MainLoop
+from sim.app.loop import MainLoop, ending_safely
 from sim.app.modes.replay import BAR, Replay
+from sim.app.recovery import recovery_files
 from sim.runs.reading import read_run
 
 VERSION_1 = Path(__file__).with_name("v1.hillrun")
@@ -112,6 +113,17 @@ def test_a_replay_seeks_both_ways_slows_and_is_left_with_escape():
     assert not play(session, "E").sculptor.active
     user.press("Esc")
     assert session.playback.frame.pose.position == pytest.approx((70, 80, 0), abs=1e-3)
+
+
+def test_a_run_on_a_recovered_large_map_outlasts_the_save_that_deletes_the_recovery_file():
+    heights = np.tile(np.linspace(0, 9, 1100, dtype=np.float32), (1100, 1))
+    with ending_safely(session := session_on(sim.HeightMap(heights), start=(500, 500, 0))):
+        play(session, "E Enter:0.2")
+    (path,) = (each.path for each in recovery_files())
+    session = tap(MainLoop(session_on(flat(), profile=person(scenery="plain")), None), "L")
+    _, replay = recorded(session, "W:0.1 Ctrl+S")
+    assert not path.exists()
+    assert replay.terrain.edits and np.array_equal(replay.terrain.heights, heights)
 
 
 def test_a_large_map_is_named_found_and_checked(capsys):

@@ -1,6 +1,7 @@
 """Settings last between runs, and no fault in their file stops the program."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -76,6 +77,27 @@ def test_two_programs_keep_each_others_changes_and_unknown_keys():
     settings, warnings = opened()
     assert (settings.units, settings.volume, settings.recent, warnings) == ("mph", 0.3, second.recent, [])
     assert json.loads(settings_path().read_bytes())["from_a_later_release"] == [1]
+
+
+def test_two_programs_keep_each_others_keys_and_maps():
+    for number, (settings, _) in enumerate([opened(), opened()]):
+        settings.bind(("forward", "back")[number], [str(number)])
+        settings.remember(Source((Path(f"{number}.tif"),)))
+    settings, _ = opened()
+    assert settings.keys == {"forward": ["0"], "back": ["1"]}
+    assert [each["files"] for each in settings.recent] == [["1.tif"], ["0.tif"]]
+
+
+def test_two_writers_in_a_loop_lose_nothing():
+    def write(name):
+        settings, warnings = opened()
+        for number in range(40):
+            settings.bind(f"{name}{number}", ["K"])
+        return warnings
+
+    with ThreadPoolExecutor() as threads:
+        assert list(threads.map(write, "ab")) == [[], []]
+    assert len(opened()[0].keys) == 80
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
