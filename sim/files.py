@@ -1,4 +1,4 @@
-"""Writing files without ever losing one."""
+"""Where the program's and the user's files are, and writing files without ever losing one."""
 
 import os
 import re
@@ -12,6 +12,9 @@ from typing import BinaryIO
 from sim.errors import InputError
 
 PathLike = str | os.PathLike[str]
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the assets inside the package; a clone has them beside it.
+ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent / "assets"
 _DRAFT = re.compile(r"\..+\.[0-9a-f]{8}\.part", re.DOTALL)
 _YOUNG_DRAFT = 60.0  # s in which a draft is left alone even if nobody has locked it
 _LOCK_PATIENCE = 5.0  # s

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.app.platform.context import HIDDEN_SIZE, open_context
-from sim.app.platform.sdl import pygame
+from sim.app.sdl import pygame
 from sim.errors import InputError
 from sim.rally.stage import MOST_RIVALS
 from sim.render.camera import CAMERAS

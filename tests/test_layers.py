@@ -9,8 +9,8 @@ from support import ROOT
 # A package's members, from low to high. Each may import only those before it.
 LAYERS = {
     "sim": [
-        "errors", "paths", "arrays", "progress", "files", "outputs", "terrain", "vehicles", "world",
-        "navigation", "meshes", "render", "app", "viewer",
+        "errors", "arrays", "progress", "jobs", "files", "json_file", "outputs", "terrain",
+        "vehicles", "world", "navigation", "meshes", "runs", "rally", "render", "app", "viewer",
     ],
     "sim.terrain": [
         "cell", "edits", "field", "watch", "brushes", "raycast", "scenery", "mesh", "georeference", "source",
@@ -26,6 +26,19 @@ LAYERS = {
     "sim.vehicles.dynamics": [
         "controls", "motion", "outline", "steering", "driving", "suspension", "energy", "barriers",
         "collisions", "scenery", "model", "seating", "step",
+    ],
+    "sim.app": [
+        "sdl", "notices", "panels", "settings", "recovery", "profile", "modes", "drive", "document",
+        "input", "guidance", "stages", "clips", "sound", "ui", "platform", "session", "commands", "loop",
+        "flags", "launch",
+    ],
+    "sim.app.ui": [
+        "units", "fonts", "shot", "text_canvas", "key_help", "legend", "guidance_bar", "dashboard",
+        "race_hud", "explain", "menu", "lesson", "map", "hud", "compositor",
+    ],
+    "sim.render": [
+        "camera", "gpu", "daylight", "quality", "shadows", "ground", "sky", "frame_block", "scenery",
+        "vehicle", "tiles", "props", "scene",
     ],
     "sim.navigation": ["path", "route", "planning", "piloting"],
 }  # fmt: skip

@@ -10,7 +10,7 @@ from support import ROOT, environment, flat, rising_north, world_on
 
 import sim
 import sim.viewer
-from sim.app.platform.sdl import pygame
+from sim.app.sdl import pygame
 from sim.viewer import picture
 
 pytestmark = pytest.mark.graphics

@@ -1,6 +1,7 @@
 """Starting stages: G takes the next, and Shift+G the same again. One that has a record keeps its track."""
 
 import weakref
+from typing import Any
 
 from sim.app.document.destinations import Destination
 from sim.app.document.travel import Travel
@@ -22,6 +23,7 @@ class Stages:
         self.autopilot = False  # it drives the user's vehicle too
         self.race: Race | None = None  # the last one begun, until its ground is left
         self._last: tuple[weakref.ref[Terrain], int] | None = None  # its ground and its number
+        self._left_result: dict[str, Any] = {}  # of that race, from then on
         self._begun_for: object = None  # all that decided its stage
 
     @property
@@ -31,8 +33,12 @@ class Stages:
 
     def update(self) -> None:
         """Let go of ground that was left."""
-        if not self.number:
-            self.race = self._begun_for = None
+        if self.race and not self.number:
+            self._left_result, self.race, self._begun_for = self.race.result(), None, None
+
+    def result(self) -> dict[str, Any]:
+        """Of the last race begun."""
+        return self.race.result() if self.race else self._left_result
 
     def next_stage(self) -> None:
         self.start(self.number % LAST_STAGE + 1)

@@ -1,16 +1,13 @@
 """Keeping a drive's frames as it goes, with its ground."""
 
-import numpy as np
-
 from sim.arrays import Floats, Ints
 from sim.runs.columns import rows_of
 from sim.runs.run import MOST_EDITS, MOST_NUMBERS, MOST_SEGMENTS, Course, Edit, RecordedGround, Run, Segment
-from sim.terrain.edits import EDIT_TILE, TileKey
+from sim.terrain.edits import BLANK_TILE, TileKey
 from sim.terrain.ground import Terrain, working_copy
 from sim.world.frame import Frame
 
 _EDITS_EVERY = 4  # frames at least, while a stroke goes on
-_BLANK: Floats = np.zeros((EDIT_TILE, EDIT_TILE), np.float32)
 
 
 class Recorder:
@@ -55,7 +52,7 @@ class Recorder:
             self.full = self._edits > MOST_EDITS
             if not self.full:
                 self.run.grounds[-1].edits.extend(
-                    Edit(self._frames, key, edits.tiles.get(key, _BLANK)) for key in keys
+                    Edit(self._frames, key, edits.tiles.get(key, BLANK_TILE)) for key in keys
                 )
         else:
             return

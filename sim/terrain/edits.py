@@ -63,7 +63,7 @@ class Edits:
         keys, numbers = _distinct_tiles(a, b)
         found = [self.tiles.get(key) for key in keys]
         edited = np.array([tile is not None for tile in found])
-        stack = np.array([_BLANK, *(tile for tile in found if tile is not None)])
+        stack = np.array([BLANK_TILE, *(tile for tile in found if tile is not None)])
         layers = (edited.cumsum() * edited).take(numbers)
         return stack.take((layers * EDIT_TILE + j % EDIT_TILE) * EDIT_TILE + i % EDIT_TILE)
 
@@ -76,7 +76,7 @@ class Edits:
                 part = change[in_change_y, in_change_x]
                 if part.any():
                     self._stroke.setdefault((a, b), self.tiles.get((a, b)))
-                    self.tiles[a, b] = self.tiles.get((a, b), _BLANK).copy()
+                    self.tiles[a, b] = self.tiles.get((a, b), BLANK_TILE).copy()
                     self.tiles[a, b][in_tile_y, in_tile_x] += part
         corners = [
             (x // EDIT_TILE, y // EDIT_TILE) for x, y in ((west, south), (west + columns, south + rows))
@@ -144,7 +144,7 @@ class Edits:
         self._changes.append(box)
 
 
-_BLANK: Floats = np.zeros((EDIT_TILE, EDIT_TILE), np.float32)
+BLANK_TILE: Floats = np.zeros((EDIT_TILE, EDIT_TILE), np.float32)
 
 
 def _unpickled(keys: list[TileKey], packed: bytes) -> Edits:

@@ -1,12 +1,9 @@
 """The record of the files that a terrain was read from."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-
-from sim.files import PathLike, as_path
 
 
 @dataclass(frozen=True)
@@ -19,11 +16,3 @@ class Source:
     """Every file that belongs to the map: tiles, archives and sidecars."""
     keywords: Mapping[str, Any] = field(default_factory=dict)
     """Those that were given to `load_terrain`, fit for JSON."""
-
-    def includes(self, path: PathLike) -> bool:
-        """Whether writing to `path` would replace one of the files, under any of its names."""
-        for file in self.files:
-            with suppress(OSError):
-                if file.samefile(as_path(path)):
-                    return True
-        return False

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pixels import fast_only
 
-from sim.paths import ASSETS
+from sim.files import ASSETS
 
 
 @pytest.mark.graphics

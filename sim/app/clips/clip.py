@@ -88,9 +88,8 @@ class Clip:
 
         if self._encoder is None:
             self._size, self._encoder = frame.size, _encoder_for(self.suffix)(self._spool, frame.size)
-        self._encoder.add(
-            frame if frame.size == self._size else ImageOps.fit(frame, self._size)
-        )  # a resized window
+        resized = frame.size != self._size  # the window
+        self._encoder.add(ImageOps.fit(frame, self._size) if resized else frame)
 
 
 def _encoder_for(suffix: str) -> type[Encoder]:

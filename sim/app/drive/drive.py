@@ -1,5 +1,7 @@
 """`Drive`: which mode the user is in, and what they do to their vehicle and its ground."""
 
+from functools import cache
+
 from sim.app.drive.playback import Playback
 from sim.app.drive.sculptor import Sculptor
 from sim.app.drive.view_options import ViewOptions
@@ -18,6 +20,8 @@ from sim.vehicles.spec.definition import Vehicle
 from sim.vehicles.spec.files import BUILT_IN, load_vehicle
 from sim.world import World
 
+_built_in = cache(load_vehicle)
+
 
 class Drive:
     def __init__(
@@ -31,7 +35,7 @@ class Drive:
         jobs: Jobs,
     ) -> None:
         self._settings, self._notices = settings, notices
-        self.garage = [load_vehicle(name) for name in BUILT_IN]  # and after them, any that the user brings
+        self.garage = [_built_in(name) for name in BUILT_IN]  # and after them, any that the user brings
         self.free = self._free_drive(terrain, vehicle, start, contact)  # it waits through a race or a replay
         self.playback, self.sculptor = Playback(self.free), Sculptor(terrain)
         self.view, self.panels = ViewOptions(notices, settings), Panels(jobs, notices, self._make_room)

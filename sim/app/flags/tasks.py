@@ -30,10 +30,12 @@ def watch(replay: Replay) -> Task:
 
 def race(stages: Stages, number: int, autopilot: bool) -> Task:
     stages.autopilot = autopilot
-    first = stages.start_at_once(number)
-    return Task(
-        lambda: first.finished or first.overdue or not autopilot, lambda: (stages.race or first).result()
-    )
+    stages.start_at_once(number)
+
+    def is_done() -> bool:
+        return not (autopilot and stages.race) or stages.race.finished or stages.race.overdue
+
+    return Task(is_done, stages.result)
 
 
 def route_search(world: World, goal: Point, file: str | None) -> Callable[[Progress], Route]:

@@ -5,7 +5,7 @@ import sys
 from typing import Any
 
 from sim.app.platform.display import Display, fitted, open_display
-from sim.app.platform.sdl import pygame
+from sim.app.sdl import pygame
 from sim.errors import InputError
 
 HIDDEN_SIZE = 16, 16  # of the window that a headless context needs, and never draws in

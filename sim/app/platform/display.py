@@ -6,7 +6,7 @@ import warnings
 from contextlib import suppress
 from typing import Any
 
-from sim.app.platform.sdl import pygame
+from sim.app.sdl import pygame
 
 _TITLE = "Hilldrive"
 _ROOM = 0.96, 0.85  # shares of the desktop that a centred window may take beside a title bar and a task bar

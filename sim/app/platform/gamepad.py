@@ -6,7 +6,7 @@ from typing import Any
 
 from sim.app.input.inputs import Inputs
 from sim.app.notices import Notices
-from sim.app.platform.sdl import pygame
+from sim.app.sdl import pygame
 
 _DEAD_ZONE = 0.12  # of a stick's travel, within which a worn one wanders
 _BUTTONS = {

@@ -10,9 +10,9 @@ from sim.app.clips.filming import Filming
 from sim.app.drive.playback import Playback
 from sim.app.input.inputs import Inputs
 from sim.app.platform.context import open_context
-from sim.app.platform.sdl import pygame
 from sim.app.platform.speaker import Speaker
 from sim.app.platform.window import Window
+from sim.app.sdl import pygame
 from sim.app.ui.shot import Shot
 from sim.errors import InputError
 from sim.jobs import Job, Jobs

@@ -10,7 +10,7 @@ import numpy as np
 
 from sim.app.drive.playback import Playback
 from sim.app.modes.mode import Mode
-from sim.app.platform.sdl import pygame
+from sim.app.sdl import pygame
 from sim.app.sound import RATE
 from sim.app.sound.mix import Mix
 from sim.arrays import Floats

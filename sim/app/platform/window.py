@@ -7,7 +7,7 @@ from sim.app.input import keys
 from sim.app.input.inputs import Inputs
 from sim.app.platform.display import Display
 from sim.app.platform.gamepad import Gamepads
-from sim.app.platform.sdl import pygame
+from sim.app.sdl import pygame
 
 _BUTTONS = {pygame.BUTTON_LEFT: "LeftButton", pygame.BUTTON_RIGHT: "RightButton"}
 _LAYOUT_SCRIPTS = (range(0x21, 0x17F), range(0x370, 0x700))  # Latin; Greek, Cyrillic, Hebrew and Arabic

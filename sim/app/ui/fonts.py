@@ -8,7 +8,7 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.app.platform.sdl import pygame
+from sim.app.sdl import pygame
 
 _OWN_SCALE = 0.6875  # pygame draws its own font at this share of the size asked
 _PROBE_SIZE = 24

@@ -11,7 +11,7 @@ from OpenGL import GL
 from OpenGL.raw.GL.VERSION import GL_2_0
 
 from sim.arrays import Floats
-from sim.paths import ASSETS
+from sim.files import ASSETS
 from sim.render.gpu.buffers import Buffer
 from sim.render.gpu.objects import new_program, pointer
 from sim.render.gpu.texture import TEXTURE_UNITS

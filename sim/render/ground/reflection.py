@@ -74,9 +74,8 @@ class SkylineMap:
         """Returns the origin's place in the texture, and the texture's units a metre."""
         level = next(each for each in clipmap.levels if each.step * each.cells / 2 >= _OUTLINE_REACH)
         if self._watch.catch_up(clipmap.terrain, clipmap.daylight, level.west, level.south):
-            texels = level.vertices[:, :, 0][
-                ..., [HEIGHT, WOODS, SUNLIGHT, MARGINS + 2]
-            ]  # the last is the rock's
+            rock = MARGINS + 2
+            texels = level.vertices[:, :, 0][..., [HEIGHT, WOODS, SUNLIGHT, rock]]
             texels[..., 0] += _TREE_HEIGHT * clipmap.terrain.land.biome.thickness * texels[..., 1]
             self._texture.write(texels)
         u, v = (origin[:2] / level.step - (level.west, level.south) + 0.5) / (level.cells + 1)

@@ -73,9 +73,8 @@ def collide(vehicle: Vehicle, motion: Motion, attitude: Floats) -> tuple[Motion,
     chosen = which(touched)
     some = gather(motion, chosen).with_velocity((velocity + kick)[chosen])
     yaw_rate = some.yaw_rate + clamp(spins[chosen], -_FASTEST_SPIN, _FASTEST_SPIN)
-    return scatter(
-        motion, chosen, some._replace(place=some.place + shift[chosen], yaw_rate=yaw_rate)
-    ), touched
+    some = some._replace(place=some.place + shift[chosen], yaw_rate=yaw_rate)
+    return scatter(motion, chosen, some), touched
 
 
 def _neighbours(outline: Outline, place: Points) -> tuple[Ints, Ints]:

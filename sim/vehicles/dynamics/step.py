@@ -52,12 +52,8 @@ def step(model: FleetModel, bodies: Bodies, controls: Controls) -> Bodies:
     if model.collide:
         end, touched = collide(vehicle, free, bodies.stance.attitude)
         awake |= touched
-        bodies = bodies._replace(
-            energy_budget=np.where(
-                touched, np.inf, bodies.energy_budget
-            ),  # the other vehicle's engine gave energy
-            idle_ticks=bodies.idle_ticks * ~touched,
-        )
+        budget = np.where(touched, np.inf, bodies.energy_budget)  # the other vehicle's engine gave energy
+        bodies = bodies._replace(energy_budget=budget, idle_ticks=bodies.idle_ticks * ~touched)
 
     bodies, trim = bodies._replace(throttle=throttle, impact=zero), np.maximum(throttle - brake, -1.0)
     if len(numbers := which(awake)) == len(awake):

@@ -16,7 +16,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from sim.errors import InputError
-from sim.paths import ASSETS
+from sim.files import ASSETS
 from sim.vehicles.spec.bodywork import read_bodywork, read_colour
 from sim.vehicles.spec.definition import Handling, Hull, Pulley, Tracks, Vehicle, Wheel
 from sim.vehicles.spec.toml_table import Table, is_number

@@ -8,8 +8,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from mapfiles import asc
+from racing import downs
 from support import flat, play, session_on
 
+from sim.app.document.destinations import Destination
 from sim.app.input.keys import SCANCODES
 from sim.app.input.script import parse_script
 from sim.app.loop import MainLoop
@@ -30,7 +32,7 @@ def running(monkeypatch):
 
 
 def post(kind, **attributes):
-    from sim.app.platform.sdl import pygame
+    from sim.app.sdl import pygame
 
     pygame.event.post(pygame.event.Event(getattr(pygame, kind), attributes))
 
@@ -65,6 +67,42 @@ def test_a_gamepad_is_analogue_and_may_be_plugged_in_and_pulled_out(running):
         drive.frame(0.1)
         assert (session.playback.controls.throttle, session.playback.controls.steer) == (0, 0)
         assert not screen.window.gamepads.connected
+
+
+def test_a_second_gamepad_that_wobbles_or_goes_leaves_the_first_its_controls(running):
+    _, session, drive = running
+    post("CONTROLLERAXISMOTION", instance_id=0, axis=0, value=-32767)
+    post("CONTROLLERAXISMOTION", instance_id=0, axis=5, value=32767)
+    post("CONTROLLERBUTTONDOWN", instance_id=0, button=0)
+    for kind in ("CONTROLLERAXISMOTION", "CONTROLLERBUTTONUP", "CONTROLLERDEVICEREMOVED"):
+        for axis in 0, 5:
+            post(kind, instance_id=1, axis=axis, value=650, button=0)
+        drive.frame(0.02)
+        controls = session.playback.controls
+        assert (controls.throttle, controls.steer, controls.brake) == (1, 1, 1)
+
+
+@pytest.mark.parametrize("event", ["WINDOWFOCUSLOST", "CONTROLLERDEVICEREMOVED"])
+def test_a_race_waits_for_a_user_who_cannot_drive_and_free_driving_goes_on(running, quick_start, event):
+    _, session, drive = running
+    session.travel.go(Destination(downs()))
+    for ticks in 6, 0:
+        post(event, instance_id=0)
+        drive.frame(0.1)
+        assert session.mode.frame.ticks == ticks
+        session.stages.start_at_once(1)
+
+
+def test_where_gamepads_cannot_be_looked_for_the_keys_still_drive(running, monkeypatch):
+    def fail():
+        raise RuntimeError("no udev")
+
+    screen, session, drive = running
+    monkeypatch.setattr("pygame._sdl2.controller.init", fail)
+    screen.start_devices()
+    post("KEYDOWN", scancode=SCANCODES["W"], key=ord("w"))
+    drive.frame(0.1)
+    assert session.world.speed > 0
 
 
 def test_tiles_dropped_together_are_joined(running):

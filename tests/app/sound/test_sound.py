@@ -78,15 +78,15 @@ def test_water_splashes_once_at_the_shore_and_then_sounds_unlike_grass():
 
 @pytest.fixture
 def speaker():
-    from sim.app.platform.sdl import pygame
     from sim.app.platform.speaker import Speaker
+    from sim.app.sdl import pygame
 
     yield Speaker()
     pygame.mixer.quit()
 
 
 def test_a_sound_stuck_in_the_queue_does_not_stop_the_engine(speaker):
-    from sim.app.platform.sdl import pygame
+    from sim.app.sdl import pygame
 
     class Stuck:
         """A real channel, just after the race: idle, with a sound in its queue until `play` clears it."""
@@ -108,7 +108,7 @@ def test_a_sound_stuck_in_the_queue_does_not_stop_the_engine(speaker):
 
 
 def test_the_volume_scales_the_sound_and_a_chunk_outlasts_a_slow_frame(speaker):
-    from sim.app.platform.sdl import pygame
+    from sim.app.sdl import pygame
 
     session, channel = play(session_on(flat()), "W:1"), pygame.mixer.Channel(0)
 

@@ -46,9 +46,7 @@ def test_after_every_camera_the_map_a_route_and_a_race(screen, monkeypatch):
     left = watched(session)
     session.view.choose_camera("top")
     session.view.camera.zoom(-15)
-    cameras = (
-        (":0.5", "1 W:1", "3 X", "5 X") if screen.quality == "fast" else ("1 X",)
-    )  # `high` adds shadow maps
+    cameras = (":0.5", "1 W:1", "3 X", "5 X") if screen.quality == "fast" else ("1 X",)  # for its shadows
     for script in (*cameras, "Z T", "T Z"):
         play(session, script, screen).picture(screen)
     session.navigator.go_to((130, 130))

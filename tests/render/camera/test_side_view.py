@@ -10,7 +10,6 @@ from sim.render.camera.side import SideCamera
 from sim.render.props.items import Ribbon
 
 pytestmark = pytest.mark.graphics
-in_fast = fast_only
 
 
 def side_view(session, speed, size=(640, 360)):
@@ -35,7 +34,7 @@ def test_the_profile_is_exact_and_under_it_lie_a_strip_of_earth_and_more_ground(
     assert earth.sum() < 0.08 * pixels[..., 0].size
 
 
-@in_fast
+@fast_only
 def test_no_sky_shows_between_the_face_and_the_ground(screen):
     session = session_on(sim.PerlinTerrain(7, "dunes"))
     view = side_view(session, 22)
@@ -44,7 +43,7 @@ def test_no_sky_shows_between_the_face_and_the_ground(screen):
     assert sky[0].all() and not sky[200:].any()
 
 
-@in_fast
+@fast_only
 def test_far_hills_and_woods_stand_behind_the_profile_and_no_tree_before_it(screen):
     terrain = sim.HeightMap(np.array([[150.0, 0, 0, 0]] * 4), 1000)
     terrain.scenery = "forest"
@@ -59,7 +58,7 @@ def test_far_hills_and_woods_stand_behind_the_profile_and_no_tree_before_it(scre
     assert len(terrain.obstacles(1510, 1500, 1550, 1550)) > 3 and x[trees].max() < 1508
 
 
-@in_fast
+@fast_only
 def test_a_ridge_in_front_of_the_cut_hides_nothing(screen):
     pictures = []
     for ridge in (0, 45):
@@ -70,7 +69,7 @@ def test_a_ridge_in_front_of_the_cut_hides_nothing(screen):
     assert np.mean(np.abs(pictures[0] - pictures[1]).max(axis=2) > 25) < 0.002
 
 
-@in_fast
+@fast_only
 def test_a_route_that_turns_right_goes_on_in_front_of_the_cut(screen):
     session = session_on(flat(), start=(100, 100, 0))
     view = side_view(session, 10)

@@ -10,7 +10,6 @@ from sim.render.props.drape import sample_line
 from sim.render.props.items import Ribbon
 
 pytestmark = pytest.mark.graphics
-fast_only = fast_only
 
 
 def is_route(pixels):

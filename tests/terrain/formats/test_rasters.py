@@ -197,7 +197,7 @@ def test_a_world_file_counts_beside_a_coordinate_system_and_no_place_is_a_stated
     terrain = sim.load_terrain(path)
     assert_array_equal(terrain.heights, GROUND)
     assert (terrain.spacing, terrain.crs, terrain.notes) == ((10, 10), "EPSG:32633", ())
-    assert terrain.source.includes(path.with_suffix(".tfw"))
+    assert path.with_suffix(".tfw").absolute() in terrain.source.files
 
 
 @pytest.mark.parametrize("name", ["map.tif", "map.asc"])

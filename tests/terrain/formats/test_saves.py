@@ -137,7 +137,7 @@ def test_a_map_s_place_on_earth_is_kept(path):
     again = sim.load_terrain(path)
     assert again.crs == "EPSG:4326"
     assert_allclose(again.to_lonlat(10, 20), (7.2501, 46.5004), rtol=1e-14)
-    assert again.source.includes(path) and not again.source.includes(path.parent)
+    assert again.source.files == (path.absolute(),)
 
 
 def test_a_snapshot_is_untouched_by_later_edits_and_goes_to_a_file_object():

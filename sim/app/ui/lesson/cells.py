@@ -97,9 +97,7 @@ class CellExhibit:
 
     panes = 1
     angles = -16, 30  # degrees: the view's yaw, and its pitch downwards
-    outline = np.array(
-        list(product((-NEIGHBOUR, 1 + NEIGHBOUR), (0, 1), (0, HIGHEST)))
-    )  # what the view has to hold
+    outline = np.array(list(product((-NEIGHBOUR, 1 + NEIGHBOUR), (0, 1), (0, HIGHEST))))  # to keep in view
 
     def at(self, seconds: float, corners: Floats) -> CellModel:
         passes = seconds / _PASS

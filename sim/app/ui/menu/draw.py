@@ -1,8 +1,7 @@
 """Drawing the menu, in the HUD's colours."""
 
 from sim.app.ui.menu import layout
-from sim.app.ui.menu.items import Item
-from sim.app.ui.menu.menu import TABS, Menu
+from sim.app.ui.menu.menu import TABS, Item, Menu
 from sim.app.ui.text_canvas import ALARM, FAINT, GOLD, MUTED, PANEL, WHITE, TextCanvas, faded
 from sim.render.gpu.canvas import Ink
 

@@ -1,12 +1,13 @@
-"""Moving through the menu with keys, a gamepad or the mouse."""
+"""A menu's rows, and moving through them with keys, a gamepad or the mouse."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
 
 from sim.app.input import keys
 from sim.app.panels import Panel
 from sim.app.settings import next_in
 from sim.app.ui.menu import layout
-from sim.app.ui.menu.items import Item
 
 TABS = -1  # the row number of the strip of tabs
 _MOST_DIGITS = 18
@@ -25,6 +26,32 @@ _MOVES = {
 }
 _BOUND_MOVES = {"forward": "up", "back": "down", "left": "left", "right": "right", "menu": "close"}
 _PASSED_ON = {"screenshot", "full screen", "mute"}
+
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Item:
+    """A row. One that can be neither changed nor chosen is a heading."""
+
+    label: str
+    value: str = ""
+    change: Callable[[int], None] | None = None  # left is -1, and right is 1
+    choose: Callable[[], None] | None = None  # Enter
+    type_number: Callable[[int], None] | None = None  # digits, then Enter
+    warning: str = ""
+
+    @property
+    def selectable(self) -> bool:
+        return bool(self.change or self.choose)
+
+
+def choice(
+    label: str, choices: Sequence[_T], chosen: _T, apply: Callable[[_T], None], shown: str = ""
+) -> Item:
+    """A row that goes round these choices."""
+    return Item(label, shown or str(chosen), change=lambda step: apply(next_in(choices, chosen, step)))
+
 
 Page = Callable[["Menu"], list[Item]]
 

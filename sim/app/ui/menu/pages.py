@@ -14,8 +14,7 @@ from sim.app.input.actions import ACTIONS, GROUPS
 from sim.app.input.bindings import Bindings
 from sim.app.profile import Profile
 from sim.app.settings import CHOICES, NAMED_TERRAINS, Settings
-from sim.app.ui.menu.items import Item, choice
-from sim.app.ui.menu.menu import Menu
+from sim.app.ui.menu.menu import Item, Menu, choice
 from sim.runs.reading import known_options
 from sim.terrain.perlin import PerlinTerrain
 from sim.vehicles.spec.definition import Vehicle

@@ -8,8 +8,7 @@ from sim.app.document.travel import Travel
 from sim.app.drive.drive import Drive
 from sim.app.settings import Settings
 from sim.app.stages import Stages
-from sim.app.ui.menu.items import Item, choice
-from sim.app.ui.menu.menu import Menu
+from sim.app.ui.menu.menu import Item, Menu, choice
 from sim.app.ui.units import clock_text
 from sim.rally.records import Record, Records, medal_for
 from sim.rally.stage import LAST_STAGE, MOST_RIVALS
