@@ -1,7 +1,11 @@
+import os
+
 import pytest
 from hypothesis import settings
 from xvfb import virtual_screen
 
+# The tests already fill every core, so BLAS's spinning threads would only take turns from them.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

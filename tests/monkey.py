@@ -1,185 +1,247 @@
-"""A seeded monkey at the real window: random keys, mouse, focus, drops, gamepad and resizes.
+"""A seeded monkey at the real window, with a person's settings, records and background jobs.
 
-In turn it is set down in free driving, the menu, the map, a stage, a replay and the lesson.
+In each round it drives, sculpts, races, and visits a replay, the menu, the map and the lesson, all through
+SDL's events and under a hail of random ones. It fails if it did not really do those things.
 
-Usage: python tests/monkey.py [EVENTS] [SEED]. It needs a display; `scripts/endure` gives it one.
+Usage: python tests/monkey.py [ROUNDS] [SEED]. With 0 rounds it runs one short one. It starts its own Xvfb.
 """
 
 import io
+import math
 import os
 import random
-import shutil
+import signal
 import sys
 import tempfile
+import time
 import warnings
 from collections import Counter
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from sim.app.session.waiting import Waiting
-from support import ROOT, session_on
+from random_events import files_to_drop, random_event
+from support import person, session_on
+from xvfb import virtual_screen
 
 import sim
-from sim.app.document.destinations import open_file
 from sim.app.input import keys
 from sim.app.loop import MainLoop, ending_safely
+from sim.app.modes.race import Race
 from sim.app.platform.screen import Screen
-from sim.app.platform.sdl import pygame
-from sim.app.settings import Settings
+from sim.app.sdl import pygame
 
-EVENTS_A_FRAME = 8
-EPISODE = 660  # events; the short run of 4,000 has one in each place
-PLACES = ("World", "Menu", "Map", "Attempt", "Replay", "Lesson")  # the classes of the panel or the world
-LEAVING = ("V", "M", "T", "N", "Esc", "Tab", "Z", "J")  # rarer still where they would end an episode
-SIZES = [(1, 1), (1, 400), (500, 1), (2, 2), (37, 23), (320, 200), (320, 200), (200, 360), (640, 400)]
-RARE = {
-    ",": 0.1,
-    ".": 0.1,
-    "Backspace": 0.3,
-    "Space": 0.3,
-    "T": 0.1,
-    "N": 0.1,
-    "F11": 0.1,
-    "F12": 0.1,
-    "F9": 0.05,
-    "Esc": 0.3,
-    "Tab": 0.1,
-    "Z": 0.2,
-    "J": 0.3,
-    "G": 0.02,
-    "P": 0.3,
-    "O": 0.3,
-    "Cmd": 0,
-    "RightCmd": 0,
-    "RightCtrl": 0.1,
-    "W": 6,
-}
+SIZE = 320, 200
+PLACES = {"Menu": "Tab", "Map": "Z", "Lesson": "J"}
 
 
-def files_to_drop():
-    """Maps good and bad, and a save."""
-    random = np.random.default_rng(0)
-    np.save("tiny.npy", np.eye(2))
-    np.save("strip.npy", random.normal(0, 2, (2, 900)))
-    np.save("spikes.npy", random.choice([0.0, 400.0], (40, 40), p=[0.9, 0.1]))
-    np.save("level.npy", np.full((300, 300), 8000.0))
-    sim.save_terrain(sim.HeightMap(random.normal(0, 99, (30, 20)), 90), "coarse.hilldrive")
-    shutil.copy(ROOT / "tests" / "app" / "runs" / "v1.hillrun", "run.hillrun")
-    for name in ("empty.png", "words.csv", "cut.hilldrive", "cut.hillrun"):
-        Path(name).write_text(name * ("empty" not in name))
-    return [*map(str, Path().iterdir()), ".", "gone.tif", "", "\U0001f697\n\u200b" * 150]
+def post(kind, **attributes):
+    pygame.event.post(pygame.event.Event(kind, attributes))
 
 
-def random_event(chance, files, staying):
-    """Its type and attributes."""
-
-    def point():
-        return chance.randint(-50, 700), chance.randint(-50, 450)
-
-    names = [*keys.SCANCODES, "unbound"]
-    (name,) = chance.choices(
-        names, [RARE.get(name, 1) / (1 + 9 * (staying and name in LEAVING)) for name in names]
-    )
-    key = {"scancode": keys.SCANCODES.get(name, 300), "key": chance.choice([0, 0x446, ord(name[0].lower())])}
-    mouse, pad = (
-        {"pos": point(), "button": chance.randint(1, 5)},
-        {"button": chance.choice([0, 1, 2, 4, 9, 13, 14, 20] + [3, 6] * (not staying))},
-    )
-    weights, events = zip(
-        (30, (pygame.KEYDOWN, key)),
-        (30, (pygame.KEYUP, key)),
-        (12, (pygame.MOUSEMOTION, {"pos": point(), "rel": point()})),
-        (6, (pygame.MOUSEBUTTONDOWN, mouse)),
-        (6, (pygame.MOUSEBUTTONUP, mouse)),
-        (6, (pygame.MOUSEWHEEL, {"x": chance.randint(-1, 1), "y": chance.choice([-1, 1, 0, -9, 9, 10**6])})),
-        (1.5, (pygame.WINDOWFOCUSLOST, {})),
-        (0.1, (pygame.WINDOWFOCUSGAINED, {})),
-        (0.1, (pygame.WINDOWMINIMIZED, {})),
-        (2, (pygame.WINDOWRESTORED, {})),
-        (0.05 if staying else 0.3, (pygame.DROPFILE, {"file": chance.choice(files)})),
-        (0.4, (pygame.WINDOWRESIZED, {"size": chance.choice(SIZES)})),
-        (
-            2,
-            (
-                pygame.CONTROLLERAXISMOTION,
-                {"axis": chance.randint(0, 5), "value": chance.randint(-32768, 32767)},
-            ),
-        ),
-        (0.5, (pygame.CONTROLLERBUTTONDOWN, pad)),
-        (0.5, (pygame.CONTROLLERBUTTONUP, pad)),
-        (0.1, (pygame.CONTROLLERDEVICEADDED, {"device_index": 0})),
-        (0.3, (pygame.CONTROLLERDEVICEREMOVED, {"instance_id": 0})),
-        strict=True,
-    )
-    return chance.choices(events, weights)[0]
+def hold(key, down=True):
+    post(pygame.KEYDOWN if down else pygame.KEYUP, scancode=keys.SCANCODES[key], key=0)
 
 
-def set_down_in(place, app, first_time):
-    """By the keys that a user would press."""
-    session, user = app.session, app.user
-    user.release_all()
-    session.bindings.reset()
-    session.playback.paused = session.playback.slow = False
-    while session.close_something():
-        pass
-    if place == "Attempt" and first_time:  # the ground that it has wandered to may have no stage
-        session.travel.go(open_file("level.npy"))
-    if place == "Replay":
-        user.drop("run.hillrun")
-    if key := {"Menu": "Tab", "Map": "Z", "Attempt": "G", "Lesson": "J"}.get(place):
-        user.press(key), user.release(key)
+class Monkey:
+    def __init__(self, session, screen, seed):
+        self.session, self.screen, self.app = session, screen, MainLoop(session, screen)
+        self.chance, self.files, self.done = random.Random(seed), files_to_drop(), Counter()
+        session.playback.listeners.append(self.count_tick)
 
+    def count_tick(self, mode):
+        assert np.isfinite(mode.frame.pose.wheel_centers).all(), "NaN in a pose"
+        self.done["ticks"] += 1
+        if mode.driven and not self.session.playback.rewinding:
+            metres = abs(float(mode.frame.speed[0])) * sim.TICK
+            self.done.update(metres=metres, raced=metres * mode.timed)
 
-def run(events, seed):
-    chance, files = random.Random(seed), files_to_drop()
-    session = session_on(sim.PerlinTerrain(seed, "lakeland"), settings=Settings.of_user(print))
-    ticks, sizes, frames = [], set(), Counter()
-    session.playback.listeners.append(lambda state: ticks.append(np.isfinite(state.pose.wheel_centers).all()))
-    with Screen((320, 200), "fast", headless=False, vsync=False) as screen, ending_safely(session):
+    def frame(self, seconds=None, events=0, leaving=0.0):
+        """As the main loop runs one, after so many random events."""
         from OpenGL import GL
 
-        app = MainLoop(session, screen)
-        screen.start_devices()
-        for number in range(events):
-            place = PLACES[number // EPISODE % len(PLACES)]
-            if number % EPISODE == 0:
-                set_down_in(place, app, first_time=number < EPISODE * len(PLACES))
-            kind, attributes = random_event(chance, files, staying=place != "World")
+        session, screen = self.session, self.screen
+        for kind, attributes in (random_event(self.chance, self.files, leaving) for _ in range(events)):
             if kind == pygame.WINDOWRESIZED:
                 screen.window.display.handle.size = attributes["size"]
             else:
-                pygame.event.post(pygame.event.Event(kind, attributes))
-            if number % EVENTS_A_FRAME == 0:
-                if job := session.panel.job if isinstance(session.panel, Waiting) else session.travel.loading:
-                    job.ended()  # waiting keeps the run nearly the same every time
-                app.frame(chance.choice([0, 1 / 144, 1 / 60, 1 / 30, 0.1]))
-                session.running = True  # Esc and the menu may have quit
-                sizes.add(screen.size)
-                frames[type(session.panel or session.world).__name__] += 1
-                assert GL.glGetError() == GL.GL_NO_ERROR, f"OpenGL error after {number} events"
-                view = screen.compositor.view
-                assert view is None or np.isfinite(view.matrix).all(), (
-                    f"NaN in the view after {number} events"
-                )
-        if app.session.filming.active:
-            app.session.filming.toggle()
-    assert all(ticks), "NaN in a pose"
-    assert set(PLACES) <= set(frames), f"it reached only {frames}"
-    counts = f"{events} events, {len(ticks)} ticks and {len(sizes)} window sizes"
-    return f"{counts}, with no fault. Frames: {dict(frames)}"
+                post(kind, **attributes)
+        with session.jobs.held():
+            self.app.frame(
+                self.chance.choice([0, 1 / 144, 1 / 60, 1 / 30, 0.1]) if seconds is None else seconds
+            )
+        session.jobs.lend(0.05 if session.drive.halted else 0.005)
+        session.running = True  # Esc and the menu may have quit
+        if screen.quality == "high" and self.chance.random() < 0.3:  # it is tried, but is too slow to stay in
+            session.settings.change(quality="fast")
+        self.done.update({"events": events, type(session.panel or session.mode).__name__: 1})
+        assert GL.glGetError() == GL.GL_NO_ERROR, "OpenGL error"
+        assert screen.compositor.view is None or np.isfinite(screen.compositor.view.matrix).all(), (
+            "NaN in a view"
+        )
+
+    def tap(self, *names):
+        for name in names:
+            hold(name), hold(name, down=False)
+        self.wait()
+
+    def wait(self):
+        self.frame(sim.TICK)
+        while self.session.jobs.busy:
+            self.frame(sim.TICK)
+
+    def drop(self, name):
+        post(pygame.DROPFILE, file=name)
+        self.wait()
+
+    def calm_down(self):
+        """Undo whatever the random events have done to get in the way, but stay in the mode."""
+        session = self.session
+        self.app.user.release_all()
+        session.bindings.reset()
+        for pad in 0, 1:
+            post(pygame.CONTROLLERDEVICEREMOVED, instance_id=pad)
+        post(pygame.WINDOWRESTORED)
+        self.frame(0)
+        session.drive.panels.close()
+        session.navigator.clear()
+        session.playback.paused = session.playback.slow = session.mode.autopilot = False
+        if session.filming.active:
+            session.filming.toggle()
+
+    def start_afresh(self):
+        self.calm_down()
+        self.wait()
+        self.session.drive.drive_freely()
+        if self.session.sculptor.active:
+            self.tap("E")
+        self.screen.window.display.handle.size = SIZE
+
+    def steer_for(self, goal):
+        """With keys alone, at a speed that it can turn at."""
+        frame = self.session.playback.frame
+        ahead = 1j * np.exp(1j * (frame.pose.yaw + 0.15 * frame.yaw_rate))
+        error = np.angle((goal - frame.pose.position @ (1, 1j, 0)) / ahead)
+        (
+            hold("W", frame.speed < (11 if abs(error) < 0.3 else 5)),
+            hold("A", error > 0.1),
+            hold("D", error < -0.1),
+        )
+
+    def drive(self, frames):
+        self.session.travel.go_to_named(
+            self.chance.choice(["lakeland", "dunes", "hills"]), self.done["rounds"]
+        )
+        for number in range(frames):
+            if number % 20 == 0:
+                self.calm_down()
+                goal = 1e6 * np.exp(1j * self.chance.uniform(0, math.tau))
+                self.tap(*["R"] * (abs(self.session.world.speed) < 1))
+            self.steer_for(goal)
+            self.frame(0.1, events=2, leaving=0.1)
+
+    def sculpt(self, strokes):
+        self.tap("E", self.chance.choice("137"))
+        for _ in range(strokes):
+            self.calm_down()
+            self.tap(*["Q"] * self.chance.randint(0, 1), *["E"] * (not self.session.sculptor.active))
+            terrain, (width, height) = self.session.mode.terrain, self.screen.window.size
+            revision, x = terrain.revision, self.chance.uniform(0.2, 0.6)
+            post(pygame.MOUSEBUTTONDOWN, pos=(x * width, 0.6 * height), button=1)
+            for step in range(6):
+                post(pygame.MOUSEMOTION, pos=((x + step / 30) * width, 0.6 * height), rel=(1, 0))
+                self.frame(0.05, events=2)
+            post(pygame.MOUSEBUTTONUP, pos=(0, 0), button=1)
+            self.frame()
+            self.done["strokes"] += terrain.revision != revision
+
+    def race(self, frames, events):
+        """With no random events it is on a small map, where it can finish, and then meets its own ghost."""
+        if not events:
+            self.drop("downs.hilldrive")
+        self.tap("G")
+        if not isinstance(race := self.session.mode, Race):  # it has wandered to ground with no stage
+            return
+        route, gate_points = race.stage.route, race.stage.gate_points
+        line, still = route.x + 1j * route.y, 0
+        for number in range(frames):
+            if self.session.mode is not race or race.finished:
+                break
+            if events and number % 15 == 0:
+                self.calm_down()
+            frame, gate = self.session.playback.frame, max(race.next_gate, 1)
+            leg = np.arange(gate_points[gate - 1], gate_points[gate] + 1)
+            at = leg[abs(line[leg] - frame.pose.position @ (1, 1j, 0)).argmin()]
+            self.steer_for(line[min(at + 20, len(line) - 1)])
+            still = still + 1 if race.clock > 0 and (abs(frame.speed) < 1 or at == leg[-1]) else 0
+            if still > 30:
+                still = 0
+                self.tap("R")
+            self.frame(0.1, events)
+        self.done.update(gates=max(race.next_gate - 1, 0), finishes=race.finished, ghosts=bool(race.best))
+
+    def visit(self, place, frames):
+        for number in range(frames):
+            if number % 20 == 0 and type(self.session.panel or self.session.mode).__name__ != place:
+                self.calm_down()
+                self.drop("run.hillrun") if place == "Replay" else self.tap(PLACES[place])
+            self.frame(events=8, leaving=0.1)
+
+    def wander(self, frames):
+        for _ in range(frames):
+            self.frame(events=8, leaving=1.0)
+
+    def play_round(self, short):
+        episodes = [
+            lambda: self.drive(40 if short else 250),
+            lambda: self.sculpt(3 if short else 12),
+            lambda: self.race(60 if short else 700, events=0),
+            lambda: short or self.race(250, events=2),
+            *(lambda each=each: self.visit(each, 20 if short else 80) for each in ("Replay", *PLACES)),
+            lambda: self.wander(40 if short else 200),
+        ]
+        for episode in episodes:
+            self.start_afresh()
+            episode()
+        self.done["rounds"] += 1
+
+
+def run(rounds, seed, report):
+    session = session_on(sim.PerlinTerrain(seed, "lakeland"), profile=person())
+    with session.jobs, Screen(SIZE, "fast", headless=False, vsync=False) as screen, ending_safely(session):
+        for each in signal.SIGTERM, signal.SIGINT:  # the program's own handlers would only end its main loop
+            signal.signal(each, lambda number, _: sys.exit(128 + number))
+        monkey, began = Monkey(session, screen, seed), time.monotonic()
+        screen.start_devices()
+        report(f"The monkey begins {rounds or 'one short'} round{'s' * (rounds > 1)}")
+        for number in range(max(rounds, 1)):
+            monkey.play_round(short=not rounds)
+            counts = "events", "ticks", "metres", "raced", "strokes", "gates", "finishes", "ghosts"
+            so_far = ", ".join(f"{monkey.done[name]:,.0f} {name}" for name in counts)
+            report(f"Round {number + 1} at {time.monotonic() - began:.0f} s: {so_far}")
+        monkey.calm_down()
+    least = {"metres": 300 * rounds or 10, "strokes": 4 * rounds or 1, "raced": 200 * rounds or 10}
+    least |= {"finishes": rounds // 2, "ghosts": int(rounds > 3)} | dict.fromkeys(("Replay", *PLACES), 5)
+    assert all(monkey.done[name] >= count for name, count in least.items()), f"it did only {monkey.done}"
+    report("The monkey found no fault")
+
+
+def main(rounds=5, seed=1):
+    warnings.simplefilter("error", RuntimeWarning)
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    terminal = sys.stdout
+    with tempfile.TemporaryDirectory() as folder, chdir(folder), virtual_screen("640x400") as (display, _):
+        os.environ |= display | {
+            "XDG_DATA_HOME": folder,
+            "XDG_CONFIG_HOME": folder,
+            "SDL_AUDIODRIVER": "dummy",
+        }
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            run(rounds, seed, lambda line: print(line, file=terminal, flush=True))
 
 
 if __name__ == "__main__":
-    warnings.simplefilter("error", RuntimeWarning)
-    events, seed = (int(word) for word in [*sys.argv[1:], *("100000", "1")[len(sys.argv) - 1 :]])
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
-        os.environ |= {"XDG_DATA_HOME": folder, "XDG_CONFIG_HOME": folder, "SDL_AUDIODRIVER": "dummy"}
-        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-            summary = run(events, seed)
-        os.chdir(Path(folder).parent)
-    print(summary)
+    main(*map(int, sys.argv[1:]))

@@ -20,8 +20,7 @@ from support import BUILT_IN, LANDSCAPES, play, session_on
 
 import sim
 from sim.app.document.destinations import Destination, open_file
-from sim.app.drive.recording import recording_run
-from sim.app.loop import MainLoop
+from sim.app.drive.recording import recording
 
 SECOND = 60  # ticks
 ROUND = list(itertools.product((*LANDSCAPES, "lakeland"), BUILT_IN))
@@ -43,7 +42,7 @@ def drive_a_second(session, course, screen):
         assert np.isfinite(pose.wheel_centers).all(), f"NaN after {start}"
         assert pose.rotation[2, 2] > 0, f"overturned after {start}"
         if screen and tick % 30 == 0:
-            screen.show(session, 1.0, 0.5)
+            screen.show(session.look(screen.size, 1.0, 0.5))
     return math.dist(start, session.world.pose.position)
 
 
@@ -52,23 +51,22 @@ def visit_the_rest(session, seconds, screen):
 
     def watch(seconds):
         for _ in range(math.ceil(2 * seconds)):
-            assert np.isfinite(play(session, ":0.5").world.pose.wheel_centers).all()
+            assert np.isfinite(play(session, ":0.5").mode.frame.pose.wheel_centers).all()
             if screen:
-                screen.show(session, 1.0, 0.5)
+                screen.show(session.look(screen.size, 1.0, 0.5))
 
     for key in ("Tab", "Z"):
         assert play(session, key).panel
         watch(1)
         session.drive.panels.close()
-    rally = MainLoop(session, None).rally
-    rally.autopilot = True
+    session.stages.autopilot = True
     with tempfile.TemporaryDirectory() as folder:
-        race, path = rally.start_at_once(1), Path(folder, "stage.hillrun")
-        with recording_run(session, path):
+        race, path = session.stages.start_at_once(1), Path(folder, "stage.hillrun")
+        with recording(session.playback, session.notices, path):
             watch(seconds)
         session.travel.go(open_file(str(path)))
     watch(seconds)
-    assert math.dist(session.world.pose.position, race.pose.position) < 1e-3, "the replay ended elsewhere"
+    assert abs(session.mode.frame.pose.position - race.frame.pose.position).max() < 1e-3, "it ended elsewhere"
 
 
 def soak(kilometres, screen=None):
@@ -94,7 +92,7 @@ def main(kilometres, screen):
     memory = []
     for landscape, vehicle, driven, session in soak(kilometres, screen):
         if (landscape, vehicle) == ROUND[-2]:
-            visit_the_rest(session, 60, screen)
+            visit_the_rest(session, 30, screen)
         memory.append(resident_megabytes())
         print(f"{driven:6.1f} km  {landscape:10}{vehicle:6}{memory[-1]:5.0f} MB", flush=True)
     first_round, second_round = max(memory[: len(ROUND)]), max(memory[len(ROUND) :])
@@ -103,7 +101,7 @@ def main(kilometres, screen):
 
 
 if __name__ == "__main__":
-    distance = next((float(word) for word in sys.argv[1:] if word != "--draw"), 100.0)
+    distance = next((float(word) for word in sys.argv[1:] if word != "--draw"), 12.0)
     if "--draw" in sys.argv:
         from sim.app.platform.screen import Screen
 

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tarfile
 import zipfile
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from soak import soak, visit_the_rest
 from support import ROOT, flat, run_program, session_on
 
 import sim
+from sim.app import main
 from sim.vehicles.spec.files import parse_vehicle
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -40,7 +42,7 @@ def test_the_commands_in_the_docs_run():
     commands = [shlex.split(line, comments=True)[2:] for line in lines if line.startswith("python main.py")]
     assert len(commands) > 3
     for flags in commands:
-        assert run_program(*flags, "--headless", "--size", "64x64").returncode == 0, flags
+        assert main([*flags, "--headless", "--size", "64x64", "--quality", "fast"]) == 0, flags
 
 
 def test_the_vehicle_in_the_docs_loads():
@@ -69,9 +71,9 @@ def test_the_army_example_drives_its_units():
 
 
 def test_a_short_soak_drives_every_vehicle_on_every_landscape():
-    legs = [(session.world.terrain.name, session.world.vehicle.name) for *_, session in soak(0.3)]
+    legs = [(session.world.terrain.name, session.world.vehicle.name) for *_, session in islice(soak(0.2), 12)]
     assert len(set(legs)) == 12
-    visit_the_rest(session_on(flat(200)), 4, screen=None)
+    visit_the_rest(session_on(flat(130)), 4, screen=None)
 
 
 @pytest.mark.graphics

@@ -93,8 +93,8 @@ def test_a_start_moves_only_if_the_vehicle_cannot_be_there():
 
 
 def test_the_hazards_example_marks_the_steepest_ramp_and_leaves_the_gentlest_open():
-    hazards.main("out.png", pixels=27)  # so they lie 5 m apart, from (205, 300)
+    hazards.main("out.png", pixels=66)  # so they lie 2 m apart, from (205, 300)
     for panel in np.split(np.array(Image.open("out.png")), 3, axis=1):
-        gentle, steep = (panel[8, 2 + round((lane_x(f"ramp {degrees}") - 205) / 5)] for degrees in (20, 46))
+        gentle, steep = (panel[20, 2 + round((lane_x(f"ramp {degrees}") - 205) / 2)] for degrees in (20, 46))
         assert np.ptp(gentle) == 0 and tuple(steep) in (hazards.YELLOW, hazards.RED)
         assert (panel == hazards.RED).all(axis=-1).any()

@@ -80,10 +80,21 @@ def playing(display, *flags, layout="us", size=("--size", "400x300")):
             process.kill()
 
 
-@pytest.mark.parametrize(("layout", "label"), [("us", "W"), ("ru", "Ц"), ("fr", "Z")])
-def test_keys_drive_and_work_every_toggle(x_display, layout, label):
-    with playing(x_display, "--trace", "t.csv", layout=layout) as player:
-        assert player.sees(help=True, quality="fast")["labels"]["W"] == label
+def test_on_a_french_keyboard_keys_go_by_their_place_and_chords_by_their_letter(x_display):
+    with playing(x_display, layout="fr") as player:
+        assert player.sees()["labels"]["W"] == "Z"
+        for key, state in ("3", {"camera": "side"}), ("M", {"contact": "basic"}):
+            player.tap(key)
+            player.sees(**state)
+        with player.holding("W"), player.holding("A"):
+            player.sees(controls=[1, 1, 0])
+        player.tap("Ctrl", "W")
+        player.sees(notice="Nothing to undo")
+
+
+def test_keys_drive_and_work_every_toggle_even_with_no_latin_letters(x_display):
+    with playing(x_display, "--trace", "t.csv", layout="ru") as player:
+        assert player.sees(help=True, quality="fast")["labels"]["W"] == "Ц"
         for key, state in [
             ("H", {"all_keys": True}), ("F1", {"help": False}), ("V", {"vehicle": "tank"}),
             ("V", {"vehicle": "trike"}),
@@ -164,6 +175,11 @@ def test_the_mouse_sculpts_and_the_edits_are_undone_saved_and_reopened(x_display
         assert player.sees(vehicle="tank")["raised"] == pytest.approx(raised)
 
 
+def recovered_height():
+    whole = [path for path in Path("data").rglob("recovered-*") if path.stat().st_size]
+    return sum(float(tile.sum()) for path in whole for tile in sim.load_terrain(path).edits.tiles.values())
+
+
 def test_the_window_fits_a_small_desktop_and_edits_outlive_the_x_server(x_display):
     with virtual_screen("640x360") as (display, server), playing(display, size=()) as player:
         width, height = player.sees()["size"]
@@ -172,7 +188,9 @@ def test_the_window_fits_a_small_desktop_and_edits_outlive_the_x_server(x_displa
         with player.holding("Enter"):
             player.sees(lambda state: state["raised"] > 3)
         raised = player.sees(painting=False)["raised"]
-        time.sleep(4)  # a recovery file is never older than 5 s
+        deadline = time.monotonic() + 5  # a recovery file is never older than that
+        while time.monotonic() < deadline and recovered_height() != pytest.approx(raised):
+            time.sleep(0.1)
         server.terminate()
         assert player.process.wait(30) != 0
     with playing(x_display, "--terrain", "dunes") as player:
@@ -193,7 +211,18 @@ def test_a_script_gives_the_same_trace_in_the_window_as_headless(x_display):
     assert {"first_frame_s", "frame_ms_median", "frame_ms_p99", "renderer"} <= set(figures)
 
 
-def test_a_short_monkey_finds_no_fault(x_display):
-    command = [sys.executable, ROOT / "tests" / "monkey.py", "4000"]
-    result = subprocess.run(command, env=environment(**x_display), capture_output=True, text=True)
+def test_a_short_monkey_finds_no_fault():
+    command = [sys.executable, ROOT / "tests" / "monkey.py", "0"]
+    result = subprocess.run(command, env=environment(), capture_output=True, text=True, timeout=300)
     assert result.returncode == 0, result.stderr
+
+
+def test_the_monkey_stops_when_told():
+    command = [sys.executable, ROOT / "tests" / "monkey.py"]
+    with subprocess.Popen(command, env=environment(), stdout=subprocess.PIPE) as monkey:
+        try:
+            assert b"begins" in monkey.stdout.readline()
+            monkey.terminate()
+            assert monkey.wait(30) == 143
+        finally:
+            monkey.kill()
