@@ -1,6 +1,6 @@
 """Rally stages laid on every kind of ground, and raced by the autopilot with three rivals.
 
-Usage: python -m benchmarks.stages [--stages 36] [--grounds NAME ...] [--vehicles NAME ...] [--no-driving]
+Usage: python -m benchmarks.stages [--stages 100] [--grounds NAME ...] [--vehicles NAME ...] [--no-driving]
 
 The stages are shared among the grounds and vehicles. Real maps are looked for in the folder that
 HILLDRIVE_MAPS names. Times are the process's CPU time.
@@ -53,7 +53,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--stages", type=int, default=36)
+    parser.add_argument("--stages", type=int, default=100)
     parser.add_argument("--grounds", nargs="+", choices=[*LANDSCAPES, *MAPS], default=[*LANDSCAPES, *MAPS])
     parser.add_argument("--vehicles", nargs="+", default=VEHICLES)
     parser.add_argument("--seed", type=int, default=1)
