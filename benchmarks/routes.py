@@ -21,7 +21,8 @@ import numpy as np
 from skimage.graph import route_through_array
 
 import sim
-from sim.navigation.path import resampled, yaw_of
+from sim.navigation.path import yaw_of
+from sim.terrain.features.lines import resampled
 from sim.terrain.scenery.surfaces import WADING_DEPTH
 from sim.vehicles.traversability import TIP_MARGIN, passable
 

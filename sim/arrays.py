@@ -57,6 +57,17 @@ def finite_number(name: str, value: ArrayLike, low: float = -np.inf, high: float
     return float(array)
 
 
+def checked_box(
+    west: float, south: float, east: float, north: float, reach: float
+) -> tuple[float, float, float, float]:
+    """Its sides as numbers, within `reach` of the origin."""
+    sides = {"west": west, "south": south, "east": east, "north": north}
+    west, south, east, north = (finite_number(*side, -reach, reach) for side in sides.items())
+    if west > east or south > north:
+        raise InputError("a box is west, south, east, north: west and south must be the smaller")
+    return west, south, east, north
+
+
 def smoothstep(low: float, high: float, value: Floats) -> Floats:
     """0 at low, 1 at high, and level at both."""
     t = np.clip((value - low) / (high - low), 0.0, 1.0)

@@ -13,11 +13,17 @@ LAYERS = {
         "vehicles", "world", "navigation", "meshes", "runs", "rally", "render", "app", "viewer",
     ],
     "sim.terrain": [
-        "cell", "edits", "field", "watch", "brushes", "raycast", "scenery", "mesh", "georeference", "source",
-        "ground", "start", "gradient_noise", "landscapes", "tiles", "resample", "heightmap", "perlin",
-        "proving_ground", "guesses", "formats",
+        "cell", "gradient_noise", "landscapes", "tiles", "features", "edits", "field", "watch", "brushes",
+        "construction", "raycast", "scenery", "mesh", "georeference", "source", "ground", "start", "resample",
+        "heightmap", "perlin", "proving_ground", "guesses", "formats",
     ],
-    "sim.terrain.scenery": ["surfaces", "patterns", "biomes", "cover", "sites", "solids", "memo", "land"],
+    "sim.terrain.features": [
+        "feature", "lines", "segments", "earthworks", "grading", "junctions", "catalogue", "packing", "layer",
+        "countryside",
+    ],
+    "sim.terrain.scenery": [
+        "surfaces", "patterns", "biomes", "cover", "land_use", "sites", "solids", "memo", "land",
+    ],
     "sim.terrain.formats": [
         "grid", "options", "sidecars", "prepare", "coordinates", "text", "readers", "downloads", "export",
         "saves", "loading",

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sim.arrays import Floats, Ints, Points, wrapped
+from sim.terrain.features.lines import resampled
 
 SPACING = 0.4  # m between a path's points. In a bend the origin moves further, and must stay within 0.5 m
 
@@ -53,17 +54,6 @@ def heading(yaw: Floats | float) -> Points:
 
 def yaw_of(direction: Points | complex) -> Floats:
     return np.angle(-1j * np.asarray(direction))
-
-
-def distances(points: Points) -> Floats:
-    """Metres along a line to each of its points."""
-    return np.append(0.0, np.cumsum(abs(np.diff(points))))
-
-
-def resampled(points: Points, spacing: float) -> Points:
-    """The same line with even steps of at most `spacing`."""
-    along = distances(points)
-    return np.interp(np.linspace(0, along[-1], int(along[-1] / spacing) + 2), along, points)
 
 
 def hermite(start: Points, leaving: Points, end: Points, arriving: Points, steps: int) -> tuple[Points, ...]:

@@ -10,6 +10,7 @@ import numpy as np
 from sim.arrays import Bools, Floats, Ints, Points, sunflower
 from sim.navigation.planning.costs import DOUBTFUL, Costs, slope_row
 from sim.navigation.planning.survey import BORDER, guess
+from sim.terrain.features.earthworks import STREAM_DEPTH
 from sim.vehicles.dynamics.outline import outline_of
 
 SIDE = 560  # m
@@ -37,8 +38,12 @@ class Area:
         self.slope_rows = slope_row(found.east, found.north)
 
         blocked = found.blocked | self._solids(costs)
-        if terrain.water_level is not None:
-            blocked |= self.heights < terrain.water_level + _SHALLOWS
+        if terrain.land.has_water:
+            x, y = np.broadcast_arrays(1.0 * i[:, BORDER:-BORDER], 1.0 * j[BORDER:-BORDER])
+            depth = terrain.land.water_levels(x, y) - self.heights
+            # A stream is forded, but a stage keeps back from the shore of anything deeper.
+            sea = -np.inf if terrain.water_level is None else terrain.water_level
+            blocked |= (self.heights < sea + _SHALLOWS) | (depth > 1.2 * STREAM_DEPTH)
         blocked[:2] = blocked[-2:] = blocked[:, :2] = blocked[:, -2:] = True
         room = distance_transform_edt(~blocked) - outline_of(costs.vehicle).corners.real.max()
         verges = uniform_filter(np.minimum(costs.easiest_on_planes, DOUBTFUL)[self.slope_rows], 7) - 1

@@ -11,7 +11,7 @@ import numpy as np
 
 from sim.arrays import Ints
 from sim.errors import InputError
-from sim.navigation.path import SPACING, Path, resampled
+from sim.navigation.path import SPACING, Path
 from sim.navigation.planning.costs import Costs
 from sim.navigation.planning.smoothing import eased
 from sim.navigation.planning.speeds import timed
@@ -19,6 +19,7 @@ from sim.progress import Progress
 from sim.rally.area import SIDE, Area, corners
 from sim.rally.line import grow_line, is_loop
 from sim.rally.stage import Stage, stage_on
+from sim.terrain.features.lines import resampled
 from sim.terrain.ground import Terrain
 from sim.vehicles.spec.definition import Vehicle
 from sim.vehicles.traversability import TIP_MARGIN

@@ -47,7 +47,9 @@ class Record:
     @staticmethod
     def of(stage: Stage, terrain: Terrain, splits: list[float]) -> "Record":
         water = "no water" if terrain.water_level is None else f"water at {terrain.water_level:g} m"
-        variant = water + ", sculpted" * bool(terrain.edits)
+        variant = (
+            water + ", sculpted" * bool(terrain.edits.tiles) + ", built on" * bool(terrain.edits.features)
+        )
         return Record(
             stage.ground, stage.vehicle.name, stage.number, splits, round(stage.gold_time, 3), variant
         )

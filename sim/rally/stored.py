@@ -8,7 +8,7 @@ import numpy as np
 
 from sim.arrays import Points
 from sim.errors import InputError
-from sim.navigation.path import SPACING, Path, distances, heading, resampled, yaw_of
+from sim.navigation.path import SPACING, Path, heading, yaw_of
 from sim.navigation.planning.costs import Costs
 from sim.navigation.planning.smoothing import eased
 from sim.navigation.planning.speeds import timed
@@ -19,6 +19,7 @@ from sim.rally.records import Record, Records
 from sim.rally.stage import Stage, Stored, grid_from, ground_name, key_of
 from sim.runs.reading import begins_on, fingerprint
 from sim.runs.run import Segment
+from sim.terrain.features.lines import distances, resampled
 from sim.terrain.ground import Terrain, working_copy
 from sim.vehicles.spec.definition import Vehicle
 from sim.vehicles.traversability import TIP_MARGIN

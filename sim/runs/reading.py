@@ -27,11 +27,13 @@ from sim.runs.run import (
 )
 from sim.runs.writing import MANIFEST, VERSION
 from sim.terrain.edits import EDIT_REACH, EDIT_TILE
+from sim.terrain.features.packing import packed
 from sim.terrain.formats import load_terrain
 from sim.terrain.formats.grid import decoding, reading
 from sim.terrain.formats.saves import load_save
-from sim.terrain.formats.saves.contents import check_edits
-from sim.terrain.formats.saves.reading import field, read_array
+from sim.terrain.formats.saves.contents import check_edits, read_array
+from sim.terrain.formats.saves.features import read_features
+from sim.terrain.formats.saves.reading import field
 from sim.terrain.ground import Terrain, working_copy
 from sim.terrain.guesses import add_sea_bed
 from sim.terrain.heightmap import HeightMap
@@ -54,7 +56,10 @@ def read_run(path: Path, given_map: Terrain | None = None) -> Run:
         segments, records = _read_segments(archive, manifest), field(manifest, "grounds", list)
         if len(records) > len(segments) or not all(0 <= each.ground < len(records) for each in segments):
             raise InputError("it is damaged: its scenes and grounds do not match")
-        if sum(field(record, "edits", int) for record in records) > MOST_EDITS:
+        if (
+            sum(field(each, "edits", int) + len(each.get("feature_edits", ())) for each in records)
+            > MOST_EDITS
+        ):
             raise InputError(f"it is too large: a run holds at most {MOST_EDITS:,} changes to the ground")
         saves = _read_saves(archive, len(records))
         maps: dict[str, Terrain | None] = {}
@@ -66,7 +71,7 @@ def read_run(path: Path, given_map: Terrain | None = None) -> Run:
             base = maps[repr(named)]
             terrain = _load_ground(save, base)
             terrain.source = base.source if base else terrain.source
-            grounds.append(RecordedGround(terrain, _read_edits(archive, number, record["edits"])))
+            grounds.append(RecordedGround(terrain, _read_edits(archive, number, record)))
         return Run(grounds, segments)
 
 
@@ -106,6 +111,12 @@ def fingerprint(terrain: Terrain) -> str:
     for key, tile in sorted(terrain.edits.tiles.items()):
         if tile.any():
             digest.update(np.array(key, "<i8").tobytes() + tile.astype("<f4").tobytes())
+    # Their order counts, but not their own numbers, which adding one and undoing it would change.
+    table, points, lines, *_ = packed(
+        [feature for _, feature in sorted(terrain.edits.features.copy().items())]
+    )
+    table[:, 0] = np.minimum(table[:, 0], 0)
+    digest.update(table[:, :-1].tobytes() + points.tobytes() + lines.tobytes())
     return digest.hexdigest()
 
 
@@ -226,12 +237,17 @@ def _read_saves(archive: "ZipFile", count: int) -> list[io.BytesIO]:
     raise InputError(f"it is too large: its grounds would unpack to over {_MOST_GROUNDS:,} bytes")
 
 
-def _read_edits(archive: "ZipFile", ground: int, count: int) -> list[Edit]:
+def _read_edits(archive: "ZipFile", ground: int, record: dict[str, Any]) -> list[Edit]:
+    count, changes = record["edits"], record.get("feature_edits", [])  # version 1 has no features
     keys = read_array(archive, f"edit_keys{ground}.bin", (count, 3), "<i8")
     tiles = read_array(archive, f"edit_tiles{ground}.bin", (count, EDIT_TILE, EDIT_TILE), "<f4")
     check_edits(keys)
     check_edits(tiles)
     edits = [Edit(frame, (a, b), tile) for (frame, a, b), tile in zip(keys.tolist(), tiles, strict=True)]
+    features = iter(read_features(archive, f"feature{ground}", sum(bool(stays) for _, _, stays in changes)))
+    for frame, number, stays in changes:
+        feature = next(features) if stays else None
+        edits.append(Edit(int(frame), feature.number if feature else int(number), feature))
     return sorted(edits, key=lambda edit: edit.frame)
 
 

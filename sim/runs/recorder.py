@@ -1,9 +1,9 @@
 """Keeping a drive's frames as it goes, with its ground."""
 
-from sim.arrays import Floats, Ints
+from sim.arrays import Ints
 from sim.runs.columns import rows_of
 from sim.runs.run import MOST_EDITS, MOST_NUMBERS, MOST_SEGMENTS, Course, Edit, RecordedGround, Run, Segment
-from sim.terrain.edits import BLANK_TILE, TileKey
+from sim.terrain.edits import BLANK_TILE, Stroke
 from sim.terrain.ground import Terrain, working_copy
 from sim.world.frame import Frame
 
@@ -19,7 +19,7 @@ class Recorder:
         self._rows: list[Ints] = []  # of the last segment
         self._ground: object = None
         self._segment: object = None
-        self._tiles: dict[TileKey, Floats] = {}  # as last recorded
+        self._contents: Stroke = {}  # as last recorded
         self._revision = self._edited_at = -_EDITS_EVERY
 
     def record(self, terrain: Terrain, frame: Frame, course: Course | None = None) -> None:
@@ -44,16 +44,14 @@ class Recorder:
             self._ground = ground
             self.run.grounds.append(RecordedGround(working_copy(terrain)))
         elif edits.revision != self._revision and self._frames - self._edited_at >= _EDITS_EVERY:
-            # An edit replaces a tile and never writes to it, so identity tells which have changed.
-            keys = [
-                key for key in self._tiles | edits.tiles if edits.tiles.get(key) is not self._tiles.get(key)
-            ]
+            keys, now = edits.differences(self._contents), edits.contents()
             self._edits, self._edited_at = self._edits + len(keys), self._frames
             self.full = self._edits > MOST_EDITS
             if not self.full:
                 self.run.grounds[-1].edits.extend(
-                    Edit(self._frames, key, edits.tiles.get(key, BLANK_TILE)) for key in keys
+                    Edit(self._frames, key, now.get(key, None if isinstance(key, int) else BLANK_TILE))
+                    for key in keys
                 )
         else:
             return
-        self._tiles, self._revision = dict(edits.tiles), edits.revision
+        self._contents, self._revision = edits.contents(), edits.revision

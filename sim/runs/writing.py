@@ -3,19 +3,24 @@
 import io
 import json
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sim.arrays import Ints
 from sim.files import atomic_write
-from sim.runs.run import Run, Segment
+from sim.runs.run import Edit, RecordedGround, Run, Segment
+from sim.terrain.features.feature import Feature
 from sim.terrain.formats.saves import take_snapshot, write_save
+from sim.terrain.formats.saves.features import write_features
 from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
 
+if TYPE_CHECKING:
+    from zipfile import ZipFile
+
 SUFFIX = ".hillrun"
-VERSION = 1
+VERSION = 2
 MANIFEST = "run.json"
 LARGEST_MAP = 2 << 20  # bytes of samples that a run holds; a larger map is named
 
@@ -28,7 +33,7 @@ def write_run(run: Run, path: Path) -> None:
         manifest = {
             "format": "hillrun",
             "version": VERSION,
-            "grounds": [{"map": _map_of(each.terrain), "edits": len(each.edits)} for each in run.grounds],
+            "grounds": [_ground_record(each) for each in run.grounds],
             "scenes": [_described(segment) for segment in run.segments],
         }
         archive.writestr(MANIFEST, json.dumps(manifest))
@@ -36,13 +41,28 @@ def write_run(run: Run, path: Path) -> None:
             save, terrain = io.BytesIO(), ground.terrain
             write_save(take_snapshot(terrain), save, samples_in=terrain.name if _map_of(terrain) else None)
             archive.writestr(f"ground{number}.hilldrive", save.getvalue(), zipfile.ZIP_STORED)
-            keys = np.array([(edit.frame, *edit.key) for edit in ground.edits], "<i8")
-            archive.writestr(f"edit_keys{number}.bin", keys.tobytes())
-            archive.writestr(
-                f"edit_tiles{number}.bin", np.array([e.tile for e in ground.edits], "<f4").tobytes()
-            )
+            _write_edits(archive, number, ground.edits)
         for number, segment in enumerate(run.segments):
             archive.writestr(f"poses{number}.bin", _packed(np.asarray(segment.rows)))
+
+
+def _ground_record(ground: RecordedGround) -> dict[str, Any]:
+    changes = [edit for edit in ground.edits if isinstance(edit.key, int)]
+    return {
+        "map": _map_of(ground.terrain),
+        "edits": len(ground.edits) - len(changes),
+        "feature_edits": [[edit.frame, edit.key, edit.value is not None] for edit in changes],
+    }
+
+
+def _write_edits(archive: "ZipFile", ground: int, edits: list[Edit]) -> None:
+    keys = [(edit.frame, *edit.key) for edit in edits if isinstance(edit.key, tuple)]
+    tiles = [edit.value for edit in edits if isinstance(edit.key, tuple)]
+    archive.writestr(f"edit_keys{ground}.bin", np.array(keys, "<i8").tobytes())
+    archive.writestr(f"edit_tiles{ground}.bin", np.array(tiles, "<f4").tobytes())
+    write_features(
+        archive, f"feature{ground}", [edit.value for edit in edits if isinstance(edit.value, Feature)]
+    )
 
 
 def _map_of(terrain: Terrain) -> dict[str, Any] | str | None:

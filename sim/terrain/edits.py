@@ -1,15 +1,21 @@
-"""Sculpted changes: a sparse layer of height offsets, with undo and a log of what changed where."""
+"""Changes to the ground: sculpted height offsets and features, with undo and a log of what changed where."""
 
 import copy
+import math
 import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import product
 from typing import Any
 
 import numpy as np
 
 from sim.arrays import Floats, Ints
+from sim.terrain.features.catalogue import Catalogue
+from sim.terrain.features.feature import Feature
+from sim.terrain.features.layer import BANKS
+from sim.terrain.features.packing import Packed, packed, unpacked
 
 EDIT_TILE = 32  # corners a side
 EDIT_REACH = 1e10  # m from the origin; keeps a tile's two numbers within one int64 key
@@ -20,32 +26,37 @@ TileKey = tuple[int, int]
 Box = tuple[int, int, int, int]
 """Corners from (west, south) up to but not including (east, north)."""
 
-_Stroke = dict[TileKey, Floats | None]  # the tiles as they were; None where there was none
+Stroke = dict[TileKey | int, Any]
+"""Tiles by their keys and features by their numbers, as they were; None where there was none."""
 EVERYWHERE = (-(2**60), -(2**60), 2**60, 2**60)
 
 
 class Edits:
     """Offsets in metres, in float32 tiles. Tile (a, b) holds [j, i] for x = 32a + i, y = 32b + j."""
 
-    def __init__(self, tiles: Mapping[TileKey, Floats] | None = None) -> None:
+    def __init__(
+        self, tiles: Mapping[TileKey, Floats] | None = None, features: Mapping[int, Feature] | None = None
+    ) -> None:
+        self.features = Catalogue(features)
         # A tile is replaced, never written to, so the history and copies can share it.
         self.tiles: dict[TileKey, Floats] = dict(tiles or {})
         self._extent = _around(self.tiles or [(0, 0)])  # of all the tiles there have been
         self.revision = 0
         self._changes: deque[Box] = deque(maxlen=256)
-        self._undo: deque[_Stroke] = deque()
+        self._undo: deque[Stroke] = deque()
         self._undo_tiles = 0  # in all of those strokes
-        self._redo: list[_Stroke] = []
-        self._stroke: _Stroke = {}
+        self._redo: list[Stroke] = []
+        self._stroke: Stroke = {}
         self._open_strokes = 0
 
     def __bool__(self) -> bool:
-        return bool(self.tiles)
+        return bool(self.tiles or self.features)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds the offsets, packed. It leaves out the undo history, which may be far larger."""
-        packed = zlib.compress(np.array(list(self.tiles.values()), "<f4").tobytes(), 1)
-        return _unpickled, (list(self.tiles), packed)
+        offsets = zlib.compress(np.array(list(self.tiles.values()), "<f4").tobytes(), 1)
+        features = [packed(self.features.copy().values())] if self.features else []
+        return _unpickled, (list(self.tiles), offsets, *features)
 
     def __deepcopy__(self, memo: dict[int, object]) -> "Edits":
         twin = Edits()
@@ -82,10 +93,51 @@ class Edits:
             (x // EDIT_TILE, y // EDIT_TILE) for x, y in ((west, south), (west + columns, south + rows))
         ]
         self._extent = _around(corners if first_edit else [*corners, self._extent[:2], self._extent[2:]])
-        self._redo.clear()
-        self._log((west, south, west + columns, south + rows))
-        if not self._open_strokes:
-            self._commit()
+        self._done((west, south, west + columns, south + rows))
+
+    def add_at(self, rows: Floats) -> None:
+        """Add to scattered corners, given as rows of x, y and metres."""
+        corners = rows[:, :2].astype(np.int64)
+        keys, tile_of = np.unique(corners // EDIT_TILE, axis=0, return_inverse=True)
+        changes = np.zeros((len(keys), EDIT_TILE, EDIT_TILE))
+        changes[tile_of.ravel(), corners[:, 1] % EDIT_TILE, corners[:, 0] % EDIT_TILE] = rows[:, 2]
+        for (west, south), change in zip((keys * EDIT_TILE).tolist(), changes, strict=True):
+            self.add(west, south, change)
+
+    def put(self, number: int, feature: Feature | None) -> None:
+        """Add a feature, replace one or, with None, drop one."""
+        old = self.features.put(number, feature)
+        self._stroke.setdefault(number, old)
+        self._done(box_of(feature or old))  # type: ignore[arg-type]
+
+    def contents(self) -> Stroke:
+        """Every tile and feature. Each is replaced and never written to, so identity tells what has changed."""
+        contents: Stroke = {}
+        contents.update(self.tiles.items())
+        contents.update(self.features.copy().items())
+        return contents
+
+    def differences(self, contents: Stroke) -> list[TileKey | int]:
+        """The keys of what has changed since `contents` were taken."""
+        now = self.contents()
+        return [key for key in contents | now if now.get(key) is not contents.get(key)]
+
+    def tiles_in(self, box: Box) -> list[TileKey]:
+        """The sculpted tiles that touch a box."""
+        west, south, east, north = (side // EDIT_TILE for side in box)
+        if (east - west + 1) * (north - south + 1) < len(self.tiles):
+            return [
+                key for key in product(range(west, east + 1), range(south, north + 1)) if key in self.tiles
+            ]
+        return [(a, b) for a, b in self.tiles if west <= a <= east and south <= b <= north]
+
+    @contextmanager
+    def stroke(self) -> Iterator[None]:
+        self.begin_stroke()
+        try:
+            yield
+        finally:
+            self.end_stroke()
 
     def begin_stroke(self) -> None:
         self._open_strokes += 1
@@ -116,27 +168,40 @@ class Edits:
             return None
         if count > len(self._changes):
             return EVERYWHERE
-        west, south, east, north = zip(*list(self._changes)[-count:], strict=True)
-        return min(west), min(south), max(east), max(north)
+        return _union(list(self._changes)[-count:])
+
+    def _done(self, box: Box) -> None:
+        self._redo.clear()
+        self._log(box)
+        if not self._open_strokes:
+            self._commit()
 
     def _commit(self) -> None:
         if self._stroke:
             self._remember(self._stroke)
             self._stroke = {}
 
-    def _remember(self, stroke: _Stroke) -> None:
+    def _remember(self, stroke: Stroke) -> None:
         self._undo.append(stroke)
         self._undo_tiles += len(stroke)
         while self._undo_tiles > UNDO_TILES and len(self._undo) > 1:
             self._undo_tiles -= len(self._undo.popleft())
 
-    def swap(self, stroke: _Stroke) -> _Stroke:
-        """Put a stroke's tiles in place, and return those that they replace."""
-        replaced = {key: self.tiles.pop(key, None) for key in stroke}
-        self.tiles.update({key: tile for key, tile in stroke.items() if tile is not None})
-        self._extent = _around([*stroke, self._extent[:2], self._extent[2:]])
-        a, b = np.array(list(stroke)).T * EDIT_TILE
-        self._log((int(a.min()), int(b.min()), int(a.max()) + EDIT_TILE, int(b.max()) + EDIT_TILE))
+    def swap(self, stroke: Stroke) -> Stroke:
+        """Put a stroke's tiles and features in place, and return those that they replace."""
+        replaced: Stroke = {}
+        boxes = []
+        for key, new in stroke.items():
+            if isinstance(key, int):
+                replaced[key] = self.features.put(key, new)
+                boxes += [box_of(each) for each in (new, replaced[key]) if each]
+                continue
+            replaced[key], (a, b) = self.tiles.pop(key, None), key
+            self.tiles.update({} if new is None else {key: new})
+            self._extent = _around([key, self._extent[:2], self._extent[2:]])
+            boxes.append((a * EDIT_TILE, b * EDIT_TILE, (a + 1) * EDIT_TILE, (b + 1) * EDIT_TILE))
+        if boxes:
+            self._log(_union(boxes))
         return replaced
 
     def _log(self, box: Box) -> None:
@@ -147,9 +212,26 @@ class Edits:
 BLANK_TILE: Floats = np.zeros((EDIT_TILE, EDIT_TILE), np.float32)
 
 
-def _unpickled(keys: list[TileKey], packed: bytes) -> Edits:
-    tiles = np.frombuffer(zlib.decompress(packed), "<f4").reshape(-1, EDIT_TILE, EDIT_TILE)
-    return Edits(dict(zip(keys, tiles, strict=True)))
+def box_of(feature: Feature) -> Box:
+    """Round all the corners that a feature may change."""
+    west, south, east, north = feature.bounds
+    return (
+        math.floor(west - BANKS),
+        math.floor(south - BANKS),
+        math.ceil(east + BANKS),
+        math.ceil(north + BANKS),
+    )
+
+
+def _unpickled(keys: list[TileKey], offsets: bytes, features: Packed | None = None) -> Edits:
+    tiles = np.frombuffer(zlib.decompress(offsets), "<f4").reshape(-1, EDIT_TILE, EDIT_TILE)
+    numbered = {each.number: each for each in unpacked(features)} if features else None
+    return Edits(dict(zip(keys, tiles, strict=True)), numbered)
+
+
+def _union(boxes: Iterable[Box]) -> Box:
+    west, south, east, north = zip(*boxes, strict=True)
+    return min(west), min(south), max(east), max(north)
 
 
 def _around(keys: Iterable[TileKey]) -> tuple[int, int, int, int]:

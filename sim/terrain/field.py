@@ -1,8 +1,9 @@
-"""The bare surface: heights over a 1 m grid of corners, with sculpted edits on top."""
+"""The bare surface: heights over a 1 m grid of corners, with features cut into it and sculpting on top."""
 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +11,9 @@ from numpy.typing import ArrayLike
 from sim.arrays import Floats, Ints, finite_arrays
 from sim.terrain.cell import Cell
 from sim.terrain.edits import Edits
+from sim.terrain.features.feature import DEEPEST
+from sim.terrain.features.layer import FeatureLayer, Maker
+from sim.terrain.tiles import TileCache
 
 WORLD_EDGE = 2.0**52  # m; further out, float64 cannot tell one corner from the next
 FURTHEST = 1e12  # m from the origin, where a coordinate still has tenths of a millimetre
@@ -25,9 +29,16 @@ class HeightField(ABC):
     """A map's size east and north from (0, 0); None where the ground is endless."""
     height_range: tuple[float, float] | None = None
     """A map's lowest and highest sample."""
+    maker: Maker | None = None
+    """Of the features that come with the landscape."""
+    _layer: FeatureLayer | None = None
+    _shaped: TileCache | None = None  # the corners with that layer's features
 
     def __init__(self) -> None:
         self.edits = Edits()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("_layer", "_shaped")}
 
     @abstractmethod
     def _natural_corners(self, i: Ints, j: Ints) -> Floats:
@@ -46,6 +57,36 @@ class HeightField(ABC):
     def revision(self) -> int:
         """A number that grows with every change to the ground."""
         return self.edits.revision
+
+    @property
+    def has_features(self) -> bool:
+        return bool(self.maker or self.edits.features)
+
+    @property
+    def highest_fill(self) -> float:
+        """Metres that features may have raised the ground by."""
+        return DEEPEST if self.edits.features else 0.0
+
+    @property
+    def layer(self) -> FeatureLayer:
+        """The features as they are now."""
+        layer, catalogue = self._layer, self.edits.features
+        if not layer or layer.catalogue is not catalogue or layer.revision != catalogue.revision:
+            layer = self._layer = FeatureLayer(catalogue, self.maker)
+            self._shaped = None
+        return layer
+
+    def natural(self, x: Floats, y: Floats) -> Floats:
+        """Heights with neither features nor sculpting."""
+        if self.extent:
+            x, y = x.clip(0, self.extent[0]), y.clip(0, self.extent[1])
+        return self.survey(x, y, 1.0)
+
+    def with_features(self, x: Floats, y: Floats, heights: Floats, step: float) -> Floats:
+        """Surveyed heights, with the features that samples `step` metres apart can show."""
+        if not self.has_features:
+            return heights
+        return self.layer.shaped((x + 1j * y).ravel(), heights.ravel(), self.natural, step).reshape(x.shape)
 
     def height(self, x: ArrayLike, y: ArrayLike) -> Floats:
         """Height of the surface. Outside a map it is that of the nearest edge point."""
@@ -71,8 +112,12 @@ class HeightField(ABC):
     def corners(self, i: Ints, j: Ints) -> Floats:
         """Heights at the grid corners x = i, y = j, edits included; the integer arrays broadcast."""
         i, j = self.nearest_corners(i, j)
-        heights = self._natural_corners(i, j)
-        return heights + self.edits.at(i, j) if self.edits else heights
+        if self.has_features and self.layer:
+            self._shaped = self._shaped or TileCache()
+            heights = self._shaped.corners(i, j, self._shaped_corners)
+        else:
+            heights = self._natural_corners(i, j)
+        return heights + self.edits.at(i, j) if self.edits.tiles else heights
 
     def edited_by(self, i: Ints, j: Ints) -> Floats:
         """How far sculpting has raised the corners x = i, y = j."""
@@ -84,6 +129,10 @@ class HeightField(ABC):
             return i, j
         last_i, last_j = (int(-(-side // 1)) for side in self.extent)
         return np.minimum(np.maximum(i, 0), last_i), np.minimum(np.maximum(j, 0), last_j)
+
+    def _shaped_corners(self, x: Floats, y: Floats) -> Floats:
+        corners = self.nearest_corners(x.astype(np.int64), y.astype(np.int64))
+        return self.with_features(x, y, self._natural_corners(*corners), 1.0)
 
     def _cells(self, x: Floats, y: Floats) -> Iterator[tuple[slice, Cell, Floats, Floats]]:
         """Batches of the flattened points, with their cells and their offsets from those cells' centres."""

@@ -2,22 +2,23 @@
 
 import copy
 from abc import abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sim.arrays import Floats, Place, finite_number
+from sim.arrays import Bools, Floats, Place, finite_arrays, finite_number
 from sim.errors import InputError
+from sim.terrain import construction
 from sim.terrain.brushes import apply_brush
 from sim.terrain.edits import Edits
+from sim.terrain.features.feature import ERASED, Feature
 from sim.terrain.field import HeightField
 from sim.terrain.georeference import Georeference
 from sim.terrain.mesh import Mesh, mesh_of_box
 from sim.terrain.raycast import cast_rays
-from sim.terrain.scenery.biomes import biome_for, checked_scenery
+from sim.terrain.scenery.biomes import biome_for, checked_scenery, with_trees
 from sim.terrain.scenery.cover import LandCover
 from sim.terrain.scenery.land import Land, LandMemory
 from sim.terrain.source import Source
@@ -61,7 +62,7 @@ class Terrain(HeightField):
 
     @property
     def water_level(self) -> float | None:
-        """The height of all lakes and seas, or None where there is no water. It may be assigned."""
+        """The height of the sea, which floods all ground below it; or None. It may be assigned."""
         return self._water_level
 
     @water_level.setter
@@ -79,19 +80,69 @@ class Terrain(HeightField):
     @property
     def land(self) -> Land:
         """The scenery as arrays. Ask for it each time: one that is kept misses a change of scenery."""
-        if self._memory is None:
+        if self._memory is None or self._memory.has_features != self.has_features:
             biome = biome_for(self.scenery, self.kind, self.height_range)
+            biome = with_trees(biome) if self.has_features else biome
             cover = LandCover(biome, getattr(self, "seed", 0), self.water_level, self.clearing)
-            self._memory = LandMemory(cover, has_solids=self.scenery != "plain")
+            self._memory = LandMemory(cover, self.scenery != "plain", self.has_features)
         return Land(self, self._memory)
 
+    @property
+    def is_bare(self) -> bool:
+        """Whether it has neither scenery nor a sea."""
+        return self.scenery == "plain" and self.water_level is None
+
     def surface(self, x: ArrayLike, y: ArrayLike) -> Any:
-        """One of "grass", "dirt", "sand", "rock", "snow" and "water", or an array of them."""
+        """ "grass", "dirt", "sand", "rock", "snow", "water", "asphalt" or "gravel"; or an array of them."""
         return self.land.surface_names(x, y)
 
     def obstacles(self, west: float, south: float, east: float, north: float) -> Floats:
         """The x, y and radius of each trunk and boulder whose middle is in a box, shape (n, 3)."""
         return self.land.obstacles(west, south, east, north)
+
+    def solid(self, x: ArrayLike, y: ArrayLike) -> Bools:
+        """Whether a building, a parapet, a trunk or a boulder stands at each point."""
+        return self.land.solid(x, y)
+
+    def water_depth(self, x: ArrayLike, y: ArrayLike) -> Floats:
+        """Metres of sea, lake or stream over the ground; 0 where it is dry."""
+        return self.land.water_depth(*finite_arrays(x=x, y=y))[()]
+
+    # Features. Points have the shape (n, 2). Each call is one step of undo.
+
+    def add_road(self, points: ArrayLike, width: float = 6, surface: str = "asphalt") -> Feature:
+        """Cut and fill a road of "asphalt", "gravel" or "dirt" along the points."""
+        return construction.add_road(self, points, width, surface, self.water_level)
+
+    def add_building(self, outline: ArrayLike, height: float = 6) -> Feature:
+        """`height` is in metres from its levelled plot to its ridge."""
+        return construction.add_building(self, outline, height)
+
+    def add_area(self, outline: ArrayLike, kind: str) -> Feature:
+        """Cover the ground with "woods", a "clearing", a "field", "rock", "sand" or "snow"."""
+        return construction.add_area(self, outline, kind)
+
+    def add_lake(self, outline: ArrayLike, level: float | None = None) -> Feature:
+        """Dig a lake. By default its water is as high as its shore allows; higher water gets a dam."""
+        return construction.add_lake(self, outline, level, self.water_level)
+
+    def add_stream(self, points: ArrayLike, width: float = 3) -> Feature:
+        """Dig a shallow stream, which runs from the higher end to the lower."""
+        return construction.add_stream(self, points, width, self.water_level)
+
+    def remove(self, feature: Feature) -> None:
+        """Take away any feature, even one that came with the landscape."""
+        construction.remove(self, feature)
+
+    @property
+    def features(self) -> list[Feature]:
+        """Those that were added, oldest first."""
+        own = sorted(self.edits.features.copy().items())
+        return [feature for number, feature in own if number > 0 and feature.kind != ERASED]
+
+    def features_in(self, west: float, south: float, east: float, north: float) -> list[Feature]:
+        """Those that touch a box, with the ones that the landscape makes."""
+        return construction.features_in(self, west, south, east, north)
 
     # Sculpting
 
@@ -111,14 +162,9 @@ class Terrain(HeightField):
         """
         apply_brush(self, tool, x, y, radius, amount, level)
 
-    @contextmanager
-    def stroke(self) -> Iterator[None]:
-        """Make all the `sculpt` calls inside a `with` block one step of undo."""
-        self.edits.begin_stroke()
-        try:
-            yield
-        finally:
-            self.edits.end_stroke()
+    def stroke(self) -> AbstractContextManager[None]:
+        """Make all the changes inside a `with` block one step of undo."""
+        return self.edits.stroke()
 
     def undo(self) -> bool:
         """Take back the last stroke, exactly. False if there is none."""
@@ -182,4 +228,6 @@ def working_copy(terrain: _T) -> _T:
     It has caches of its own and no undo history. It shares a map's samples, which never change.
     """
     shared = {id(value): value for value in vars(terrain).values() if isinstance(value, np.ndarray)}
-    return copy.deepcopy(terrain, shared | {id(terrain.edits): Edits(terrain.edits.tiles)})
+    return copy.deepcopy(
+        terrain, shared | {id(terrain.edits): Edits(terrain.edits.tiles, terrain.edits.features)}
+    )

@@ -85,7 +85,7 @@ class HeightMap(Terrain):
         return self._interpolated(np.minimum(x, self.extent[0]), np.minimum(y, self.extent[1]))
 
     def start(self) -> Place:
-        if not self.land.plain and (self._start is None or self._may_start is not None):
+        if not self.is_bare and (self._start is None or self._may_start is not None):
             return find_scenic_start(self, None if self._may_start is None else self._allows_start)
         width, depth = self.extent
         return self._start or find_plain_start(self, (width / 2, depth / 2), min(width, depth) / 4)

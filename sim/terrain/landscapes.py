@@ -124,9 +124,21 @@ def lakeland(noise: Layers) -> Floats:
     return lowland + peaks + crags + banks + 3.2 * swells + hummocks
 
 
+def countryside(noise: Layers) -> Floats:
+    """Farmed vales between steep, rounded hills, before its roads and waters are cut into it."""
+    upland = smoothstep(-0.22, 0.3, noise(3100))
+    knolls = noise(330)
+    relief = 60 * noise(2300) + 95 * upland + (30 + 185 * upland) * noise(1010) + (13 + 24 * upland) * knolls
+    hummocks = (0.7 + 0.7 * smoothstep(-0.2, 0.3, knolls)) * (
+        0.8 * noise(22) + 0.33 * noise(7.9) + 0.12 * noise(3.5)
+    )
+    return relief + 3.4 * noise(93) + hummocks
+
+
 LANDSCAPES: dict[str, Callable[[Layers], Floats]] = {
     "hills": hills,
     "dunes": dunes,
     "mountains": mountains,
     "lakeland": lakeland,
+    "countryside": countryside,
 }

@@ -6,6 +6,7 @@ import numpy as np
 
 from sim.arrays import Floats, Ints, Place
 from sim.errors import InputError
+from sim.terrain.features.countryside.maker import HIGHEST_FILL, Countryside
 from sim.terrain.ground import Terrain
 from sim.terrain.landscapes import LANDSCAPES, Layers
 from sim.terrain.start import find_plain_start, find_scenic_start
@@ -15,9 +16,10 @@ DEFAULT_SEED = 2
 
 
 class PerlinTerrain(Terrain):
-    """A landscape ("hills", "dunes", "mountains" or "lakeland") that any integer seed makes anew.
+    """A landscape ("hills", "dunes", "mountains", "lakeland" or "countryside") that any seed makes anew.
 
-    "lakeland" comes with "forest" scenery and water at 0 m. The others are "plain" and dry.
+    "lakeland" comes with "forest" scenery and water at 0 m, and "countryside" with "forest" scenery, roads,
+    houses and streams. The others are "plain" and dry.
     """
 
     def __init__(
@@ -33,6 +35,8 @@ class PerlinTerrain(Terrain):
         self.landscape = self.name = self.kind = landscape
         if landscape == "lakeland":
             self.scenery, self.water_level = "forest", 0.0
+        if landscape == "countryside":
+            self.scenery, self.maker = "forest", Countryside(self.seed)
         if scenery is not None:
             self.scenery = scenery
         self._tiles = TileCache()
@@ -41,12 +45,20 @@ class PerlinTerrain(Terrain):
     def slope_bound(self) -> float:
         return 8.0  # about twice the steepest that has been found in any landscape
 
+    @property
+    def highest_fill(self) -> float:
+        return max(super().highest_fill, HIGHEST_FILL if self.maker else 0.0)
+
     def survey(self, x: Floats, y: Floats, step: float = 1.0) -> Floats:
         x, y = np.broadcast_arrays(x, y)
         return LANDSCAPES[self.landscape](Layers(self.seed, x, y, step))
 
     def start(self) -> Place:
-        return find_plain_start(self, (0.0, 0.0), 1200.0) if self.land.plain else find_scenic_start(self)
+        if isinstance(self.maker, Countryside):
+            start = self.maker.start()
+            if self.water_level is None or self.height(*start[:2]) > self.water_level:
+                return start
+        return find_plain_start(self, (0.0, 0.0), 1200.0) if self.is_bare else find_scenic_start(self)
 
     def _natural_corners(self, i: Ints, j: Ints) -> Floats:
         return self._tiles.corners(i, j, self.survey)

@@ -67,6 +67,7 @@ def cast_rays(
 def _distances(terrain: HeightField, origins: Floats, directions: Floats, longest: Floats) -> Floats:
     """For origins and unit directions of shape (3, rays); infinity for a miss."""
     raised = max((float(tile.max(initial=0.0)) for tile in terrain.edits.tiles.values()), default=0.0)
+    raised += terrain.highest_fill
     rays = _Rays(origins, directions, *_span(terrain, origins, directions, longest, raised))
     distances, slabs = (
         np.full(len(longest), np.inf),

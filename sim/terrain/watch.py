@@ -11,8 +11,8 @@ class GroundWatch:
     """Remembers which ground a cache was made from, without keeping that ground alive.
 
     Both methods give None if the cache is fresh, and otherwise a box round what has changed. That is
-    `EVERYWHERE` at first, for another terrain, scenery or water level, and when one of `also` differs:
-    those are any other values that the cache depends on.
+    `EVERYWHERE` at first, for another terrain, scenery or water level, with the first feature, and when one
+    of `also` differs: those are any other values that the cache depends on.
     """
 
     def __init__(self, ground: HeightField | None = None) -> None:
@@ -42,4 +42,4 @@ class GroundWatch:
 
 def _rest(ground: HeightField, also: object) -> object:
     """All that is no edit."""
-    return id(ground), ground.revision - ground.edits.revision, also
+    return id(ground), ground.revision - ground.edits.revision, ground.has_features, also

@@ -145,7 +145,7 @@ def _candidates(terrain: Terrain, vehicle: Vehicle, place: complex) -> Iterator[
         )
         steepness = np.arctan(np.hypot(east, north) / spacing) / vehicle.handling.climb
         room = room_on_map(terrain, vehicle, grid.real, grid.imag)
-        usable = (room >= 0) & ~_is_deep(terrain, heights)
+        usable = (room >= 0) & ~_is_shut(terrain, grid, heights, spacing)
         width = 1 + 2 * int(outline_of(vehicle).inner_radius / spacing + 0.5)
         regions, _ = ndimage.label(usable & (ndimage.maximum_filter(steepness, width) < _CLIMBABLE))
 
@@ -193,13 +193,19 @@ def _has_straight_way_out(terrain: Terrain, vehicle: Vehicle, place: complex) ->
     heights = terrain.height(at.real, at.imag)
     steep = abs(np.diff(heights)) > math.tan(vehicle.handling.climb * _GENTLE)
     shut = (
-        steep | (_is_deep(terrain, heights) | (room_on_map(terrain, vehicle, at.real, at.imag) < 0))[..., 1:]
+        steep
+        | (_is_shut(terrain, at, heights, 1.0) | (room_on_map(terrain, vehicle, at.real, at.imag) < 0))[
+            ..., 1:
+        ]
     )
     return not shut.any(axis=(1, 2)).all()
 
 
-def _is_deep(terrain: Terrain, heights: Floats) -> Bools:
-    return heights < (-np.inf if terrain.water_level is None else terrain.water_level - WADING_DEPTH)
+def _is_shut(terrain: Terrain, places: Points, heights: Floats, spacing: float) -> Bools:
+    """By deep water or by a building. On a fine grid, those also close the gaps that are too narrow."""
+    land, x, y = terrain.land, places.real, places.imag
+    built = np.isfinite(land.roofs(x, y, margin=0.9 * (spacing == 1)))
+    return built | (heights < land.water_levels(x, y) - WADING_DEPTH)
 
 
 def _is_free(vehicle: Vehicle, places: Points, others: Points | None) -> Bools:

@@ -1,7 +1,7 @@
 """Traversability: whether a vehicle can be somewhere at a heading.
 
 It can if, settled there under true gravity, it does not scrape, keeps its tip margin, is within its climb,
-and meets no wall, trunk, deep water or edge of the map. Routes, recovery and starts all ask here.
+and meets no wall, trunk, building, deep water or edge of the map. Routes, recovery and starts all ask here.
 """
 
 import math
@@ -19,7 +19,6 @@ from sim.vehicles.contact.settle import check_setup, settle
 from sim.vehicles.dynamics.barriers import TOUCHING, WALL, WALL_DEPTH, safe_speeds
 from sim.vehicles.dynamics.driving import steepest_climb
 from sim.vehicles.dynamics.outline import outline_of
-from sim.vehicles.dynamics.scenery import water_depth
 from sim.vehicles.spec.definition import Vehicle
 
 TIP_MARGIN = math.radians(5)
@@ -51,7 +50,7 @@ class Assessment:
     steepness: Floats  # of that plane, as a share of the steepest that the vehicle can climb there
     tip_margin: Floats  # rad
     clearance: Floats  # m under the belly
-    gap: Floats  # m to the nearest trunk or boulder, up to `WIDEST_GAP`
+    gap: Floats  # m to the nearest solid thing, up to `WIDEST_GAP`
     depth: Floats  # m of water under the origin; 0 on land
     grip: Floats  # as a share of that on grass
     drag: Floats  # as a share of the weight
@@ -129,24 +128,36 @@ def room_on_map(terrain: Terrain, vehicle: Vehicle, x: Floats, y: Floats) -> Flo
 def gap_to_solids(
     terrain: Terrain, vehicle: Vehicle, x: Floats, y: Floats, yaw: Floats, ahead: float = 0.0
 ) -> Floats:
-    """Metres from the vehicle's outline to the nearest trunk or boulder; negative where they overlap.
+    """Metres from the vehicle's outline to the nearest solid thing; negative where they overlap.
 
     x and y have shape (places,), and `yaw` and the result (places, headings). The body's origin is
     `ahead` metres in front of x, y.
     """
     gaps = np.full(yaw.shape, WIDEST_GAP)
     outline = outline_of(vehicle)
-    places, solids = terrain.land.solids_near(x, y, outline.radius + abs(ahead) + WIDEST_GAP)
+    reach = outline.radius + abs(ahead) + WIDEST_GAP
+    places, solids = terrain.land.solids_near(x, y, reach)
     if len(places):
         offsets = (solids.x - x[places] + 1j * (solids.y - y[places]))[:, None] * np.exp(-1j * yaw[places])
         offsets -= 1j * ahead
         apart = abs(offsets) - outline.radius - solids.radius[:, None]  # at the least
         close = apart < WIDEST_GAP
         apart[close] += outline.gaps(offsets[close])[0] - abs(offsets[close]) + outline.radius
-        firsts = np.flatnonzero(np.diff(places, prepend=-1))
-        nearest = np.minimum.reduceat(apart, firsts)
-        gaps[places[firsts]] = np.minimum(nearest, WIDEST_GAP)
+        _lower(gaps, places, apart)
+    if terrain.land.has_features:
+        places, walls = terrain.land.walls_near(x + 1j * y, reach)
+        for part in np.array_split(np.arange(len(places)), len(places) * yaw.shape[1] // 16_384 + 1):
+            here, turn = (x + 1j * y)[places[part], None], np.exp(-1j * yaw[places[part]])
+            ends = (((each[part, None] - here) * turn - 1j * ahead).ravel() for each in walls[:2])
+            _lower(gaps, places[part], outline.gaps_to_walls(*ends)[0].reshape(turn.shape))
+        gaps[np.isfinite(terrain.land.roofs(x, y))] = -outline.inner_radius
     return gaps
+
+
+def _lower(gaps: Floats, places: Ints, apart: Floats) -> None:
+    if len(places):
+        firsts = np.flatnonzero(np.diff(places, prepend=-1))
+        gaps[places[firsts]] = np.minimum(np.minimum.reduceat(apart, firsts), gaps[places[firsts]])
 
 
 def _support_plane(terrain: Terrain, pose: Pose, yaw: Floats) -> tuple[Floats, Floats]:
@@ -168,7 +179,7 @@ def _surface(terrain: Terrain, pose: Pose) -> tuple[Floats, Floats, Floats]:
     x, y, z = np.moveaxis(pose.contact_points, -1, 0)
     surfaces, shares = land.surfaces(x, y, z), pose.loads + 1e-9
     grip, drag = (np.average(table[surfaces], 1, shares) for table in (land.grip, land.drag))
-    return grip, drag, water_depth(terrain, pose.position[:, :2] @ (1, 1j))
+    return grip, drag, land.water_depth(*pose.position[:, :2].T)
 
 
 def _meets_wall(terrain: Terrain, vehicle: Vehicle, pose: Pose) -> Bools:

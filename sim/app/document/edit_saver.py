@@ -24,7 +24,7 @@ class EditSaver:
         recovered = path is not None and is_recovery_file(path)
         self.path = None if recovered else path
         self._stamp = _stamp_of(self.path)
-        self._saved = None if recovered else dict(terrain.edits.tiles)
+        self._saved = None if recovered else terrain.edits.contents()
         self._recovery = RecoveryFile.take_over(path) if path and recovered else RecoveryFile()
         self._kept_revision = self._told_revision = terrain.edits.revision
         self._writer: Job[None] | None = None
@@ -34,11 +34,7 @@ class EditSaver:
 
     @property
     def unsaved(self) -> bool:
-        """An edit replaces a tile and undo puts the very same one back, so identity tells."""
-        tiles, saved = self._terrain.edits.tiles, self._saved
-        if saved is None or tiles.keys() != saved.keys():
-            return True
-        return any(tiles[key] is not saved[key] for key in tiles)
+        return self._saved is None or bool(self._terrain.edits.differences(self._saved))
 
     @property
     def due(self) -> bool:
@@ -62,7 +58,7 @@ class EditSaver:
             self.path = write_new(stem, SUFFIX, lambda path: write_save(snapshot, path), folders)
         if obstacle:
             self._notices.warn(f"{obstacle}, so this save takes a new name")
-        self._stamp, self._saved = _stamp_of(self.path), snapshot.tiles
+        self._stamp, self._saved = _stamp_of(self.path), self._terrain.edits.contents()
         self._wait()
         self._keep(None, self._terrain.edits.revision)
         return self.path

@@ -29,7 +29,8 @@ class OpenGround:
     def size(self) -> int:
         """In bytes, roughly."""
         samples = self.terrain.heights.nbytes if isinstance(self.terrain, HeightMap) else 0
-        return samples + len(self.terrain.edits.tiles) * 4 * EDIT_TILE**2
+        edits = self.terrain.edits
+        return samples + len(edits.tiles) * 4 * EDIT_TILE**2 + 100 * edits.features.nodes
 
 
 class GroundRing:

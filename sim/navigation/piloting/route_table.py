@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.arrays import Floats, Ints, Points
-from sim.navigation.path import SPACING, distances, heading
+from sim.navigation.path import SPACING, heading
 from sim.navigation.route import Route
+from sim.terrain.features.lines import distances
 
 _NEARBY = np.arange(-3, 9)  # rows round the last one, among which the nearest is looked for
 

@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from sim.arrays import Points
-from sim.navigation.path import distances
 from sim.navigation.planning.cost_map import BLOCKED, CostMap
 from sim.navigation.planning.costs import DOUBTFUL, Costs
 from sim.navigation.planning.grid_search import cheapest, nearest_heading, straightened
 from sim.navigation.planning.survey import FINEST, TILE
+from sim.terrain.features.lines import distances
 
 _CELLS_BETWEEN = 90  # at most, from the start to the goal on the coarsest grid
 _CORRIDOR = 14.0  # m each side of the coarse line at least, that the finest grid covers

@@ -10,9 +10,9 @@ from itertools import product
 import numpy as np
 
 from sim.arrays import Floats, Ints, Points
-from sim.navigation.path import resampled
 from sim.navigation.planning.costs import DIRECTIONS, DOUBTFUL, HOPELESS, Costs
 from sim.navigation.planning.survey import TILE, Cells, survey_tiles
+from sim.terrain.features.lines import resampled
 
 Tile = tuple[int, int]
 BLOCKED = 1e7  # the cost of a metre; going round is always cheaper

@@ -13,7 +13,7 @@ FURTHEST_GOAL = 20_000.0  # m in a straight line
 _WORDS = {
     Hazard.EDGE: "is over the edge of the map",
     Hazard.WATER: "is in deep water",
-    Hazard.SOLID: "meets a trunk or a boulder",
+    Hazard.SOLID: "meets a trunk, a boulder or a building",
     Hazard.STEEP: "is on too steep a slope",
     Hazard.WALL: "meets a wall",
     Hazard.TIP: "is too near to tipping",
@@ -38,10 +38,8 @@ def check_goal(costs: Costs, goal: complex) -> None:
     if terrain.extent and not (0 <= goal.real <= terrain.extent[0] and 0 <= goal.imag <= terrain.extent[1]):
         size = _at(complex(*terrain.extent))
         raise NoRoute(f"the goal {_at(goal)} is off the map, which runs from (0, 0) to {size}", "off the map")
-    if terrain.water_level is not None:
-        depth = terrain.water_level - terrain.height(goal.real, goal.imag)
-        if depth > WADING_DEPTH:
-            raise NoRoute(f"the goal {_at(goal)} is in water {depth:.1f} m deep", "water")
+    if (depth := terrain.water_depth(goal.real, goal.imag)) > WADING_DEPTH:
+        raise NoRoute(f"the goal {_at(goal)} is in water {depth:.1f} m deep", "water")
 
 
 def place_for_goal(costs: Costs, goal: complex, within: float) -> complex:

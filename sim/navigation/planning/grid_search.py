@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from sim.arrays import Floats, Ints, Points
-from sim.navigation.path import resampled, yaw_of
+from sim.navigation.path import yaw_of
 from sim.navigation.planning.cost_map import BLOCKED, CostMap
 from sim.navigation.planning.costs import DOUBTFUL, Costs
+from sim.terrain.features.lines import resampled
 
 _TURNING = 2.0  # m driven in turning from one of the 16 headings to the next
 _MOST_WITH_HEADINGS = 24_000  # cells; such a search has 16 nodes for each

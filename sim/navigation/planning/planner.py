@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from sim.arrays import Floats, Points, finite_arrays, finite_number
 from sim.errors import InputError
-from sim.navigation.path import SPACING, Path, heading, resampled, yaw_of
+from sim.navigation.path import SPACING, Path, heading, yaw_of
 from sim.navigation.planning.coarse import CoarsePlanner
 from sim.navigation.planning.costs import Costs
 from sim.navigation.planning.ends import (
@@ -31,6 +31,7 @@ from sim.navigation.planning.smoothing import PINNED, eased, kept_safe, smoothed
 from sim.navigation.planning.speeds import timed
 from sim.navigation.route import NoRoute, Route
 from sim.progress import Progress, StagedProgress
+from sim.terrain.features.lines import resampled
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.settle import check_setup
 from sim.vehicles.spec.definition import Vehicle

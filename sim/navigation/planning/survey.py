@@ -6,6 +6,8 @@ import numpy as np
 
 from sim.arrays import Bools, Floats, Ints
 from sim.navigation.planning.costs import DOUBTFUL, Costs, slope_row, surface_effort, water_risk
+from sim.terrain.features.feature import SOLIDS
+from sim.terrain.features.layer import COARSEST
 from sim.terrain.scenery.surfaces import WADING_DEPTH, WATER
 from sim.vehicles.dynamics.barriers import WALL
 from sim.vehicles.traversability import room_on_map
@@ -69,7 +71,8 @@ def guess(costs: Costs, i: Ints, j: Ints, step: int) -> Guess:
     if step == 1:
         heights = terrain.corners(i, j)
     else:
-        heights = terrain.survey(x, y, step) + (terrain.edited_by(i, j) if terrain.edits else 0.0)
+        heights = terrain.with_features(x, y, terrain.survey(x, y, step), step)
+        heights = heights + (terrain.edited_by(i, j) if terrain.edits.tiles else 0.0)
     x, y, here = _inner(x, BORDER), _inner(y, BORDER), _inner(heights, BORDER)
     heights = (heights - heights[..., :1, :1]).astype(np.float32)
 
@@ -83,7 +86,7 @@ def guess(costs: Costs, i: Ints, j: Ints, step: int) -> Guess:
 
     if not land.plain:
         cover = land.cover(x, y, here, slope, step)
-        depth = np.zeros_like(here) if terrain.water_level is None else terrain.water_level - here
+        depth = np.maximum(land.water_levels(x, y) - here, 0.0)
         surfaces = np.where(depth > 0, WATER, cover.surface())
         extra = surface_effort(land.grip, land.drag)[surfaces] + water_risk(depth)
         woods = cover.woods * land.biome.thickness
@@ -96,7 +99,11 @@ def guess(costs: Costs, i: Ints, j: Ints, step: int) -> Guess:
         bumps = _mean(abs(_inner(heights, 1) - blurred)) / max(belly, 0.05)
         extra = extra + np.minimum(40 * bumps**2, DOUBTFUL)
         wall = _on_a_wall(_inner(heights, 1))
+        if land.has_features:
+            wall |= np.isfinite(land.roofs(x, y, margin=0.5))
         blocked |= (slope > costs.steepest) | wall
+    elif land.has_features and step <= COARSEST[SOLIDS]:
+        extra = extra + DOUBTFUL / 2 * np.isfinite(land.roofs(x, y))
     return Guess(east, north, extra, blocked, woods, wall)
 
 

@@ -109,7 +109,7 @@ def describe(terrain: Terrain) -> dict[str, Any]:
         }
     elif isinstance(terrain, PerlinTerrain):
         facts |= {"landscape": terrain.landscape, "seed": terrain.seed, "spacing_m": [1.0, 1.0]}
-    return facts | {"edited_tiles": len(terrain.edits.tiles)}
+    return facts | {"edited_tiles": len(terrain.edits.tiles), "features": len(terrain.features)}
 
 
 def _place(terrain: HeightMap) -> dict[str, Any]:

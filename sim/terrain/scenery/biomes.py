@@ -15,6 +15,9 @@ def rgb(code: int) -> Colour:
     return (code >> 16) / 255, (code >> 8 & 255) / 255, (code & 255) / 255
 
 
+RIPE_CROP, GREEN_CROP = rgb(0xDDBE62), rgb(0x4E8F35)
+
+
 class Biome(NamedTuple):
     """Colours are as on screen, from 0 to 1, before any light falls on them."""
 
@@ -45,6 +48,7 @@ class Biome(NamedTuple):
 _PLAIN = {
     "hills": Biome(),
     "lakeland": Biome(dry_heights=(-60.0, 260.0)),
+    "countryside": Biome(dry_heights=(-150.0, 420.0)),
     "dunes": Biome(
         lush=rgb(0xD4955A),
         dry=rgb(0xE8BF83),
@@ -131,6 +135,7 @@ _HEIGHTS = {  # m; the valley floors and the summits of each kind of ground that
     "dunes": (-60.0, 70.0),
     "mountains": (-30.0, 400.0),
     "lakeland": (0.0, 330.0),
+    "countryside": (-40.0, 520.0),
     "course": (0.0, 50.0),
 }
 
@@ -139,6 +144,11 @@ def checked_scenery(name: object) -> str:
     if not isinstance(name, str) or name not in SCENERIES:
         raise InputError(f"unknown scenery {name!r}: choose from {', '.join(SCENERIES)}")
     return name
+
+
+def with_trees(biome: Biome) -> Biome:
+    """The plain scenery grows no trees of its own, but an area may ask for some."""
+    return biome if biome.trees else biome._replace(trees=_FOREST.trees, thickness=_FOREST.thickness)
 
 
 def biome_for(scenery: str, kind: str, height_range: tuple[float, float] | None) -> Biome:

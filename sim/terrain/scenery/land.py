@@ -6,15 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sim.arrays import Bools, Floats, Ints, finite_arrays, finite_number
+from sim.arrays import Bools, Floats, Ints, Points, checked_box, finite_arrays
 from sim.errors import InputError
 from sim.terrain.cell import Cell
+from sim.terrain.features.layer import Walls
 from sim.terrain.field import HeightField
-from sim.terrain.scenery.cover import LandCover
+from sim.terrain.scenery.cover import Cover, LandCover, ramp
+from sim.terrain.scenery.land_use import with_features
 from sim.terrain.scenery.memo import TileMemo
 from sim.terrain.scenery.sites import GAP, LARGEST_RADIUS, TILE, sites_in
 from sim.terrain.scenery.solids import Solids, populate
-from sim.terrain.scenery.surfaces import DRAG, GRIP, SURFACES, WATER
+from sim.terrain.scenery.surfaces import DRAG, GRIP, PAVED, SURFACES, WATER
 from sim.terrain.watch import GroundWatch
 
 MAX_LISTED_AREA = 25e6  # m² for one call of `obstacles`, which takes about two seconds
@@ -22,17 +24,18 @@ _REACH = 1e15  # m from the origin; further out, float64 cannot place a tree
 _NAMES = np.array(SURFACES)
 _MOST_IN_A_TILE = 7  # sites
 _BATCH = 2048  # tiles at a time, which bounds the temporaries
-_ONLY_WATER = np.arange(len(SURFACES)) == WATER
-_EVEN_GRIP, _EVEN_DRAG = np.where(_ONLY_WATER, GRIP, 1.0), DRAG * _ONLY_WATER
+_ALWAYS_FELT = np.arange(len(SURFACES)) >= WATER
+_EVEN_GRIP, _EVEN_DRAG = np.where(_ALWAYS_FELT, GRIP, 1.0), DRAG * _ALWAYS_FELT
 _BEST_GRIP = float(GRIP.max())
 _NOTHING = np.zeros(0, np.int64), Solids(*np.zeros((len(Solids._fields), 0)))
+_NO_WALLS = np.zeros(0, np.int64), Walls(np.zeros(0, complex), np.zeros(0, complex), np.zeros(0))
 
 
 class LandMemory:
     """What is kept between questions, until the scenery or the water level changes. At most 14 MB."""
 
-    def __init__(self, cover: LandCover, has_solids: bool) -> None:
-        self.cover, self.has_solids = cover, has_solids
+    def __init__(self, cover: LandCover, has_scenery: bool, has_features: bool) -> None:
+        self.cover, self.has_scenery, self.has_features = cover, has_scenery, has_features
         self.surfaces = TileMemo(TILE, (TILE, TILE), np.uint8, capacity=12_000)
         self.solids = TileMemo(TILE, (len(Solids._fields), _MOST_IN_A_TILE), np.float64, capacity=28_000)
         self._watch = GroundWatch()
@@ -47,23 +50,69 @@ class LandMemory:
 
 
 class Land:
-    """Only `surface_names` and `obstacles` check their arguments. The rest take finite arrays of one shape.
+    """The methods behind those of `Terrain` check their arguments. The rest take finite arrays of one shape.
 
     It refers to its terrain, so the terrain keeps only the memory: a cycle would delay freeing them.
     """
 
     def __init__(self, ground: HeightField, memory: LandMemory) -> None:
         self.ground, self._memory = ground, memory
-        self.cover = memory.cover
-        """Called with x, y, height, slope and the grid's step, it gives a `Cover`."""
-        self.biome = memory.cover.biome
-        self.has_solids = memory.has_solids
-        self.plain = not self.has_solids and self.cover.water_level is None
+        self.biome, self.sea, self.has_features = (
+            memory.cover.biome,
+            memory.cover.water_level,
+            memory.has_features,
+        )
+        self.has_solids = memory.has_scenery or self.has_features
+        self.has_water = self.sea is not None or self.has_features
+        self.plain = not (self.has_solids or self.has_water)
         """Nothing is solid or wet and all surfaces feel the same, so a vehicle need not ask."""
         self.best_grip = _BEST_GRIP if self.has_solids else 1.0
-        self.grip: Floats = GRIP if self.has_solids else _EVEN_GRIP
-        self.drag: Floats = DRAG if self.has_solids else _EVEN_DRAG
-        """By surface. In the plain scenery only water differs from grass."""
+        self.grip: Floats = GRIP if memory.has_scenery else _EVEN_GRIP
+        self.drag: Floats = DRAG if memory.has_scenery else _EVEN_DRAG
+        """By surface. In the plain scenery only water, and what features lay, differ from grass."""
+
+    def cover(self, x: Floats, y: Floats, height: Floats, slope: Floats, step: float = 1.0) -> Cover:
+        """`slope` is the rise per metre. What is too small for points `step` metres apart is left out."""
+        return self._with_features(self._memory.cover(x, y, height, slope, step), x, y, height, step)
+
+    def water_levels(self, x: Floats, y: Floats) -> Floats | float:
+        """The ground is under water where it is at or below these. They are -inf where no water is near."""
+        sea = -np.inf if self.sea is None else self.sea
+        if not self.has_features:
+            return sea
+        places = np.asarray(x + 1j * y)
+        return np.maximum(self.ground.layer.water_levels(places.ravel(), self.ground.natural), sea).reshape(
+            places.shape
+        )
+
+    def water_depth(self, x: Floats, y: Floats) -> Floats:
+        """In metres over the ground; 0 where it is dry."""
+        level = self.water_levels(x, y)
+        if self.sea is None and np.isinf(level).all():
+            return np.zeros(np.shape(x))
+        return np.maximum(level - self.ground.height(x, y), 0.0)
+
+    def roofs(self, x: Floats, y: Floats, margin: float = 0.0) -> Floats:
+        """The top of the building or parapet at each point, or within `margin` of it. Elsewhere -inf."""
+        places = np.asarray(x + 1j * y)
+        if not self.has_features:
+            return np.full(places.shape, -np.inf)
+        return self.ground.layer.roofs(places.ravel(), self.ground.natural, margin).reshape(places.shape)
+
+    def walls_near(self, places: Points, reach: float) -> tuple[Ints, Walls]:
+        """As `solids_near`, for the walls of buildings and parapets."""
+        if not self.has_features or not len(places):
+            return _NO_WALLS
+        return self.ground.layer.walls_near(places, reach, self.ground.natural)
+
+    def solid(self, x: ArrayLike, y: ArrayLike) -> Bools:
+        """See `Terrain.solid`."""
+        x, y = (np.clip(each, -_REACH, _REACH) for each in finite_arrays(x=x, y=y))
+        found = np.isfinite(self.roofs(x, y)).ravel()
+        for first in range(0, x.size, _BATCH):
+            batch = slice(first, first + _BATCH)
+            found[batch][self.solids_near(x.ravel()[batch], y.ravel()[batch], 0.0)[0]] = True
+        return found.reshape(x.shape)[()]
 
     def surface_names(self, x: ArrayLike, y: ArrayLike) -> Any:
         """See `Terrain.surface`."""
@@ -73,10 +122,7 @@ class Land:
 
     def obstacles(self, west: float, south: float, east: float, north: float) -> Floats:
         """See `Terrain.obstacles`."""
-        sides = {"west": west, "south": south, "east": east, "north": north}
-        west, south, east, north = (finite_number(*side, -_REACH, _REACH) for side in sides.items())
-        if west > east or south > north:
-            raise InputError("a box is west, south, east, north: west and south must be the smaller")
+        west, south, east, north = checked_box(west, south, east, north, _REACH)
         if extent := self.ground.extent:
             west, east = np.clip([west, east], 0, extent[0])
             south, north = np.clip([south, north], 0, extent[1])
@@ -91,8 +137,15 @@ class Land:
         memo = self._memory.surfaces
         rows = memo.rows(np.atleast_1d(i // TILE), np.atleast_1d(j // TILE), self._surface_tiles)
         found = memo.values[rows.reshape(i.shape), j % TILE, i % TILE]
-        if (level := self.cover.water_level) is None:
+        if not self.has_water:
             return np.asarray(found)
+        if self.has_features:  # a road's edge is too clean for the memo's whole metres
+            found = np.array(found)
+            paved, pavings = self.ground.layer.pavings(np.ravel(x + 1j * y), self.ground.natural)
+            found.put(paved, PAVED[pavings])
+        level = self.water_levels(x, y)
+        if self.sea is None and np.isinf(level).all():
+            return found
         return np.where((self.ground.height(x, y) if height is None else height) <= level, WATER, found)
 
     def solids_near(self, x: Floats, y: Floats, reach: float) -> tuple[Ints, Solids]:
@@ -135,8 +188,16 @@ class Land:
         if self.ground.extent:
             inside = self.on_map(x, y, margin=room + GAP)  # a lane is left along a map's edge
             tiles, x, y, room = tiles[inside], x[inside], y[inside], room[inside]
-        taken, solids, _ = populate(self.cover, x, y, room, *self.height_and_slope(x, y))
+        taken, solids, _ = self.populated(x, y, room, *self.height_and_slope(x, y))
         return tiles[taken], Solids(*(each[taken] for each in solids))
+
+    def populated(
+        self, x: Floats, y: Floats, room: Floats, z: Floats, slope: Floats, step: float = 1.0
+    ) -> tuple[Bools, Solids, Cover]:
+        """As `populate`, with the cover. Features too small for `step` are left out."""
+        cover = self._memory.cover(x, y, z, slope)
+        cover = self._with_features(cover, x, y, z, step)
+        return *populate(self._memory.cover, cover, x, y, room, z, slope), cover
 
     def on_map(self, x: Floats, y: Floats, margin: Floats | float = 0.0) -> Bools:
         """Whether each point is more than `margin` metres inside a map's edge. Endless ground has none."""
@@ -150,6 +211,13 @@ class Land:
         sw, se, nw, ne = self.ground.corners(np.array([i, i + 1, i, i + 1]), np.array([j, j, j + 1, j + 1]))
         east, north = np.maximum(abs(se - sw), abs(ne - nw)), np.maximum(abs(nw - sw), abs(ne - se))
         return Cell.from_corners(sw, se, nw, ne).height(x - i - 0.5, y - j - 0.5), np.hypot(east, north)
+
+    def _with_features(self, cover: Cover, x: Floats, y: Floats, height: Floats, step: float) -> Cover:
+        if not self.has_features:
+            return cover
+        places = np.broadcast_to(x + 1j * y, cover.woods.shape)
+        ashore = np.ones(places.shape) if self.sea is None else ramp(0.2, 0.9, height - self.sea)
+        return with_features(cover, self.ground.layer, self.ground.natural, places, ashore, step)
 
     def _surface_tiles(self, a: Ints, b: Ints) -> NDArray[Any]:
         steps = np.arange(-1, TILE + 1)

@@ -24,6 +24,7 @@ _SHORTEST, _TALLEST, GIRTH = np.transpose(
     ]
 )
 _STEEPEST_FOR_A_BOULDER = 0.55  # rise per metre
+_VERGE = 2.5  # m that they leave free beside a road or water
 _OASIS = 6.0  # m above the water within which palms grow
 
 
@@ -40,10 +41,10 @@ class Solids(NamedTuple):
 
 
 def populate(
-    rule: LandCover, x: Floats, y: Floats, room: Floats, z: Floats, slope: Floats
-) -> tuple[Bools, Solids, Cover]:
-    """Whether each site is taken, what would stand on each, and the cover there."""
-    biome, cover = rule.biome, rule(x, y, z, slope)
+    rule: LandCover, cover: Cover, x: Floats, y: Floats, room: Floats, z: Floats, slope: Floats
+) -> tuple[Bools, Solids]:
+    """Whether each site is taken, and what would stand on each."""
+    biome = rule.biome
     i, j = (np.floor(each).astype(np.int64) for each in (x, y))
     luck, size, mix, chance = chances(i, j, salt_for(rule.seed, "solids"))
     stands, stony = clouds(x, y, 5.9, rule.seed)
@@ -71,4 +72,5 @@ def populate(
     girth = room * (0.72 + 0.28 * size)
     radius = np.where(tree, height * GIRTH[kind], girth)
     height = np.where(tree, height, 0.45 + girth * (0.8 + 0.4 * mix))
-    return tree | boulder, Solids(x, y, radius, z, height, np.where(tree, kind, BOULDER) * 1.0, chance), cover
+    taken = (tree | boulder) & (cover.room > radius + _VERGE)
+    return taken, Solids(x, y, radius, z, height, np.where(tree, kind, BOULDER) * 1.0, chance)

@@ -13,7 +13,7 @@ from sim.vehicles.dynamics.barriers import WALL_DEPTH
 from sim.vehicles.dynamics.driving import steepest_climb, too_steep
 from sim.vehicles.dynamics.motion import Motion, Stance, stance_of
 from sim.vehicles.dynamics.outline import outline_of
-from sim.vehicles.dynamics.scenery import surface_under, water_depth
+from sim.vehicles.dynamics.scenery import surface_under
 from sim.vehicles.spec.definition import Vehicle
 
 _LOOKOUT = 2.0  # m past a vehicle's outline within which solid things are noted
@@ -46,9 +46,9 @@ class FleetModel:
 
     def water_depth(self, numbers: Ints, place: Points) -> Floats:
         """Under the vehicles with these numbers. Ask `surroundings.around` first."""
-        depth, level = np.zeros(len(numbers)), self.terrain.water_level
-        if level is not None and (near := which(self.surroundings.lowest[numbers] < level)).size:
-            depth[near] = water_depth(self.terrain, place[near])
+        depth, land = np.zeros(len(numbers)), self.terrain.land
+        if land.has_water and (near := which(self.surroundings.may_be_wet[numbers])).size:
+            depth[near] = land.water_depth(place.real[near], place.imag[near])
         return depth
 
 
@@ -68,13 +68,13 @@ class Surroundings:
         self._origins = np.zeros((3, vehicles))
         self._limits = np.zeros((2, 1, vehicles), np.float32)
         self._cells = np.zeros((4, vehicles, 0), np.float32)
-        self._open = np.zeros(vehicles)  # m from each middle to the nearest trunk or boulder
+        self._open = np.zeros(vehicles)  # m from each middle to the nearest solid thing
         self.steepest: Floats = np.zeros(vehicles, np.float32)
         """No triangle in a patch rises by more than this a metre."""
         self.sharpest: Floats = np.zeros(vehicles, np.float32)
         """The most by which a cell of a patch is steeper than the one below it, in rise per metre."""
-        self.lowest: Floats = np.zeros(vehicles)
-        """No ground near a patch's middle is lower than this."""
+        self.may_be_wet: Bools = np.zeros(vehicles, bool)
+        """False where all the ground near a patch's middle is dry."""
         self.checksums: Ints = np.zeros(vehicles, np.int64)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -101,7 +101,7 @@ class Surroundings:
         return ground
 
     def near_solids(self, numbers: Ints, place: Points, reach: Floats) -> Bools:
-        """False where no trunk or boulder can be within `reach` of the place. Ask `around` first."""
+        """False where nothing solid can be within `reach` of the place. Ask `around` first."""
         return np.asarray(abs(place - self._middles[numbers]) + reach >= self._open[numbers])
 
     def _copy(self, numbers: Ints, middles: Points) -> None:
@@ -118,7 +118,8 @@ class Surroundings:
 
         heights, east, north, twist = patches
         self.steepest[numbers] = (np.sqrt(east * east + north * north) + 2 * abs(twist)).max(axis=1)
-        self.lowest[numbers] = ground.origin[2] - self.steepest[numbers]
+        land, lowest = self._terrain.land, ground.origin[2] - self.steepest[numbers]
+        self.may_be_wet[numbers] = lowest < land.water_levels(middles.real, middles.imag) + land.has_features
         eastward, northward = cells[1:3, :, :-1, :-1]
         bends = eastward[..., 1:] - eastward[..., :-1], (northward[:, 1:] - northward[:, :-1]).swapaxes(1, 2)
         self.sharpest[numbers] = np.maximum(*bends).max(axis=(1, 2))
@@ -126,7 +127,10 @@ class Surroundings:
         self.checksums[numbers] = bits ^ np.ascontiguousarray(ground.origin[2], np.float64).view(np.int64)
 
         self._open[numbers] = self._lookout
-        owners, solids = self._terrain.land.solids_near(middles.real, middles.imag, self._lookout)
+        owners, solids = land.solids_near(middles.real, middles.imag, self._lookout)
         if owners.size:
             gaps = abs(solids.x + 1j * solids.y - middles[owners]) - solids.radius
             np.minimum.at(self._open, numbers[owners], gaps)
+        owners, walls = land.walls_near(middles, self._lookout)
+        if owners.size:
+            np.minimum.at(self._open, numbers[owners], walls.distances(middles[owners]))

@@ -1,4 +1,4 @@
-"""A vehicle's shape seen from above, which is what meets trunks and other vehicles.
+"""A vehicle's shape seen from above, which is what meets trunks, walls and other vehicles.
 
 Points and directions are complex numbers: right + i forward in the body, and east + i north on the map.
 """
@@ -41,6 +41,20 @@ class Outline:
         gaps = abs(nearest)
         outward = np.where(outside, nearest / np.maximum(gaps, 1e-12), 1.0) * self.normals[side, 0]
         return np.where(outside, gaps, -gaps), outward
+
+    def gaps_to_walls(self, starts: Points, ends: Points) -> tuple[Floats, Points]:
+        """As `gaps`, for walls between body points (n,) whose solid side is on the left.
+
+        It is the widest gap along any side's normal or the wall's own: by the separating axis theorem that
+        is the depth of an overlap, and never more than the true distance.
+        """
+        from_sides = np.minimum((starts / self.normals).real, (ends / self.normals).real) - self.distances
+        inward = 1j * (ends - starts) / abs(ends - starts)
+        from_wall = ((starts - self.corners) / inward).real.min(axis=0)
+        behind = ((self.corners - starts) / inward).real.min(axis=0)
+        side, widest = from_sides.argmax(axis=0), from_sides.max(axis=0)
+        gaps = np.maximum(np.maximum(from_wall, widest), behind)
+        return gaps, np.where(from_wall >= widest - 1e-9, inward, self.normals[side, 0])
 
 
 outline_of = per_vehicle(Outline)

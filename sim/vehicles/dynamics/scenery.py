@@ -1,17 +1,17 @@
-"""Scenery as it meets a vehicle: the surface under each wheel, water, and trunks and boulders."""
+"""Scenery as it meets a vehicle: the surface under each wheel, water, trunks, boulders and walls."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
-from sim.arrays import Floats, Points, clamp, gather, scatter, turned_by, which
-from sim.terrain.ground import Terrain
+from sim.arrays import Floats, Ints, Points, clamp, gather, scatter, turned_by, which
 from sim.terrain.scenery.land import Land
 from sim.terrain.scenery.surfaces import WADING_DEPTH
 from sim.vehicles.dynamics.barriers import deflected, pushed
 from sim.vehicles.dynamics.controls import TICK
 from sim.vehicles.dynamics.motion import GRAVITY, Bodies, Motion, Stance
-from sim.vehicles.dynamics.outline import Outline, outline_of
+from sim.vehicles.dynamics.outline import outline_of
 from sim.vehicles.spec.definition import Vehicle
 
 _FULL_DRAG = 0.5  # share of the top speed from which soft ground has all its drag, so that it never traps
@@ -32,16 +32,10 @@ def surface_under(land: Land, vehicle: Vehicle, motion: Motion, stance: Stance) 
     return grip, drag * pace * stance.grounded * GRAVITY
 
 
-def water_depth(terrain: Terrain, places: Points) -> Floats:
-    """In metres over the ground; 0 where it is dry."""
-    if terrain.water_level is None:
-        return np.zeros(places.shape)
-    return np.maximum(terrain.water_level - terrain.height(places.real, places.imag), 0.0)
-
-
-def wading(terrain: Terrain, level: float, motion: Motion, bodies: Bodies) -> tuple[Motion, Points]:
+def wading(land: Land, motion: Motion, bodies: Bodies) -> tuple[Motion, Points]:
     """Slowed by water, and the new `way_in`. Deep water lets a vehicle go only uphill, or back out."""
-    sunk, way_in = level - bodies.stance.attitude[0], bodies.way_in
+    sunk = land.water_levels(motion.place.real, motion.place.imag) - bodies.stance.attitude[0]
+    way_in = bodies.way_in
     if not np.count_nonzero(near := sunk > -_NEAR_WATER):
         return motion, way_in
     deep, velocity = (sunk > 0) & (bodies.water_depth > WADING_DEPTH), motion.velocity
@@ -55,7 +49,7 @@ def wading(terrain: Terrain, level: float, motion: Motion, bodies: Bodies) -> tu
     # The shallows brake in time for the deep, so that a vehicle stops with its roof above the water.
     if (shallow := which((sunk > 0) & ~deep)).size:
         stop = motion.place + velocity * (pace / (2 * _WATER_BRAKING))
-        stopped[shallow] = water_depth(terrain, stop[shallow]) > WADING_DEPTH
+        stopped[shallow] = land.water_depth(stop.real[shallow], stop.imag[shallow]) > WADING_DEPTH
     drag = np.minimum(_WATER_DRAG * clamp(sunk / WADING_DEPTH, 0.0, 1.0) * pace * pace, _MOST_WATER_DRAG)
     kept = np.maximum(1 - np.where(stopped, _WATER_BRAKING, drag) * TICK / np.maximum(pace, 1e-30), 0.0)
     return motion._replace(speed=motion.speed * kept + 0.0, slip=motion.slip * kept), way_in
@@ -71,11 +65,43 @@ def outside_solids(land: Land, vehicle: Vehicle, start: Motion, end: Motion, z: 
     centres, radii = solids.x + 1j * solids.y, solids.radius
     radii = np.where(z[owners] < solids.z + solids.height, radii, -np.inf)
 
+    def overlaps(places: Points, heading: Points) -> tuple[Floats, Points]:
+        gaps, outward = outline.gaps(((centres - places) / heading).ravel())
+        return radii - gaps.reshape(places.shape), outward.reshape(places.shape) * heading
+
+    return _stopped_by(overlaps, owners, start, end)
+
+
+def outside_buildings(land: Land, vehicle: Vehicle, start: Motion, end: Motion, z: Floats) -> Motion:
+    """Likewise for walls. They stop only what is outside, so a vehicle that is put inside can drive out."""
+    outline = outline_of(vehicle)
+    owners, walls = land.walls_near(
+        end.place, outline.radius + float(abs(end.place - start.place).max()) + _SWEEP
+    )
+    facing = which(
+        (((start.place[owners] - walls.start) / (walls.end - walls.start)).imag < 0) & (z[owners] < walls.top)
+    )
+    if not facing.size:
+        return end
+    owners, (first, last, _) = owners[facing], gather(walls, facing)
+
+    def overlaps(places: Points, heading: Points) -> tuple[Floats, Points]:
+        gaps, inward = outline.gaps_to_walls(*(((each - places) / heading).ravel() for each in (first, last)))
+        return -gaps.reshape(places.shape), inward.reshape(places.shape) * heading
+
+    return _stopped_by(overlaps, owners, start, end)
+
+
+def _stopped_by(
+    overlaps: Callable[[Points, Points], tuple[Floats, Points]], owners: Ints, start: Motion, end: Motion
+) -> Motion:
+    """For its owner's place and heading, `overlaps` gives how deep each solid is in it, and which way it lies."""
+    step, heading = end.place - start.place, turned_by(end.yaw[owners])
     # Each pair of a vehicle and a solid is tried along the whole step, so that no speed is enough to pass.
     lengths = abs(step[owners]) + 1e-30
     shares = np.minimum(np.arange(1, lengths.max() / _SWEEP + 2)[:, None] * _SWEEP / lengths, 1.0)
     places = start.place[owners] + step[owners] * shares
-    depths, inward = _overlaps(outline, places, end.yaw[owners], centres, radii)
+    depths, inward = overlaps(places, heading)
     first = (depths > 0).argmax(axis=0), np.arange(len(owners))
     hits = which(depths[first] > 0)
     if not hits.size:
@@ -92,16 +118,7 @@ def outside_solids(land: Land, vehicle: Vehicle, start: Motion, end: Motion, z: 
     end = scatter(end, struck, some)
 
     # A vehicle that is caught between two stays where it was.
-    now, _ = _overlaps(outline, end.place[owners], end.yaw[owners], centres, radii)
-    then, _ = _overlaps(outline, start.place[owners], start.yaw[owners], centres, radii)
+    now, _ = overlaps(end.place[owners], turned_by(end.yaw[owners]))
+    then, _ = overlaps(start.place[owners], turned_by(start.yaw[owners]))
     caught = np.unique(owners[(now > 1e-3) & (now > then)])
     return scatter(end, caught, gather(start, caught).stopped()._replace(steer=end.steer[caught]))
-
-
-def _overlaps(
-    outline: Outline, places: Points, yaw: Floats, centres: Points, radii: Floats
-) -> tuple[Floats, Points]:
-    """How deep each solid is inside the outline, and the direction in which it lies."""
-    heading = turned_by(yaw)
-    gaps, outward = outline.gaps(((centres - places) / heading).ravel())
-    return radii - gaps.reshape(places.shape), outward.reshape(places.shape) * heading

@@ -22,7 +22,7 @@ from sim.vehicles.dynamics.driving import advance, drive, land, slowed
 from sim.vehicles.dynamics.model import FleetModel
 from sim.vehicles.dynamics.motion import GRAVITY, Bodies, Motion, Stance, remembered
 from sim.vehicles.dynamics.outline import outline_of
-from sim.vehicles.dynamics.scenery import outside_solids, surface_under, wading
+from sim.vehicles.dynamics.scenery import outside_buildings, outside_solids, surface_under, wading
 from sim.vehicles.dynamics.seating import held, put_to_sleep
 from sim.vehicles.dynamics.steering import steering_of
 from sim.vehicles.dynamics.suspension import SHEER, suspension_of
@@ -75,8 +75,8 @@ def _driven(model: FleetModel, bodies: Bodies, controls: Controls) -> tuple[Moti
     else:
         grip, drag = surface_under(scenery, vehicle, bodies.motion, stance)
         motion = slowed(drive(vehicle, bodies.motion, stance, controls, grip), drag * TICK)
-        if terrain.water_level is not None:
-            motion, way_in = wading(terrain, terrain.water_level, motion, bodies)
+        if scenery.has_water:
+            motion, way_in = wading(scenery, motion, bodies)
             bodies = bodies if way_in is bodies.way_in else bodies._replace(way_in=way_in)
     return within_border(vehicle, motion, terrain.extent) if terrain.extent else motion, bodies
 
@@ -141,6 +141,10 @@ def _outside_barriers(model: FleetModel, numbers: Ints, start: Motion, end: Moti
         if (near := which(model.surroundings.near_solids(numbers, end.place, reach))).size:
             some = gather(end, near)
             clear = outside_solids(scenery, vehicle, gather(start, near), some, stance.attitude[0, near])
+            if scenery.has_features:
+                clear = outside_buildings(
+                    scenery, vehicle, gather(start, near), clear, stance.attitude[0, near]
+                )
             end = end if clear is some else scatter(end, near, clear)
     if terrain.extent and (model.collide or end is not free):
         end = end._replace(place=kept_on_map(start.place, end.place, terrain.extent))

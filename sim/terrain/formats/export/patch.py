@@ -62,7 +62,10 @@ def _whole_map(terrain: HeightMap, mesh: bool) -> Patch:
         i = np.rint(np.arange(heights.shape[1]) * dx).astype(np.int64)
         j = np.rint(np.arange(heights.shape[0]) * dy).astype(np.int64)
         for band in bands(heights.shape):
-            heights[band] += terrain.edited_by(i, j[band, None])
+            x, y = np.broadcast_arrays(1.0 * i, 1.0 * j[band, None])
+            heights[band] = terrain.with_features(x, y, heights[band], 1.0) + terrain.edited_by(
+                i, j[band, None]
+            )
     stride = math.ceil(max(heights.shape) / _MAX_MESH_SIDE) if mesh else 1
     stride = min(stride, min(heights.shape) - 1)
     return Patch(heights[::stride, ::stride], (dx * stride, dy * stride))

@@ -1,16 +1,21 @@
 """What a save holds, and the limits that writing and reading both apply."""
 
+import math
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from sim.arrays import finite_number
 from sim.errors import InputError
 from sim.terrain.edits import EDIT_REACH, EDIT_TILE
 
+if TYPE_CHECKING:
+    from zipfile import ZipFile
+
 SUFFIX = ".hilldrive"
-VERSION = 2
+VERSION = 3
 MAX_MANIFEST = 4 << 20  # bytes
 MAX_EDITED_TILES = 1 << 18  # 268 square kilometres, in 1 GiB
 MANIFEST, HEIGHTS, KEYS, OFFSETS = "manifest.json", "heights.bin", "edit_keys.bin", "edit_offsets.bin"
@@ -58,3 +63,17 @@ def check_edits(keys_or_offsets: NDArray[Any]) -> None:
     limit = _LAST_TILE if keys_or_offsets.dtype.kind == "i" else _MAX_OFFSET
     if not -limit <= keys_or_offsets.min(initial=0) <= keys_or_offsets.max(initial=0) <= limit:
         raise InputError("its edits are damaged: they are absurdly high or deep, or lie out of reach")
+
+
+def read_array(archive: "ZipFile", name: str, shape: tuple[int, ...], dtype: str) -> NDArray[Any]:
+    """Unpacks exactly as much as the manifest promised, and no more."""
+    size, stated = math.prod(shape) * np.dtype(dtype).itemsize, archive.getinfo(name).file_size
+    if stated != size:
+        raise InputError(f"it is damaged: {name} would unpack to {stated:,} bytes, not {size:,}")
+    data = np.empty(size, np.uint8)
+    with archive.open(name) as member:
+        for first in range(0, size, CHUNK):
+            part = data[first : first + CHUNK]
+            part.data[:] = member.read(part.size)
+    data.flags.writeable = False
+    return data.view(dtype).reshape(shape)

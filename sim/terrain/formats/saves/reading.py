@@ -1,14 +1,12 @@
 """Reading a save of any version, which may be damaged."""
 
 import json
-import math
 import re
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sim.arrays import Floats, finite_number
 from sim.errors import InputError
@@ -16,7 +14,6 @@ from sim.files import PathLike, as_path
 from sim.terrain.edits import EDIT_TILE, Edits
 from sim.terrain.formats.grid import check_size, decoding, reading
 from sim.terrain.formats.saves.contents import (
-    CHUNK,
     HEIGHT_TYPES,
     HEIGHTS,
     KEYS,
@@ -30,7 +27,9 @@ from sim.terrain.formats.saves.contents import (
     check_manifest_size,
     check_tile_count,
     checked_start,
+    read_array,
 )
+from sim.terrain.formats.saves.features import read_features
 from sim.terrain.georeference import Affine, Georeference
 from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
@@ -71,7 +70,7 @@ def _read(file: BinaryIO, base: HeightMap | Path | None) -> tuple[Terrain, Saved
         if {each.compress_type for each in archive.filelist} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
             raise InputError("it is damaged, or was packed again by a method other than deflate")
         manifest = _read_manifest(archive)
-        edits = _read_edits(archive, field(manifest, "edited_tiles", int))
+        edits = _read_edits(archive, manifest)
         terrain = _read_ground(archive, manifest, base)
         terrain.edits = edits
         place = None if manifest.get("place") is None else _read_place(field(manifest, "place", dict))
@@ -158,27 +157,17 @@ def _read_place(record: dict[str, Any]) -> SavedVehicle:
     )
 
 
-def _read_edits(archive: "ZipFile", count: int) -> Edits:
-    check_tile_count(count)
+def _read_edits(archive: "ZipFile", manifest: dict[str, Any]) -> Edits:
+    check_tile_count(count := field(manifest, "edited_tiles", int))
     keys = read_array(archive, KEYS, (count, 2), "<i8")
     offsets = read_array(archive, OFFSETS, (count, EDIT_TILE, EDIT_TILE), "<f4")
     check_edits(keys)
     check_edits(offsets)
-    return Edits({(a, b): tile for (a, b), tile in zip(keys.tolist(), offsets, strict=True)})
-
-
-def read_array(archive: "ZipFile", name: str, shape: tuple[int, ...], dtype: str) -> NDArray[Any]:
-    """Unpacks exactly as much as the manifest promised, and no more."""
-    size, stated = math.prod(shape) * np.dtype(dtype).itemsize, archive.getinfo(name).file_size
-    if stated != size:
-        raise InputError(f"it is damaged: {name} would unpack to {stated:,} bytes, not {size:,}")
-    data = np.empty(size, np.uint8)
-    with archive.open(name) as member:
-        for first in range(0, size, CHUNK):
-            part = data[first : first + CHUNK]
-            part.data[:] = member.read(part.size)
-    data.flags.writeable = False
-    return data.view(dtype).reshape(shape)
+    features = read_features(
+        archive, "feature", field(manifest, "features", int) if manifest["version"] > 2 else 0
+    )
+    tiles = {(a, b): tile for (a, b), tile in zip(keys.tolist(), offsets, strict=True)}
+    return Edits(tiles, {each.number: each for each in features})
 
 
 def field(record: dict[str, Any], name: str, kind: type[_T]) -> _T:

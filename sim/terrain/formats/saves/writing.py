@@ -12,9 +12,11 @@ from sim.arrays import Floats
 from sim.errors import InputError
 from sim.files import PathLike, as_path, atomic_write
 from sim.terrain.edits import EDIT_TILE, TileKey
+from sim.terrain.features.feature import Feature
 from sim.terrain.formats.grid import bands, check_size
 from sim.terrain.formats.saves import contents
 from sim.terrain.formats.saves.contents import SUFFIX, SavedVehicle
+from sim.terrain.formats.saves.features import write_features
 from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
 from sim.terrain.perlin import PerlinTerrain
@@ -33,6 +35,7 @@ class Snapshot:
     height_map: HeightMap | None
     """Only its samples are used, and those never change."""
     tiles: dict[TileKey, Floats]
+    features: dict[int, Feature]
     place: SavedVehicle | None
 
     @property
@@ -70,9 +73,8 @@ def take_snapshot(terrain: Terrain, place: SavedVehicle | None = None) -> Snapsh
         "scenery": terrain.scenery,
         "water_level": terrain.water_level,
     }
-    return Snapshot(
-        fields, terrain if isinstance(terrain, HeightMap) else None, dict(terrain.edits.tiles), place
-    )
+    height_map, edits = terrain if isinstance(terrain, HeightMap) else None, terrain.edits
+    return Snapshot(fields, height_map, dict(edits.tiles), edits.features.copy(), place)
 
 
 def write_save(snapshot: Snapshot, target: PathLike | BinaryIO, *, samples_in: str | None = None) -> None:
@@ -111,6 +113,7 @@ def _write_members(file: BinaryIO, snapshot: Snapshot, samples_in: str | None) -
         write(contents.MANIFEST, len(manifest), [np.frombuffer(manifest, np.uint8)])
         write(contents.KEYS, 16 * count, _batches(list(snapshot.tiles), "<i8"))
         write(contents.OFFSETS, _TILE_BYTES * count, _batches(list(snapshot.tiles.values()), "<f4"))
+        write_features(archive, "feature", snapshot.features.values())
         if snapshot.height_map and samples_in is None:
             heights, stored = snapshot.height_map.heights, contents.HEIGHT_TYPES[snapshot.fields["type"]]
             rows = (heights[band].astype(stored, copy=False) for band in bands(heights.shape, _ROWS))
@@ -128,6 +131,7 @@ def _manifest(snapshot: Snapshot, samples_in: str | None) -> bytes:
         "version": contents.VERSION,
         "terrain": ground,
         "edited_tiles": len(snapshot.tiles),
+        "features": len(snapshot.features),
         "place": asdict(snapshot.place) if snapshot.place else None,
     }
     text = json.dumps(manifest, indent=1).encode()

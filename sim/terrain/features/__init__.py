@@ -1,0 +1,1 @@
+"""Things on the ground: roads, buildings, water and areas, as shapes that know nothing of any terrain."""

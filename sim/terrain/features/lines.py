@@ -1,0 +1,71 @@
+"""Lines and outlines as arrays. Places are complex numbers here, east + i north."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.arrays import Floats, Ints, Points
+from sim.terrain.features.feature import Feature, places_of
+
+
+def distances(points: Points) -> Floats:
+    """Metres along a line to each of its points."""
+    return np.append(0.0, np.cumsum(abs(np.diff(points))))
+
+
+def resampled(points: Points, spacing: float) -> Points:
+    """The same line with even steps of at most `spacing`."""
+    along = distances(points)
+    return np.interp(np.linspace(0, along[-1], int(along[-1] / spacing) + 2), along, points)
+
+
+def subdivided(points: Points, spacing: float) -> Points:
+    """The same line through the same points, with more between them. Repeated points are dropped."""
+    steps = np.diff(points)
+    pieces = np.ceil(abs(steps) / spacing - 1e-6).astype(np.int64)
+    step, piece = ranges(pieces)
+    return np.append(points[step] + steps[step] * (piece / pieces[step]), points[-1])
+
+
+def blurred(values: NDArray[Any], deviation: float) -> NDArray[Any]:
+    """A Gaussian filter, `deviation` samples wide. Both ends stay, and so does a straight line."""
+    reach = min(int(3 * deviation + 1), len(values) - 1)
+    bell = np.exp(-0.5 * (np.arange(-reach, reach + 1) / deviation) ** 2)
+    before, after = 2 * values[0] - values[reach:0:-1], 2 * values[-1] - values[-2 : -reach - 2 : -1]
+    return np.convolve(np.concatenate([before, values, after]), bell / bell.sum(), "valid")
+
+
+def ranges(counts: Ints) -> tuple[Ints, Ints]:
+    """For `range(count)` of each count in turn: which count it is, and the numbers."""
+    owners = np.arange(len(counts)).repeat(counts)
+    return owners, np.arange(len(owners)) - (counts.cumsum() - counts).repeat(counts)
+
+
+def run_starts(values: Ints) -> Ints:
+    """Where each run of equal values begins."""
+    return np.flatnonzero(np.concatenate(([True], values[1:] != values[:-1]))[: len(values)])
+
+
+def least_in_runs(values: Floats, runs: Ints) -> Ints:
+    """The index of the least value in each run of equal `runs`."""
+    starts = run_starts(runs)
+    if not len(starts):
+        return starts
+    least = np.minimum.reduceat(values, starts).repeat(np.append(starts[1:], len(values)) - starts)
+    (found,) = np.nonzero(values == least)
+    return found[run_starts(runs[found])]
+
+
+def edges_of(outlines: Sequence[Feature]) -> tuple[Points, Points, Ints]:
+    """The start and the end of each edge, anticlockwise, and the outline that it belongs to."""
+    counts = np.array([len(each.points) for each in outlines])
+    starts, (owners, numbers) = places_of(np.concatenate([each.points for each in outlines])), ranges(counts)
+    first = np.arange(len(owners)) - numbers
+    ends = starts[first + (numbers + 1) % counts[owners]]
+    clockwise = np.bincount(owners, ((starts - starts[first]).conj() * (ends - starts)).imag)[owners] < 0
+    backwards = first + counts[owners] - 1 - numbers
+    starts, ends = np.where(clockwise, ends[backwards], starts), np.where(clockwise, starts[backwards], ends)
+    kept = starts != ends
+    return starts[kept], ends[kept], owners[kept]
