@@ -19,7 +19,7 @@ LAYERS = {
     ],
     "sim.terrain.features": [
         "feature", "lines", "segments", "earthworks", "grading", "junctions", "catalogue", "packing", "layer",
-        "countryside",
+        "countryside", "lettering", "models",
     ],
     "sim.terrain.scenery": [
         "surfaces", "patterns", "biomes", "cover", "land_use", "sites", "solids", "memo", "land",
@@ -44,7 +44,7 @@ LAYERS = {
     ],
     "sim.render": [
         "camera", "gpu", "daylight", "quality", "shadows", "ground", "sky", "frame_block", "scenery",
-        "vehicle", "tiles", "props", "scene",
+        "vehicle", "tiles", "props", "features", "scene",
     ],
     "sim.navigation": ["path", "route", "planning", "piloting"],
 }  # fmt: skip

@@ -28,6 +28,8 @@ layout(std140) uniform Frame {
     vec3 rock;
     vec3 snowColour;
     vec3 canopy;
+    vec3 ripeCrop;
+    vec3 greenCrop;
     vec3 zenith;
     vec3 horizon;
     vec3 shallowWater;

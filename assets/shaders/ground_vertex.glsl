@@ -3,6 +3,9 @@
 
 layout(location = 0) in mat3x4 own;
 layout(location = 3) in mat3x4 coarser;
+#ifdef INLAND
+layout(location = 6) in vec2 depths;  // of a lake or a stream: its own, and the coarser level's
+#endif
 uniform vec4 windows[MOST_LEVELS];  // each one's first corner in whole metres, its cells' size, and cells a side
 
 invariant gl_Position;  // several programs draw the ground, and must agree on their shared edges
@@ -14,6 +17,7 @@ struct Vertex {
     float skylight;
     float offMap;  // 1 beyond a map's edge
     float pixel;   // m that a pixel spans here
+    float depth;   // m under the sea or, with INLAND, under a lake or a stream
 };
 
 Vertex groundVertex() {
@@ -27,6 +31,11 @@ Vertex groundVertex() {
     Land land = blendLevels(own, coarser, coarseness(across, window.z));
 
     vec3 position = vec3(across, land.height - origin.z);
+#ifdef INLAND
+    float depth = mix(depths.x, depths.y, coarseness(across, window.z));
+#else
+    float depth = waterLevel - position.z;
+#endif
     vec3 normal = normalize(vec3(-land.slope, 1.0));
     vec2 beyond = max(mapBounds.xy - across, across - mapBounds.zw);
     return Vertex(
@@ -35,7 +44,8 @@ Vertex groundVertex() {
         land,
         (0.72 + 0.28 * normal.z) * (1.0 - 0.4 * land.hollow),
         clamp(max(beyond.x, beyond.y) / window.z, 0.0, 1.0),
-        pixelSize * (eye.w > 0.0 ? distance(position, eye.xyz) : 1.0));
+        pixelSize * (eye.w > 0.0 ? distance(position, eye.xyz) : 1.0),
+        depth);
 }
 
 void placeAt(vec3 position) {

@@ -26,9 +26,10 @@ Land blendLevels(mat3x4 own, mat3x4 coarser, float coarse) {
     return Land(shape.x, shape.yz, shape.w, soil.x, soil.y, soil.z, soil.w, mix(own[2], coarser[2], coarse));
 }
 
-// Grass, or a desert's sand, as on the screen.
+// Grass, a crop, or a desert's sand, as on the screen.
 vec3 soilColour(Land land) {
-    return mix(lush, dry, smoothstep(0.0, 1.0, land.dryness - 0.4 * land.hollow));
+    vec3 soil = mix(lush, dry, smoothstep(0.0, 1.0, land.dryness - 0.4 * land.hollow));
+    return mix(mix(soil, ripeCrop, clamp(land.dryness - 1.0, 0.0, 1.0)), greenCrop, clamp(-land.dryness, 0.0, 1.0));
 }
 
 // How much the woods tint the ground. Trees are drawn thinner with distance, and the tint takes their place.

@@ -10,8 +10,8 @@ PASSED vec2 bed;  // its depth, and the sunlight that the hills let through
 
 void main() {
     Vertex vertex = groundVertex();
-    position = surfaceAbove(vertex.position);
-    bed = vec2(waterLevel - vertex.position.z, vertex.land.sunlight);
+    position = surfaceAbove(vertex.position, vertex.depth);
+    bed = vec2(vertex.depth, vertex.land.sunlight);
     placeAt(position);
 }
 #endif
@@ -43,7 +43,7 @@ void main() {
     colour = vec4(toScreen(waterColour(depth) * light), 1.0) * (murkiness(depth) * shown);
 
     vec3 reflected = skyInWater(ray);
-    if (seeThrough.w > 0.0) {
+    if (abs(seeThrough.w - position.z) < 0.1) {
         // Ripples shift the picture mostly up and down, and not at all at the shore.
         vec4 here = project(position);
         vec2 ahead = unit(vec3(toEye.xy, 0.0)).xy, shift = mat2(ahead.y, ahead.x, -ahead.x, ahead.y) * slope;
@@ -59,6 +59,9 @@ void main() {
     // Foam lines the shore, and a thinner line of it laps in and out.
     float lace = texture(grain, world / 16.0).r, lapping = 0.15 + 0.06 * sin(0.9 * time + 9.0 * lace);
     float foam = max(1.0 - smoothstep(0.01, 0.11 * lace + 0.02, depth), 0.5 - 22.0 * abs(depth - lapping));
+#ifdef INLAND
+    foam = 0.5 - 25.0 * depth;  // no waves break there
+#endif
     foam *= 0.6 * shown * (1.0 - smoothstep(0.05, 0.4, fwidth(depth)));
     colour = mix(colour, vec4(toScreen(0.8 * light), 1.0), clamp(foam, 0.0, 1.0));
     colour = mix(colour, vec4(0.5 + 0.5 * SUN_GLOW, 1.0), min(glint * shown, 1.0));

@@ -4,7 +4,7 @@
 // x: metres from the vehicle within which the bed is drawn, and shows through.
 // y: the water's strength, which is less than 1 where the cells must stay visible.
 // z: 1 if the sea runs on to the horizon.
-// w: 1 if there is a mirrored picture of the scene.
+// w: the height of the water for which there is a mirrored picture of the scene.
 uniform vec4 seeThrough;
 
 const float HORIZON = 120000.0;  // m
@@ -52,7 +52,11 @@ vec4 hazeOverWater(vec3 position) {
 }
 
 // The open sea's outermost vertices are moved out to the horizon.
-vec3 surfaceAbove(vec3 bed) {
+vec3 surfaceAbove(vec3 bed, float depth) {
     float reach = max(abs(bed.x), abs(bed.y));
+#ifdef INLAND
+    return vec3(bed.xy, bed.z + depth);
+#else
     return vec3(reach * seeThrough.z > viewDistance - 1.0 ? bed.xy * (HORIZON / reach) : bed.xy, waterLevel);
+#endif
 }

@@ -23,7 +23,7 @@ vec4 hillsAlong(vec3 start, vec3 ray) {
     vec4 ground = vec4(0.0);
     for (int probe = 0; probe < 7; probe++) {
         vec4 here = textureLod(skyline, skylinePlace.xy + (start.xy + ray.xy * (range / level)) * skylinePlace.z, 0.0);
-        float rise = (here.x - origin.z - waterLevel) / range;
+        float rise = (here.x - origin.z - start.z) / range;
         // Until the ray is stopped, each higher sample takes over. The change is gradual, or it would flicker.
         float share = smoothstep(0.0, 0.04, rise - highest) * (1.0 - smoothstep(0.0, 0.05, highest - ray.z / level));
         ground = mix(ground, here, share);
@@ -38,8 +38,8 @@ vec4 hillsAlong(vec3 start, vec3 ray) {
 
 void main() {
     Vertex vertex = groundVertex();
-    float depth = waterLevel - vertex.position.z;
-    vec3 position = surfaceAbove(vertex.position);
+    float depth = vertex.depth;
+    vec3 position = surfaceAbove(vertex.position, depth);
     placeAt(position);
 
     vec3 toEye = towardsEye(position), light = lightOnWater(vertex.land.sunlight);
@@ -57,6 +57,9 @@ void main() {
     waves.xy = noisePlace(position.xy, mat2(3.0, 0.5, -0.75, 1.75));
     waves.zw = vec2(resolved(1.3, vertex) * (1.0 - veil.a), smoothstep(0.93, 1.0, dot(ray, sun)) * vertex.land.sunlight * eye.w);
     shore = 1.2 * resolved(0.6, vertex) * shown - 16.0 * depth;
+#ifdef INLAND
+    shore -= 0.8;  // no waves break there
+#endif
 }
 #endif
 

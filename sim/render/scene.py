@@ -10,6 +10,8 @@ from sim.arrays import Colour
 from sim.jobs import Jobs
 from sim.render.camera.view import View
 from sim.render.daylight import DEFAULT_TIME, daylight_at
+from sim.render.features.buildings import BuildingPass
+from sim.render.features.roads import RoadPass
 from sim.render.frame_block import FrameBlock
 from sim.render.gpu.gl import Texture, blend_by_opacity, enabled, flush, translucent
 from sim.render.gpu.target import Target
@@ -68,6 +70,7 @@ class Renderer:
         self._quality, self.tiles = quality, TileStore(jobs)
         self.target = Target(quality.samples, offscreen)
         self.clipmap: Clipmap | None = None
+        self._built_on = False  # whether the last ground had features
         self._frame = FrameBlock(quality)
         self._ground, self._scenery = GroundPass(quality), SceneryPass(quality)
         self._vehicle, self._marks, self._sky = VehiclePass(quality), MarksPass(), SkyPass(quality)
@@ -84,6 +87,8 @@ class Renderer:
     # Passes that many drives never need are compiled on first use.
     _cut = cached_property(lambda _: CrossSectionPass())
     _overview = cached_property(lambda self: OverviewPass(self.tiles))
+    _roads = cached_property(lambda self: RoadPass(self._quality))
+    _buildings = cached_property(lambda self: BuildingPass(self._quality))
     _dust = cached_property(lambda _: DustPass())
     _border = cached_property(lambda _: BorderPass())
 
@@ -94,17 +99,13 @@ class Renderer:
         Each flush then gives them more to do while Python goes on to the next pass.
         """
         clipmap = self._prepare(scene)
-        view, level = scene.view, scene.terrain.water_level
-        reflection = None
+        view, mirror = scene.view, None
+        level = scene.terrain.water_level if self._blocks.shows_water else self._blocks.lake
         with enabled(GL.GL_DEPTH_TEST):
             # Textures are drawn first, since reading one waits for all that was drawn before.
             self._draw_shadow_maps(scene, clipmap)
-            if (
-                self._mirror
-                and level is not None
-                and self._blocks.shows_water
-                and (reflection := mirrored(view, level))
-            ):
+            if self._mirror and level is not None and (reflection := mirrored(view, level)):
+                mirror = level - float(view.origin[2])
                 with self._mirror.recording(reflection.size):
                     self._draw_reflection(scene, clipmap, reflection)
             self.target.begin(view.size)
@@ -116,7 +117,7 @@ class Renderer:
                 self._draw_foreground(scene, clipmap, foreground(view, view.cut))
             self._frame.project_by(view)
             flush()
-            self._draw_solid(scene, reflection is not None)
+            self._draw_solid(scene, mirror)
             self._sky.draw(view, self._palette, clipmap.daylight, self._blocks.skyline)
             self._draw_translucent(scene)
         self.target.resolve()
@@ -127,12 +128,17 @@ class Renderer:
         self.tiles.follow(terrain)
         if self.clipmap and not self.clipmap.shows(terrain):
             self.clipmap = None
-            self._scenery.forget()
+            self._forget_streams()
 
     def clear(self, size: tuple[int, int]) -> None:
         """A plain picture, for before there is any ground."""
         self._begin(size, _DUSK)
         self.target.resolve()
+
+    def _forget_streams(self) -> None:
+        self._scenery.forget()
+        if self._built_on:
+            self._buildings.forget()
 
     def _begin(self, size: tuple[int, int], colour: Colour | None) -> None:
         """A picture that ground and sky will cover needs no colour."""
@@ -146,7 +152,8 @@ class Renderer:
         terrain, view, daylight = scene.terrain, scene.view, daylight_at(scene.time_of_day)
         self.follow(terrain)
         if self.clipmap is None or self.clipmap.daylight is not daylight:
-            self._scenery.forget()
+            self._forget_streams()
+            self._built_on = terrain.has_features
             self.clipmap, in_air = (
                 Clipmap(terrain, self._quality, daylight),
                 palette_for(terrain).lit_by(daylight),
@@ -165,6 +172,9 @@ class Renderer:
         margin = 0.8 if self._quality.rich else 0.1  # m; the rich ground also shades under the vehicle there
         to_shadow, shadow_planes = shadow_box(self._vehicle.box, daylight.sun_axes, margin)
         self._scenery.prepare(clipmap, view, self._vehicle.box, scene.shows_cells, busy)
+        if self._built_on:
+            self._buildings.prepare(clipmap, view, busy)
+            self._roads.prepare(clipmap, view)
         shade = self._scenery.shade.sun_taken
         self._blocks = self._ground.choose(clipmap, view, shadow_planes, scene.shows_cells, shade)
         self._sunlight *= self._scenery.sunlight_at(*view.origin[:2].tolist())
@@ -172,7 +182,9 @@ class Renderer:
             self._cut.prepare(clipmap, view, view.cut)
         self._far_above = view.far_above and not scene.wireframe
         if self._far_above and self._overview.prepare(terrain, daylight, view):
-            self._blocks = self._blocks._replace(far=[], water=self._blocks.water[:1])
+            self._blocks = self._blocks._replace(
+                far=[], water=self._blocks.water[:1], inland=self._blocks.inland[:1]
+            )
 
         self._frame.set_light(clipmap, self._palette)
         self._frame.set_view(view, terrain, self._palette.visibility)
@@ -189,6 +201,8 @@ class Renderer:
                 self._frame.project_by(sun_view)
                 with shadows.map.recording():
                     self._scenery.draw_shadows(sun_view)
+                    if self._built_on and not scene.shows_cells:
+                        self._buildings.draw(sun_view, plain=True)
         self._frame.upload()
         with self._shadow.recording(), enabled(GL.GL_CULL_FACE):
             self._vehicle.draw_silhouette()
@@ -196,7 +210,7 @@ class Renderer:
     def _draw_reflection(self, scene: Scene, clipmap: Clipmap, view: View) -> None:
         blocks = self._ground.choose(clipmap, view, None, False, self._scenery.shade.sun_taken)
         self._frame.project_by(view)
-        self._draw_standing(scene)
+        self._draw_standing(scene, view)
         self._scenery.draw(scene.view)
         self._ground.draw_near(blocks, wireframe=False)
         self._ground.draw_far(blocks)
@@ -209,38 +223,52 @@ class Renderer:
         self._frame.project_by(view)
         self._ground.draw_near(blocks, scene.wireframe)
         self._ground.draw_far(blocks)
-        self._ground.draw_water(blocks, mirrored=False)
+        self._ground.draw_water(blocks, mirror=None)
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
-        if not scene.shows_cells:
-            with translucent(), enabled(GL.GL_CLIP_DISTANCE0):
+        with translucent(), enabled(GL.GL_CLIP_DISTANCE0):
+            if self._built_on:
+                self._roads.draw_blended(view, scene.wireframe, whole=True)
+            if not scene.shows_cells:
                 self._props.draw_ribbons(view)
 
-    def _draw_solid(self, scene: Scene, has_reflection: bool) -> None:
+    def _draw_solid(self, scene: Scene, mirror: float | None) -> None:
         """From front to back, so that hidden pixels fail the depth test before they are shaded."""
         ground, blocks = self._ground, self._blocks
         if self._far_above:  # the overview covers the ground, and all else stands on it
             ground.draw_near(blocks, wireframe=False)
             ground.draw_far(blocks)
-            ground.draw_water(blocks, has_reflection)
+            ground.draw_water(blocks, mirror)
             self._overview.draw()
-            self._draw_standing(scene)
+            self._draw_road_edges(scene)
+            self._draw_standing(scene, scene.view)
             self._scenery.draw(scene.view)
             return
-        self._draw_standing(scene)
+        self._draw_standing(scene, scene.view)
         flush()
         if scene.view.cut is not None:
             self._cut.draw_earth()
+        if self._built_on:
+            with enabled(GL.GL_CLIP_DISTANCE0):
+                self._roads.draw_opaque(scene.view, scene.wireframe)
         ground.draw_near(blocks, scene.wireframe)
         self._scenery.draw(scene.view)
         ground.draw_far(blocks)
-        ground.draw_water(blocks, has_reflection)
+        self._draw_road_edges(scene)  # a ford lies under its water
+        ground.draw_water(blocks, mirror)
         flush()
 
-    def _draw_standing(self, scene: Scene) -> None:
+    def _draw_road_edges(self, scene: Scene) -> None:
+        if self._built_on:
+            with translucent(), enabled(GL.GL_CLIP_DISTANCE0):
+                self._roads.draw_blended(scene.view, scene.wireframe)
+
+    def _draw_standing(self, scene: Scene, view: View) -> None:
         with enabled(GL.GL_CULL_FACE):
             if not scene.see_through:
                 self._vehicle.draw(self._sunlight)
             self._rivals.draw()
+            if self._built_on:
+                self._buildings.draw(view)
         with enabled(GL.GL_CLIP_DISTANCE0):
             self._props.draw_standing(translucent=False)
 

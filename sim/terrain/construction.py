@@ -31,7 +31,7 @@ from sim.terrain.features.lines import subdivided
 from sim.terrain.features.segments import SegmentIndex
 from sim.terrain.field import FURTHEST, HeightField
 
-_RAMP_LENGTH, _RAMP_WIDTH = 20.0, 7.0  # m
+RAMP_LENGTH, RAMP_WIDTH = 20.0, 7.0  # m
 _TAKE_OFF = 0.25  # rise per metre at a ramp's lip, over that of the ground
 _LARGEST_BOX = 400e6  # m² in which a landscape's features are listed, which takes about ten seconds
 _FREEBOARD = 0.05  # m from a lake up to the lowest point of its shore
@@ -52,15 +52,15 @@ def add_road(
 
 def add_ramp(ground: HeightField, foot: complex, direction: complex) -> Feature:
     """A dirt ramp that curves up from the ground at its foot, and then runs straight to its lip."""
-    along = np.linspace(0.0, _RAMP_LENGTH, 21)
+    along = np.linspace(0.0, RAMP_LENGTH, 21)
     nodes = foot + direction / abs(direction) * along
     given = _line("a ramp", rows_of(nodes[[0, -1]]))
     under = ground.height(nodes.real, nodes.imag)
     grade = np.polyfit(along, under, 1)[0]
     # Downhill it levels out first, or it would throw nothing into the air.
-    slopes = grade + (_TAKE_OFF + 0.5 * max(-grade, 0.0)) * smoothstep(0.0, 0.75 * _RAMP_LENGTH, along[1:])
-    line = new_line(nodes, under[0] + np.append(0.0, slopes.cumsum()), _RAMP_WIDTH / 2)
-    return _lay(ground, Feature("ramp", given, _next_number(ground), "dirt", _RAMP_WIDTH, line=line))
+    slopes = grade + (_TAKE_OFF + 0.5 * max(-grade, 0.0)) * smoothstep(0.0, 0.75 * RAMP_LENGTH, along[1:])
+    line = new_line(nodes, under[0] + np.append(0.0, slopes.cumsum()), RAMP_WIDTH / 2)
+    return _lay(ground, Feature("ramp", given, _next_number(ground), "dirt", RAMP_WIDTH, line=line))
 
 
 def add_building(ground: HeightField, outline: ArrayLike, height: float) -> Feature:

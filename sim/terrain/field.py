@@ -109,10 +109,10 @@ class HeightField(ABC):
         normals /= np.linalg.norm(normals, axis=1, keepdims=True)
         return normals.reshape(*x.shape, 3)
 
-    def corners(self, i: Ints, j: Ints) -> Floats:
-        """Heights at the grid corners x = i, y = j, edits included; the integer arrays broadcast."""
+    def corners(self, i: Ints, j: Ints, natural: bool = False) -> Floats:
+        """Heights at the corners x = i, y = j, which broadcast. `natural` ones leave out the features."""
         i, j = self.nearest_corners(i, j)
-        if self.has_features and self.layer:
+        if self.has_features and not natural and self.layer:
             self._shaped = self._shaped or TileCache()
             heights = self._shaped.corners(i, j, self._shaped_corners)
         else:

@@ -37,7 +37,7 @@ class Drive:
         self._settings, self._notices = settings, notices
         self.garage = [_built_in(name) for name in BUILT_IN]  # and after them, any that the user brings
         self.free = self._free_drive(terrain, vehicle, start, contact)  # it waits through a race or a replay
-        self.playback, self.sculptor = Playback(self.free), Sculptor(terrain)
+        self.playback, self.sculptor = Playback(self.free), Sculptor(terrain, notices)
         self.view, self.panels = ViewOptions(notices, settings), Panels(jobs, notices, self._make_room)
 
     @property

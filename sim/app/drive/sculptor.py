@@ -1,10 +1,14 @@
-"""The brush in the user's hand: its tool, size and place, and the stroke under way."""
+"""The tool in the user's hand: which it is, its size and place, and the brush's stroke under way."""
 
 import math
 from itertools import pairwise
 
 import numpy as np
 
+from sim.app.drive.builder import CLICK_TOOLS, Builder
+from sim.app.notices import Notices
+from sim.app.settings import next_in
+from sim.arrays import Floats, Points
 from sim.render.camera.view import View, pick
 from sim.terrain.brushes import TOOLS
 from sim.terrain.edits import EDIT_REACH
@@ -19,15 +23,17 @@ _BLEND = 12.0  # share a second of smooth's and flatten's full effect
 _DAB_SPACING = 0.4  # radii between dabs along a stroke; further apart, its ridge would ripple
 _LONGEST_LEAP = 200  # radii; the mouse has then crossed a skyline, and the ground between is left alone
 _BENDS = 4  # of the mouse's places within one frame that a stroke passes through; each costs a ray
+_RUN_UP = 40.0  # m before a ramp that the keys place
 
 Point = tuple[float, float]
 
 
 class Sculptor:
-    def __init__(self, terrain: Terrain) -> None:
-        self.active = False
+    def __init__(self, terrain: Terrain, notices: Notices) -> None:
+        self.active, self._builder = False, Builder(notices)
+        self._vehicle = 0j  # where it is
         self.tool = TOOLS[0]
-        self._size, self._strength = float(RADII.index(4.0)), float(STRENGTHS.index(0.5))
+        self._size, self._strength = float(RADII.index(8.0)), float(STRENGTHS.index(0.1))
         self.spot: Point | None = None  # under the brush; None on the sky
         self._terrain = terrain
         self._pointer: Point | None = None
@@ -42,7 +48,31 @@ class Sculptor:
 
     @property
     def radius(self) -> float:
+        if self.tool in CLICK_TOOLS:
+            return self._builder.width / 2 if self.tool == "road" else 1.0
         return RADII[round(self._size)]
+
+    @property
+    def description(self) -> str:
+        if self.tool in CLICK_TOOLS:
+            return self._builder.hint(self.tool, self._terrain)
+        return f"{self.radius:g} m radius, {self.strength:.0%} strength"
+
+    @property
+    def preview(self) -> Points:
+        """What a click would make or erase, as a line on the ground."""
+        if self.spot is None or self.tool not in CLICK_TOOLS:
+            return np.zeros(0, complex)
+        return self._builder.preview(self.tool, self._terrain, complex(*self.spot), self._vehicle, self._eye)
+
+    @property
+    def _eye(self) -> Floats | None:
+        """Where the line of sight through the mouse begins."""
+        if self._view is None or self._pointer is None:
+            return None
+        return self._view.ray((self._pointer[0] * self._view.size[0], self._pointer[1] * self._view.size[1]))[
+            0
+        ]
 
     @property
     def strength(self) -> float:
@@ -54,20 +84,29 @@ class Sculptor:
 
     def toggle(self) -> None:
         self.end_stroke()
+        self._builder.end_road()
         self.active, self._pointer = not self.active, None
 
     def next_tool(self) -> None:
         self.end_stroke()
-        self.tool = TOOLS[(TOOLS.index(self.tool) + 1) % len(TOOLS)]
+        self._builder.end_road()
+        self.tool = next_in((*TOOLS, *CLICK_TOOLS), self.tool)
 
     def resize(self, notches: float) -> None:
-        self._size = min(max(self._size + notches, 0), len(RADII) - 1)
+        if self.tool == "road":
+            self._builder.resize(notches)
+        else:
+            self._size = min(max(self._size + notches, 0), len(RADII) - 1)
 
     def strengthen(self, notches: float) -> None:
-        self._strength = min(max(self._strength + notches, 0), len(STRENGTHS) - 1)
+        if self.tool == "road":
+            self._builder.resurface(notches)
+        else:
+            self._strength = min(max(self._strength + notches, 0), len(STRENGTHS) - 1)
 
     def move_to(self, terrain: Terrain) -> None:
         self.end_stroke()
+        self._builder.end_road()
         self._terrain, self.spot, self._view = terrain, None, None
 
     def point(self, at: Point) -> None:
@@ -96,9 +135,13 @@ class Sculptor:
 
     def lead(self, frame: Frame) -> None:
         """Until the mouse is used, the brush goes just ahead of the vehicle."""
-        if self.active and self._pointer is None:
-            ahead, yaw = 2 * frame.vehicle.reach + self.radius, float(frame.pose.yaw)
-            x, y, _ = frame.pose.position.tolist()
+        if not self.active:
+            return
+        x, y, _ = frame.pose.position.tolist()
+        self._vehicle = complex(x, y)
+        if self._pointer is None:
+            ahead = 2 * frame.vehicle.reach + (_RUN_UP if self.tool == "ramp" else self.radius)
+            yaw = float(frame.pose.yaw)
             self.spot = x - ahead * math.sin(yaw), y + ahead * math.cos(yaw)
 
     def hold(self, held: bool) -> None:
@@ -106,9 +149,12 @@ class Sculptor:
         if held and not self._held and self.active:
             if self._view:  # the pointer may have jumped since the last frame, as on a touch screen
                 self.aim(self._view)
-            self._terrain.edits.begin_stroke()
-            self._painting, self._dabbed, self._level = True, False, None
-            self._passed, self._path, self._updates_owed = [], [self.spot] if self.spot else [], 0
+            if self.tool not in CLICK_TOOLS:
+                self._terrain.edits.begin_stroke()
+                self._painting, self._dabbed, self._level = True, False, None
+                self._passed, self._path, self._updates_owed = [], [self.spot] if self.spot else [], 0
+            elif self.spot:
+                self._builder.click(self.tool, self._terrain, complex(*self.spot), self._vehicle, self._eye)
         elif not held and self._painting:
             if self._view:
                 self.aim(self._view)

@@ -82,14 +82,14 @@ def _parser() -> _Parser:
         "--terrain",
         action="append",
         metavar="NAME|FILE",
-        help="lakeland, hills, dunes, mountains, course, a save or a map; repeat it for tiles",
+        help="countryside, lakeland, hills, dunes, mountains, course, a save or a map; repeat it for tiles",
     )
     add("--seed", type=_integer, metavar="N", help="any integer; each gives other ground")
     add("--vehicle", type=_vehicle, metavar="NAME|FILE", help="car, trike, tank or a .toml file")
     add("--at", type=_place, metavar="X,Y[,YAW]", help="metres east and north, degrees left of north")
     add("--lonlat", type=_lonlat, metavar="LON,LAT[,YAW]", help="degrees, on a map that knows where it is")
     _add_choice(add, "--scenery", SCENERIES, help="the look, and what is solid")
-    add("--water", type=_water, metavar="M", help="the height of lakes and sea, or none")
+    add("--water", type=_water, metavar="M", help="the height of the sea, or none")
     _add_choice(add, "--contact", CONTACTS, default="sprung", help="how the wheels meet the ground")
 
     add = parser.add_argument_group("the picture").add_argument

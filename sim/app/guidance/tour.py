@@ -1,4 +1,7 @@
-"""Choosing where a tour goes next: by turns a height, a shore, a wood and a valley, and somewhere new."""
+"""Choosing where a tour goes next: by turns a height, a shore, a wood and a valley, and somewhere new.
+
+Where there are roads, it goes to places on them.
+"""
 
 from collections.abc import Sequence
 
@@ -7,8 +10,10 @@ import numpy as np
 from sim.app.guidance.searches import route_from
 from sim.arrays import Floats, Place, Points
 from sim.navigation.path import heading
+from sim.navigation.planning.roads import roads_round
 from sim.navigation.route import NoRoute, Route
 from sim.progress import Progress
+from sim.terrain.features.feature import JUNCTION, NO_LINE, places_of
 from sim.terrain.ground import Terrain
 from sim.vehicles.spec.definition import Vehicle
 
@@ -37,9 +42,15 @@ def next_leg(
         shares, turns = random.random((2, 8 * _CANDIDATES))  # on a small map, most fall outside it
         goals = complex(*start[:2]) + reach * (1 + shares) / 2 * heading(2 * np.pi * turns)
         goals = goals[terrain.land.on_map(goals.real, goals.imag, 0.1 * reach)][:_CANDIDATES]
+        on_roads = _road_goals(terrain, complex(*start[:2]), reach) if share > _SHARES[-3] else goals[:0]
+        goals = random.choice(on_roads, _CANDIDATES) if len(on_roads) else goals
         if not len(goals):
             continue
-        scores = 3 * _interest(terrain, goals, reach, number) - _effort(terrain, vehicle, start, goals)
+        scores = 3 * _interest(terrain, goals, reach, number)
+        if len(on_roads):  # a road takes care of the slopes, but has little room to turn round in
+            scores += 4 * np.cos(np.angle((goals - complex(*start[:2])) / heading(start[2])))
+        else:
+            scores -= _effort(terrain, vehicle, start, goals)
         scores += np.minimum(abs(goals[:, None] - np.array(visited)).min(axis=1) / reach, 1.0) * 2
         goal = goals[np.argmax(scores + random.uniform(0, 0.5, len(goals)))]
         try:
@@ -49,6 +60,21 @@ def next_leg(
             if error.reason == "start":
                 raise
     raise refusal
+
+
+def _road_goals(terrain: Terrain, start: complex, reach: float) -> Points:
+    """Places in the middle of roads, from half of `reach` away to all of it, and clear of their junctions."""
+    lines = np.concatenate(
+        [NO_LINE, *(road.line for road in roads_round(terrain, start - reach / 2, start + reach / 2))]
+    )
+    places = places_of(lines)
+    away = abs(places - start) / reach
+    return places[
+        (away > 0.5)
+        & (away < 1)
+        & (lines[:, JUNCTION] == 0)
+        & terrain.land.on_map(places.real, places.imag, 10.0)
+    ]
 
 
 def _interest(terrain: Terrain, goals: Points, reach: float, number: int) -> Floats:

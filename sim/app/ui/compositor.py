@@ -166,6 +166,10 @@ def _draw_brush_outline(canvas: TextCanvas, view: View, terrain: Terrain, sculpt
         points[(points - view.origin) @ view.cut[:3] + view.cut[3] < -0.1] = np.nan
     rim, half, centre = view.to_pixels(points)
     ink = GOLD if sculptor.painting else WHITE
+    if len(line := sculptor.preview):
+        pixels = view.to_pixels(np.column_stack([line.real, line.imag, terrain.height(line.real, line.imag)]))
+        canvas.path(pixels, 4.5 * canvas.unit, faded(PANEL, 0.5))
+        canvas.path(pixels, 2.2 * canvas.unit, ALARM if sculptor.tool == "erase" else GOLD)
     canvas.path(rim, 4.5 * canvas.unit, faded(PANEL, 0.5))
     canvas.path(rim, 2.2 * canvas.unit, ink)
     canvas.lines(half[:-1:2], half[1::2], 1.2 * canvas.unit, faded(ink, 0.7))

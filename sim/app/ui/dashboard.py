@@ -68,8 +68,8 @@ def draw_dashboard(canvas: TextCanvas, shot: Shot, gauge: TipGauge, left: float,
 
 
 def _in_deep_water(terrain: Terrain, frame: Frame) -> bool:
-    (x, y, z), level = frame.pose.position.tolist(), terrain.water_level
-    return level is not None and z < level and level - float(terrain.height(x, y)) > WADING_DEPTH
+    (x, y, z), land = frame.pose.position, terrain.land
+    return bool(z < land.water_levels(x, y) and land.water_depth(x, y) > WADING_DEPTH)
 
 
 def warning(beached: bool, in_deep_water: bool, tip_margin: float, recover_key: str) -> str:

@@ -32,7 +32,7 @@ def draw_key_help(
     elif view.help_seconds > 0 and not taken:
         canvas.table(_intro(bindings), left, top)
     elif sculptor.active:
-        brush = sculptor.tool.upper(), f"{sculptor.radius:g} m radius, {sculptor.strength:.0%} strength"
+        brush = sculptor.tool.upper(), sculptor.description
         canvas.table([brush, *_rows(GROUPS["Sculpting"], bindings, gamepad)], left, top)
     else:
         rows = [

@@ -1,4 +1,4 @@
-"""The ground along a drive as glTF nodes, with its water, trees and boulders."""
+"""The ground along a drive as glTF nodes, with its water, buildings, trees and boulders."""
 
 import math
 
@@ -9,14 +9,14 @@ from sim.meshes.gltf.asset import Asset
 from sim.meshes.scenery.trees import tree
 from sim.meshes.scenery.undergrowth import boulder
 from sim.terrain.ground import Terrain
-from sim.terrain.mesh import Mesh, ground_mesh
+from sim.terrain.mesh import WATER_COLOUR, Mesh, ground_mesh, solids_mesh, water_mesh
 from sim.terrain.scenery.biomes import BOULDER, KINDS
 from sim.terrain.scenery.solids import Solids
 
 MOST_CELLS = 1_000_000  # about 90 MB; a drive that would need more gets a narrower strip
 _PLOT = 8  # m a side of the squares that are taken or left
 _BLOCK = 16  # plots a side in one node, whose vertices can then be numbered in 16 bits
-_WHITE, _WATER, _LEAVES = (1.0, 1.0, 1.0), (0.17, 0.45, 0.54), (0.35, 0.52, 0.27)
+_WHITE, _LEAVES = (1.0, 1.0, 1.0), (0.35, 0.52, 0.27)
 
 
 def add_landscape(
@@ -43,8 +43,14 @@ def add_landscape(
             water = _water(
                 _PLOT * held - corner[:2], (east - west, north - south), terrain.water_level - origin[2]
             )
-            shape = asset.add_mesh("water", [(water, asset.add_material("water", _WATER, 1.0, 0.75))])
+            shape = asset.add_mesh("water", [(water, asset.add_material("water", WATER_COLOUR, 1.0, 0.75))])
             asset.add_node(f"water {west} {south}", None, shape, translation=corner - origin)
+        for kind, make in (("water", water_mesh), ("buildings", solids_mesh)):
+            if len((mesh := make(terrain.land, west, south, east, north)).triangles):
+                material = asset.add_material(kind, WATER_COLOUR, 1.0, 0.75) if kind == "water" else plain
+                parts = [(mesh._replace(vertices=mesh.vertices - corner), material)]
+                shape = asset.add_mesh(kind, parts, coloured=kind != "water")
+                asset.add_node(f"{kind} {west} {south}", None, shape, translation=corner - origin)
         solids = terrain.land.solids_in(west, south, east, north)
         for solid in np.transpose(solids)[_within(held, solids.x, solids.y)]:
             _add_solid(asset, terrain, Solids(*solid), origin, props, plain)

@@ -1,6 +1,7 @@
 """`plan_route`: search coarsely, check finely.
 
-1. A `CoarsePlanner` finds a rough line on cost maps of slope, roughness and water.
+1. A `CoarsePlanner` finds a rough line on cost maps of slope, roughness and water. Where there are
+   roads, a `RoadPlanner` finds it, and asks for that only across country.
 2. Each point of it is tried for traversability, and `LocalRepair` finds a way past each stretch that fails.
    Where it finds none, the coarse planner learns that the place is closed, and looks for another line.
 3. The bends are eased where the ground allows, every point is tried again, and speeds are set.
@@ -27,11 +28,12 @@ from sim.navigation.planning.ends import (
 )
 from sim.navigation.planning.moves import arc_to
 from sim.navigation.planning.repair import TOO_RISKY, LocalRepair
+from sim.navigation.planning.roads import RoadPlanner, roads_round
 from sim.navigation.planning.smoothing import PINNED, eased, kept_safe, smoothed
 from sim.navigation.planning.speeds import timed
 from sim.navigation.route import NoRoute, Route
 from sim.progress import Progress, StagedProgress
-from sim.terrain.features.lines import resampled
+from sim.terrain.features.lines import blurred, resampled
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.settle import check_setup
 from sim.vehicles.spec.definition import Vehicle
@@ -41,7 +43,7 @@ WORK = 450_000  # that a search may do before it gives up; see `Costs.work`
 _WORK_A_METRE = 25  # and more for a long way
 _ONE_ARC = 12.0  # m; a nearer goal may need no search
 _MOST_ATTEMPTS = 12  # rough lines to try
-_FIRST_EASING, _LAST_EASING = 3.5, 14.0  # m over which bends are evened out
+_FIRST_EASING, _LAST_EASING, _ON_ROADS = 3.5, 14.0, 2.5  # m over which bends are evened out
 
 
 def plan_route(
@@ -121,14 +123,16 @@ def _find(
     costs: Costs, repair: LocalRepair, first: Path, places: list[complex], report: StagedProgress
 ) -> Path:
     report.stage(0.0, 0.4, "Searching")
-    planners: list[CoarsePlanner] = []
+    planners: list[CoarsePlanner | RoadPlanner] = []
     for _ in range(_MOST_ATTEMPTS):
         if costs.spent or (line := _rough_line(costs, planners, first, places)) is None:
             break
         report.stage(0.4, 0.8, "Checking the way")
         if repaired := repair.repaired(_rough_path(costs, first, line)):
             report.stage(0.8, 0.9, "Smoothing")
-            return kept_safe(costs, *repaired, smoothed(costs, *repaired, _LAST_EASING))
+            return kept_safe(
+                costs, *repaired, smoothed(costs, *repaired, _easing(costs.terrain, repaired[0]))
+            )
         if repair.trapped:
             raise NoRoute(f"the goal is cut off: the {costs.vehicle.name} cannot get away from the start")
         for planner in planners:
@@ -136,14 +140,25 @@ def _find(
     raise NoRoute(f"the goal is cut off: no way was found that the {costs.vehicle.name} can drive")
 
 
+def _easing(terrain: Terrain, path: Path) -> Floats | float:
+    """A road's bends are eased already, and more would take the route out of its lane."""
+    if not terrain.has_features:
+        return _LAST_EASING
+    on_road = np.zeros(len(path))
+    on_road[terrain.layer.pavings(path.points, terrain.natural)[0]] = 1.0
+    return _LAST_EASING * (_ON_ROADS / _LAST_EASING) ** np.minimum(2 * blurred(on_road, 4 / SPACING), 1.0)
+
+
 def _rough_line(
-    costs: Costs, planners: list[CoarsePlanner], first: Path, places: list[complex]
+    costs: Costs, planners: list[CoarsePlanner | RoadPlanner], first: Path, places: list[complex]
 ) -> Points | None:
     """Each leg sets off in the direction in which the last arrived. Its planner is made on first use."""
     lines, facing = [first.points], heading(first.yaw[0])
     for leg, place in enumerate(places):
         if leg == len(planners):
-            planners.append(CoarsePlanner(costs, lines[-1][-1], facing, place))
+            ends = lines[-1][-1], facing, place
+            roads = roads_round(costs.terrain, ends[0], place)
+            planners.append(RoadPlanner(costs, roads, *ends) if roads else CoarsePlanner(costs, *ends))
         if (line := planners[leg].line(facing)) is None:
             return None
         lines.append(line)

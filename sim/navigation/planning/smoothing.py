@@ -29,7 +29,7 @@ def eased(points: Points, hold: Floats) -> Points:
     return points + np.where(hold >= PINNED, 0.0, east + 1j * north)
 
 
-def smoothed(costs: Costs, path: Path, risk: Floats, over: float) -> Path:
+def smoothed(costs: Costs, path: Path, risk: Floats, over: Floats | float) -> Path:
     """With bends evened out `over` so many metres, and less where that would add to the path's `risk`.
 
     The result is tried only at some of its points. `kept_safe` tries the others.

@@ -35,8 +35,7 @@ def clamp(value: float, low: float, high: float) -> float:
 
 def floor_height(terrain: Terrain, x: ArrayLike, y: ArrayLike) -> Floats:
     """The height that an eye must stay above: of the ground, or of the water over it."""
-    ground, water = terrain.height(x, y), terrain.water_level
-    return ground if water is None else np.maximum(ground, water)
+    return np.maximum(terrain.height(x, y), terrain.land.water_levels(np.asarray(x), np.asarray(y)))
 
 
 class Camera(ABC):

@@ -20,6 +20,8 @@ _SIGHT_LINE = np.linspace(0.0, 1.0, 41)[1:]  # shares of the way from the vehicl
 _STEEPEST_LEAN = 0.7  # rad; the camera treats steeper ground as if it had this slope
 _EDGE = math.radians(2.5)  # kept free between the vehicle and the top or bottom of the picture
 _HEADROOM = 0.6  # m between the eye and the ground or water
+_WALL_GAP = 0.8  # m between the eye and a wall, which clears the eaves
+_LEAST_ROOM = 0.45  # of the usual distance
 
 
 class ChaseCamera(Camera):
@@ -38,6 +40,7 @@ class ChaseCamera(Camera):
         self._orbit_yaw, self._orbit_pitch = 0.0, USUAL_PITCH
         self._home_yaw = 0.0  # to which driving on brings the camera back
         self._since_orbit = 0.0
+        self._room = 1.0  # the share of its distance that buildings leave it
 
     def orbit(self, yaw: float, pitch: float) -> None:
         self._orbit_yaw = math.remainder(self._orbit_yaw + yaw, math.tau)
@@ -67,6 +70,11 @@ class ChaseCamera(Camera):
 
         self._swing += ((self.close_up and not self._held) - self._swing) * ease(seconds, 0.2)
 
+        if terrain.has_features:
+            self._keep_out_of_buildings(terrain, pose, seconds)
+        else:
+            self._room = 1.0
+
         # One look-up gives the ground from the vehicle back to the eye, and at a point ahead of it.
         yaw, ahead = self._yaw, 2 * self._radius + 0.4 * abs(speed)
         back = np.append(_SIGHT_LINE * self._distance, -ahead)
@@ -76,11 +84,27 @@ class ChaseCamera(Camera):
         self._incline += (clamp(slope, -_STEEPEST_LEAN, _STEEPEST_LEAN) - self._incline) * ease(seconds, 0.45)
 
         pitch = self._wanted_pitch - 0.5 * self._incline
+        if self._room < 1.1 * _LEAST_ROOM:  # it can come no nearer, so it must rise over the roof
+            roofs = terrain.land.roofs(x + math.sin(yaw) * back, y - math.cos(yaw) * back, _WALL_GAP / 2)
+            ground = np.maximum(ground, np.where(back > self._radius, roofs - z, -np.inf))
         self._clear_pitch = self._lowest_clear_pitch(pose, ground[:-1])
         # Start rising early and sink slowly, so that the hard limit in `view` is seldom met.
         wanted = max(self._clear_pitch + 0.04 - pitch, 0.0)
         self._lift += (wanted - self._lift) * ease(seconds, 0.12 if wanted > self._lift else 0.5)
         self._pitch = pitch + self._lift
+
+    def _keep_out_of_buildings(self, terrain: Terrain, pose: Pose, seconds: float) -> None:
+        """Come nearer at once where a wall is in the way, and drop back slowly."""
+        back, (x, y, z) = _SIGHT_LINE * self._distance / self._room, pose.position.tolist()
+        level, up = back * math.cos(self._wanted_pitch), back * math.sin(self._wanted_pitch)
+        roofs = terrain.land.roofs(
+            x + math.sin(self._yaw) * level, y - math.cos(self._yaw) * level, _WALL_GAP
+        )
+        blocked = (roofs > z + self._middle + up - 0.5 * self._incline * level) & (back > self._radius)
+        room = (
+            max(float(_SIGHT_LINE[blocked.argmax()] - _SIGHT_LINE[0]), _LEAST_ROOM) if blocked.any() else 1.0
+        )
+        self._room = min(room, self._room + (room - self._room) * ease(seconds, 0.6))
 
     @property
     def _yaw(self) -> float:
@@ -92,7 +116,7 @@ class ChaseCamera(Camera):
 
     @property
     def _distance(self) -> float:
-        return (3.5 * self._scale + 2.7 * self._radius) * self._zoom * (1 + self._stretch)
+        return (3.5 * self._scale + 2.7 * self._radius) * self._zoom * (1 + self._stretch) * self._room
 
     def _lowest_clear_pitch(self, pose: Pose, ground: Floats) -> float:
         """Above this, the whole line from the vehicle's middle to the eye clears the ground under it."""
@@ -110,7 +134,8 @@ class ChaseCamera(Camera):
         axes = looking(yaw, pitch)
         eye = self._target(pose) + axes[2] * self._distance
         x, y, z = pose.position + eye
-        eye[2] += max(float(floor_height(terrain, x, y)) + _HEADROOM * self._scale - z, 0.0)
+        floor = max(float(floor_height(terrain, x, y)), float(terrain.land.roofs(x, y, _WALL_GAP / 2)))
+        eye[2] += max(floor + _HEADROOM * self._scale - z, 0.0)
 
         # Aiming over the vehicle puts the horizon in view. Aim higher where ground has pushed the eye up.
         usual = 0.15 * math.cos(self._orbit_pitch) * min(self._zoom, 1.0) ** 3

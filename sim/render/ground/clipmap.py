@@ -13,7 +13,7 @@ import numpy as np
 from sim.arrays import Bools, Floats
 from sim.render.daylight import Daylight
 from sim.render.ground import grids, relief
-from sim.render.ground.relief import DRYNESS, FIELDS, HALO, SUNLIGHT
+from sim.render.ground.relief import DRYNESS, FIELDS, HALO, HEIGHT, SUNLIGHT
 from sim.render.quality import QUALITIES, Quality
 from sim.terrain.edits import EVERYWHERE, Box
 from sim.terrain.ground import Terrain
@@ -45,6 +45,13 @@ class Level:
         """The lowest point of each cell."""
         self.detail = None if quality.rich else np.zeros((2, self.cells + 1, self.cells + 1), np.float32)
         """How much the height and the brightness would change at each vertex if it were left out."""
+        self.depths = (
+            np.zeros((self.cells + 1, self.cells + 1, 2), np.float32) if terrain.has_features else None
+        )
+        """Of lakes and streams: [row, column, own or coarser]"""
+        self.deepest = np.zeros(self.blocks.shape[1:], np.float32)
+        """The greatest of those in each block."""
+        self._own_depths = np.zeros((self.cells + 1,) * 2, np.float32)
         self.fresh_rows: slice | None = None  # shaded since they were last uploaded
         self._terrain, self._daylight, self._coarser = terrain, daylight, coarser
         self._natural = np.zeros((self.cells + 1 + 2 * HALO,) * 2, np.float32)
@@ -74,19 +81,21 @@ class Level:
             grids.moved(self._own, east_by, north_by, 0),
             grids.moved(self._uncovered, east_by, north_by, True),
         )
-        new = np.isnan(self._natural)
-        self._natural[new] = relief.natural_heights(
-            self._terrain, *self._places(new, -HALO, -HALO), self.step
-        )
+        if self.depths is not None:
+            self._own_depths = grids.moved(self._own_depths, east_by, north_by, 0)
+        self._survey(np.isnan(self._natural))
         return True
 
-    def take_edit(self, box: Box) -> tuple[int, int]:
+    def take_edit(self, box: Box, of_features: bool) -> tuple[int, int]:
         """Note an edit in this box. Returns the rows whose fields it may change."""
         margin, (west, south, east, north) = 2 * HALO + 2, (side // self.step for side in box)
         first, last = max(south - self.south - margin, 0), max(north - self.south + margin, 0)
-        self._uncovered[first:last, max(west - self.west - margin, 0) : max(east - self.west + margin, 0)] = (
-            True
-        )
+        part = np.s_[first:last, max(west - self.west - margin, 0) : max(east - self.west + margin, 0)]
+        self._uncovered[part] = True
+        if of_features:
+            changed = np.zeros(self._natural.shape, bool)
+            changed[part] = True
+            self._survey(changed)
         if self._daylight.bearing[1] and first < min(last, self.cells):  # shadows run across the rows
             return 0, self.cells
         return first, last
@@ -98,7 +107,7 @@ class Level:
             return
         rows = slice(first, last + 1)
         heights: Floats = self._natural[first : last + 1 + 2 * HALO]
-        if self._terrain.edits:
+        if self._terrain.edits.tiles:
             i = (np.arange(-HALO, self.cells + 1 + HALO) + self.west) * self.step
             j = (np.arange(first - HALO, last + 1 + HALO)[:, None] + self.south) * self.step
             heights = heights + self._terrain.edited_by(i, j)
@@ -115,9 +124,11 @@ class Level:
         self._shadows[:, rows], own[:DRYNESS] = shadows, relief.relief_fields(heights, shadows, self.step)
         if (new := self._uncovered[rows]).any():
             x, y = self._places(new, 0, first)
-            own[DRYNESS:, new] = relief.cover_fields(
-                self._terrain.land.cover, x, y, own[:DRYNESS, new], self.step
-            )
+            own[DRYNESS:, new] = relief.cover_fields(self._terrain.land, x, y, own[:DRYNESS, new], self.step)
+            if self.depths is not None:
+                self._own_depths[rows][new] = relief.inland_depths(
+                    self._terrain, x, y, own[HEIGHT, new], self.step
+                )
             new[:] = False
 
         self.vertices[rows, :, 0], self.vertices[rows, :, 1] = (
@@ -127,10 +138,21 @@ class Level:
         self.floors[first:last], self.blocks[:, first // BLOCK : last // BLOCK] = grids.bounds(
             own, coarse, self.step
         )
+        if self.depths is not None:
+            depths = [self._own_depths[rows]] * 2
+            depths[1] = grids.doubled(coarser._own_depths[None][under])[0] if coarser else depths[0]
+            self.depths[rows], blocks = np.stack(depths, axis=-1), slice(first // BLOCK, last // BLOCK)
+            self.deepest[blocks] = grids.most_in_blocks(np.maximum(*depths))
+            self.blocks[grids.HIGHEST, blocks] += np.maximum(self.deepest[blocks], 0)
         if self.detail is not None:
             self.detail[:, rows] = grids.detail(own)
         waiting = self.fresh_rows or rows
         self.fresh_rows = slice(min(first, waiting.start), max(last + 1, waiting.stop))
+
+    def _survey(self, chosen: Bools) -> None:
+        self._natural[chosen] = relief.natural_heights(
+            self._terrain, *self._places(chosen, -HALO, -HALO), self.step
+        )
 
     def _places(self, chosen: Bools, first_column: int, first_row: int) -> tuple[Floats, Floats]:
         """x and y of the chosen corners of a grid that starts at this corner of the window."""
@@ -164,7 +186,7 @@ class Clipmap:
 
     def __init__(self, terrain: Terrain, quality: Quality, daylight: Daylight) -> None:
         self.terrain, self.daylight, self._blending = terrain, daylight, quality.blending
-        self._watch = GroundWatch(terrain)
+        self._watch, self._features = GroundWatch(terrain), terrain.edits.features.revision
         distance = min(max(quality.view_distance, *(terrain.extent or (0.0, 0.0))), FURTHEST_VIEW)
         self.levels: list[Level] = []
         for power in range(math.ceil(math.log2(distance / quality.far_reach)), -1, -1):
@@ -184,10 +206,11 @@ class Clipmap:
         """Stream in new ground and edits, if there are any. A window has half a strip of slack."""
         deadline = time.perf_counter() + STREAMING_BUDGET
         edited, changed = self._watch.catch_up(self.terrain), False
+        known, self._features = self._features, self.terrain.edits.features.revision
         for level in reversed(self.levels):
             may_move = not level.covers(x, y) or time.perf_counter() < deadline
             moved = may_move and level.centre_on(x, y)
-            rows = level.take_edit(edited) if edited else (0, 0)
+            rows = level.take_edit(edited, known != self._features) if edited else (0, 0)
             if moved or edited:
                 level.shade(*((0, level.cells) if moved else rows))
                 changed = True

@@ -52,7 +52,7 @@ class CrossSectionPass:
         reach = 1.6 * distance / view.projection[0, 0]  # the picture is widest at its foot
         flat = nearest + creases(view.origin[:2] + nearest, along, reach)[:, None] * along
         ground = clipmap.drawn_fields(view.origin, *(view.origin[:2] + flat).T)
-        surface, level = ground[:, HEIGHT] - view.origin[2], clipmap.terrain.water_level
+        surface = ground[:, HEIGHT] - view.origin[2]
         rows = np.empty((3, len(flat), 6))  # as cut.glsl reads them
         rows[..., :2], rows[..., 4] = flat, ground[:, MARGINS + 2]
         rows[..., 5] = flat @ along + view.origin[:2] @ along % 512
@@ -62,8 +62,10 @@ class CrossSectionPass:
         rows[..., 3] = surface - rows[..., 2]
         self._earth.fill(rows.reshape(-1, 6), grid_triangles(3, len(flat)))
         self._band = 2 * (len(flat) - 1)  # triangles between two rows
-        self._wet = level is not None and bool(ground[:, HEIGHT].min() < level)
-        if level is not None and self._wet:
+        levels = clipmap.terrain.land.water_levels(*(view.origin[:2] + flat).T)
+        self._wet = bool((ground[:, HEIGHT] < levels).any())
+        if self._wet:
+            level = np.where(np.isfinite(levels), levels, ground[:, HEIGHT] - 0.1)
             # Where the ground is above the water, the water's face is turned over and so is not drawn.
             rows[1, :, 2] = rows[2, :, 2]
             rows[2, :, 2] = level - view.origin[2]

@@ -13,11 +13,11 @@ from sim.render.camera.view import View
 from sim.render.gpu.gl import depth_kept, enabled, flush, premultiplied
 from sim.render.gpu.program import Program
 from sim.render.ground import culling
-from sim.render.ground.clipmap import MOST_LEVELS, STRIP, Clipmap
+from sim.render.ground.clipmap import BLOCK, MOST_LEVELS, STRIP, Clipmap
 from sim.render.ground.grids import BAREST, DENSE_WOODS, HIGHEST, LOWEST, ROCKIEST
 from sim.render.ground.mesh import GroundMesh, Runs
 from sim.render.ground.reflection import SkylineMap
-from sim.render.ground.relief import open_sea
+from sim.render.ground.relief import HEIGHT, open_sea
 from sim.render.ground.simplify import ALL_SOIL, THINNED_FROM, Simplifier
 from sim.render.ground.visibility import Visibility, blocks_in_view
 from sim.render.quality import Quality
@@ -25,6 +25,7 @@ from sim.render.quality import Quality
 _NO_ROCK = -0.75  # below this margin, rock and snow do not even tint the other layers
 _CLEAR_REACH = 12.0  # m from the vehicle within which `fast` water shows what is in it
 _ALOFT_FROM = 0.03  # m a pixel, from which the fine grain fades out of a picture from above
+_LAKE = 0.6  # m; deeper than any stream
 _FAINT_WATER = 0.45  # its strength while the cells must be visible
 WIREFRAME_INKS = {  # its shader and its legend share them
     "CORNER_INK": (0.93, 0.96, 1.0),
@@ -54,6 +55,8 @@ class Choice(NamedTuple):
     near: list[DrawCall]  # the 1 m cells
     far: list[DrawCall]
     water: list[Runs]  # near and far
+    inland: list[Runs]  # likewise, of lakes and streams
+    lake: float | None  # the level of the nearest lake in view
     see_through: tuple[float, float, float]  # see water_colour.glsl
     skyline: float | None  # the rise per metre from the eye below which all is ground, if that is known
 
@@ -66,6 +69,18 @@ def under_water(view: View, level: float | None) -> bool:
     if level is None or view.orthographic or view.cut is not None:
         return False
     return bool(view.origin[2] + view.eye[2] < level)
+
+
+def _lake_level(clipmap: Clipmap, deep: Bools) -> float | None:
+    """Of the first of these blocks. The finer levels, which are nearer, come first."""
+    for number, row, column in np.argwhere(deep)[:1].tolist():
+        level, block = clipmap.levels[number], np.s_[BLOCK * row :, BLOCK * column :]
+        assert level.depths is not None
+        depths, heights = (
+            each[block][: BLOCK + 1, : BLOCK + 1] for each in (level.depths, level.vertices[..., HEIGHT])
+        )
+        return float((depths + heights).take(depths.argmax()))
+    return None
 
 
 class GroundPass:
@@ -98,7 +113,7 @@ class GroundPass:
         shadowed = np.zeros_like(seen[0])
         if shadow_planes is not None:
             shadowed = seen[0] & culling.in_shadow(clipmap.levels[0], view.origin, shadow_planes)
-        if level is not None and self._skyline_map:
+        if clipmap.terrain.land.has_water and self._skyline_map:
             self._water_uniforms["skylinePlace"] = self._skyline_map.follow(clipmap, view.origin)
 
         aloft = view.orthographic and 2 * view.half_height / view.size[1] > _ALOFT_FROM
@@ -127,6 +142,11 @@ class GroundPass:
             water = [mesh.near_runs(wet[0], flat=True), mesh.far_runs(wet[1:])]
             if not whole_bed:
                 seen[1:] &= mesh.bounds[HIGHEST, 1:] > level
+        inland, lake = [], None
+        if clipmap.terrain.has_features:
+            wet = seen & (mesh.deepest > 0)
+            inland = [mesh.near_runs(wet[0], flat=True), mesh.far_runs(wet[1:])]
+            lake = _lake_level(clipmap, seen & (mesh.deepest > _LAKE)) if self._rich else None
         strength, sea = _FAINT_WATER if cells_visible else 1.0, float(open_sea(clipmap.terrain))
         see_through = 1e7 if whole_bed else _CLEAR_REACH, strength, sea
 
@@ -138,7 +158,7 @@ class GroundPass:
             far = [DrawCall((), mesh.far_runs(seen[1:]))]
         else:
             near, far = self._lean_parts(clipmap, seen, shadowed, cells_visible)
-        return Choice(near, far, water, see_through, self._visibility.skyline)
+        return Choice(near, far, water, inland, lake, see_through, self._visibility.skyline)
 
     def _lean_parts(
         self, clipmap: Clipmap, seen: Bools, shadowed: Bools, cells_visible: bool
@@ -175,14 +195,17 @@ class GroundPass:
         with enabled(GL.GL_CULL_FACE):
             self._draw(choice.far)
 
-    def draw_water(self, choice: Choice, mirrored: bool) -> None:
-        reach, strength, *_ = choice.see_through
-        for runs, far in zip(choice.water, (False, True), strict=False):
-            if len(runs[0]):
-                program = self._program("water", "RICH") if self._rich else self._program("water_lean")
-                program.use(
+    def draw_water(self, choice: Choice, mirror: float | None) -> None:
+        """`mirror` is the height, from the origin, of the water whose reflection has been drawn."""
+        reach, strength, sea = choice.see_through
+        shader = ("water", "RICH") if self._rich else ("water_lean",)
+        for water, flags in ((choice.inland, ("INLAND",)), (choice.water, ())):
+            for runs, far in zip(water, (False, True), strict=False):
+                if not len(runs[0]):
+                    continue
+                self._program(*shader, *flags).use(
                     windows=self._mesh.windows,
-                    seeThrough=(*choice.see_through, mirrored),
+                    seeThrough=(reach, strength, sea * (not flags), 1e9 if mirror is None else mirror),
                     **self._water_uniforms,
                 )
                 with (

@@ -47,6 +47,12 @@ def detail(own: Floats) -> tuple[Floats, Floats]:
     return lost[HEIGHT], (lost[SLOPE_EAST:] * _TINTING).sum(axis=0)
 
 
+def most_in_blocks(values: Floats) -> Floats:
+    """The greatest of the nine vertices of each block."""
+    rows = np.maximum(np.maximum(values[:-2:2], values[1::2]), values[2::2])
+    return np.maximum(np.maximum(rows[:, :-2:2], rows[:, 1::2]), rows[:, 2::2])
+
+
 def bounds(own: Floats, coarse: Floats, step: int) -> tuple[Floats, Floats]:
     """`Level.floors` and `Level.blocks`. A vertex lies anywhere between its own and its coarser values."""
     z = own[HEIGHT]

@@ -25,7 +25,9 @@ class GroundMesh:
     def __init__(self, cells: int) -> None:
         self._cells = cells  # a side of each level
         self._slot = (cells + 1) ** 2  # vertices
-        self._mesh = VertexArray((4,) * (_STRIDE // 4))
+        self._mesh = VertexArray(
+            (4,) * (_STRIDE // 4), (2,), divisor=0
+        )  # the second buffer has `Level.depths`
         self._chosen = Buffer()  # triangles that are picked anew for each frame
         self._folded_at: dict[int, Box] = {}  # the border that each level's triangles are made for
         self._room = 0  # levels that the buffers can hold
@@ -77,6 +79,8 @@ class GroundMesh:
         if rows := level.fresh_rows:
             fresh, first = level.vertices[rows], rows.start * (self._cells + 1)
             self._mesh.vertices.patch((slot * self._slot + first) * _STRIDE * 4, fresh)
+            if level.depths is not None:
+                self._mesh.instances.patch((slot * self._slot + first) * 8, level.depths[rows])
             if level.step == 1:  # each centre is filed under its cell's south-west corner
                 edges, centres = fresh[:-1] + fresh[1:], np.zeros_like(fresh[1:])
                 centres[:, :-1] = (edges[:, :-1] + edges[:, 1:]) / 4
@@ -86,6 +90,7 @@ class GroundMesh:
     def _share_out(self, levels: list[Level]) -> None:
         self.bounds = np.stack([level.blocks for level in levels], axis=1)
         """`Level.blocks` of all the levels, shape (5, levels, rows, columns)."""
+        self.deepest = np.array([level.deepest for level in levels])
         self.floors = np.array([level.floors for level in levels])
         self.owned = np.zeros(self.bounds.shape[1:], bool)
         """The blocks that each level draws: those within its reach, and beyond that of the finer one."""
@@ -104,6 +109,7 @@ class GroundMesh:
     def _make_room(self, levels: int) -> None:
         self._room, self._folded_at = levels, {}
         self._mesh.vertices.fill(np.zeros(((levels + 1) * self._slot, _STRIDE), np.float32))
+        self._mesh.instances.fill(np.zeros(((levels + 1) * self._slot, 2), np.float32))
         self._mesh.indices.fill(np.zeros(self._first_index(levels), np.uint32))
 
     def _first_index(self, level: int) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 from sim.arrays import Colour, Floats
 from sim.render.daylight import Daylight
 from sim.terrain.ground import Terrain
-from sim.terrain.scenery.biomes import Biome, rgb
+from sim.terrain.scenery.biomes import GREEN_CROP, RIPE_CROP, Biome, rgb
 
 
 class Palette(NamedTuple):
@@ -46,6 +46,8 @@ class Palette(NamedTuple):
         return {
             **{name: getattr(biome, name) for name in ("lush", "dry", "rock", "canopy")},
             **{f"{name}Colour": getattr(biome, name) for name in ("dirt", "sand", "snow")},
+            "ripeCrop": RIPE_CROP,
+            "greenCrop": GREEN_CROP,
             "sand": float(biome.sandy),
             "SKYLIGHT": self.skylight,
             "SUN_GLOW": self.glow,

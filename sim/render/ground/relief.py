@@ -7,8 +7,11 @@ from numpy.typing import NDArray
 
 from sim.arrays import Floats, smoothstep
 from sim.render.daylight import Daylight
+from sim.terrain.features.earthworks import SHORE, water_near
+from sim.terrain.features.feature import WATERS
+from sim.terrain.features.layer import COARSEST
 from sim.terrain.ground import Terrain
-from sim.terrain.scenery.cover import LandCover
+from sim.terrain.scenery.land import Land
 
 _PENUMBRA = np.radians([-2.5, 2.5])  # from the sun's middle to its lower and upper limb
 
@@ -25,8 +28,8 @@ def open_sea(terrain: Terrain) -> bool:
 
 
 def natural_heights(terrain: Terrain, x: Floats, y: Floats, step: float) -> Floats:
-    """Unedited heights to draw. Well outside a map its edges sink to a plain, or under the sea."""
-    heights = terrain.survey(x, y, step)
+    """Unsculpted heights to draw. Well outside a map its edges sink to a plain, or under the sea."""
+    heights = terrain.with_features(x, y, terrain.survey(x, y, step), step)
     if terrain.extent is None or terrain.height_range is None:
         return heights
     (width, depth), (low, high) = terrain.extent, terrain.height_range
@@ -80,7 +83,19 @@ def relief_fields(heights: Floats, shadows: Floats, step: int) -> Floats:
     return fields
 
 
-def cover_fields(land_cover: LandCover, x: Floats, y: Floats, relief: Floats, step: int) -> Floats:
+def inland_depths(terrain: Terrain, x: Floats, y: Floats, heights: Floats, step: int) -> Floats:
+    """Of lakes and, on the 1 m cells, of streams. They are negative on land, so the shore lies between."""
+    depths = np.full(len(x), -1.0 * step)
+    if step <= COARSEST[WATERS]:
+        waters = terrain.layer.index(WATERS, x + 1j * y, terrain.natural)
+        pairs, levels = water_near(waters, x + 1j * y)
+        shown = (pairs.gap < SHORE) & ((waters.segments.half_width[pairs.segment] == 0) | (step == 1))
+        shown &= levels > (-np.inf if terrain.water_level is None else terrain.water_level)
+        depths[pairs.point] = np.minimum(levels - heights[pairs.point], np.where(shown, np.inf, -0.2))
+    return depths
+
+
+def cover_fields(land: Land, x: Floats, y: Floats, relief: Floats, step: int) -> Floats:
     """The fields from DRYNESS on, shape (fields, ...), at points that have these fields of relief."""
-    cover = land_cover(x, y, relief[HEIGHT], np.hypot(relief[SLOPE_EAST], relief[SLOPE_NORTH]), step)
+    cover = land.cover(x, y, relief[HEIGHT], np.hypot(relief[SLOPE_EAST], relief[SLOPE_NORTH]), step)
     return np.array([cover.dryness, cover.woods, cover.mottle, *cover.margins], np.float32)

@@ -6,7 +6,7 @@ Further out, a ribbon is a plain strip.
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,14 +24,10 @@ _CELL_POINTS = np.asarray(POINTS) @ (1, 1j)  # from a cell's centre
 _NEIGHBOURS = np.array(
     [0, -1, 1, -2, 2]
 )  # of the sample nearest to a cell's centre; one is nearest to each corner
-_STRIDE_RANGE = (
-    14.0  # m; a strip uses every sample this near, and half as many at each doubling of the distance
-)
 _LONGEST_STRIDE = 32  # samples
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     """Evenly spaced samples of one or more lines."""
 
     places: Points
@@ -39,6 +35,7 @@ class Line:
     along: Floats  # m from the start of its own line
     remaining: Floats  # m to the end of it
     numbers: Ints  # which line it is on
+    half_widths: Floats
 
 
 @dataclass(frozen=True)
@@ -47,9 +44,10 @@ class Drape:
     coordinates: Floats  # rows of metres to the left of the line, along it, and from its nearer end
     sideways: Points  # the direction in which a strip's edge moves to widen it; 0 on cells
     triangles: Ints
+    samples: Ints  # the nearest to each place
 
 
-def sample_line(points: Floats) -> Line:
+def sample_line(points: Floats, half_width: float) -> Line:
     rows = np.asarray(points, dtype=float)
     if rows.ndim != 2 or rows.shape[1] != 2 or np.isinf(rows).any():
         raise InputError(f"a ribbon needs finite points of shape (n, 2), not {rows.shape}")
@@ -65,7 +63,8 @@ def sample_line(points: Floats) -> Line:
             places = np.interp(along, distance, path)
             directions = np.exp(1j * np.angle(np.gradient(places)))
             lines.append((places, directions, along, along[::-1], np.full(len(along), number)))
-    return Line(*(np.concatenate(column) for column in zip(*lines, strict=True)))
+    columns = [np.concatenate(column) for column in zip(*lines, strict=True)]
+    return Line._make([*columns, np.full(len(columns[0]), half_width)])
 
 
 def square_distance(offsets: Points) -> Floats:
@@ -73,17 +72,20 @@ def square_distance(offsets: Points) -> Floats:
     return np.maximum(abs(offsets.real), abs(offsets.imag))
 
 
-def cells_under(line: Line, half_width: float, centre: complex, reach: int) -> Drape:
-    """The ground's triangles under the ribbon, within `reach` metres each way of the corner `centre`."""
-    radius = half_width + 0.5**0.5 + SPACING / 2  # no further cell's centre belongs to a touched cell
-    (samples,) = np.nonzero(square_distance(line.places - centre) < reach + radius)
+def cells_under(line: Line, centre: complex, reach: int, fringe: float = 0.0) -> Drape:
+    """The ground's triangles under the ribbon and its `fringe`, within `reach` metres each way of `centre`."""
+    radii = line.half_widths + (
+        fringe + 0.5**0.5 + SPACING / 2
+    )  # no further cell's centre is a touched one's
+    (samples,) = np.nonzero(square_distance(line.places - centre) < reach + radii)
+    radius = radii[samples].max(initial=0.0)
     places, steps = line.places[samples] - centre, np.arange(-int(radius + 0.5), int(radius + 0.5) + 1)
     cells = (np.floor(places.real) + 1j * np.floor(places.imag))[:, None] + (
         steps + 1j * steps[:, None]
     ).ravel()
     cells += 0.5 + 0.5j
     gaps = abs(cells - places[:, None])
-    touched = np.nonzero((gaps < radius) & (square_distance(cells) < reach))
+    touched = np.nonzero((gaps < radii[samples, None]) & (square_distance(cells) < reach))
     cells, gaps, samples = cells[touched], gaps[touched], samples[touched[0]]
 
     # A line may pass a cell several times. Each pass comes nearest at one sample, and gets its own triangles.
@@ -102,31 +104,46 @@ def cells_under(line: Line, half_width: float, centre: complex, reach: int) -> D
     best = abs(corners[..., None] - line.places[choices][:, None]).argmin(axis=2)
     own = np.take_along_axis(choices, best, axis=1).ravel()
     offsets = (corners.ravel() - line.places[own]) / line.directions[own]  # ahead, and to the left
-    along, left = line.along[own] + offsets.real, offsets.imag
-    coordinates = np.column_stack([left, along, np.minimum(along, line.remaining[own] - offsets.real)])
+    along = line.along[own] + offsets.real
+    from_end = np.minimum(along, line.remaining[own] - offsets.real)
+    round_corner = np.maximum(abs(offsets.real) - SPACING, 0.0) * (from_end > 0)  # outside a sharp bend
+    left = np.copysign(np.hypot(offsets.imag, round_corner), offsets.imag)
+    coordinates = np.column_stack([left, along, from_end])
 
     triangles = (len(_CELL_POINTS) * np.arange(len(corners))[:, None, None] + TRIANGLES).reshape(-1, 3)
-    sides = left[triangles.T]
-    painted = (sides.min(axis=0) < half_width) & (sides.max(axis=0) > -half_width)
-    return Drape(corners.ravel(), coordinates, np.zeros(corners.size, complex), triangles[painted])
+    sides = (left / (line.half_widths[own] + fringe))[triangles.T]
+    painted = (sides.min(axis=0) < 1) & (sides.max(axis=0) > -1)
+    return Drape(corners.ravel(), coordinates, np.zeros(corners.size, complex), triangles[painted], own)
 
 
-def strip_along(line: Line, half_width: float, centre: complex, nearest: float, furthest: float) -> Drape:
-    """A strip over the samples that lie between these distances from `centre`, coarser as it gets further."""
+def strip_along(line: Line, centre: complex, nearest: float, furthest: float, finest: float = 14.0) -> Drape:
+    """A strip that covers the ribbon between these distances from `centre`.
+
+    It uses every sample within `finest` metres, and half as many at each doubling of the distance.
+    """
     distance = square_distance(line.places - centre)
-    (samples,) = np.nonzero((distance >= nearest) & (distance < furthest))
-    doublings = np.log2(np.clip(distance[samples] / _STRIDE_RANGE, 1, _LONGEST_STRIDE)).astype(int)
+    (samples,) = np.nonzero((distance >= nearest - line.half_widths - 1) & (distance < furthest))
+    doublings = np.log2(np.clip(distance[samples] / finest, 1, _LONGEST_STRIDE)).astype(int)
     gap_after = np.append((np.diff(samples) > 1) | (np.diff(line.numbers[samples]) != 0), True)[
         : len(samples)
     ]
     kept = (samples % 2**doublings == 0) | gap_after | np.roll(gap_after, 1)
     samples, gap_after = samples[kept], gap_after[kept]
 
-    across = np.linspace(1, -1, 3 if half_width > 1 else 2)  # a wide strip bends along its middle
+    half_width = line.half_widths[samples, None]
+    across = np.linspace(
+        1, -1, 3 if half_width.max(initial=0.0) > 1 else 2
+    )  # a wide strip bends along its middle
     sideways = 1j * line.directions[samples, None] * across
     coordinates = np.empty((*sideways.shape, 3))
     coordinates[..., 0], coordinates[..., 1] = half_width * across, line.along[samples, None]
     coordinates[..., 2] = np.minimum(line.along[samples], line.remaining[samples])[:, None]
     triangles = len(across) * np.flatnonzero(~gap_after)[:, None, None] + grid_triangles(2, len(across))
     places = line.places[samples, None] + half_width * sideways
-    return Drape(places.ravel(), coordinates.reshape(-1, 3), sideways.ravel(), triangles.reshape(-1, 3))
+    return Drape(
+        places.ravel(),
+        coordinates.reshape(-1, 3),
+        sideways.ravel(),
+        triangles.reshape(-1, 3),
+        samples.repeat(len(across)),
+    )

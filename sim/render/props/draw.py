@@ -82,7 +82,7 @@ class _Standing:
             np.concatenate([each.feet for each in props]),
         )
         ground = terrain.height(feet.real, feet.imag)
-        vertices[:, 2] += ground if terrain.water_level is None else np.maximum(ground, terrain.water_level)
+        vertices[:, 2] += ground + terrain.land.water_depth(feet.real, feet.imag)
         self._origin: Floats = vertices[0, :3].copy()
         vertices[:, :3] -= self._origin
 

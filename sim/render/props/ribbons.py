@@ -57,7 +57,7 @@ class _Layer:
 
     def prepare(self, ribbon: Ribbon, clipmap: Clipmap, view: View) -> None:
         if ribbon is not self._ribbon:
-            self._line, self._ribbon = sample_line(ribbon.points), ribbon
+            self._line, self._ribbon = sample_line(ribbon.points, self._look.half_width), ribbon
         as_map = view.far_above  # ribbons are then all strips, and widen
         changed = self._watch.catch_up(clipmap.terrain, clipmap.daylight, ribbon, as_map)
         if changed or abs(view.origin - self._origin)[:2].max() > _SLACK:
@@ -73,10 +73,10 @@ class _Layer:
 
     def _lay(self, clipmap: Clipmap, reach: int) -> None:
         """Exact cells within `reach` metres, and a strip beyond."""
-        (x, y, _), (half_width, _, seen_from) = self._origin.tolist(), self._look
+        (x, y, _), seen_from = self._origin.tolist(), self._look.seen_from
         centre, furthest = complex(round(x), round(y)), min(seen_from, 0.9 * clipmap.view_distance)
-        cells = cells_under(self._line, half_width, centre, reach)
-        strip = strip_along(self._line, half_width, centre, reach - half_width - 1, furthest)
+        cells = cells_under(self._line, centre, reach)
+        strip = strip_along(self._line, centre, reach, furthest)
         places, exact = np.append(cells.places, strip.places), len(cells.places)
         ground = clipmap.drawn_fields(self._origin, places.real, places.imag)
         ground[:exact, 0] = clipmap.terrain.height(cells.places.real, cells.places.imag)

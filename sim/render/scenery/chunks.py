@@ -2,28 +2,28 @@
 
 import math
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Generic, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sim.arrays import Ints
+from sim.arrays import Floats, Ints
 from sim.render.scenery.rows import NO_ROWS, Rows
 from sim.terrain.edits import Box
 
 Key = tuple[int, int]
+_Made = TypeVar("_Made")
 _SLACK = 1 / 8  # of a chunk's side: how far the vehicle moves before the chunks are listed again
 _AHEAD = 1 / 2  # of a side: how long before it is needed a chunk may be made
 
 
-class Chunks:
-    """Those from `inner` to `outer` metres away. `make(a, b)` gives an array for each, at side * (a, b)."""
+class Chunks(Generic[_Made]):
+    """Those from `inner` to `outer` metres away. `make(a, b)` gives what is in each, at side * (a, b)."""
 
     def __init__(
-        self, side: int, inner: float, outer: float, make: Callable[[Ints, Ints], Iterable[NDArray[Any]]]
+        self, side: int, inner: float, outer: float, make: Callable[[Ints, Ints], Iterable[_Made]]
     ) -> None:
         self.side, self._inner, self._outer, self._make = side, inner, outer, make
-        self.held: dict[Key, NDArray[Any]] = {}
+        self.held: dict[Key, _Made] = {}
         self._listed_at = (math.inf, math.inf)
         self._missing: list[tuple[float, Key]] = []  # each with its lead, the most urgent last
         self._rows: Rows | None = None
@@ -39,8 +39,8 @@ class Chunks:
         return self._missing[-1][0] if self._missing else math.inf
 
     @property
-    def rows(self) -> Rows:
-        """All that is held, if the arrays are tables of rows."""
+    def rows(self: "Chunks[Floats]") -> Rows:
+        """All that is held, if it is tables of rows."""
         if self._rows is None:
             self._rows = Rows(np.vstack([NO_ROWS.table, *(self.held[key] for key in sorted(self.held))]))
         return self._rows

@@ -30,7 +30,7 @@ from sim.terrain.scenery.biomes import BOULDER, Biome, rgb
 from sim.terrain.scenery.cover import Cover
 from sim.terrain.scenery.patterns import chances, clouds
 from sim.terrain.scenery.sites import TILE, sites_in
-from sim.terrain.scenery.solids import Solids, populate
+from sim.terrain.scenery.solids import Solids
 
 # By kind: the usual two colours of its leaves, and the one that a few stands have turned.
 _LEAVES = np.array(
@@ -69,7 +69,9 @@ class Planter:
         land, count = self._terrain.land, side // (TILE * scale)
         tiles, x, y, room = sites_in(*_squares(a, b, count))
         x, y = x * scale, y * scale
-        taken, solids, cover = populate(land.cover, x, y, 0 * room, *land.height_and_slope(x, y))
+        # The furthest are too far off to show a road, and asking for one there would have it made.
+        ground = land.height_and_slope(x, y, natural=scale > 2)
+        taken, solids, cover = land.populated(x, y, 0 * room, *ground, step=2.0 * scale**2)
         taken &= land.on_map(x, y) & (cover.woods > 0.1)
         rows = self._solid_rows(Solids(*(each[taken] for each in solids)), level)
         growth = scale if land.biome.thickness > 0.5 else 1  # only trees that touch merge into larger ones
@@ -98,6 +100,7 @@ class Planter:
         thicket = 0.2 + 0.25 * cover.mottle + 3 * cover.woods * (1 - cover.woods) + 0.5 * cover.woods
         bare = cover.margins[1:].max(axis=0) > -0.5
         taken = np.where(stony, cover.margins[2:].max(axis=0) < 0, ~bare & (1 - luck < thicket))
+        taken &= cover.room > 1.5
         if self._terrain.clearing:  # nothing may hide what is built there
             taken &= cover.fertile > 0
         mix = _digit(rows[:, CHANCE], 1)
@@ -121,10 +124,13 @@ class Planter:
         most = (1.0 if self._lush else 0.42) * biome.tufts
         chunks, rows, cover, luck, size = self._plots(level, _TUFT_PLOT, side, a, b, most)
         taken = (cover.margins.max(axis=0) < -0.2) & (luck < 0.65 + 0.3 * cover.mottle - 0.3 * cover.woods)
+        taken &= cover.built > 0.3
         beds, species = clouds(rows[:, X], rows[:, Y], 1.7, 0)
         blooms = (_digit(rows[:, CHANCE], 1) < 0.25 * beds - 0.1) & (cover.woods < 0.5) & (not biome.sandy)
+        crop = abs(cover.dryness - 0.5) > 0.6
+        blooms &= ~crop
         rows[:, KIND] = np.where(blooms, FLOWERS, TUFT)
-        rows[:, HEIGHT] = rows[:, WIDTH] = 0.15 + 0.2 * size**2 + 0.1 * blooms
+        rows[:, HEIGHT] = rows[:, WIDTH] = 0.15 + 0.2 * size**2 + 0.1 * blooms + 0.2 * crop
         petals = _PETALS[np.digitize(species, (0.0, 0.8, 1.6))]
         rows[:, RED:WIDTH] = np.where(blooms[:, None], petals, cover.colour(canopy=0.25))
         return _by_chunk(rows[taken], chunks[taken], len(a))

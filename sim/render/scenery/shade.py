@@ -1,4 +1,4 @@
-"""The trees' shadows, painted once for each chunk into a texture that wraps around as the vehicle moves.
+"""The shadows of trees and buildings, painted once for each chunk into a texture that wraps around as the vehicle moves.
 
 Reading it at the ground's vertices costs a software rasteriser almost nothing; a shadow map would not.
 """
@@ -13,6 +13,7 @@ from OpenGL import GL
 from sim.arrays import Floats, Ints
 from sim.render.gpu.gl import Texture
 from sim.render.scenery.rows import CROWN_FOOT, CROWN_RADIUS, HEIGHT, KIND, RADIUS
+from sim.terrain.scenery.land import Land
 
 SIDE = 512  # texels of 1 m, as in canopy_shade.glsl
 REACH = 130.0  # m, at which that shader has faded the shadows out
@@ -33,7 +34,7 @@ class ShadeMap:
         self.sun_taken = np.zeros((0, 0), np.uint8)
         """A copy of the texture's first channel. It is empty until something is painted."""
 
-    def paint(self, solids: Floats, sun: Floats, a: Ints, b: Ints) -> list[NDArray[Any]]:
+    def paint(self, solids: Floats, land: Land, sun: Floats, a: Ints, b: Ints) -> list[NDArray[Any]]:
         """Paint the chunks at CHUNK * (a, b), from the rows of all that stands near them."""
         patches, painted = _patches(solids, sun), []
         x, y, across, along = patches[:4]
@@ -42,7 +43,7 @@ class ShadeMap:
         for west, south in zip((a * CHUNK).tolist(), (b * CHUNK).tolist(), strict=True):
             reach = CHUNK / 2 + np.maximum(across, along)
             near = (abs(x - west - CHUNK / 2) < reach) & (abs(y - south - CHUNK / 2) < reach)
-            painted.append(_texels(patches[:, near], west, south))
+            painted.append(_texels(patches[:, near], _wall_shade(land, sun, west, south), west, south))
             self._texture.write(painted[-1], west % SIDE, south % SIDE)
             self.sun_taken[south % SIDE :, west % SIDE :][:CHUNK, :CHUNK] = painted[-1][..., 0]
         return painted
@@ -74,7 +75,30 @@ def _patches(solids: Floats, sun: Floats) -> Floats:
     return np.hstack([cast, beneath])
 
 
-def _texels(patches: Floats, west: int, south: int) -> NDArray[np.uint8]:
+def _wall_shade(land: Land, sun: Floats, west: int, south: int) -> Floats | float:
+    """The shares of sun and sky that walls take from a chunk's texels, as if its ground were level."""
+    fall = -complex(*sun[:2]) / max(sun[2], _LOWEST_SUN * np.hypot(*sun[:2]))
+    middle = complex(west, south) + CHUNK * (0.5 + 0.5j)
+    _, walls = land.walls_near(np.array([middle - 6 * fall / abs(fall)]), CHUNK)
+    if not len(walls.top):
+        return 0.0
+    steps = np.arange(CHUNK) + 0.5
+    texels, along = complex(west, south) + steps + 1j * steps[:, None], walls.end - walls.start
+    feet = land.ground.height(walls.start.real, walls.start.imag)
+    shadow = fall * np.clip(0.8 * (walls.top - feet), 0.1, LONGEST / 2)  # the eaves are lower than the ridge
+    local = ((texels[..., None] - walls.start) / along * abs(along)).astype(np.complex64)
+    beside = np.maximum(abs(local.real - abs(along) / 2) - abs(along) / 2, 0)
+    sky = (1 - np.hypot(beside, local.imag) / np.minimum(abs(shadow), 2.5)).max(axis=-1)
+    # Each wall sweeps a parallelogram. Slide each texel back along the shadow, on to the wall's line.
+    shadow = shadow / along * abs(along)
+    share = local.imag / np.where(abs(shadow.imag) < 1e-3, 1e-3, shadow.imag)
+    on_wall = local.real - share * shadow.real
+    sideways = np.minimum(on_wall, abs(along) - on_wall) * abs(shadow.imag) / abs(shadow)
+    inside = np.minimum(sideways + 0.3, np.minimum(share, 1 - share) * abs(shadow) + 0.5)
+    return np.array([(inside + 0.4).max(axis=-1), sky]).clip(0, 1)
+
+
+def _texels(patches: Floats, walls: Floats | float, west: int, south: int) -> NDArray[np.uint8]:
     """A bell is a curve east times a curve north, so the sum of them all is one product of matrices."""
     x, y, east_reach, north_reach, *taken = patches
     steps = np.arange(CHUNK)[:, None] + 0.5
@@ -85,5 +109,5 @@ def _texels(patches: Floats, west: int, south: int) -> NDArray[np.uint8]:
     cover = np.einsum("kjn,in->kji", north * np.array(taken, np.float32)[:, None], east)
     cover[0] = 3 * cover[0] - 0.35  # sunlight has a sharper edge
     texels = np.zeros((CHUNK, CHUNK, 4), np.uint8)
-    texels[..., :2] = (255 * _DARKEST * cover.clip(0, 1)).transpose(1, 2, 0)
+    texels[..., :2] = (255 * _DARKEST * np.maximum(cover, walls).clip(0, 1)).transpose(1, 2, 0)
     return texels

@@ -14,6 +14,7 @@ from sim.render.scenery.chunks import Chunks
 from sim.render.scenery.layers import Layer
 from sim.render.scenery.planting import Planter
 from sim.render.scenery.rows import NO_ROWS, Rows
+from sim.terrain.scenery.land import Land
 from sim.terrain.watch import GroundWatch
 
 _EDIT_MARGIN = 2.0  # m; what grows at a place depends on the slope of its cell
@@ -32,7 +33,7 @@ class Streams:
             recipes["solids"] = 96, planter.solids
             recipes["woods"] = 192, partial(planter.distant_woods, 2)
             recipes["far woods"] = 384, partial(planter.distant_woods, 4)
-        self._chunks: dict[str, Chunks] = {}
+        self._chunks: dict[str, Chunks[Any]] = {}
         for name, (side, plant) in recipes.items():
             bands = [layer.from_origin for layer in layers if layer.stream == name]
             inner, outer = min(band[0] for band in bands), max(band[3] for band in bands)
@@ -46,7 +47,13 @@ class Streams:
 
     def cast_shade(self, wanted: bool) -> None:
         if wanted and "solids" in self._chunks and "shade" not in self._chunks:
-            paint = partial(_paint, self._shade_map, self._chunks["solids"], self._clipmap.daylight.sun)
+            paint = partial(
+                _paint,
+                self._shade_map,
+                self._chunks["solids"],
+                self._clipmap.terrain.land,
+                self._clipmap.daylight.sun,
+            )
             self._chunks["shade"] = Chunks(shade.CHUNK, 0.0, shade.REACH, paint)
         elif not wanted and "shade" in self._chunks:
             del self._chunks["shade"]
@@ -70,8 +77,10 @@ class Streams:
         return shade.sunlight_at(self._chunks["shade"].held, x, y) if "shade" in self._chunks else 1.0
 
 
-def _paint(shade_map: shade.ShadeMap, solids: Chunks, sun: Floats, a: Ints, b: Ints) -> list[NDArray[Any]]:
+def _paint(
+    shade_map: shade.ShadeMap, solids: Chunks[Floats], land: Land, sun: Floats, a: Ints, b: Ints
+) -> list[NDArray[Any]]:
     """As a method it would make a cycle through its chunks, which would delay freeing the ground."""
     x, y = ((each.min() + each.max() + 1) / 2 * shade.CHUNK for each in (a, b))
     reach = (max(np.ptp(a), np.ptp(b)) + 1) / 2 * shade.CHUNK + shade.LONGEST
-    return shade_map.paint(solids.rows.around(x, y, reach), sun, a, b)
+    return shade_map.paint(solids.rows.around(x, y, reach), land, sun, a, b)

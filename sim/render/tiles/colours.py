@@ -9,7 +9,12 @@ from sim.arrays import Floats
 from sim.render.ground.palettes import palette_for
 from sim.render.ground.relief import natural_heights
 from sim.render.tiles.store import STEPS, Picture, Tile
+from sim.terrain.features.feature import ROADS, SOLIDS, WATERS
+from sim.terrain.features.layer import COARSEST
 from sim.terrain.ground import Terrain
+
+_LINES_SHOWN = 16.0  # m between samples, up to which they show roads and streams
+_ROOF, _WALL = (0.62, 0.3, 0.23), (0.8, 0.77, 0.7)
 
 
 class Relief(NamedTuple):
@@ -41,7 +46,11 @@ def surveyed(terrain: Terrain, x: Floats, y: Floats, step: float) -> Floats:
     """Heights with their edits, at points `step` metres apart. x and y broadcast."""
     x, y = np.broadcast_arrays(x, y)
     heights = natural_heights(terrain, x, y, step)
-    return heights + terrain.edited_by(x.astype(np.int64), y.astype(np.int64)) if terrain.edits else heights
+    return (
+        heights + terrain.edited_by(x.astype(np.int64), y.astype(np.int64))
+        if terrain.edits.tiles
+        else heights
+    )
 
 
 def relief_of(terrain: Terrain, tile: Tile) -> Relief:
@@ -58,14 +67,41 @@ def ground_colours(
     """The land cover times `light`, under the water. `sharpness` narrows the soft edges between covers."""
     slope, step = np.hypot(relief.east, relief.north), relief.tile.step
     cover = terrain.land.cover(*relief.places, relief.heights, slope, step)
-    colours = replace(cover, margins=sharpness * cover.margins).colour(canopy) * light[..., None]
-    wet = np.zeros_like(slope)
+    colours: Floats = replace(cover, margins=sharpness * cover.margins).colour(canopy) * light[..., None]
+    wet: Floats = np.zeros_like(slope)
+    if terrain.has_features and step <= COARSEST[WATERS]:
+        colours, wet = _with_features(terrain, relief, colours, light)
     if terrain.water_level is not None:
         depth = terrain.water_level - relief.heights
         # The share of each texel that is wet smooths the shore. A level sea floor is wet at depth 0.
-        wet = np.clip(depth / (slope * step + 1e-9) + 0.5 + 0.5 * (depth == 0), 0, 1)
-        colours += (palette_for(terrain).water_colour(depth[..., None]) - colours) * wet[..., None]
+        sea = np.clip(depth / (slope * step + 1e-9) + 0.5 + 0.5 * (depth == 0), 0, 1)
+        colours += (palette_for(terrain).water_colour(depth[..., None]) - colours) * sea[..., None]
+        wet = np.maximum(wet, sea)
     return GroundColours(colours, wet, cover.woods)
+
+
+def _with_features(terrain: Terrain, relief: Relief, colours: Floats, light: Floats) -> tuple[Floats, Floats]:
+    """With lakes, streams, roads and buildings, none thinner than a texel; and the share of each that is wet."""
+    (x, y), step, layer = relief.places, relief.tile.step, terrain.layer
+    places, flat, wet = (x + 1j * y).ravel(), colours.reshape(-1, 3), np.zeros(light.size)
+    waters = layer.index(WATERS, places, terrain.natural)
+    pairs = waters.inside_or_near(places).nearest()
+    half_width = waters.segments.half_width[pairs.segment]
+    gap = pairs.gap - np.maximum(0.45 * step - half_width, 0) * (half_width > 0) * (step <= _LINES_SHOWN)
+    wet[pairs.point] = np.clip(0.5 - gap / step, 0, 1)
+    depth = np.where(half_width > 0, 2.0, 0.8 - 0.3 * gap)[:, None]
+    flat[pairs.point] += (palette_for(terrain).water_colour(depth) - flat[pairs.point]) * wet[
+        pairs.point, None
+    ]
+    # A landscape's roads take too long to make for a wider map.
+    if step <= (COARSEST[ROADS] if terrain.maker else _LINES_SHOWN):
+        paved = terrain.land.with_roads(flat, places.real, places.imag, step, least=1.5)
+        wet, flat = wet * (paved == flat).all(axis=1), paved
+        solids = layer.index(SOLIDS, places, terrain.natural)
+        pairs = solids.inside_or_near(places).nearest()
+        roofs = np.where(solids.segments.size[pairs.segment, None] > 1, _ROOF, _WALL)
+        flat[pairs.point] += (roofs - flat[pairs.point]) * np.clip(0.65 - pairs.gap / step, 0, 1)[:, None]
+    return flat.reshape(colours.shape), wet.reshape(light.shape)
 
 
 def enlarged(grid: Floats, samples: int = STEPS + 1) -> Floats:

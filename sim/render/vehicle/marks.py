@@ -11,7 +11,7 @@ from sim.render.gpu.gl import VertexArray
 from sim.render.gpu.program import Program
 from sim.render.vehicle.trail import PRESSED, PRINTS, SLIDE, STRIDE, SURFACE, TIME, Trail
 from sim.terrain.ground import Terrain
-from sim.terrain.scenery.surfaces import SURFACES, WATER
+from sim.terrain.scenery.surfaces import PAVED, SURFACES, WATER
 from sim.terrain.watch import GroundWatch
 
 MARK_LAYOUT = (3, 3, 4)  # as marks.glsl reads it
@@ -25,6 +25,8 @@ _LOOKS = {  # how clearly the tread prints; then red, green, blue and opacity
     "sand": (1.0, 0.30, 0.15, 0.08, 0.24),
     "rock": (0.3, 0.06, 0.06, 0.07, 0.12),
     "snow": (1.0, 0.20, 0.28, 0.50, 0.32),
+    "gravel": (0.4, 0.20, 0.17, 0.13, 0.20),
+    "asphalt": (0.0, 0.03, 0.03, 0.03, 0.17),
     "water": (0.0, 0.95, 0.98, 1.00, 0.55),
 }
 _LOOK_TABLE = np.array([_LOOKS[name] for name in SURFACES], np.float32)
@@ -50,7 +52,7 @@ class MarksPass:
         if len(edges) < 2 or time - trail.prints[-1, TIME] > MARK_LIFE:
             return
         # Marks fade too slowly to need it in each frame, but a wake on water spreads quickly.
-        wake = terrain.water_level is not None and bool((edges[..., SURFACE] == WATER).any())
+        wake = terrain.land.has_water and bool((edges[..., SURFACE] == WATER).any())
         time = time if wake else time // _FADING_STEP * _FADING_STEP
         if self._watch.catch_up(terrain, time) or edges is not self._edges:
             self._edges, self._anchor = edges, view.origin.copy()
@@ -71,6 +73,7 @@ class MarksPass:
         # Marks fade with age, and also before the record forgets them. A slide smears and darkens them.
         room_behind = np.arange(PRINTS - prints, PRINTS)[:, None, None] / PRINTS
         strength = np.clip(2.5 * np.minimum(1 - age / MARK_LIFE, room_behind), 0, 1) * (1 + 1.6 * slide)
+        strength = np.where(surfaces == PAVED[-1], strength * slide, strength)  # only a skid marks asphalt
         if (wet := surfaces == WATER).any():
             strength = np.where(wet, np.maximum(1 - age / _WAKE_LIFE, 0.0) ** 2, strength)
             widening = np.minimum(age, _WAKE_LIFE) * 3.0 * wet

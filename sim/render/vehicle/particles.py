@@ -7,7 +7,7 @@ import numpy as np
 from sim.arrays import Floats
 from sim.render.vehicle.trail import EAST, NUMBER, PRESSED, SLIDE, SPEED, SURFACE, TIME, Trail
 from sim.terrain.ground import Terrain
-from sim.terrain.scenery.biomes import Biome
+from sim.terrain.scenery.biomes import PAVING_COLOURS, Biome
 from sim.terrain.scenery.surfaces import GRASS, SURFACES, WATER
 
 _LONGEST_LIFE = 1.5  # s
@@ -23,6 +23,8 @@ _THROWN = {  # a puff's density, size and life in s; then the bits' share, large
     "rock": (0.2, 0.55, 0.7, 0.3, 0.032, 1.0),
     "snow": (0.8, 0.85, 1.0, 0.8, 0.05, 1.0),
     "water": (0.9, 0.95, 0.8, 1.0, 0.032, 1.45),
+    "gravel": (0.7, 1.0, 1.4, 0.7, 0.03, 1.1),
+    "asphalt": (0.0, 0.6, 0.9, 0.0, 0.02, 1.0),
 }
 _DENSITY, _SIZE, _LIFE, _SHARE, _RADIUS, _KICK = range(6)
 _PUFF_COLOUR, _BIT_COLOUR = slice(6, 9), slice(9, 12)
@@ -32,11 +34,22 @@ _PUFF_COLOUR, _BIT_COLOUR = slice(6, 9), slice(9, 12)
 def _table(biome: Biome, plain: bool) -> Floats:
     """A row for each surface: its `_THROWN`, and the colours of its puffs and bits in linear units."""
     sand, foam = biome.dry if biome.sandy else biome.sand, (0.93, 0.97, 1.0)
-    puffs = np.square([biome.dirt, biome.dirt, sand, biome.rock, biome.snow, foam]) * 0.75 + 0.2
     turf = 0.8 * np.array(biome.dirt) + 0.2 * np.array(biome.lush)  # a tyre tears up mostly earth
-    bits = np.square([turf, biome.dirt, sand, biome.rock, biome.snow, foam])
+    colours = {  # of the puffs and of the bits, and the bits' brightness
+        "grass": (biome.dirt, turf, 0.4),
+        "dirt": (biome.dirt, biome.dirt, 0.5),
+        "sand": (sand, sand, 0.8),
+        "rock": (biome.rock, biome.rock, 0.7),
+        "snow": (biome.snow, biome.snow, 1.3),
+        "water": (foam, foam, 1.4),
+        "gravel": (PAVING_COLOURS[1], PAVING_COLOURS[1], 0.6),
+        "asphalt": (foam, foam, 0.0),  # only a skid's smoke
+    }
+    puffs, bits, brightness = (
+        np.array(each) for each in zip(*map(colours.__getitem__, SURFACES), strict=True)
+    )
     table = np.hstack(
-        [[_THROWN[name] for name in SURFACES], puffs, bits * np.c_[[0.4, 0.5, 0.8, 0.7, 1.3, 1.4]]]
+        [[_THROWN[name] for name in SURFACES], puffs**2 * 0.75 + 0.2, bits**2 * brightness[:, None]]
     )
     if plain:
         table[:WATER, _SHARE] = table[GRASS, _DENSITY] = 0.0
@@ -50,7 +63,7 @@ def thrown_up(trail: Trail, terrain: Terrain, time: float) -> tuple[Floats, Floa
         (times > time - _LONGEST_LIFE) & (times <= time) & (trail.prints[:, SPEED] > _SLOWEST)
     )
     prints, land = trail.prints[young], terrain.land
-    if land.plain and not (land.biome.sandy or terrain.water_level is not None or prints[:, SLIDE].any()):
+    if land.plain and not (land.biome.sandy or prints[:, SLIDE].any()):
         return np.zeros((0, 8)), np.zeros((0, 8))
     edges = trail.lay_on(terrain)[young, :2]
     wheels = (edges[:, :, 0] + edges[:, :, 1]) / 2

@@ -6,7 +6,7 @@ import numpy as np
 
 from sim.arrays import Floats, Ints
 from sim.terrain.ground import Terrain
-from sim.terrain.scenery.surfaces import GRASS, SAND, WATER
+from sim.terrain.scenery.surfaces import GRASS, SAND
 from sim.terrain.watch import GroundWatch
 from sim.vehicles.spec.definition import Vehicle
 from sim.world.frame import LEAP, Frame
@@ -72,8 +72,8 @@ class Trail:
         if len(new):
             heights = terrain.height(new[..., X], new[..., Y])
             new[..., SURFACE] = _surfaces(terrain, new[..., :1, X], new[..., :1, Y], heights[..., :1])
-            level = terrain.water_level
-            new[..., Z] = heights if level is None else np.maximum(heights, level)  # a wake lies on the water
+            level = terrain.land.water_levels(new[..., X], new[..., Y])
+            new[..., Z] = np.maximum(heights, level)  # a wake lies on the water
         return self.edges
 
     def _slide(self, frame: Frame, moved: float, sideways: float) -> float:
@@ -90,8 +90,7 @@ class Trail:
 
 
 def _surfaces(terrain: Terrain, x: Floats, y: Floats, heights: Floats) -> Ints:
-    land, level = terrain.land, terrain.water_level
-    if not land.plain:
-        return land.surfaces(x, y, heights)
-    dry = np.full(x.shape, SAND if land.biome.sandy else GRASS)
-    return dry if level is None else np.where(heights <= level, WATER, dry)
+    land = terrain.land
+    return (
+        np.full(x.shape, SAND if land.biome.sandy else GRASS) if land.plain else land.surfaces(x, y, heights)
+    )

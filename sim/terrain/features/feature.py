@@ -105,7 +105,7 @@ def parapets(road: Feature) -> list[Feature]:
     (firsts,) = np.nonzero(walled[:-1] & walled[1:])
     if not len(firsts):
         return []
-    nodes, ends = road.nodes, firsts[:, None] + [0, 1, 1, 0]
+    nodes, ends = road.nodes, np.column_stack([firsts, firsts + 1, firsts + 1, firsts])
     left = 1j * np.exp(1j * np.angle(np.gradient(nodes)))
     out = left[ends] * (line[ends, HALF_WIDTH] + np.repeat(_PARAPET, 2))
     levels = line[ends, Z].mean(axis=1).tolist()

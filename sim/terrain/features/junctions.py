@@ -109,7 +109,7 @@ def meet_itself(profile: Profile) -> None:
 
 def _fix_crossings(profile: Profile, first: Ints, second: Ints) -> None:
     """One after another, each at a height that those before it still allow."""
-    crossing = np.cumsum(np.diff(first, prepend=first[0]) > 1)
+    crossing = np.cumsum(np.diff(first, prepend=first[0]) > 1, dtype=np.int64)
     for chosen in np.split(np.arange(len(first)), run_starts(crossing)[1:]):
         heights, here = profile.solve()[:, Z], np.append(first[chosen], second[chosen])
         fixed = here[np.isfinite(profile.highest[here])]

@@ -65,7 +65,7 @@ def unpacked(arrays: Packed) -> list[Feature]:
     features = []
     for row, name, first, last in zip(table.tolist(), names, ends, ends[1:], strict=False):
         own_points, line, dug = (part[a:b] for part, a, b in zip(parts, first, last, strict=True))
-        kind, surface, width, height, level = _KINDS[int(row[1])], _SURFACES[int(row[2])], *row[3:6]
+        kind, surface, (width, height, level) = _KINDS[int(row[1])], _SURFACES[int(row[2])], row[3:6]
         features.append(
             Feature(kind, own_points, int(row[0]), surface, width, height, level, name, line, dug)
         )

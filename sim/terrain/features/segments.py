@@ -47,7 +47,7 @@ class Pairs(NamedTuple):
     gap: Floats  # m outside the feature's edge, and negative inside. It is exact within the index's reach
 
     def some(self, chosen: Ints) -> "Pairs":
-        return Pairs(*(each[chosen] for each in self))
+        return Pairs._make([each[chosen] for each in self])
 
     def nearest(self) -> "Pairs":
         """For each point, the pair with the least gap."""

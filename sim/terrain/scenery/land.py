@@ -9,8 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 from sim.arrays import Bools, Floats, Ints, Points, checked_box, finite_arrays
 from sim.errors import InputError
 from sim.terrain.cell import Cell
+from sim.terrain.features.feature import ROADS
 from sim.terrain.features.layer import Walls
 from sim.terrain.field import HeightField
+from sim.terrain.scenery.biomes import PAVING_COLOURS
 from sim.terrain.scenery.cover import Cover, LandCover, ramp
 from sim.terrain.scenery.land_use import with_features
 from sim.terrain.scenery.memo import TileMemo
@@ -74,6 +76,18 @@ class Land:
     def cover(self, x: Floats, y: Floats, height: Floats, slope: Floats, step: float = 1.0) -> Cover:
         """`slope` is the rise per metre. What is too small for points `step` metres apart is left out."""
         return self._with_features(self._memory.cover(x, y, height, slope, step), x, y, height, step)
+
+    def with_roads(self, colours: Floats, x: Floats, y: Floats, step: float, least: float = 0.0) -> Floats:
+        """Colours from above, shape (..., 3), with roads painted on: `least` samples wide, at the least."""
+        if not self.has_features:
+            return colours
+        places = np.broadcast_to(x + 1j * y, colours.shape[:-1]).ravel()
+        roads = self.ground.layer.index(ROADS, places, self.ground.natural)
+        pairs, colours = roads.pairs(places).nearest(), colours.reshape(-1, 3).copy()
+        gap = pairs.gap - np.maximum(least * step / 2 - roads.segments.half_width[pairs.segment], 0.0)
+        paints = np.array(PAVING_COLOURS)[roads.segments.style[pairs.segment]]
+        colours[pairs.point] += (paints - colours[pairs.point]) * ramp(step / 2, -step / 2, gap)[:, None]
+        return colours.reshape(*np.broadcast_shapes(x.shape, y.shape), 3)
 
     def water_levels(self, x: Floats, y: Floats) -> Floats | float:
         """The ground is under water where it is at or below these. They are -inf where no water is near."""
@@ -205,10 +219,15 @@ class Land:
             return np.ones(x.shape, bool)
         return np.minimum(np.minimum(x, extent[0] - x), np.minimum(y, extent[1] - y)) > margin
 
-    def height_and_slope(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
-        """The height at each point, and the steepest rise per metre between the corners of its cell."""
+    def height_and_slope(self, x: Floats, y: Floats, natural: bool = False) -> tuple[Floats, Floats]:
+        """The height at each point, and the steepest rise per metre between the corners of its cell.
+
+        Those of the `natural` ground leave out the features.
+        """
         i, j = np.floor(x).astype(np.int64), np.floor(y).astype(np.int64)
-        sw, se, nw, ne = self.ground.corners(np.array([i, i + 1, i, i + 1]), np.array([j, j, j + 1, j + 1]))
+        sw, se, nw, ne = self.ground.corners(
+            np.array([i, i + 1, i, i + 1]), np.array([j, j, j + 1, j + 1]), natural
+        )
         east, north = np.maximum(abs(se - sw), abs(ne - nw)), np.maximum(abs(nw - sw), abs(ne - se))
         return Cell.from_corners(sw, se, nw, ne).height(x - i - 0.5, y - j - 0.5), np.hypot(east, north)
 
@@ -222,7 +241,7 @@ class Land:
     def _surface_tiles(self, a: Ints, b: Ints) -> NDArray[Any]:
         steps = np.arange(-1, TILE + 1)
         i, j = a[:, None, None] * TILE + steps, b[:, None, None] * TILE + steps[:, None]
-        z = self.ground.corners(*np.broadcast_arrays(i, j))
+        z = self.ground.corners(i, j)
         slope = np.hypot(z[:, 1:-1, 2:] - z[:, 1:-1, :-2], z[:, 2:, 1:-1] - z[:, :-2, 1:-1]) / 2
         return self.cover(i[..., 1:-1] * 1.0, j[:, 1:-1] * 1.0, z[:, 1:-1, 1:-1], slope).surface()
 

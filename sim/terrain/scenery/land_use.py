@@ -1,7 +1,5 @@
 """What features do to the land cover: areas lay their own, and nothing grows on roads, plots or water."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from sim.arrays import Floats, Points
@@ -54,19 +52,9 @@ def with_features(
         dryness, room, laid = dryness + (crop - dryness) * sown, np.minimum(built, -cleared + 2), covered > 0
     woods = woods * ramp(0.0, 4.0, built)
 
-    shape = places.shape
-    return replace(
-        cover,
-        margins=margins.clip(-FAR_OUTSIDE, FAR_OUTSIDE).reshape(4, *shape),
-        **{
-            name: values.reshape(shape)
-            for name, values in zip(
-                ("woods", "fertile", "dryness", "built", "room", "laid"),
-                (woods, fertile, dryness, built, room, laid),
-                strict=True,
-            )
-        },
-    )
+    fields = woods, fertile, dryness, cover.mottle, built, room, laid
+    margins = margins.clip(-FAR_OUTSIDE, FAR_OUTSIDE).reshape(4, *places.shape)
+    return Cover(cover.biome, margins, *(np.reshape(each, places.shape) for each in fields))
 
 
 def _areas(index: SegmentIndex, places: Points, step: float) -> tuple[Floats, Floats, Floats] | None:

@@ -159,10 +159,10 @@ def _keys(bindings: Bindings, gamepad: bool) -> list[tuple[str, str]]:
 def _readout(terrain: Terrain, x: float, y: float) -> list[str]:
     lines = ["Off the map", f"x {x:z.0f} m, y {y:z.0f} m"]
     if terrain.land.on_map(np.array(x), np.array(y), -1e-6):
-        height, level = float(terrain.height(x, y)), terrain.water_level
+        height, depth = float(terrain.height(x, y)), float(terrain.water_depth(x, y))
         lines[0] = f"Height {height:z.1f} m"
-        if level is not None and height < level:
-            lines[0] += f", under {level - height:.1f} m of water"
+        if depth:
+            lines[0] += f", under {depth:.1f} m of water"
         with suppress(InputError):  # the ground is nowhere on Earth
             lon, lat = map(float, terrain.to_lonlat(x, y))
             lines.append(f"{abs(lon):.5f}° {'EW'[lon < 0]}, {abs(lat):.5f}° {'NS'[lat < 0]}")

@@ -39,7 +39,8 @@ def _basin(cell: Cell) -> Basin:
     for _ in range(7):  # each round doubles the way that is known
         lengths, ends = lengths + lengths[ends], ends[ends]
 
-    luck, features, wet, radii = cell.luck("basin"), [], np.zeros(0, complex), np.zeros(0)
+    features: list[Feature] = []
+    luck, wet, radii = cell.luck("basin"), np.zeros(0, complex), np.zeros(0)
     tried = np.zeros(len(places), bool)
     while len(features) < 2 * _MOST_STREAMS and (lengths * ~tried).max() >= _SHORTEST:
         course = [int((lengths * ~tried).argmax())]

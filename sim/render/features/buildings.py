@@ -1,0 +1,119 @@
+"""The pass that draws buildings, parapets and signposts. Each chunk of them is one mesh, which stays put."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from sim.arrays import Floats, Ints
+from sim.render.camera.view import View
+from sim.render.gpu.gl import VertexArray
+from sim.render.gpu.program import Program
+from sim.render.ground.clipmap import Clipmap, Level
+from sim.render.ground.relief import SUNLIGHT
+from sim.render.quality import Quality
+from sim.render.scenery.chunks import Chunks, Key
+from sim.terrain.features.feature import Feature
+from sim.terrain.features.lines import run_starts
+from sim.terrain.features.models import DETAILS
+from sim.terrain.ground import Terrain
+from sim.terrain.mesh import solid_faces
+from sim.terrain.watch import GroundWatch
+
+_CHUNK = 192  # m a side
+_DETAIL_REACH = {False: (230.0, 62.0), True: (600.0, 170.0)}  # m to which `GLASS` and `TRIM` show; by `rich`
+
+
+class _Chunk(NamedTuple):
+    anchor: Floats  # in the world; the rest is measured from it
+    vertices: Floats
+    triangles: Ints
+    middles: Floats  # (buildings, 3)
+    radii: Floats
+    firsts: Ints  # (buildings, details + 1): the index at which each detail begins, and the last ends
+
+
+class BuildingPass:
+    def __init__(self, quality: Quality) -> None:
+        self._program = Program("building", SEEN_FROM=quality.features_reach)
+        self._reach, self._details = quality.features_reach, _DETAIL_REACH[quality.rich]
+        self._chunks: Chunks[_Chunk | None] | None = None
+        self._shown: dict[Key, tuple[_Chunk, VertexArray]] = {}
+        self._spare: list[VertexArray] = []
+
+    def forget(self) -> None:
+        """Call when the clipmap is replaced."""
+        self._chunks = None
+
+    def prepare(self, clipmap: Clipmap, view: View, busy: bool) -> None:
+        terrain = clipmap.terrain
+        if self._chunks is None:
+            wide = (
+                each
+                for each in clipmap.levels
+                if each.reach * each.step >= Chunks.extent(_CHUNK, self._reach)
+            )
+            self._chunks = Chunks(_CHUNK, 0.0, self._reach, partial(_built, terrain, next(wide)))
+            self._watch = GroundWatch(terrain)
+        if box := self._watch.catch_up(terrain):
+            self._chunks.forget(box, 0.0)
+        if not self._chunks.follow(*view.origin[:2].tolist()) and not busy:
+            self._chunks.work_ahead()
+        held = self._chunks.held
+        for key in [key for key, (chunk, _) in self._shown.items() if held.get(key) is not chunk]:
+            self._spare.append(self._shown.pop(key)[1])
+        for key, chunk in held.items():
+            if chunk and key not in self._shown:
+                self._shown[key] = chunk, self._spare.pop() if self._spare else VertexArray((4, 3, 3, 3))
+                self._shown[key][1].fill(chunk.vertices, chunk.triangles)
+
+    def draw(self, view: View, plain: bool = False) -> None:
+        """`plain` leaves out all details, as a shadow may."""
+        planes = view.planes[:4]
+        edge = (0.0, 0.0, 0.0, 1.0) if view.cut is None else view.cut.tolist()
+        for chunk, mesh in self._shown.values():
+            shift = chunk.anchor - view.origin
+            middles = chunk.middles + shift
+            seen = (middles @ planes[:, :3].T + planes[:, 3]).min(axis=1) > -chunk.radii
+            if not seen.any():
+                continue
+            middles, firsts = middles[seen], chunk.firsts[seen]
+            ranges = np.linalg.norm(middles - view.eye * (not view.orthographic), axis=1) - chunk.radii[seen]
+            details = 1 + (not plain) * sum(ranges < reach for reach in self._details)
+            self._program.use(shift=(*shift.tolist(), 0), edge=edge)
+            mesh.draw_runs(firsts[:, 0], firsts[np.arange(len(firsts)), details] - firsts[:, 0])
+
+
+def _built(terrain: Terrain, level: Level, a: Ints, b: Ints) -> list[_Chunk | None]:
+    """A solid belongs to the chunk of its first corner."""
+    box = a.min() * _CHUNK, b.min() * _CHUNK, (a.max() + 1) * _CHUNK, (b.max() + 1) * _CHUNK
+    solids: dict[Key, list[Feature]] = {key: [] for key in zip(a.tolist(), b.tolist(), strict=True)}
+    for each in terrain.layer.solids_near(box):
+        x, y = each.points[0].tolist()
+        solids.get((int(x // _CHUNK), int(y // _CHUNK)), []).append(each)
+    return [_chunk_of(terrain, level, each) if each else None for each in solids.values()]
+
+
+def _chunk_of(terrain: Terrain, level: Level, solids: list[Feature]) -> _Chunk:
+    faces = solid_faces(terrain, solids)
+    starts, anchor = run_starts(faces.owners), faces.corners[0, 0].copy()
+    low, high = (
+        np.minimum.reduceat(faces.corners.min(1), starts),
+        np.maximum.reduceat(faces.corners.max(1), starts),
+    )
+    middles, sunlight = (low + high) / 2, np.ones(len(starts))
+    if (held := level.holds(middles[:, 0], middles[:, 1])).any():
+        sunlight[held] = level.sample(middles[held, 0], middles[held, 1])[:, 0, SUNLIGHT]
+
+    vertices = np.empty((len(faces.corners), 4, 13), np.float32)  # as building.glsl reads them
+    vertices[..., :3], vertices[..., 3] = faces.corners - anchor, sunlight[faces.owners, None]
+    vertices[..., 4:7], vertices[..., 7:10] = faces.normals[:, None], faces.colours[:, None]
+    vertices[..., 10:12] = (middles - anchor)[faces.owners, None, :2]
+    vertices[..., 12] = (high - low)[faces.owners, None, 2]
+    triangles = faces.triangles
+    kinds = (faces.owners * len(DETAILS) + faces.details)[triangles[:, 0] // 4]
+    firsts = 3 * kinds.searchsorted(
+        np.arange(len(starts))[:, None] * len(DETAILS) + np.arange(len(DETAILS) + 1)
+    )
+    radii = np.linalg.norm(high - low, axis=1) / 2
+    return _Chunk(anchor, vertices.reshape(-1, 13), triangles, middles - anchor, radii, firsts)
