@@ -111,7 +111,7 @@ class Edits:
         self._done(box_of(feature or old))  # type: ignore[arg-type]
 
     def contents(self) -> Stroke:
-        """Every tile and feature. Each is replaced and never written to, so identity tells what has changed."""
+        """Every tile and feature. None is ever written to, so identity tells what has changed."""
         contents: Stroke = {}
         contents.update(self.tiles.items())
         contents.update(self.features.copy().items())

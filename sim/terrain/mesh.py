@@ -70,7 +70,7 @@ def solid_faces(ground: HeightField, solids: list[Feature]) -> Faces:
 
 
 def solids_mesh(land: Land, west: float, south: float, east: float, north: float) -> Mesh:
-    """The buildings, parapets and signposts whose first corner is in a box, so that no two boxes share one."""
+    """The buildings, parapets and signposts whose first corner is in a box: no two boxes share one."""
     near = land.ground.layer.solids_near((west, south, east, north)) if land.has_features else []
     if not (solids := [f for f in near if west <= f.points[0, 0] < east and south <= f.points[0, 1] < north]):
         return _NO_MESH

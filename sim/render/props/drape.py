@@ -73,7 +73,7 @@ def square_distance(offsets: Points) -> Floats:
 
 
 def cells_under(line: Line, centre: complex, reach: int, fringe: float = 0.0) -> Drape:
-    """The ground's triangles under the ribbon and its `fringe`, within `reach` metres each way of `centre`."""
+    """The ground's triangles under the ribbon and its `fringe`, to `reach` metres each way of `centre`."""
     radii = line.half_widths + (
         fringe + 0.5**0.5 + SPACING / 2
     )  # no further cell's centre is a touched one's

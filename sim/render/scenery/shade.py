@@ -1,4 +1,4 @@
-"""The shadows of trees and buildings, painted once for each chunk into a texture that wraps around as the vehicle moves.
+"""The shadows of trees and buildings, painted once for each chunk into a texture that wraps around.
 
 Reading it at the ground's vertices costs a software rasteriser almost nothing; a shadow map would not.
 """

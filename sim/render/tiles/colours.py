@@ -81,7 +81,7 @@ def ground_colours(
 
 
 def _with_features(terrain: Terrain, relief: Relief, colours: Floats, light: Floats) -> tuple[Floats, Floats]:
-    """With lakes, streams, roads and buildings, none thinner than a texel; and the share of each that is wet."""
+    """With water, roads and buildings, none thinner than a texel; and the share of each that is wet."""
     (x, y), step, layer = relief.places, relief.tile.step, terrain.layer
     places, flat, wet = (x + 1j * y).ravel(), colours.reshape(-1, 3), np.zeros(light.size)
     waters = layer.index(WATERS, places, terrain.natural)

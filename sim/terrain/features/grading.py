@@ -80,7 +80,7 @@ class Profile:
         return np.maximum(np.minimum(heights, highest), lowest)
 
     def _room(self) -> Floats:
-        """The rise that is allowed up to each node. Between two fixed heights it is at least what they need."""
+        """The rise that is allowed up to each node. Two fixed heights get at least what they need."""
         steps = np.diff(self.along) * np.minimum(self.grades[1:], self.grades[:-1])
         room, (fixed,) = np.append(0.0, steps.cumsum()), np.nonzero(np.isfinite(self.highest))
         if len(fixed) > 1:

@@ -42,7 +42,7 @@ def reopened(road: Feature) -> Profile:
 
 
 def join(profile: Profile, roads: Sequence[Feature]) -> list[Feature]:
-    """Fix a new road to the old ones that it touches. Returns those, with their junctions marked and eased."""
+    """Fix a new road to the old ones that it touches. Returns those, with the junctions eased."""
     if not roads:
         return []
     nodes, half_width = profile.nodes, profile.line[0, HALF_WIDTH]

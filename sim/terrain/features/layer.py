@@ -60,7 +60,7 @@ class _Group:
 
 
 class FeatureLayer:
-    """A cache, made anew when the catalogue changes. It does not hold the terrain, and so is given `natural`."""
+    """A cache, made anew when the catalogue changes. It is given `natural`, as it holds no terrain."""
 
     def __init__(self, catalogue: Catalogue, maker: Maker | None) -> None:
         self.catalogue, self.revision, self.maker = catalogue, catalogue.revision, maker

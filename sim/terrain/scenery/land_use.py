@@ -52,9 +52,11 @@ def with_features(
         dryness, room, laid = dryness + (crop - dryness) * sown, np.minimum(built, -cleared + 2), covered > 0
     woods = woods * ramp(0.0, 4.0, built)
 
-    fields = woods, fertile, dryness, cover.mottle, built, room, laid
+    woods, fertile, dryness, built, room, laid = (
+        each.reshape(places.shape) for each in (woods, fertile, dryness, built, room, laid)
+    )
     margins = margins.clip(-FAR_OUTSIDE, FAR_OUTSIDE).reshape(4, *places.shape)
-    return Cover(cover.biome, margins, *(np.reshape(each, places.shape) for each in fields))
+    return Cover(cover.biome, margins, woods, fertile, dryness, cover.mottle, built, room, laid)
 
 
 def _areas(index: SegmentIndex, places: Points, step: float) -> tuple[Floats, Floats, Floats] | None:

@@ -95,7 +95,7 @@ def outside_buildings(land: Land, vehicle: Vehicle, start: Motion, end: Motion, 
 def _stopped_by(
     overlaps: Callable[[Points, Points], tuple[Floats, Points]], owners: Ints, start: Motion, end: Motion
 ) -> Motion:
-    """For its owner's place and heading, `overlaps` gives how deep each solid is in it, and which way it lies."""
+    """`overlaps` gives, for a place and a heading, each solid's depth in its owner and its direction."""
     step, heading = end.place - start.place, turned_by(end.yaw[owners])
     # Each pair of a vehicle and a solid is tried along the whole step, so that no speed is enough to pass.
     lengths = abs(step[owners]) + 1e-30
