@@ -19,7 +19,8 @@ void main() {
     gl_Position = dot(edge, vec4(middle, 0.0, 1.0)) < 0.0 ? vec4(2.0, 2.0, 2.0, 1.0) : project(position);
 
     // The ground throws light back on to walls, and more from the sunny side, which tells two shaded walls apart.
-    vec3 light = ambient(normal) * (1.12 + 0.16 * dot(normal, sun.yxz)) + 0.85 * direct(dot(normal, sun)) * point.w;
+    vec3 light = ambient(normal) + SUNLIGHT * vec3(0.9, 1.1, 0.7) * (0.15 + 0.05 * dot(normal, sun.yxz)) * (1.0 - abs(normal.z));
+    light += 0.8 * direct(dot(normal, sun)) * point.w;
     vec4 veil = haze(position);
     tint = mix(toScreen(paint * paint * light), veil.rgb, veil.a);
 }

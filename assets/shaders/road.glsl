@@ -25,6 +25,8 @@ void main() {
     position = point + shift.xyz;
     float range = length(position.xy), style = facts.y, pull = 0.004 * (style + 1.0) + 0.0015 * range;
     vec3 toEye = towardsEye(position);
+    float pixel = pixelSize * (eye.w > 0.0 ? distance(position, eye.xyz) : 1.0);
+    pull += 1.5 * pixel * smoothstep(3.0, 6.0, range) / max(toEye.z, 0.2);  // the ground is simplified by a pixel
     band = vec4(line.xyz, min(line.w, 9.0));
     tint.a = 1.0 - smoothstep(0.75 * SEEN_FROM, SEEN_FROM, range);
     float halfWidth = facts.x;
@@ -36,7 +38,7 @@ void main() {
         position.xy += sideways * more;
         band.x *= 1.0 + more / halfWidth;
         position.z += 0.0015 * max(range - 20.0, 0.0);
-        pull = 0.2 + 0.025 * range + (eye.w > 0.0 ? 0.0 : 4.0 * shift.w);
+        pull += 0.2 + 0.024 * range + (eye.w > 0.0 ? 0.0 : 4.0 * shift.w);
     }
     pull *= step(dot(cut.xyz, eye.xyz), 0.0);  // no pull where the ground is folded down in front of a cut
     gl_Position = project(position + toEye * pull);
@@ -46,7 +48,6 @@ void main() {
     vec3 albedo = asphalt ? ASPHALT : gravel ? GRAVEL : DIRT;
     vec2 patches = textureLod(grain, (position.xy + origin.xy) / 128.0, 1.0).rg - 0.5;
     albedo *= 1.0 + (asphalt ? 0.13 : 0.17) * (patches.r + patches.g);
-    float pixel = pixelSize * (eye.w > 0.0 ? distance(position, eye.xyz) : 1.0);
     float fine = clamp(1.2 - 22.0 * pixel, 0.0, 1.0), loose = asphalt ? 0.0 : 1.0;
     look = vec4(halfWidth, fine * (asphalt ? 0.075 : gravel ? 0.3 : 0.16), 0.0, facts.z * facts.w);
     look.z = facts.z * (asphalt ? 0.035 : gravel ? -0.1 : 0.14);
@@ -63,7 +64,7 @@ void main() {
     vec4 veil = haze(position);
     tint.rgb = toScreen(albedo * albedo * light);
     if (style == 3.0) {
-        vec3 own = toScreen(mix(sandColour * sandColour * 0.6, waterColour(0.3), 0.6) * lightOnWater(land.z));
+        vec3 own = toScreen(mix(sandColour * sandColour * 0.6, waterColour(0.3), 0.66) * lightOnWater(land.z));
         tint.rgb = mix(own, skyInWater(vec3(-toEye.xy, abs(toEye.z))), 0.7 * fresnel(toEye.z));
         tint.a *= smoothstep(0.0, 6.0, line.w);
         look.yz = vec2(0.0);

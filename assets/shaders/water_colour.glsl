@@ -26,6 +26,9 @@ float strength(vec3 position) {
 
 // The share of the bed that water of this depth hides.
 float murkiness(float depth) {
+#ifdef INLAND
+    depth += 2.2 * clamp(depth, 0.0, 0.3);  // or a stream would be too shallow to see
+#endif
     return (1.0 - 0.85 * exp(-1.1 * max(depth, 0.0)));
 }
 

@@ -58,7 +58,7 @@ void main() {
     waves.zw = vec2(resolved(1.3, vertex) * (1.0 - veil.a), smoothstep(0.93, 1.0, dot(ray, sun)) * vertex.land.sunlight * eye.w);
     shore = 1.2 * resolved(0.6, vertex) * shown - 16.0 * depth;
 #ifdef INLAND
-    shore -= 0.8;  // no waves break there
+    shore -= 1.3;  // no waves break there
 #endif
 }
 #endif

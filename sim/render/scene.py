@@ -210,7 +210,8 @@ class Renderer:
     def _draw_reflection(self, scene: Scene, clipmap: Clipmap, view: View) -> None:
         blocks = self._ground.choose(clipmap, view, None, False, self._scenery.shade.sun_taken)
         self._frame.project_by(view)
-        self._draw_standing(scene, view)
+        self._draw_standing(scene)
+        self._draw_buildings(view)
         self._scenery.draw(scene.view)
         self._ground.draw_near(blocks, wireframe=False)
         self._ground.draw_far(blocks)
@@ -240,13 +241,15 @@ class Renderer:
             ground.draw_water(blocks, mirror)
             self._overview.draw()
             self._draw_road_edges(scene)
-            self._draw_standing(scene, scene.view)
+            self._draw_standing(scene)
+            self._draw_buildings(scene.view)
             self._scenery.draw(scene.view)
             return
-        self._draw_standing(scene, scene.view)
+        self._draw_standing(scene)
         flush()
         if scene.view.cut is not None:
             self._cut.draw_earth()
+        self._draw_buildings(scene.view)  # after the earth, which hides their footings
         if self._built_on:
             with enabled(GL.GL_CLIP_DISTANCE0):
                 self._roads.draw_opaque(scene.view, scene.wireframe)
@@ -262,13 +265,16 @@ class Renderer:
             with translucent(), enabled(GL.GL_CLIP_DISTANCE0):
                 self._roads.draw_blended(scene.view, scene.wireframe)
 
-    def _draw_standing(self, scene: Scene, view: View) -> None:
+    def _draw_buildings(self, view: View) -> None:
+        if self._built_on:
+            with enabled(GL.GL_CULL_FACE):
+                self._buildings.draw(view)
+
+    def _draw_standing(self, scene: Scene) -> None:
         with enabled(GL.GL_CULL_FACE):
             if not scene.see_through:
                 self._vehicle.draw(self._sunlight)
             self._rivals.draw()
-            if self._built_on:
-                self._buildings.draw(view)
         with enabled(GL.GL_CLIP_DISTANCE0):
             self._props.draw_standing(translucent=False)
 

@@ -56,6 +56,7 @@ class Feature:
     """The nodes of a road or a stream, a few metres apart. Z is that of the road, or of the water."""
     backfill: Floats = field(default_factory=lambda: NO_BACKFILL)
     """Rows of a corner's x and y, and the metres of sculpting that were dug out there to make room."""
+    uphill: complex = 0j  # a parapet's rise per metre, east + i north
 
     def __post_init__(self) -> None:
         self.points.flags.writeable = self.line.flags.writeable = False
@@ -109,8 +110,9 @@ def parapets(road: Feature) -> list[Feature]:
     left = 1j * np.exp(1j * np.angle(np.gradient(nodes)))
     out = left[ends] * (line[ends, HALF_WIDTH] + np.repeat(_PARAPET, 2))
     levels = line[ends, Z].mean(axis=1).tolist()
+    slopes = (np.diff(line[:, Z]) / np.diff(nodes).conj())[firsts].tolist()
     return [
-        Feature("parapet", outline, road.number, height=PARAPET_HEIGHT, level=level)
+        Feature("parapet", outline, road.number, height=PARAPET_HEIGHT, level=level, uphill=slope)
         for side in (out, -out)
-        for outline, level in zip(rows_of(nodes[ends] + side), levels, strict=True)
+        for outline, level, slope in zip(rows_of(nodes[ends] + side), levels, slopes, strict=True)
     ]

@@ -9,9 +9,9 @@ The countryside's roads are graded here too, so a change to these results change
 
 import numpy as np
 
-from sim.arrays import Floats, Points
+from sim.arrays import Floats, Ints, Points, smoothstep
 from sim.terrain.features.earthworks import SHORE, water_near
-from sim.terrain.features.feature import HALF_WIDTH, NO_LINE, SHOULDER, WALLED, X, Y, Z
+from sim.terrain.features.feature import CAMBER, HALF_WIDTH, NO_LINE, SHOULDER, WALLED, X, Y, Z
 from sim.terrain.features.lines import blurred, distances
 from sim.terrain.features.segments import SegmentIndex
 
@@ -19,7 +19,9 @@ NODE_SPACING = 4.0  # m at most
 STEEPEST = 0.155  # rise per metre
 _FREEBOARD = 0.7  # m from the water up to a causeway
 _FORD_DEPTH = 0.16  # m
-_STEEPEST_FORD = 0.07  # the fall of a stream a metre; a road is level across, so more would leave it half dry
+_STEEPEST_FORD = 0.07  # the fall of a stream a metre, which is the road's cross slope there
+_UNTWISTING = 14.0  # m over which a road comes level across again
+_STEEPENING = 0.008  # of the grade, a metre from a junction
 _SMOOTHING, _ROUNDING = 11.0, 5.0  # m over which the ground is evened out, and then the changes of grade
 _INCISION = 0.3  # m from the ground down to a stream's water
 _LEAST_FALL = 0.002  # of a stream, a metre
@@ -40,7 +42,9 @@ class Profile:
 
     def near(self, chosen: np.ndarray) -> Floats:
         """Metres along the road from each node to the nearest chosen one."""
-        return -_above(np.where(chosen, 0.0, -np.inf), self.along)
+        marks = np.full(len(self.nodes), -np.inf)
+        marks[chosen] = 0.0
+        return -_above(marks, self.along)
 
     def cross(self, waters: SegmentIndex, sea: float | None, fords: bool) -> None:
         """Rise over the water that lies in the way. If it `fords`, it dips into streams instead."""
@@ -62,7 +66,21 @@ class Profile:
         ford = forded & close & np.isinf(level[pairs.point])
         surface = levels - _FORD_DEPTH * np.clip(1 - (pairs.gap - 0.5) / (0.6 * SHORE), -0.6, 1.0)
         self.lowest[pairs.point[ford]] = surface[ford]
-        self.highest[pairs.point[ford & (pairs.gap < 1)]] = surface[ford & (pairs.gap < 1)]
+        bed = ford & (pairs.gap < 1)
+        self.highest[pairs.point[bed]] = surface[bed]
+        self.tilt(pairs.point[bed], (waters.segments.grade * waters.segments.direction)[pairs.segment[bed]])
+
+    def tilt(self, chosen: Ints, uphill: Points) -> None:
+        """Lean the chosen nodes as a plane that rises `uphill`, and come level across again beyond them."""
+        if len(chosen):
+            across = (uphill * np.exp(-1j * np.angle(np.gradient(self.nodes)))[chosen]).imag
+            share = smoothstep(_UNTWISTING, 0.0, self.near(chosen))
+            camber = self.line[:, CAMBER]
+            camber += (np.interp(self.along, self.along[chosen], across) - camber) * share
+
+    def lead_in(self, chosen: np.ndarray, grade: Floats | float = 0.0) -> None:
+        """Steepen only gradually from the chosen nodes, where the road has that grade."""
+        self.grades = np.minimum(self.grades, grade + _STEEPENING * (self.near(chosen) + NODE_SPACING))
 
     def solve(self, start: Floats | None = None) -> Floats:
         """The line with its heights. Given heights to `start` from, it changes them only where it must."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sim.arrays import Floats, Ints, Points, smoothstep
+from sim.arrays import Floats, Ints, Points
 from sim.terrain.features.feature import (
     CAMBER,
     HALF_WIDTH,
@@ -23,7 +23,6 @@ from sim.terrain.features.lines import least_in_runs, run_starts
 _GENTLE = 0.06  # the steepest grade in a junction or a corner, where it is the other way's cross slope
 _MAKING_UP = 0.172  # and beside a new junction, where an old road regains the height that it lost there
 _SQUARE = 0.35  # the sine of the angle from which two roads cross, and do not merely run on or merge
-_UNTWISTING = 14.0  # m over which a road comes level across again
 _CORNER = 0.55  # rad that a road turns within its own width
 _SHORT_LOOP = 80.0  # m
 
@@ -74,14 +73,13 @@ def join(profile: Profile, roads: Sequence[Feature]) -> list[Feature]:
 
     nearest = least_in_runs(np.where(touching, gap, np.inf), new)
     if len(nearest := nearest[touching[nearest]]):
-        new, start, local, step, turn = (each[nearest] for each in (new, start, local, step, turn))
+        new, start, local, step = (each[nearest] for each in (new, start, local, step))
         rise, camber = lines[start + 1, Z] - lines[start, Z], lines[start, CAMBER]
         profile.fix(new, lines[start, Z] + rise * local.real + camber * local.imag * abs(step))
-        joined = np.isin(np.arange(len(nodes)), new)
-        away, across = profile.near(joined), ((rise / abs(step) + 1j * camber) * turn).imag
-        profile.line[:, CAMBER] = np.interp(profile.along, profile.along[new], across)
-        profile.line[:, CAMBER] *= smoothstep(_UNTWISTING, 0.0, away)
-        profile.line[:, JUNCTION] = away <= NODE_SPACING
+        uphill = (rise / abs(step) + 1j * camber) * step / abs(step)
+        profile.tilt(new, uphill)
+        profile.lead_in(new, np.interp(profile.along, profile.along[new], abs(uphill)))
+        profile.line[:, JUNCTION] = profile.near(new) <= NODE_SPACING
     return changed
 
 

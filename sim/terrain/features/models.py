@@ -68,8 +68,17 @@ def faces_of(solids: Sequence[Feature], natural: Heights, sunk: Heights) -> Face
         if each.kind == "signpost":
             builder.arms(number, each.name)
     faces = Faces(*map(np.concatenate, zip(*builder.parts, strict=True)))
+    _slope_parapets(faces, solids)
     order = np.lexsort((faces.details, faces.owners))
     return Faces._make([each[order] for each in faces])
+
+
+def _slope_parapets(faces: Faces, solids: Sequence[Feature]) -> None:
+    """Each block's top rises with its road, so that they join into one wall."""
+    uphill = np.array([each.uphill for each in solids])[faces.owners]
+    if uphill.any():
+        middles = np.array([each.points.mean(axis=0) for each in solids])[faces.owners, None]
+        faces.corners[..., 2] += ((faces.corners[..., :2] - middles) * rows_of(uphill)[:, None]).sum(axis=2)
 
 
 class _Builder:

@@ -234,9 +234,9 @@ class Land:
     def _with_features(self, cover: Cover, x: Floats, y: Floats, height: Floats, step: float) -> Cover:
         if not self.has_features:
             return cover
-        places = np.broadcast_to(x + 1j * y, cover.woods.shape)
-        ashore = np.ones(places.shape) if self.sea is None else ramp(0.2, 0.9, height - self.sea)
-        return with_features(cover, self.ground.layer, self.ground.natural, places, ashore, step)
+        places, height = (np.broadcast_to(each, cover.woods.shape) for each in (x + 1j * y, height))
+        sea = -np.inf if self.sea is None else self.sea
+        return with_features(cover, self.ground.layer, self.ground.natural, places, height, sea, step)
 
     def _surface_tiles(self, a: Ints, b: Ints) -> NDArray[Any]:
         steps = np.arange(-1, TILE + 1)

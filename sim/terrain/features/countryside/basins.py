@@ -17,7 +17,7 @@ _STEP, _SIDE = 36.0, 40  # of the grid on which water runs: m, and samples. It l
 _AROUND = np.array([0, 1, 1 + 1j, 1j, -1 + 1j, -1, -1 - 1j, -1j, 1 - 1j])
 _MOST_STREAMS, _SHORTEST = 3, 11  # the second is in samples
 _APART = 170.0  # m between two streams
-_SHORE = np.exp(2j * np.pi * np.arange(28) / 28)
+_SHORE = np.exp(2j * np.pi * np.arange(48) / 48)
 
 
 class Basin(NamedTuple):

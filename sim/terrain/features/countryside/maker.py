@@ -7,18 +7,19 @@ from itertools import product
 
 import numpy as np
 
-from sim.arrays import Place
+from sim.arrays import Floats, Place, Points
 from sim.terrain.features.countryside.basins import basin_of
 from sim.terrain.features.countryside.network import SWING, WANDER, Link, junction_of, links_at, road_of
 from sim.terrain.features.countryside.plan import CELL, Cell, settled
 from sim.terrain.features.countryside.settlements import fields_of, houses_of, signpost_of
 from sim.terrain.features.feature import AREAS, REACH, ROADS, SOLIDS, WATERS, Bounds, Feature, Z
-from sim.terrain.features.lines import blurred, distances
+from sim.terrain.features.lines import distances
 
 HIGHEST_FILL = 80.0  # m; about twice the highest that has been found
 _YARD = 45.0  # m from a road to the far side of what stands by it
 _FIELD_DRIFT = 200.0  # m that a field may lie outside its cell
-_FROM_HAMLET = (150.0, 330.0)  # m along a road, between which the start lies
+_FROM_HAMLET = (150.0, 400.0)  # m along a road, between which the start lies
+_FIRST_STRAIGHT = 150.0  # m; a longer one counts for no more
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Countryside:
                     np.minimum((line[:, Z] - line[0, Z]) / np.maximum(along, 1.0), 0.05) * 12
                     - 6 * abs(np.gradient(line[:, Z], along))
                     - abs(np.angle(to_hamlet * onward.conj()))
-                    - 12 * blurred(abs(np.angle(np.gradient(onward) / onward + 1)), 6.0)
+                    + _straight_runs(nodes, along, road.width / 2) / 50
                     + 0.4 * (road.width > 6)
                 )
                 allowed = (along > _FROM_HAMLET[0]) & (along < _FROM_HAMLET[1])
@@ -82,6 +83,17 @@ class Countryside:
         west, south = (int((max(side, -REACH) - margin) // CELL) for side in box[:2])
         east, north = (int((min(side, REACH) + margin) // CELL) for side in box[2:])
         return (Cell(self.seed, a, b) for a, b in product(range(west, east + 1), range(south, north + 1)))
+
+
+def _straight_runs(nodes: Points, along: Floats, half_width: float) -> Floats:
+    """Metres from each node back along the road, as far as a vehicle that does not steer stays on it."""
+    aside = ((nodes - nodes[:, None]) * np.exp(-1j * np.angle(np.gradient(nodes)))[:, None]).imag
+    back = along[:, None] - along
+    return (
+        np.where((back > 0) & (abs(aside) > half_width), back, _FIRST_STRAIGHT)
+        .min(axis=1)
+        .clip(max=_FIRST_STRAIGHT)
+    )
 
 
 def _touch(first: Bounds, second: Bounds) -> bool:

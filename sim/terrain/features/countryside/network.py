@@ -24,6 +24,7 @@ _ASIDE = 0.36  # one offset, as a share of the way from a station to the next
 SWING = _OFFSETS * _ASIDE / _STATIONS  # the furthest that a link strays, as a share of its span
 _MOVES = np.array([-13, -9, -6, -4, -2, -1, 0, 1, 2, 4, 6, 9, 13])  # offsets, from a station to the next
 _SHARPEST = 1.25  # rad that it may turn at a station
+_MOST_TURN = 0.13  # rad from one node to the next
 _EASY = 0.095  # the grade from which a longer way soon pays
 _VERGE = 26.0  # m that it keeps from the edge of its diamond
 _LEVEL = 11.0  # m from a junction within which its roads are level
@@ -112,9 +113,9 @@ def road_of(link: Link) -> Feature:
     nodes = _rounded(cell, _way(link))
     along = distances(nodes)
     from_end = np.minimum(along, along[-1] - along)
-    flare = 1.9 * np.exp(-(((from_end - 3.5) / 3.6) ** 2))
+    flare = 1.7 * np.exp(-((np.maximum(from_end - 2.5, 0.0) / 3.6) ** 2))
     profile = Profile(nodes, cell.heights(nodes), width / 2 + flare)
-    bends = abs(np.angle(np.diff(nodes[1:]) / np.diff(nodes[:-1]))) / NODE_SPACING
+    bends = abs(np.angle(np.diff(nodes[1:]) / np.diff(nodes[:-1]))) / np.gradient(along)[1:-1]
     profile.grades[1:-1] *= 1 - 0.4 * smoothstep(0.03, 0.08, bends)  # the inside of a hairpin is steeper
 
     waters = SegmentIndex(WATER_REACH)
@@ -128,6 +129,7 @@ def road_of(link: Link) -> Feature:
         profile.cross(waters, None, fords=surface != "asphalt")
     profile.fix(along < _LEVEL, first.height)
     profile.fix(along[-1] - along < _LEVEL, second.height)
+    profile.lead_in(from_end < _LEVEL)
     profile.line[:, JUNCTION] = from_end < _LEVEL
     return Feature("road", rows_of(nodes), cell.number(link.part), surface, width, line=profile.solve())
 
@@ -208,4 +210,14 @@ def _rounded(cell: Cell, way: Points) -> Points:
     aside = cell.heights(wide[:, None] + 12 * left[:, None] * np.array([1, -1]), 24.0)
     freedom = blurred(share**2 / (1 + ((aside[:, 0] - aside[:, 1]) / 2.2) ** 2), 8.0)
     freedom *= smoothstep(0.0, 220.0, np.minimum(along, along[-1] - along))
-    return resampled(line + left * blurred(30 * cell.noise(wide)(125) * freedom, 3.0), NODE_SPACING)
+    return _nodes_along(line + left * blurred(30 * cell.noise(wide)(125) * freedom, 3.0))
+
+
+def _nodes_along(line: Points) -> Points:
+    """Closer together in bends and junctions, whose edges would otherwise show corners."""
+    fine = blurred(resampled(line, 1.0), 1.5)
+    along, turns = distances(fine), abs(np.diff(np.unwrap(np.angle(np.gradient(fine)))))
+    in_junction = np.minimum(along[1:], along[-1] - along[:-1]) < _LEVEL + 2
+    counts = np.maximum(np.diff(along) / np.where(in_junction, 1.5, NODE_SPACING), turns / _MOST_TURN)
+    counts = np.append(0.0, counts.cumsum())
+    return np.interp(np.linspace(0.0, counts[-1], int(settled(counts[-1])) + 2), counts, fine)
