@@ -49,6 +49,8 @@ def finite_number(name: str, value: ArrayLike, low: float = -np.inf, high: float
     """One finite number from low to high, both included."""
     if type(value) is float and low <= value <= high and math.isfinite(value):
         return value
+    if type(value) is int and low <= value <= high and abs(value) < 2**53:
+        return float(value)
     (array,) = finite_arrays(**{name: value})
     if array.ndim:
         raise InputError(f"{name} must be one number, not an array")

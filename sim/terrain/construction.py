@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import pairwise, starmap
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,14 +22,16 @@ from sim.terrain.features.feature import (
     PAVINGS,
     ROADS,
     WATERS,
+    Bounds,
     Feature,
     Z,
     places_of,
     rows_of,
 )
-from sim.terrain.features.grading import NODE_SPACING, Profile, new_line, stream_line
+from sim.terrain.features.grading import NODE_SPACING, Profile, new_line, reopened, stream_line
 from sim.terrain.features.layer import FeatureLayer
 from sim.terrain.features.lines import subdivided
+from sim.terrain.features.relaxation import relaxed
 from sim.terrain.features.segments import SegmentIndex
 from sim.terrain.field import FURTHEST, HeightField
 
@@ -45,9 +49,11 @@ def add_road(
     nodes = subdivided(places_of(given), NODE_SPACING)
     profile = Profile(nodes, _unbuilt(ground, nodes), width / 2)
     profile.cross(_waters(ground, _touching(ground, WATERS, road)), sea, fords=surface != "asphalt")
-    met = junctions.join(profile, [each for each in _touching(ground, ROADS, road) if each.kind == "road"])
+    met = junctions.join(profile, _roads_in(ground, _around(road)))
     junctions.meet_itself(profile)
-    return _lay(ground, replace(road, line=_within_depth("road", profile.solve(), profile.ground)), met)
+    *met, road = relaxed([*met, replace(road, line=profile.solve())], partial(_roads_in, ground))
+    _check_depth(road, profile.ground)
+    return _lay(ground, road, met)
 
 
 def add_ramp(ground: HeightField, foot: complex, direction: complex) -> Feature:
@@ -97,8 +103,9 @@ def add_stream(ground: HeightField, points: ArrayLike, width: float, sea: float 
     floor[pairs.point[pairs.gap < width]] = levels[pairs.gap < width]
     if max(heights[0], floor[0]) < max(heights[-1], floor[-1]):
         nodes, heights, floor = nodes[::-1], heights[::-1], floor[::-1]
-    line = stream_line(nodes, heights, width, floor)
-    return _flood(ground, replace(stream, line=_within_depth("stream", line, heights)))
+    stream = replace(stream, line=stream_line(nodes, heights, width, floor))
+    _check_depth(stream, heights)
+    return _flood(ground, stream)
 
 
 def remove(ground: HeightField, feature: Feature) -> None:
@@ -133,11 +140,11 @@ def features_in(ground: HeightField, west: float, south: float, east: float, nor
 def _flood(ground: HeightField, water: Feature) -> Feature:
     """The roads that it meets are raised over it."""
     raised = []
-    if roads := [each for each in _touching(ground, ROADS, water) if each.kind == "road"]:
+    if roads := _roads_in(ground, _around(water)):
         index = _waters(ground, [water])
         for road in roads:
             if (water_near(index, road.nodes)[0].gap < road.width).any():
-                profile = junctions.reopened(road)
+                profile = reopened(road)
                 profile.cross(index, None, fords=road.surface != "asphalt")
                 raised.append(replace(road, line=profile.solve(road.line[:, Z])))
     return _lay(ground, water, raised)
@@ -191,9 +198,17 @@ def _unbuilt(ground: HeightField, places: Points) -> Floats:
     return heights
 
 
-def _touching(ground: HeightField, group: str, feature: Feature, banks: float = 1.0) -> list[Feature]:
+def _around(feature: Feature, banks: float = 1.0) -> Bounds:
     (west, south, east, north), margin = feature.bounds, banks * WATER_REACH
-    return ground.layer.near(group, (west - margin, south - margin, east + margin, north + margin))
+    return west - margin, south - margin, east + margin, north + margin
+
+
+def _touching(ground: HeightField, group: str, feature: Feature, banks: float = 1.0) -> list[Feature]:
+    return ground.layer.near(group, _around(feature, banks))
+
+
+def _roads_in(ground: HeightField, box: Bounds) -> list[Feature]:
+    return [each for each in ground.layer.near(ROADS, box) if each.kind == "road"]
 
 
 def _waters(ground: HeightField, waters: Sequence[Feature]) -> SegmentIndex:
@@ -207,13 +222,12 @@ def _next_number(ground: HeightField) -> int:
     return ground.edits.features.last_number + 1
 
 
-def _within_depth(kind: str, line: Floats, heights: Floats) -> Floats:
-    if (depth := abs(line[:, Z] - heights).max()) > limits.DEEPEST:
+def _check_depth(feature: Feature, heights: Floats) -> None:
+    if (depth := abs(feature.line[:, Z] - heights).max()) > limits.DEEPEST:
         raise InputError(
-            f"the {kind} would lie {depth:.0f} m from the ground, and the limit is {limits.DEEPEST:g} m: "
-            "lead it round the slope"
+            f"the {feature.kind} would lie {depth:.0f} m from the ground, "
+            f"and the limit is {limits.DEEPEST:g} m: lead it round the slope"
         )
-    return line
 
 
 def _choice(name: str, value: object, choices: tuple[str, ...]) -> str:
@@ -229,10 +243,10 @@ def _points(what: str, points: ArrayLike, fewest: int) -> tuple[Floats, float]:
         raise InputError(f"the points of {what} must be rows of x and y, not of shape {rows.shape}")
     if not fewest <= len(rows) <= limits.MOST_POINTS:
         raise InputError(f"{what} needs from {fewest} to {limits.MOST_POINTS:,} points, not {len(rows):,}")
-    if abs(rows).max() > limits.REACH:
+    x, y = rows.T.tolist()  # for a house, NumPy's calls would take longer than the work
+    if max(*x, *y, -min(x), -min(y)) > limits.REACH:
         raise InputError(f"{what} must lie within {limits.REACH:g} m of the origin")
-    steps = rows[1:] - rows[:-1]
-    if (length := float(np.hypot(steps[:, 0], steps[:, 1]).sum())) > limits.LONGEST:
+    if (length := sum(starmap(math.dist, pairwise(zip(x, y, strict=True))))) > limits.LONGEST:
         raise InputError(
             f"{what} is {length / 1000:,.0f} km long, and the limit is {limits.LONGEST / 1000:g} km"
         )
@@ -250,9 +264,9 @@ def _outline(kind: str, points: ArrayLike) -> Floats:
     import shapely
 
     rows, _ = _points(f"the {kind}'s outline", points, 3)
-    if (size := float((rows.max(axis=0) - rows.min(axis=0)).max())) > limits.WIDEST[kind]:
+    if (size := max(max(each) - min(each) for each in rows.T.tolist())) > limits.WIDEST[kind]:
         raise InputError(f"the {kind} is {size:,.0f} m across, and the limit is {limits.WIDEST[kind]:,.0f} m")
-    polygon = shapely.polygons(np.concatenate([rows, rows[:1]]))
+    polygon = shapely.polygons(rows)
     if not shapely.is_valid(polygon) or shapely.area(polygon) < 0.01:
         flat = shapely.area(shapely.convex_hull(polygon)) < 0.01 or shapely.is_valid(polygon)
         raise InputError(

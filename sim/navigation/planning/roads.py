@@ -11,7 +11,8 @@ from sim.navigation.planning.coarse import CoarsePlanner
 from sim.navigation.planning.costs import Costs, slope_row
 from sim.navigation.planning.grid_search import nearest_heading
 from sim.navigation.planning.smoothing import PINNED, eased
-from sim.terrain.features.feature import HALF_WIDTH, JUNCTION, ROADS, Feature, Z, places_of, rows_of
+from sim.terrain.features.feature import HALF_WIDTH, ROADS, Feature, Z, places_of, rows_of
+from sim.terrain.features.junctions import meetings
 from sim.terrain.features.lines import blurred, distances, resampled, run_starts
 from sim.terrain.ground import Terrain
 from sim.terrain.scenery.surfaces import WADING_DEPTH
@@ -60,15 +61,8 @@ class RoadPlanner:
         steps, rises = abs(np.diff(places))[first], np.diff(self._lines[:, Z])[first]
         paving = np.array([_PAVING_COSTS[road.surface] for road in roads])[owners[first]]
         on_roads = [(first, first + 1, steps * paving * (1 + 8 * (rises / steps) ** 2))]
-        meeting = which(self._lines[:, JUNCTION] > 0)
-        a, b = meeting[
-            KDTree(rows_of(places[meeting])).query_pairs(half_widths.max() + 4, output_type="ndarray").T
-        ]
-        apart = abs(places[a] - places[b])
-        joined = (apart < np.maximum(half_widths[a], half_widths[b]) + 3.5) & (
-            (owners[a] != owners[b]) | (b > a + 3)
-        )
-        on_roads.append((a[joined], b[joined], 1 + apart[joined] * 1.5))
+        a, b = meetings(self._lines, owners)
+        on_roads.append((a, b, 1 + 1.5 * abs(places[a] - places[b])))
 
         exits = np.union1d(np.arange(0, count, _EXIT_EVERY), run_starts(owners)[:, None] - (0, 1)) % count
         a, b = exits[KDTree(rows_of(places[exits])).query_pairs(_SHORT_CUT, output_type="ndarray").T]

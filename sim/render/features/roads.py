@@ -15,7 +15,7 @@ from sim.render.ground.relief import HEIGHT, SLOPE_EAST, SUNLIGHT
 from sim.render.props.drape import SPACING, Line, cells_under, square_distance, strip_along
 from sim.render.quality import Quality
 from sim.terrain.edits import EVERYWHERE
-from sim.terrain.features.feature import HALF_WIDTH, JUNCTION, PAVINGS, ROADS, WALLED, WATERS, Feature, Z
+from sim.terrain.features.feature import CROSSING, HALF_WIDTH, JUNCTION, PAVINGS, ROADS, WATERS, Feature, Z
 from sim.terrain.features.lines import distances
 from sim.terrain.scenery.biomes import PAVING_COLOURS
 from sim.terrain.watch import GroundWatch
@@ -136,7 +136,7 @@ def _sampled(feature: Feature) -> _Samples:
     facts[:, _PLAIN] = smoothstep(0.8, 0.2, np.interp(along, known, nodes[:, JUNCTION]))
     facts[:, _MARKED] = feature.surface == "asphalt" and feature.width >= _MARKED_WIDTH
     facts[:, _DECK] = np.where(
-        np.interp(along, known, nodes[:, WALLED]) > 0, np.interp(along, known, nodes[:, Z]), -np.inf
+        np.interp(along, known, nodes[:, CROSSING]) > 0, np.interp(along, known, nodes[:, Z]), -np.inf
     )
     directions, numbers = np.exp(1j * np.angle(np.gradient(places))), np.full(len(along), feature.number)
     line = Line(

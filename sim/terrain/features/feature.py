@@ -29,8 +29,9 @@ WIDTHS, HEIGHTS = (1.0, 40.0), (1.0, 1000.0)  # m
 MOST_FEATURES, MOST_NODES = 1_000_000, 10_000_000  # on one terrain; nodes count points too
 DEEPEST = 500.0  # m of cut or fill
 
-# The columns of a line's nodes. CAMBER is the rise per metre to the left. The last two are 0 or 1.
-X, Y, Z, HALF_WIDTH, CAMBER, JUNCTION, WALLED = range(7)
+# The columns of a line's nodes. CAMBER is the rise per metre to the left. JUNCTION is 1 in a junction or a
+# sharp corner. CROSSING is 1 on a causeway and -1 in a ford.
+X, Y, Z, HALF_WIDTH, CAMBER, JUNCTION, CROSSING = range(7)
 NO_LINE: Floats = np.zeros((0, 7))
 NO_BACKFILL: Floats = np.zeros((0, 3))
 SHOULDER = 1.4  # m of level ground beside a road, so that every cell under it is level too
@@ -92,7 +93,7 @@ class Feature:
 
 def places_of(rows: Floats) -> Points:
     """The first two columns, as east + i north."""
-    return rows[:, X] + 1j * rows[:, Y]
+    return np.ascontiguousarray(rows[:, :2], float).view(complex)[:, 0]
 
 
 def rows_of(places: Points) -> Floats:
@@ -102,7 +103,7 @@ def rows_of(places: Points) -> Floats:
 def parapets(road: Feature) -> list[Feature]:
     """A block of wall on each side of each stretch of causeway. They leave junctions open."""
     line = road.line
-    walled = (line[:, WALLED] > 0) & (line[:, JUNCTION] == 0)
+    walled = (line[:, CROSSING] > 0) & (line[:, JUNCTION] == 0)
     (firsts,) = np.nonzero(walled[:-1] & walled[1:])
     if not len(firsts):
         return []

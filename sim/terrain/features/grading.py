@@ -7,22 +7,38 @@ exceeds the ground is all cut, and the lowest that is nowhere under it is all fi
 The countryside's roads are graded here too, so a change to these results changes its ground.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from sim.arrays import Floats, Ints, Points, smoothstep
 from sim.terrain.features.earthworks import SHORE, water_near
-from sim.terrain.features.feature import CAMBER, HALF_WIDTH, NO_LINE, SHOULDER, WALLED, X, Y, Z
-from sim.terrain.features.lines import blurred, distances
+from sim.terrain.features.feature import (
+    CAMBER,
+    CROSSING,
+    HALF_WIDTH,
+    JUNCTION,
+    NO_LINE,
+    SHOULDER,
+    Feature,
+    X,
+    Y,
+    Z,
+)
+from sim.terrain.features.lines import blurred, directions, distances, run_starts
 from sim.terrain.features.segments import SegmentIndex
 
 NODE_SPACING = 4.0  # m at most
 STEEPEST = 0.155  # rise per metre
+MAKING_UP = 0.172  # the same where an old road must regain the height that a junction has cost it
+GENTLE = 0.06  # and in a junction or a corner, where it is the other way's cross slope
 _FREEBOARD = 0.7  # m from the water up to a causeway
 _FORD_DEPTH = 0.16  # m
 _STEEPEST_FORD = 0.07  # the fall of a stream a metre, which is the road's cross slope there
 _UNTWISTING = 14.0  # m over which a road comes level across again
-_STEEPENING = 0.008  # of the grade, a metre from a junction
-_SMOOTHING, _ROUNDING = 11.0, 5.0  # m over which the ground is evened out, and then the changes of grade
+STEEPENING = 0.008  # of the grade, a metre from a junction
+LEAD = 20.0  # m from a junction over which its own slope dies away
+_SMOOTHING, _ROUNDING = 11.0, 6.0  # m over which the ground is evened out, and then the changes of grade
 _INCISION = 0.3  # m from the ground down to a stream's water
 _LEAST_FALL = 0.002  # of a stream, a metre
 
@@ -34,8 +50,9 @@ class Profile:
         self.nodes, self.along, self.ground = nodes, distances(nodes), ground
         self.line = new_line(nodes, ground, half_width)
         self.grades = np.full(len(nodes), STEEPEST)
-        """The steepest that the road may be at each node."""
-        self.lowest, self.highest = np.full((2, len(nodes)), [[-np.inf], [np.inf]])
+        """How far the slope at each node may differ from the `trend`, which is 0 but beside a junction."""
+        self.trend = np.zeros(len(nodes))
+        self.lowest, self.highest = np.full(len(nodes), -np.inf), np.full(len(nodes), np.inf)
 
     def fix(self, chosen: np.ndarray, heights: Floats | float) -> None:
         self.lowest[chosen] = self.highest[chosen] = heights
@@ -44,10 +61,12 @@ class Profile:
         """Metres along the road from each node to the nearest chosen one."""
         marks = np.full(len(self.nodes), -np.inf)
         marks[chosen] = 0.0
-        return -_above(marks, self.along)
+        return -above(marks, self.along)
 
     def cross(self, waters: SegmentIndex, sea: float | None, fords: bool) -> None:
         """Rise over the water that lies in the way. If it `fords`, it dips into streams instead."""
+        if sea is None and not len(waters):
+            return
         level, wet = np.full(len(self.nodes), -np.inf), np.zeros(len(self.nodes), bool)
         pairs, levels = water_near(waters, self.nodes)
         half_width = self.line[pairs.point, HALF_WIDTH]
@@ -59,56 +78,119 @@ class Profile:
         if sea is not None:
             wet |= self.ground < sea
             level = np.where(self.ground < sea + _FREEBOARD, np.maximum(level, sea), level)
-        self.lowest = np.maximum(self.lowest, level + _FREEBOARD)
-        self.line[:, WALLED] = np.maximum(self.line[:, WALLED], self.near(wet) <= 0.6 * NODE_SPACING)
+        self.lowest = np.maximum(self.lowest, self._arched(level) + _FREEBOARD)
+        self.line[self.near(wet) <= 0.6 * NODE_SPACING, CROSSING] = 1.0
 
         # The road must be out of the water again where the shore ends.
         ford = forded & close & np.isinf(level[pairs.point])
         surface = levels - _FORD_DEPTH * np.clip(1 - (pairs.gap - 0.5) / (0.6 * SHORE), -0.6, 1.0)
         self.lowest[pairs.point[ford]] = surface[ford]
         bed = ford & (pairs.gap < 1)
-        self.highest[pairs.point[bed]] = surface[bed]
+        self.highest[pairs.point[bed]], self.line[pairs.point[bed], CROSSING] = surface[bed], -1.0
         self.tilt(pairs.point[bed], (waters.segments.grade * waters.segments.direction)[pairs.segment[bed]])
 
     def tilt(self, chosen: Ints, uphill: Points) -> None:
         """Lean the chosen nodes as a plane that rises `uphill`, and come level across again beyond them."""
         if len(chosen):
-            across = (uphill * np.exp(-1j * np.angle(np.gradient(self.nodes)))[chosen]).imag
+            across = (uphill * directions(self.nodes)[chosen].conj()).imag
             share = smoothstep(_UNTWISTING, 0.0, self.near(chosen))
             camber = self.line[:, CAMBER]
             camber += (np.interp(self.along, self.along[chosen], across) - camber) * share
 
-    def lead_in(self, chosen: np.ndarray, grade: Floats | float = 0.0) -> None:
-        """Steepen only gradually from the chosen nodes, where the road has that grade."""
-        self.grades = np.minimum(self.grades, grade + _STEEPENING * (self.near(chosen) + NODE_SPACING))
+    def lead_in(self, chosen: Ints, slopes: Floats | None = None) -> None:
+        """Leave the chosen nodes level, or at those slopes along the road, and change grade gradually."""
+        away = self.near(chosen)
+        if slopes is not None:
+            self.trend = np.interp(self.along, self.along[chosen], slopes) * np.maximum(1 - away / LEAD, 0.0)
+        self.grades = np.minimum(self.grades - abs(self.trend), STEEPENING * (away + NODE_SPACING)).clip(0.01)
 
     def solve(self, start: Floats | None = None) -> Floats:
         """The line with its heights. Given heights to `start` from, it changes them only where it must."""
-        base = np.zeros(len(self.nodes)) if start is None else start
-        heights = self._limited(self._evened(self.ground, _SMOOTHING) if start is None else start)
-        for _ in range(3):
-            heights = self._limited(base + self._evened(heights - base, _ROUNDING))
+        along, trend = self.along, self._summed((self.trend[1:] + self.trend[:-1]) / 2)
+        room = self._room(trend)
+        highest = -above(trend - self.highest, room)
+        if (too_high := self.lowest - trend > highest + 1e-9).any():  # a causeway too close to a junction
+            self.fix(too_high, self.lowest[too_high])
+            highest = -above(trend - self.highest, room := self._room(trend))
+        lowest, even = above(self.lowest - trend, room), np.arange(int(along[-1] / 2) + 2.0)
+        even *= along[-1] / even[-1]
+
+        def limited(heights: Floats) -> Floats:
+            heights = (above(heights - trend, room) - above(trend - heights, room)) / 2
+            return np.maximum(np.minimum(heights, highest), lowest) + trend
+
+        def evened(values: Floats, metres: float) -> Floats:
+            return np.interp(along, even, blurred(np.interp(even, along, values), metres / even[1]))
+
+        base = 0.0 if start is None else start
+        heights = limited(evened(self.ground, _SMOOTHING) if start is None else start)
+        for _ in range(2 if start is None else 1):
+            heights = limited(base + evened(heights - base, _ROUNDING))
         self.line[:, Z] = heights
         return self.line
 
-    def _limited(self, heights: Floats) -> Floats:
-        room = self._room()
-        lowest, highest = _above(self.lowest, room), -_above(-self.highest, room)
-        heights = (_above(heights, room) - _above(-heights, room)) / 2
-        return np.maximum(np.minimum(heights, highest), lowest)
+    def _arched(self, levels: Floats) -> Floats:
+        """With a round shoulder beside each, so that a bridge has no sharp crest."""
+        arched = levels.copy()
+        for apart in range(1, min(7, len(levels)) if levels.max() > -np.inf else 0):
+            drop = STEEPENING / 2 * (self.along[apart:] - self.along[:-apart]) ** 2
+            arched[apart:] = np.maximum(arched[apart:], levels[:-apart] - drop)
+            arched[:-apart] = np.maximum(arched[:-apart], levels[apart:] - drop)
+        return arched
 
-    def _room(self) -> Floats:
+    def _room(self, trend: Floats) -> Floats:
         """The rise that is allowed up to each node. Two fixed heights get at least what they need."""
-        steps = np.diff(self.along) * np.minimum(self.grades[1:], self.grades[:-1])
-        room, (fixed,) = np.append(0.0, steps.cumsum()), np.nonzero(np.isfinite(self.highest))
-        if len(fixed) > 1:
-            short = np.maximum(abs(np.diff(self.highest[fixed])) - np.diff(room[fixed]), 0.0)
+        room, (fixed,) = (
+            self._summed(np.minimum(self.grades[1:], self.grades[:-1])),
+            (self.highest < np.inf).nonzero(),
+        )
+        heights, allowed = (self.highest - trend)[fixed], room[fixed]
+        short = np.maximum(abs(heights[1:] - heights[:-1]) - (allowed[1:] - allowed[:-1]), 0.0)
+        if short.any():
             room += np.interp(self.along, self.along[fixed], np.append(0.0, short.cumsum()))
         return room
 
-    def _evened(self, values: Floats, metres: float) -> Floats:
-        even = np.linspace(0.0, self.along[-1], int(self.along[-1] / 2) + 2)
-        return np.interp(self.along, even, blurred(np.interp(even, self.along, values), metres / even[1]))
+    def _summed(self, slopes: Floats) -> Floats:
+        """The rise up to each node, from the slope of each step."""
+        rise = np.zeros(len(self.along))
+        rise[1:] = ((self.along[1:] - self.along[:-1]) * slopes).cumsum()
+        return rise
+
+
+def reopened(road: Feature, shifts: Floats | float = 0.0) -> Profile:
+    """An old road's profile. Its junctions are held, but for their `shifts`, and so are its crossings."""
+    line = road.line
+    profile = Profile(road.nodes, line[:, Z], 0.0)
+    profile.line, profile.grades[:] = line.copy(), MAKING_UP
+    if line[:, CROSSING].any():
+        profile.lowest, profile.highest = water_limits(line, np.zeros(len(line), np.int64))
+    if len(held := np.flatnonzero(line[:, JUNCTION])):
+        heights = line[:, Z] + shifts
+        profile.fix(held, heights[held])
+        profile.lead_in(held, junction_slopes(line, heights, profile.along)[held])
+    return profile
+
+
+def shifted(road: Feature, shifts: Floats) -> Feature:
+    """With the nodes of its junctions raised by so many metres, and the rest following as it must."""
+    return replace(road, line=reopened(road, shifts).solve(road.line[:, Z])) if shifts.any() else road
+
+
+def junction_slopes(lines: Floats, heights: Floats, along: Floats) -> Floats:
+    """At each node of a junction, the slope of the step from it, or else to it, that lies in the junction."""
+    inside = lines[1:, JUNCTION] * lines[:-1, JUNCTION] * (along[1:] - along[:-1] <= NODE_SPACING + 1)
+    steps = np.zeros(len(lines) + 1)
+    steps[1:-1] = inside * (heights[1:] - heights[:-1]) / (along[1:] - along[:-1])
+    return np.where(steps[1:] != 0, steps[1:], steps[:-1])
+
+
+def water_limits(lines: Floats, owners: Ints) -> tuple[Floats, Floats]:
+    """The lowest and highest for each node. A causeway may sink to its lowest point, and a ford must stay."""
+    crossing, heights = lines[:, CROSSING], lines[:, Z]
+    starts = run_starts(crossing + 3 * owners)
+    lowest = np.minimum.reduceat(heights, starts).repeat(np.diff(starts, append=len(lines)))
+    lowest = np.where(crossing < 0, heights, np.where(crossing > 0, lowest, -np.inf))
+    return lowest, np.where(crossing < 0, heights, np.inf)
 
 
 def stream_line(nodes: Points, ground: Floats, width: float, floor: Floats | float) -> Floats:
@@ -127,7 +209,7 @@ def new_line(nodes: Points, heights: Floats, half_width: Floats | float) -> Floa
     return line
 
 
-def _above(values: Floats, along: Floats) -> Floats:
+def above(values: Floats, along: Floats) -> Floats:
     """The lowest profile that is nowhere under the values, and changes no faster than `along`."""
     onward = np.maximum.accumulate(values + along) - along
     return np.maximum(onward, np.maximum.accumulate((values - along)[::-1])[::-1] + along)

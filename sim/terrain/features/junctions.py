@@ -11,33 +11,19 @@ from sim.terrain.features.feature import (
     HALF_WIDTH,
     JUNCTION,
     SHOULDER,
-    WALLED,
     Feature,
     Z,
     places_of,
     rows_of,
 )
-from sim.terrain.features.grading import NODE_SPACING, Profile
-from sim.terrain.features.lines import least_in_runs, run_starts
+from sim.terrain.features.grading import GENTLE, NODE_SPACING, Profile, shifted
+from sim.terrain.features.lines import directions, least_in_runs, run_starts
 
-_GENTLE = 0.06  # the steepest grade in a junction or a corner, where it is the other way's cross slope
-_MAKING_UP = 0.172  # and beside a new junction, where an old road regains the height that it lost there
+_TILTED = GENTLE + 0.01  # the slope from which a junction is flattened
 _SQUARE = 0.35  # the sine of the angle from which two roads cross, and do not merely run on or merge
 _CORNER = 0.55  # rad that a road turns within its own width
 _SHORT_LOOP = 80.0  # m
-
-
-def reopened(road: Feature) -> Profile:
-    """An old road's profile, held at its junctions, and never lowered on its causeways."""
-    heights = road.line[:, Z]
-    profile = Profile(road.nodes, heights, 0.0)
-    profile.line = road.line.copy()
-    steps = abs(np.diff(heights)) / np.diff(profile.along)
-    profile.grades = np.maximum(np.maximum(np.append(steps, 0), np.append(0, steps)), _MAKING_UP)
-    profile.lowest = np.where(road.line[:, WALLED] > 0, heights, -np.inf)
-    junctions = road.line[:, JUNCTION] > 0
-    profile.fix(junctions, heights[junctions])
-    return profile
+_FEW_PAIRS = 20_000  # of points, up to which measuring them all is quicker than a tree
 
 
 def join(profile: Profile, roads: Sequence[Feature]) -> list[Feature]:
@@ -56,31 +42,51 @@ def join(profile: Profile, roads: Sequence[Feature]) -> list[Feature]:
     step = places[start + 1] - places[start]
     local = (nodes[new] - places[start]) / step
     gap = abs(local - local.real.clip(0, 1)) * abs(step) - lines[old, HALF_WIDTH]
-    turn = step / abs(step) * np.exp(-1j * np.angle(np.gradient(nodes)))[new]  # from the new way to the old
+    turn = step / abs(step) * directions(nodes)[new].conj()  # from the new way to the old
     square = abs(turn.imag) > _SQUARE
     touching = gap < np.where(square, SHOULDER + 1.0, half_width)
 
-    changed = []
-    for number in np.unique(owner[touching]).tolist():
-        road, first = roads[number], firsts[number]
-        met, crossed = np.zeros((2, len(road.line)), bool)
-        met[old[touching & (owner == number)] - first] = True
-        crossed[old[touching & square & (owner == number)] - first] = True
-        line = lines[first : firsts[number + 1]] = _eased(road, crossed)
-        lines[first : firsts[number + 1], JUNCTION][met] = 1.0
-        line[met, JUNCTION] = 1.0
-        changed.append(replace(road, line=line))
+    if not touching.any():
+        return []
+    new, old, owner, start, step, local, gap, square = (
+        each[touching] for each in (new, old, owner, start, step, local, gap, square)
+    )
+    rise, camber = lines[start + 1, Z] - lines[start, Z], lines[start, CAMBER]
+    heights = lines[start, Z] + rise * local.real + camber * local.imag * abs(step)
+    uphill = (rise / abs(step) + 1j * camber) * step / abs(step)
 
-    nearest = least_in_runs(np.where(touching, gap, np.inf), new)
-    if len(nearest := nearest[touching[nearest]]):
-        new, start, local, step = (each[nearest] for each in (new, start, local, step))
-        rise, camber = lines[start + 1, Z] - lines[start, Z], lines[start, CAMBER]
-        profile.fix(new, lines[start, Z] + rise * local.real + camber * local.imag * abs(step))
-        uphill = (rise / abs(step) + 1j * camber) * step / abs(step)
-        profile.tilt(new, uphill)
-        profile.lead_in(new, np.interp(profile.along, profile.along[new], abs(uphill)))
-        profile.line[:, JUNCTION] = profile.near(new) <= NODE_SPACING
-    return changed
+    # Where roads cross, one's grade is the other's cross slope. So each such junction is flattened about its
+    # middle, as far as it must be.
+    nearest, junction = least_in_runs(gap, new), np.append(0, (np.diff(new) > 1).cumsum())
+    pivots = np.bincount(junction[nearest], heights[nearest]) / np.bincount(junction[nearest])
+    slopes = np.maximum.reduceat(abs(uphill) * square, run_starts(junction))
+    pivots, flattening = (
+        pivots[junction],
+        np.where(slopes > _TILTED, 1 - GENTLE / slopes.clip(GENTLE), 0.0)[junction],
+    )
+    heights, uphill = heights + (pivots - heights) * flattening, uphill * (1 - flattening)
+    shifts = np.zeros(len(lines))
+    shifts[old], lines[old, JUNCTION] = (pivots - lines[old, Z]) * flattening, 1.0
+    lines[old, CAMBER] *= 1 - flattening
+
+    new, uphill = new[nearest], uphill[nearest]
+    profile.fix(new, heights[nearest])
+    profile.tilt(new, uphill)
+    profile.lead_in(new, (uphill * directions(nodes)[new].conj()).real)
+    profile.line[new, JUNCTION] = 1.0
+    parts = {number: slice(firsts[number], firsts[number + 1]) for number in owner.tolist()}
+    return [shifted(replace(roads[n], line=lines[part].copy()), shifts[part]) for n, part in parts.items()]
+
+
+def meetings(lines: Floats, owners: Ints) -> Ints:
+    """The pairs of nodes at which roads meet, shape (2, n). `owners` numbers the road of each node."""
+    if not len(held := np.flatnonzero(lines[:, JUNCTION])):
+        return np.zeros((2, 0), np.int64)
+    places, half_widths = places_of(lines), lines[:, HALF_WIDTH]
+    pairs = _close_pairs(places[held], places[held], half_widths.max() + NODE_SPACING)
+    a, b = held[pairs[0]], held[pairs[1]]
+    touching = abs(places[a] - places[b]) < np.maximum(half_widths[a], half_widths[b]) + 3.5
+    return np.array([a, b])[:, touching & (b > a + 3 * (owners[a] == owners[b]))]
 
 
 def meet_itself(profile: Profile) -> None:
@@ -88,14 +94,16 @@ def meet_itself(profile: Profile) -> None:
     nodes, along, width = profile.nodes, profile.along, 2 * profile.line[0, HALF_WIDTH]
     before, after = (np.interp(along + way * width / 2, along, nodes) for way in (-1, 1))
     turns = abs(np.angle((after - nodes) * (nodes - before).conj()))
-    if turns.max() < 0.01:
+    if (
+        turns.max() <= _CORNER and ((after - before) * (nodes[-1] - nodes[0]).conj()).real.min() > 0
+    ):  # it never turns back
         return
     corners = profile.near(turns > _CORNER) <= width / 2 + SHOULDER
     first, second = _close_pairs(nodes, nodes, max(width + SHOULDER, 0.75 * NODE_SPACING))
     apart = along[second] - along[first]
     folded = apart > 1.5 * abs(nodes[second] - nodes[first]) + NODE_SPACING
     first, second, short = first[folded], second[folded], apart[folded] < _SHORT_LOOP
-    profile.grades[corners] = _GENTLE
+    profile.grades[corners] = GENTLE
     for level in (first, second):  # so both ways agree across their whole width
         profile.grades[level] = 0.015
     between = np.bincount(first[short], None, len(nodes)) - np.bincount(second[short], None, len(nodes))
@@ -114,21 +122,19 @@ def _fix_crossings(profile: Profile, first: Ints, second: Ints) -> None:
         profile.fix(here, float(heights[fixed if len(fixed) else here].mean()))
 
 
-def _eased(road: Feature, crossed: np.ndarray) -> Floats:
-    steps = abs(np.diff(road.line[:, Z]) / np.diff(road.nodes))
-    if steps[crossed[1:] | crossed[:-1]].max(initial=0.0) <= _GENTLE:
-        return road.line.copy()
-    profile = reopened(road)
-    profile.grades[crossed] = _GENTLE
-    return profile.solve(road.line[:, Z])
-
-
 def _close_pairs(some: Points, others: Points, reach: float) -> tuple[Ints, Ints]:
     """The indices of each two that are within reach of each other, in order."""
+    x, y = some.real, some.imag
+    offsets = others - complex(x.min() + x.max(), y.min() + y.max()) / 2
+    (near,) = (
+        (abs(offsets.real) < np.ptp(x) / 2 + reach) & (abs(offsets.imag) < np.ptp(y) / 2 + reach)
+    ).nonzero()
+    if len(some) * len(near) <= _FEW_PAIRS:
+        offsets = some[:, None] - others[near]
+        first, second = (offsets.real**2 + offsets.imag**2 <= reach * reach).nonzero()
+        return first, near[second]
     from scipy.spatial import KDTree
 
-    low, high = rows_of(some).min(axis=0) - reach, rows_of(some).max(axis=0) + reach
-    (near,) = np.nonzero(((rows_of(others) > low) & (rows_of(others) < high)).all(axis=1))
     trees = (KDTree(rows_of(each), balanced_tree=False) for each in (some, others[near]))
     found = next(trees).sparse_distance_matrix(next(trees), reach, output_type="ndarray")
     order = np.lexsort((found["j"], found["i"]))

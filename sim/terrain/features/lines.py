@@ -12,7 +12,15 @@ from sim.terrain.features.feature import Feature, places_of
 
 def distances(points: Points) -> Floats:
     """Metres along a line to each of its points."""
-    return np.append(0.0, np.cumsum(abs(np.diff(points))))
+    along = np.zeros(max(len(points), 1))
+    along[1:] = abs(points[1:] - points[:-1]).cumsum()
+    return along
+
+
+def directions(points: Points) -> Points:
+    """Of a line at each of its points, with length 1."""
+    padded = np.concatenate([points[:1], points, points[-1:]])
+    return np.exp(1j * np.angle(padded[2:] - padded[:-2]))
 
 
 def resampled(points: Points, spacing: float) -> Points:
@@ -32,7 +40,7 @@ def subdivided(points: Points, spacing: float) -> Points:
 def blurred(values: NDArray[Any], deviation: float) -> NDArray[Any]:
     """A Gaussian filter, `deviation` samples wide. Both ends stay, and so does a straight line."""
     reach = min(int(3 * deviation + 1), len(values) - 1)
-    bell = np.exp(-0.5 * (np.arange(-reach, reach + 1) / deviation) ** 2)
+    bell = np.exp(np.arange(-reach, reach + 1.0) ** 2 * (-0.5 / deviation**2))
     before, after = 2 * values[0] - values[reach:0:-1], 2 * values[-1] - values[-2 : -reach - 2 : -1]
     return np.convolve(np.concatenate([before, values, after]), bell / bell.sum(), "valid")
 

@@ -10,7 +10,7 @@ from sim.terrain.features.countryside.plan import CELL, Cell, settled
 from sim.terrain.features.earthworks import WATER_REACH, with_beds
 from sim.terrain.features.feature import Feature, places_of, rows_of
 from sim.terrain.features.grading import stream_line
-from sim.terrain.features.lines import blurred, distances, resampled
+from sim.terrain.features.lines import blurred, directions, distances, resampled
 from sim.terrain.features.segments import SegmentIndex
 
 _STEP, _SIDE = 36.0, 40  # of the grid on which water runs: m, and samples. It leaves a border for ponds
@@ -79,7 +79,7 @@ def _pond(cell: Cell, item: int, middle: complex, radius: float, phases: list[fl
 
 def _stream(cell: Cell, item: int, course: Points, pond: Feature, width: float) -> Feature:
     middle = blurred(resampled(course, 6.0), 5.0)
-    along, left = distances(middle), 1j * np.exp(1j * np.angle(np.gradient(middle)))
+    along, left = distances(middle), 1j * directions(middle)
     meanders = 17 * cell.noise(middle)(58) * smoothstep(0.0, 40.0, along[-1] - along)
     nodes = resampled(middle + left * meanders, 4.0)
     index = SegmentIndex(WATER_REACH)

@@ -15,7 +15,7 @@ from sim.terrain.features.countryside.plan import CELL, Cell, settled
 from sim.terrain.features.earthworks import WATER_REACH
 from sim.terrain.features.feature import JUNCTION, Feature, rows_of
 from sim.terrain.features.grading import NODE_SPACING, Profile
-from sim.terrain.features.lines import blurred, distances, resampled
+from sim.terrain.features.lines import blurred, directions, distances, resampled
 from sim.terrain.features.segments import SegmentIndex
 
 WANDER = 0.2 * CELL  # m that a junction may lie from the middle of its cell
@@ -129,7 +129,7 @@ def road_of(link: Link) -> Feature:
         profile.cross(waters, None, fords=surface != "asphalt")
     profile.fix(along < _LEVEL, first.height)
     profile.fix(along[-1] - along < _LEVEL, second.height)
-    profile.lead_in(from_end < _LEVEL)
+    profile.lead_in(np.flatnonzero(from_end < _LEVEL))
     profile.line[:, JUNCTION] = from_end < _LEVEL
     return Feature("road", rows_of(nodes), cell.number(link.part), surface, width, line=profile.solve())
 
@@ -206,7 +206,7 @@ def _rounded(cell: Cell, way: Points) -> Points:
     share = blurred(1 / (1 + (abs(wide - tight) / 5) ** 4), 4.0)
     line = tight + (wide - tight) * share**2
     # No lane is straight for long. It winds most where the land is level, and not at all near its junctions.
-    along, left = distances(line), 1j * np.exp(1j * np.angle(np.gradient(wide)))
+    along, left = distances(line), 1j * directions(wide)
     aside = cell.heights(wide[:, None] + 12 * left[:, None] * np.array([1, -1]), 24.0)
     freedom = blurred(share**2 / (1 + ((aside[:, 0] - aside[:, 1]) / 2.2) ** 2), 8.0)
     freedom *= smoothstep(0.0, 220.0, np.minimum(along, along[-1] - along))

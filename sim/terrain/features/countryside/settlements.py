@@ -10,7 +10,7 @@ from sim.terrain.features.countryside.basins import basin_of
 from sim.terrain.features.countryside.network import Link, junction_of, links_at, road_of
 from sim.terrain.features.countryside.plan import CELL, Cell, settled
 from sim.terrain.features.feature import Feature, Z, rows_of
-from sim.terrain.features.lines import distances
+from sim.terrain.features.lines import directions, distances
 
 _SQUARE = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j]) / 2
 _FIELDS = 6  # a side of a cell
@@ -28,7 +28,7 @@ def houses_of(link: Link) -> tuple[Feature, ...]:
     if not (sites := _sites(link, road)):
         return ()
     node, offset, size, height = (np.array(each) for each in zip(*sites, strict=True))
-    forward = np.exp(1j * np.angle(np.gradient(nodes)))[node]
+    forward = directions(nodes)[node]
     middles = nodes[node] + offset * forward
     corners = (
         middles[:, None]
