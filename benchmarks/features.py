@@ -136,7 +136,7 @@ def adding() -> None:
 
 
 if __name__ == "__main__":
-    parts = {"roads": roads, "autopilot": autopilot, "adding": adding}
-    for part in sys.argv[1:] or parts:
-        parts[part]()
-        print()
+    for part in (adding, roads, autopilot):  # a process inherits its parent's peak, so `adding` is first
+        if part.__name__ in sys.argv or len(sys.argv) == 1:
+            part()
+            print()

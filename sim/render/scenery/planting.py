@@ -69,8 +69,7 @@ class Planter:
         land, count = self._terrain.land, side // (TILE * scale)
         tiles, x, y, room = sites_in(*_squares(a, b, count))
         x, y = x * scale, y * scale
-        # The furthest are too far off to show a road, and asking for one there would have it made.
-        ground = land.height_and_slope(x, y, natural=scale > 2)
+        ground = land.height_and_slope(x, y, natural=True)  # they are too far off to show a road's banks
         taken, solids, cover = land.populated(x, y, 0 * room, *ground, step=2.0 * scale**2)
         taken &= land.on_map(x, y) & (cover.woods > 0.1)
         rows = self._solid_rows(Solids(*(each[taken] for each in solids)), level)

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from OpenGL import GL
 
-from sim.arrays import Floats, Ints
+from sim.arrays import Floats, Ints, gather, which
 from sim.render.gpu.gl import Texture
 from sim.render.scenery.rows import CROWN_FOOT, CROWN_RADIUS, HEIGHT, KIND, RADIUS
+from sim.terrain.features.feature import rows_of
 from sim.terrain.scenery.land import Land
 
 SIDE = 512  # texels of 1 m, as in canopy_shade.glsl
@@ -82,11 +83,18 @@ def _wall_shade(land: Land, sun: Floats, west: int, south: int) -> Floats | floa
     _, walls = land.walls_near(np.array([middle - 6 * fall / abs(fall)]), CHUNK)
     if not len(walls.top):
         return 0.0
-    steps = np.arange(CHUNK) + 0.5
-    texels, along = complex(west, south) + steps + 1j * steps[:, None], walls.end - walls.start
     feet = land.ground.height(walls.start.real, walls.start.imag)
     shadow = fall * np.clip(0.8 * (walls.top - feet), 0.1, LONGEST / 2)  # the eaves are lower than the ridge
-    local = ((texels[..., None] - walls.start) / along * abs(along)).astype(np.complex64)
+    swept = rows_of(np.array([walls.start, walls.end, walls.start + shadow, walls.end + shadow]) - middle)
+    near = which((np.maximum(swept.min(axis=0), -swept.max(axis=0)) < CHUNK / 2 + 2.5).all(axis=1))
+    if not len(near):
+        return 0.0
+    steps, walls, shadow = np.arange(CHUNK) + 0.5, gather(walls, near), shadow[near].astype(np.complex64)
+    texels, along = (
+        complex(west, south) + steps + 1j * steps[:, None],
+        (walls.end - walls.start).astype(np.complex64),
+    )
+    local = (texels[..., None] - walls.start).astype(np.complex64) * (abs(along) / along)
     beside = np.maximum(abs(local.real - abs(along) / 2) - abs(along) / 2, 0)
     sky = (1 - np.hypot(beside, local.imag) / np.minimum(abs(shadow), 2.5)).max(axis=-1)
     # Each wall sweeps a parallelogram. Slide each texel back along the shadow, on to the wall's line.

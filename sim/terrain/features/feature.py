@@ -93,7 +93,7 @@ class Feature:
 
 def places_of(rows: Floats) -> Points:
     """The first two columns, as east + i north."""
-    return np.ascontiguousarray(rows[:, :2], float).view(complex)[:, 0]
+    return np.array(rows[:, :2], float, order="C").view(complex)[:, 0]
 
 
 def rows_of(places: Points) -> Floats:
