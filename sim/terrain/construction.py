@@ -1,7 +1,7 @@
 """Adding features to the ground and taking them away. `Terrain` has the documentation of each call."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise, starmap
@@ -18,6 +18,7 @@ from sim.terrain.features.catalogue import Catalogue
 from sim.terrain.features.earthworks import WATER_REACH, water_near, with_beds
 from sim.terrain.features.feature import (
     COVERS,
+    CROSSING,
     ERASED,
     PAVINGS,
     ROADS,
@@ -31,7 +32,7 @@ from sim.terrain.features.feature import (
 from sim.terrain.features.grading import NODE_SPACING, Profile, new_line, reopened, stream_line
 from sim.terrain.features.layer import FeatureLayer
 from sim.terrain.features.lines import subdivided
-from sim.terrain.features.relaxation import relaxed
+from sim.terrain.features.relaxation import relaxed, too_steep
 from sim.terrain.features.segments import SegmentIndex
 from sim.terrain.field import FURTHEST, HeightField
 
@@ -47,12 +48,17 @@ def add_road(
     given, width = _line("a road", points), finite_number("width", width, *limits.WIDTHS)
     road = Feature("road", given, _next_number(ground), _choice("surface", surface, PAVINGS), width)
     nodes = subdivided(places_of(given), NODE_SPACING)
-    profile = Profile(nodes, _unbuilt(ground, nodes), width / 2)
-    profile.cross(_waters(ground, _touching(ground, WATERS, road)), sea, fords=surface != "asphalt")
-    met = junctions.join(profile, _roads_in(ground, _around(road)))
-    junctions.meet_itself(profile)
-    *met, road = relaxed([*met, replace(road, line=profile.solve())], partial(_roads_in, ground))
-    _check_depth(road, profile.ground)
+    heights, waters = _unbuilt(ground, nodes), _waters(ground, _touching(ground, WATERS, road))
+
+    def graded(fords: bool) -> list[Feature]:
+        profile = Profile(nodes, heights, width / 2)
+        profile.cross(waters, sea, fords)
+        met = junctions.join(profile, _roads_in(ground, _around(road)))
+        junctions.meet_itself(profile)
+        return [*met, replace(road, line=profile.solve())]
+
+    *met, road = relaxed(_forded_if_fit(road, graded), partial(_roads_in, ground))
+    _check_depth(road, heights)
     return _lay(ground, road, met)
 
 
@@ -139,15 +145,23 @@ def features_in(ground: HeightField, west: float, south: float, east: float, nor
 
 def _flood(ground: HeightField, water: Feature) -> Feature:
     """The roads that it meets are raised over it."""
-    raised = []
-    if roads := _roads_in(ground, _around(water)):
-        index = _waters(ground, [water])
-        for road in roads:
-            if (water_near(index, road.nodes)[0].gap < road.width).any():
-                profile = reopened(road)
-                profile.cross(index, None, fords=road.surface != "asphalt")
-                raised.append(replace(road, line=profile.solve(road.line[:, Z])))
-    return _lay(ground, water, raised)
+    roads = _roads_in(ground, _around(water))
+    index = _waters(ground, [water] if roads else [])
+
+    def graded(road: Feature, fords: bool) -> list[Feature]:
+        profile = reopened(road)
+        profile.cross(index, None, fords)
+        return [replace(road, line=profile.solve(road.line[:, Z]))]
+
+    wet = (road for road in roads if (water_near(index, road.nodes)[0].gap < road.width).any())
+    raised = [_forded_if_fit(road, partial(graded, road))[0] for road in wet]
+    return _lay(ground, water, raised and relaxed(raised, partial(_roads_in, ground)))
+
+
+def _forded_if_fit(road: Feature, graded: Callable[[bool], list[Feature]]) -> list[Feature]:
+    """A road that is not asphalt dips into streams, unless that makes it too steep."""
+    roads = graded(road.surface != "asphalt")
+    return graded(False) if roads[-1].line[:, CROSSING].min() < 0 and too_steep(roads[-1]) else roads
 
 
 def _lay(ground: HeightField, feature: Feature, changed: Sequence[Feature] = ()) -> Feature:

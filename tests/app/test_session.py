@@ -244,4 +244,4 @@ def test_a_click_that_jumps_paints_where_it_lands(session):
     inputs.point(tuple(view.to_pixels(np.array([195.0, 45, 0])) / 400), (0, 0))
     inputs.press("LeftButton")
     inputs.release("LeftButton")
-    assert world.terrain.height(195, 45) > 0.02
+    assert world.terrain.height(195, 45) == pytest.approx(0.64 / 60)  # one update of the default brush

@@ -29,8 +29,8 @@ TIMBRES = {
     "rock": Timbre(170, 0.7, 35, 0.5, 1.0),
     "snow": Timbre(420, 0.4, 140, 0.9, 0.8),
     "water": Timbre(2100, 1.0, 7, 0.6, 1.3),
-    "gravel": Timbre(2400, 0.9, 170, 1.0, 1.0),
-    "asphalt": Timbre(950, 0.45, 5, 0.05, 0.5),
+    "gravel": Timbre(5800, 0.7, 170, 1.0, 1.0),
+    "asphalt": Timbre(270, 0.45, 5, 0.05, 0.5),
 }
 
 

@@ -35,6 +35,7 @@ GENTLE = 0.06  # and in a junction or a corner, where it is the other way's cros
 _FREEBOARD = 0.7  # m from the water up to a causeway
 _FORD_DEPTH = 0.16  # m
 _STEEPEST_FORD = 0.07  # the fall of a stream a metre, which is the road's cross slope there
+_LONGEST_FORD = 40.0  # m of road beside the water
 _UNTWISTING = 14.0  # m over which a road comes level across again
 STEEPENING = 0.008  # of the grade, a metre from a junction
 LEAD = 20.0  # m from a junction over which its own slope dies away
@@ -71,8 +72,12 @@ class Profile:
         pairs, levels = water_near(waters, self.nodes)
         half_width = self.line[pairs.point, HALF_WIDTH]
         fall = abs(waters.segments.grade[pairs.segment])
-        forded = (waters.segments.half_width[pairs.segment] > 0) & (fall < _STEEPEST_FORD) & fords
         close = pairs.gap < half_width + SHOULDER + SHORE
+        # A crossing is a ford only if all of it can be: a road that follows the water stays above it.
+        unfit = (waters.segments.half_width[pairs.segment] == 0) | (fall > _STEEPEST_FORD)
+        crossing = np.cumsum(~close | (np.diff(pairs.point, prepend=0) > 1))
+        lengths = np.bincount(crossing, close * np.gradient(self.along)[pairs.point])
+        forded = ((np.bincount(crossing, close & unfit) == 0) & (lengths < _LONGEST_FORD))[crossing] & fords
         level[pairs.point[close & ~forded]] = (levels + fall * (half_width + SHOULDER))[close & ~forded]
         wet[pairs.point] = ~forded & (pairs.gap < half_width + SHOULDER)
         if sea is not None:

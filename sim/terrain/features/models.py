@@ -30,6 +30,7 @@ _STONE, _TIMBER, _SLATE, _PANE, _WHITE, _INK = _colours(
     0xBDB5A4, 0x96503C, 0x5B6470, 0x3A4C60, 0xF7F5EE, 0x23262B
 )
 _STOREY, _BAY = 2.8, 2.7  # m from one window to the next: up, and along
+_NARROWEST_BAY = 1.9  # m of wall that have room for a window
 _MOST_STOREYS, _MOST_BAYS = 30, 30  # on one wall; a larger one has larger windows
 _EAVES = 0.4  # m that a roof overhangs
 _PITCH = 0.8  # rise per metre
@@ -209,16 +210,9 @@ class _Builder:
         """In rows on every wall that has room, with a door in the middle of the longest ones."""
         owners, steps = self.owners, self.ends - self.starts
         walls = (self.tops - self.rises - self.floors)[owners]
-        bays = (
-            ((abs(steps) - 0.6) / np.where(self.is_barn, 2 * _BAY, _BAY)[owners])
-            .clip(0, _MOST_BAYS)
-            .astype(np.int64)
-        )
-        storeys = (
-            ((walls + 0.35) / np.where(self.is_stone, 1.8 * _STOREY, _STOREY)[owners])
-            .clip(0, _MOST_STOREYS)
-            .astype(np.int64)
-        )
+        bay, storey = _BAY * (1 + self.is_barn[owners]), _STOREY * (1 + 0.8 * self.is_stone[owners])
+        bays = ((abs(steps) - 0.6) / bay).clip(abs(steps) > _NARROWEST_BAY, _MOST_BAYS).astype(np.int64)
+        storeys = ((walls + 0.35) / storey).clip(0, _MOST_STOREYS).astype(np.int64)
         edge, number = ranges(bays * storeys * self.is_house[owners])
         (storey, bay), owners = np.divmod(number, bays[edge]), owners[edge]
         places, way = self.starts[edge] + steps[edge] * (bay + 0.5) / bays[edge], (steps / abs(steps))[edge]
@@ -313,7 +307,7 @@ class _Builder:
 
         ring = self.starts[self.owners == owner]
         inward = 1j * (np.roll(ring, -1) - ring) / abs(np.roll(ring, -1) - ring)
-        mitres = (inward + np.roll(inward, 1)) / np.maximum(1 + (inward / np.roll(inward, 1)).real, 0.3)
+        mitres = (inward + np.roll(inward, 1)) / np.maximum(1 + (inward / np.roll(inward, 1)).real, 0.02)
         room, top, inset = self.tops[owner] - self.floors[owner] - 2.4, self.tops[owner], 0.0
         for trial in (4.0, 3.0, 2.2, 1.5, 0.9) if self.is_house[owner] and room > 0.3 else ():
             inner = ring + trial * mitres
@@ -323,7 +317,10 @@ class _Builder:
                 break
         self.rises[owner], inner = min(0.7 * inset, max(room, 0.0)), ring + inset * mitres
         if inset:
-            outer, eaves = ring - _EAVES * mitres, top - self.rises[owner] * (1 + _EAVES / inset)
+            outer, eaves = (
+                ring - _EAVES * mitres / np.maximum(abs(mitres) / 2.5, 1),
+                top - self.rises[owner] * (1 + _EAVES / inset),
+            )
             owners, following = np.full(len(ring), owner), np.roll(outer, -1)
             self.add(
                 owners,

@@ -30,10 +30,14 @@ _WHOLE = 30.0  # m from the edge of that box, within which a junction may have r
 _APART = 1e6  # m that stand between the end of one road and the start of the next in a list
 
 
+def too_steep(*roads: Feature) -> bool:
+    steps = np.concatenate([road.line[1:] - road.line[:-1] for road in roads])
+    return bool((abs(steps[:, Z]) > _TOO_STEEP * abs(places_of(steps))).any())
+
+
 def relaxed(roads: list[Feature], near: Callable[[Bounds], list[Feature]]) -> list[Feature]:
     """These, with the new road last, and before them all others that had to change. `near` gives roads."""
-    steps = np.concatenate([road.line[1:] - road.line[:-1] for road in roads])
-    if (abs(steps[:, Z]) <= _TOO_STEEP * abs(places_of(steps))).all():
+    if not too_steep(*roads):
         return roads
     given, bounds = {road.number: road for road in roads}, np.reshape(roads[-1].bounds, (2, 2))
     for margin in _MARGINS:

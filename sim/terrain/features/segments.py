@@ -119,7 +119,7 @@ class SegmentIndex:
         runs = pairs.point * len(self.features) + segments.owner[pairs.segment]
         # Of two edges that meet at the nearest corner, the one that faces the point tells its side.
         whole = segments.length[pairs.segment] == 0
-        ranks = np.where(whole, self.reach, pairs.gap - 1e-7 * abs(pairs.left))
+        ranks = np.where(whole, self.reach - 1e-5, pairs.gap - 1e-7 * abs(pairs.left))
         nearest = least_in_runs(ranks, runs)
         pairs, whole = pairs.some(nearest), whole[nearest]
         if self._has_outlines:

@@ -11,7 +11,7 @@ SIZE = 400, 400
 
 def dragged(places, updates_a_frame, places_a_frame=1):
     """Level ground after the mouse, seen from above, has been dragged through these places."""
-    session = play(session_on(flat(), start=(100, 100, 0)), "P E 7 [ [ [")
+    session = play(session_on(flat(), start=(100, 100, 0)), "P E 7 [ [ [ [ [ = = = =")
     inputs, view = MainLoop(session, None).user, session.look(SIZE).view
     for number, (x, y) in enumerate(places):
         inputs.point(tuple(view.to_pixels(np.array([x, y, 0.0])) / SIZE), (0, 0))

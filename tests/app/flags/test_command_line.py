@@ -35,7 +35,7 @@ def test_a_vehicles_name_stays_text_in_the_trace():
     ("flags", "cause"),
     [
         ("--turbo", "--turbo"),
-        ("--terrain moon", "hills, dunes, mountains, lakeland, course"),
+        ("--terrain moon", "hills, dunes, mountains, lakeland, countryside, course"),
         ("--terrain gone.png", "gone.png"),
         ("--vehicle boat", "trike, car, tank"),
         ("--camera under", "chase"),

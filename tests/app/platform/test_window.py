@@ -157,7 +157,7 @@ def test_the_mouse_sculpts_and_the_edits_are_undone_saved_and_reopened(x_display
         spot = player.sees(lambda state: state["spot"] and state["spot"][0] > 35)["spot"]
         with player.holding("Shift"):
             player.do("click", 5)
-            player.sees(radius=3)
+            player.sees(radius=6)
         player.do("mousedown", 1)
         player.sees(lambda state: state["raised"] > 3)
         player.do("mouseup", 1)

@@ -157,7 +157,7 @@ def test_a_large_map_replays_with_the_bed_that_its_flat_sea_was_given():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda manifest: manifest.update(version=2), "newer"),
+        (lambda manifest: manifest.update(version=3), "newer"),
         (lambda manifest: manifest.update(format="other"), "not a Hilldrive run"),
         (lambda manifest: manifest["scenes"][0].update(frames=10**9), "too large"),
         (lambda manifest: manifest["scenes"][0].update(frames=7), "damaged"),

@@ -36,7 +36,7 @@ def test_the_engine_is_quiet_rises_with_speed_and_load_and_fades_when_muted(voic
 
 def test_each_surface_has_its_own_pitch_and_is_silent_at_rest():
     pitches = []
-    for shares in np.eye(len(SURFACES)):
+    for shares in np.eye(len(SURFACES))[[SURFACES.index(name) for name in set(SURFACES)]]:
         rest, slow, fast = (Rolling().chunk(RATE, shares, speed) for speed in (0, 3, -20))
         assert 0 == rest.std() < slow.std() < 0.5 * fast.std() and np.abs(fast).max() < 0.2
         pitches.append(pitch_of(fast))

@@ -104,4 +104,4 @@ def test_a_line_with_nothing_to_show_draws_nothing(screen, points):
 @pytest.mark.parametrize("points", [[1, 2, 3], [(0, 0), (np.inf, 0)], [(0, 0), (1e9, 0)]])
 def test_a_line_that_cannot_be_drawn_is_refused(points):
     with pytest.raises(sim.InputError, match="ribbon"):
-        sample_line(np.array(points))
+        sample_line(np.array(points), 1.0)

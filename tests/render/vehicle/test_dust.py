@@ -48,13 +48,14 @@ def all_of(surface, monkeypatch):
 
 def test_each_surface_throws_up_its_own_stuff_behind_the_car(run, monkeypatch):
     puffs, colours = {}, {}
-    for surface in SURFACES:
+    assert not any(map(len, particles(run, all_of("asphalt", monkeypatch))[1:]))
+    for surface in set(SURFACES) - {"asphalt"}:
         puffs[surface], bits = particles(run, all_of(surface, monkeypatch))
         assert len(bits) > 10
         assert (bits[:, 1] < run[-1].pose.position[1]).all()
         assert 0 < bits[:, 2].min() < bits[:, 2].max() < 2.5
         colours[surface] = bits[:, 4:7].mean(axis=0)
-    assert len({tuple(colour) for colour in colours.values()}) == 6
+    assert len({tuple(colour) for colour in colours.values()}) == 7
     assert colours["grass"].argmax() == colours["dirt"].argmax() == 0  # turf is mostly earth
     assert min(*colours["snow"], *colours["water"]) > 0.8
     for surface in ("grass", "rock"):

@@ -285,6 +285,7 @@ def test_describe_gives_the_facts_as_json(load):
         "voids_filled": 3,
         "guesses": ["Guessed that -9999 marks a void (--nodata overrides)."],
         "edited_tiles": 0,
+        "features": 0,
     }
 
 

@@ -223,7 +223,7 @@ def test_a_changed_byte_never_gives_other_ground(path):
 @pytest.mark.parametrize(
     "change, cause",
     [
-        ({"version": 3, "edited_tiles": "laid out anew"}, "newer Hilldrive, in format version 3"),
+        ({"version": 4, "edited_tiles": "laid out anew"}, "newer Hilldrive, in format version 4"),
         ({"terrain": {"to_map": [1, 0, 0, 2, 0, 0]}}, "'to_map' does not place the map"),
         ({"format": "other"}, "not a Hilldrive save"),
         ({"edited_tiles": 2**18 + 1}, "the limit is 262,144"),

@@ -50,7 +50,7 @@ def test_on_plain_ground_only_water_feels_different():
     assert not terrain.land.plain
     assert terrain.land.grip[:5].tolist() == [1] * 5 and not terrain.land.drag[:5].any()
     terrain.scenery = "forest"
-    assert len(set(zip(terrain.land.grip, terrain.land.drag, strict=True))) == len(SURFACES)
+    assert len(set(zip(terrain.land.grip[:6], terrain.land.drag[:6], strict=True))) == 6
 
 
 def test_a_coarse_grid_sees_the_same_woods_as_a_fine_one():

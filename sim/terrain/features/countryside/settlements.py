@@ -2,6 +2,7 @@
 
 import cmath
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +18,13 @@ _FIELDS = 6  # a side of a cell
 _STEEPEST_PLOT, _STEEPEST_FIELD = 3.2, 0.17  # m between a house's ground and its road; rise per metre
 _HEDGE = 5.0  # m
 
-_Site = tuple[int, complex, complex, float]
-"""The node of the road that it stands by; its middle and its size, as along + i across; and its height."""
+
+class _Site(NamedTuple):
+    yard: int  # the buildings of one yard may touch
+    node: int  # of the road that it stands by
+    offset: complex  # of its middle from there, as along + i across
+    size: complex
+    height: float
 
 
 @lru_cache(maxsize=512)
@@ -27,7 +33,7 @@ def houses_of(link: Link) -> tuple[Feature, ...]:
     nodes = road.nodes
     if not (sites := _sites(link, road)):
         return ()
-    node, offset, size, height = (np.array(each) for each in zip(*sites, strict=True))
+    yard, node, offset, size, height = (np.array(each) for each in zip(*sites, strict=True))
     forward = directions(nodes)[node]
     middles = nodes[node] + offset * forward
     corners = (
@@ -44,7 +50,7 @@ def houses_of(link: Link) -> tuple[Feature, ...]:
     crowded = crowded[:, : corners.size].reshape(len(sites), -1, 4).any(axis=2) | crowded[:, corners.size :]
     built: list[int] = []
     for site in np.flatnonzero(free).tolist():
-        if not (crowded[site, built] | crowded[built, site])[node[built] != node[site]].any():
+        if not (crowded[site, built] | crowded[built, site])[yard[built] != yard[site]].any():
             built.append(site)
     floors = street + 0.4 * (ground - street) + 0.1
     return tuple(
@@ -60,15 +66,15 @@ def houses_of(link: Link) -> tuple[Feature, ...]:
 
 
 def _sites(link: Link, road: Feature) -> list[_Site]:
-    """Where houses would like to stand, the most wanted first. Those that share a node stand together."""
+    """Where houses would like to stand, the most wanted first."""
     luck, along, edge = link.cell.luck(f"houses {link.part}"), distances(road.nodes), road.width / 2
     sites: list[_Site] = []
     for end, junction in enumerate(link.ends):
         if junction.hamlet > 110 and not (end or link.north):  # a church, with its tower to the road
             node, side = int(along.searchsorted(46)), 1j if luck.random() < 0.5 else -1j
             sites += [
-                (node, side * (edge + 9), 5.4 + 5.4j, 23.0),
-                (node, side * (edge + 20.2), 9 + 17j, 10.5),
+                _Site(-1, node, side * (edge + 9), 5.4 + 5.4j, 23.0),
+                _Site(-1, node, side * (edge + 20.2), 9 + 17j, 10.5),
             ]
         for side in (1j, -1j):
             out = luck.uniform(19, 25)
@@ -77,14 +83,15 @@ def _sites(link: Link, road: Feature) -> list[_Site]:
                 size = complex(long, deep) if luck.random() < 0.72 else complex(deep, long)
                 node = int(along.searchsorted(along[-1] - out if end else out))
                 offset = side * (edge + luck.uniform(3.4, 5.5) + size.imag / 2 + out / 70)
-                sites.append((node, offset, size, luck.uniform(8.4, 9.3) if tall else luck.uniform(5.7, 6.4)))
+                height = luck.uniform(8.4, 9.3) if tall else luck.uniform(5.7, 6.4)
+                sites.append(_Site(len(sites), node, offset, size, height))
                 out += size.real + luck.uniform(4.5, 9) + luck.random() * out / 7
     if luck.random() < 0.7:  # a farm: a house, a barn and a shed round a yard
         node, side = int(len(along) * luck.uniform(0.35, 0.65)), 1j if luck.random() < 0.5 else -1j
         sites += [
-            (node, -13 + side * (edge + 10), 12 + 7.5j, 8.8),
-            (node, 2 + side * (edge + 27), complex(luck.uniform(19, 25), 11), 7.8),
-            (node, 15 + side * (edge + 11), 5.5 + 10j, 4.4),
+            _Site(-2, node, -13 + side * (edge + 10), 12 + 7.5j, 8.8),
+            _Site(-2, node, 2 + side * (edge + 27), complex(luck.uniform(19, 25), 11), 7.8),
+            _Site(-2, node, 15 + side * (edge + 11), 5.5 + 10j, 4.4),
         ]
     return sites
 
