@@ -93,6 +93,16 @@ def sceneries():
     save("sceneries", *(shot(THIRD, ":0.1", each, "car", start, (12, 11, 0.55)) for each in grounds))
 
 
+def countryside():
+    terrain = sim.PerlinTerrain(7, "countryside")
+    places = [
+        ("car", (356.3, -1136.2, -1.92), (-8, 12, 0.8)),
+        ("trike", (1397.5, 951.3, -1.18), (35, 16, 0.6)),
+        ("tank", (-556, 1611.3, 1.32), (25, 26, 0.35)),
+    ]
+    save("countryside", *(shot(THIRD, "W:1", terrain, *place) for place in places))
+
+
 def wireframe():
     save(
         "wireframe",
@@ -128,7 +138,8 @@ def maps():
 
 
 if __name__ == "__main__":
-    pictures = {each.__name__: each for each in (drive, vehicles, sceneries, wireframe, rally, lesson, maps)}
+    makers = drive, vehicles, sceneries, countryside, wireframe, rally, lesson, maps
+    pictures = {each.__name__: each for each in makers}
     if set(sys.argv[1:]) - set(pictures):
         sys.exit(f"the names are {', '.join(pictures)}")
     for name in sys.argv[1:] or pictures:

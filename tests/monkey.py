@@ -133,7 +133,7 @@ class Monkey:
 
     def drive(self, frames):
         self.session.travel.go_to_named(
-            self.chance.choice(["lakeland", "dunes", "hills"]), self.done["rounds"]
+            self.chance.choice(["lakeland", "countryside", "dunes", "hills"]), self.done["rounds"]
         )
         for number in range(frames):
             if number % 20 == 0:

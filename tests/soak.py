@@ -23,7 +23,7 @@ from sim.app.document.destinations import Destination, open_file
 from sim.app.drive.recording import recording
 
 SECOND = 60  # ticks
-ROUND = list(itertools.product((*LANDSCAPES, "lakeland"), BUILT_IN))
+ROUND = list(itertools.product((*LANDSCAPES, "lakeland", "countryside"), BUILT_IN))
 ALLOWED_GROWTH = 1.1
 
 

@@ -71,8 +71,10 @@ def test_the_army_example_drives_its_units():
 
 
 def test_a_short_soak_drives_every_vehicle_on_every_landscape():
-    legs = [(session.world.terrain.name, session.world.vehicle.name) for *_, session in islice(soak(0.2), 12)]
-    assert len(set(legs)) == 12
+    legs = [
+        (session.world.terrain.name, session.world.vehicle.name) for *_, session in islice(soak(0.25), 15)
+    ]
+    assert len(set(legs)) == 15
     visit_the_rest(session_on(flat(130)), 4, screen=None)
 
 

@@ -20,7 +20,7 @@ void main() {
 
     // The ground throws light back on to walls, and more from the sunny side, which tells two shaded walls apart.
     vec3 light = ambient(normal) + SUNLIGHT * vec3(0.9, 1.1, 0.7) * (0.15 + 0.05 * dot(normal, sun.yxz)) * (1.0 - abs(normal.z));
-    light += 0.8 * direct(dot(normal, sun)) * point.w;
+    light += 0.68 * direct(dot(normal, sun)) * point.w;
     vec4 veil = haze(position);
     tint = mix(toScreen(paint * paint * light), veil.rgb, veil.a);
 }

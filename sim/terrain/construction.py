@@ -1,7 +1,7 @@
 """Adding features to the ground and taking them away. `Terrain` has the documentation of each call."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise, starmap
@@ -18,7 +18,6 @@ from sim.terrain.features.catalogue import Catalogue
 from sim.terrain.features.earthworks import WATER_REACH, water_near, with_beds
 from sim.terrain.features.feature import (
     COVERS,
-    CROSSING,
     ERASED,
     PAVINGS,
     ROADS,
@@ -29,10 +28,10 @@ from sim.terrain.features.feature import (
     places_of,
     rows_of,
 )
-from sim.terrain.features.grading import NODE_SPACING, Profile, new_line, reopened, stream_line
+from sim.terrain.features.grading import NODE_SPACING, Profile, forded_if_fit, new_line, reopened, stream_line
 from sim.terrain.features.layer import FeatureLayer
 from sim.terrain.features.lines import subdivided
-from sim.terrain.features.relaxation import relaxed, too_steep
+from sim.terrain.features.relaxation import relaxed
 from sim.terrain.features.segments import SegmentIndex
 from sim.terrain.field import FURTHEST, HeightField
 
@@ -57,7 +56,7 @@ def add_road(
         junctions.meet_itself(profile)
         return [*met, replace(road, line=profile.solve())]
 
-    *met, road = relaxed(_forded_if_fit(road, graded), partial(_roads_in, ground))
+    *met, road = relaxed(forded_if_fit(road.surface, graded), partial(_roads_in, ground))
     _check_depth(road, heights)
     return _lay(ground, road, met)
 
@@ -154,14 +153,8 @@ def _flood(ground: HeightField, water: Feature) -> Feature:
         return [replace(road, line=profile.solve(road.line[:, Z]))]
 
     wet = (road for road in roads if (water_near(index, road.nodes)[0].gap < road.width).any())
-    raised = [_forded_if_fit(road, partial(graded, road))[0] for road in wet]
+    raised = [forded_if_fit(road.surface, partial(graded, road))[0] for road in wet]
     return _lay(ground, water, raised and relaxed(raised, partial(_roads_in, ground)))
-
-
-def _forded_if_fit(road: Feature, graded: Callable[[bool], list[Feature]]) -> list[Feature]:
-    """A road that is not asphalt dips into streams, unless that makes it too steep."""
-    roads = graded(road.surface != "asphalt")
-    return graded(False) if roads[-1].line[:, CROSSING].min() < 0 and too_steep(roads[-1]) else roads
 
 
 def _lay(ground: HeightField, feature: Feature, changed: Sequence[Feature] = ()) -> Feature:

@@ -116,6 +116,7 @@ class RoadPass:
         vertices[:, :3] = np.column_stack([places.real, places.imag, ground[:, HEIGHT]]) - self._origin
         vertices[:, 3:6] = np.vstack([cells.coordinates, strip.coordinates])
         vertices[:exact, 6], vertices[exact:, 6] = _ON_CELLS, square_distance(strip.places - centre) - reach
+        vertices[exact:, 6] += 0.5  # the two overlap, or the ground would show between them
         vertices[exact:, 7], vertices[exact:, 8] = strip.sideways.real, strip.sideways.imag
         vertices[:, 9:12] = ground[:, SLOPE_EAST : SUNLIGHT + 1]
         vertices[:, 12], vertices[:, 13:] = line.half_widths[samples], facts[:, :_DECK]

@@ -7,6 +7,7 @@ exceeds the ground is all cut, and the lowest that is nowhere under it is all fi
 The countryside's roads are graded here too, so a change to these results changes its ground.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -24,6 +25,7 @@ from sim.terrain.features.feature import (
     X,
     Y,
     Z,
+    places_of,
 )
 from sim.terrain.features.lines import blurred, directions, distances, run_starts
 from sim.terrain.features.segments import SegmentIndex
@@ -31,7 +33,8 @@ from sim.terrain.features.segments import SegmentIndex
 NODE_SPACING = 4.0  # m at most
 STEEPEST = 0.155  # rise per metre
 MAKING_UP = 0.172  # the same where an old road must regain the height that a junction has cost it
-GENTLE = 0.06  # and in a junction or a corner, where it is the other way's cross slope
+TOO_STEEP = 0.175  # from which another way is sought
+GENTLE = 0.06  # the steepest in a junction or a corner, where it is the other way's cross slope
 _FREEBOARD = 0.7  # m from the water up to a causeway
 _FORD_DEPTH = 0.16  # m
 _STEEPEST_FORD = 0.07  # the fall of a stream a metre, which is the road's cross slope there
@@ -162,6 +165,20 @@ class Profile:
         return rise
 
 
+def too_steep(*roads: Feature) -> bool:
+    steps = np.concatenate([road.line[1:] - road.line[:-1] for road in roads])
+    return bool((abs(steps[:, Z]) > TOO_STEEP * abs(places_of(steps))).any())
+
+
+def forded_if_fit(surface: str, graded: Callable[[bool], list[Feature]]) -> list[Feature]:
+    """A road that is not asphalt dips into streams, unless that makes it too steep.
+
+    `graded(fords)` gives the others that the road changes, and then the road.
+    """
+    roads = graded(surface != "asphalt")
+    return graded(False) if roads[-1].line[:, CROSSING].min() < 0 and too_steep(roads[-1]) else roads
+
+
 def reopened(road: Feature, shifts: Floats | float = 0.0) -> Profile:
     """An old road's profile. Its junctions are held, but for their `shifts`, and so are its crossings."""
     line = road.line
@@ -192,7 +209,7 @@ def junction_slopes(lines: Floats, heights: Floats, along: Floats) -> Floats:
 def water_limits(lines: Floats, owners: Ints) -> tuple[Floats, Floats]:
     """The lowest and highest for each node. A causeway may sink to its lowest point, and a ford must stay."""
     crossing, heights = lines[:, CROSSING], lines[:, Z]
-    starts = run_starts(crossing + 3 * owners)
+    starts = run_starts(crossing.astype(np.int64) + 3 * owners)
     lowest = np.minimum.reduceat(heights, starts).repeat(np.diff(starts, append=len(lines)))
     lowest = np.where(crossing < 0, heights, np.where(crossing > 0, lowest, -np.inf))
     return lowest, np.where(crossing < 0, heights, np.inf)

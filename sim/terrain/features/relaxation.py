@@ -15,24 +15,20 @@ from sim.terrain.features.grading import (
     LEAD,
     MAKING_UP,
     STEEPENING,
+    TOO_STEEP,
     above,
     junction_slopes,
     shifted,
+    too_steep,
     water_limits,
 )
 from sim.terrain.features.junctions import meetings
 from sim.terrain.features.lines import distances
 
-_TOO_STEEP = MAKING_UP + 0.003
 _GRADE = MAKING_UP - 0.004  # that it aims for, which leaves a little for rounding the changes of grade
 _MARGINS = (250.0, 1000.0, 3000.0, 10_000.0)  # m round the new road in which it looks, in turn
 _WHOLE = 30.0  # m from the edge of that box, within which a junction may have roads that it has not seen
 _APART = 1e6  # m that stand between the end of one road and the start of the next in a list
-
-
-def too_steep(*roads: Feature) -> bool:
-    steps = np.concatenate([road.line[1:] - road.line[:-1] for road in roads])
-    return bool((abs(steps[:, Z]) > _TOO_STEEP * abs(places_of(steps))).any())
 
 
 def relaxed(roads: list[Feature], near: Callable[[Bounds], list[Feature]]) -> list[Feature]:
@@ -69,7 +65,7 @@ def _shifts(lines: Floats, owners: Ints) -> Floats:
     easing = np.minimum(length / 2, LEAD)  # m at each end in which it steepens, and loses its trend
     rise = heights[last] - heights[first] - (slopes[first] + slopes[last]) * easing * (1 - easing / LEAD / 2)
     room = STEEPENING * easing**2 + _GRADE * (length - 2 * easing)
-    steep = np.append(0, (abs(np.diff(heights)) > _TOO_STEEP * np.diff(along)).cumsum())
+    steep = np.append(0, (abs(np.diff(heights)) > TOO_STEEP * np.diff(along)).cumsum())
     room = np.where(steep[last] > steep[first], room, np.maximum(room, abs(rise)))
     starts, ends = junctions[np.append(first, last)], junctions[np.append(last, first)]
     slack = np.append(room - rise, room + rise)  # how much more each end may rise than its start

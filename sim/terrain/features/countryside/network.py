@@ -13,8 +13,8 @@ from sim.arrays import Bools, Floats, Ints, Points, smoothstep, sunflower
 from sim.terrain.features.countryside.basins import basin_of
 from sim.terrain.features.countryside.plan import CELL, Cell, settled
 from sim.terrain.features.earthworks import WATER_REACH
-from sim.terrain.features.feature import JUNCTION, Feature, rows_of
-from sim.terrain.features.grading import NODE_SPACING, Profile
+from sim.terrain.features.feature import JUNCTION, Feature, places_of, rows_of
+from sim.terrain.features.grading import NODE_SPACING, Profile, forded_if_fit
 from sim.terrain.features.lines import blurred, directions, distances, resampled
 from sim.terrain.features.segments import SegmentIndex
 
@@ -114,24 +114,27 @@ def road_of(link: Link) -> Feature:
     along = distances(nodes)
     from_end = np.minimum(along, along[-1] - along)
     flare = 1.7 * np.exp(-((np.maximum(from_end - 2.5, 0.0) / 3.6) ** 2))
-    profile = Profile(nodes, cell.heights(nodes), width / 2 + flare)
     bends = abs(np.angle(np.diff(nodes[1:]) / np.diff(nodes[:-1]))) / np.gradient(along)[1:-1]
-    profile.grades[1:-1] *= 1 - 0.4 * smoothstep(0.03, 0.08, bends)  # the inside of a hairpin is steeper
-
-    waters = SegmentIndex(WATER_REACH)
+    ground, waters = cell.heights(nodes), SegmentIndex(WATER_REACH)
     near = [
         water
         for water in dict.fromkeys(each for end in _cells_of(link) for each in basin_of(end).features)
-        if abs(water.points[::3] @ (1, 1j) - nodes[::4, None]).min() < 45
+        if abs(places_of(water.points[::3]) - nodes[::4, None]).min() < 45
     ]
     if near:
         waters.add(near, cell.natural)
-        profile.cross(waters, None, fords=surface != "asphalt")
-    profile.fix(along < _LEVEL, first.height)
-    profile.fix(along[-1] - along < _LEVEL, second.height)
-    profile.lead_in(np.flatnonzero(from_end < _LEVEL))
-    profile.line[:, JUNCTION] = from_end < _LEVEL
-    return Feature("road", rows_of(nodes), cell.number(link.part), surface, width, line=profile.solve())
+
+    def graded(fords: bool) -> list[Feature]:
+        profile = Profile(nodes, ground, width / 2 + flare)
+        profile.grades[1:-1] *= 1 - 0.4 * smoothstep(0.03, 0.08, bends)  # the inside of a hairpin is steeper
+        profile.cross(waters, None, fords)
+        profile.fix(along < _LEVEL, first.height)
+        profile.fix(along[-1] - along < _LEVEL, second.height)
+        profile.lead_in(np.flatnonzero(from_end < _LEVEL))
+        profile.line[:, JUNCTION] = from_end < _LEVEL
+        return [Feature("road", rows_of(nodes), cell.number(link.part), surface, width, line=profile.solve())]
+
+    return forded_if_fit(surface, graded)[0]
 
 
 def _cells_of(link: Link) -> tuple[Cell, Cell]:

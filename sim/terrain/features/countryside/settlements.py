@@ -52,7 +52,7 @@ def houses_of(link: Link) -> tuple[Feature, ...]:
     for site in np.flatnonzero(free).tolist():
         if not (crowded[site, built] | crowded[built, site])[yard[built] != yard[site]].any():
             built.append(site)
-    floors = street + 0.4 * (ground - street) + 0.1
+    floors = street + 0.18 * (ground - street) + 0.1
     return tuple(
         Feature(
             "building",
