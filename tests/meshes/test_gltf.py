@@ -208,3 +208,19 @@ def test_panda3d_draws_the_fleet(x_display):
     red, green, _ = np.asarray(Image.open("fleet.png").convert("RGB"), int).T
     assert (red > 2 * green + 20).mean() > 0.003
     assert (green > red).mean() > 0.5
+
+
+def test_buildings_lakes_and_roads_go_with_the_ground():
+    terrain = flat(120)
+    terrain.add_road([(60, 10), (60, 110)])
+    terrain.add_lake([(20, 40), (45, 40), (45, 80), (20, 80)], level=-0.5)
+    terrain.add_building([(70, 55), (80, 55), (80, 67), (70, 67)], 9)
+    file = Glb(terrain, [sim.World(terrain, sim.load_vehicle("car"), 60, 60).state], margin=45)
+    house, water = (np.vstack([file.points(k) for k in file.named(name)]) for name in ("buildings", "water"))
+    assert house[:, :2].min(axis=0) == pytest.approx((70, 55), abs=0.45)
+    assert house.max(axis=0) == pytest.approx((80, 67, 9), abs=0.45)
+    assert [*water.min(axis=0), *water.max(axis=0)] == pytest.approx((20, 40, -0.5, 45, 80, -0.5), abs=1.01)
+    assert np.ptp(water[:, 2]) == 0
+    vertices, _, _, colours = terrain.mesh(50, 20, 70, 30)
+    greyness, aside = np.ptp(colours, axis=1), abs(vertices[:, 0] - 60)
+    assert greyness[aside < 2.5].max() < 0.05 < 0.15 < greyness[aside > 3.5].min()

@@ -187,3 +187,15 @@ def test_the_words_give_the_place_the_distance_and_the_autopilot(words_on_screen
     assert {"Height 502.0 m", "x 140 m, y 150 m", "69.99860° W, 44.00150° N", "90 m to go"} <= words
     hands.hold("I")
     assert {"Autopilot on", "90 m to go"} <= set(words_on_screen(hands.session))
+
+
+@pytest.mark.parametrize("style", [shaded_relief, topographic])
+@pytest.mark.parametrize("level", [0, 2])
+def test_the_maps_show_roads_houses_and_lakes(style, level):
+    terrain, tile = flat(), Tile(level, 0, 0)
+    terrain.add_road([(0, 24), (128, 24)], 4)
+    terrain.add_building([(16, 48), (32, 48), (32, 64), (16, 64)])
+    terrain.add_lake([(64, 56), (112, 56), (112, 104), (64, 104)])
+    x, y = (np.array([(64, 24), (24, 56), (88, 80), (40, 100)]) / tile.step).astype(int).T
+    road, house, lake, grass = style(terrain, tile)[y, x, :3].astype(int)
+    assert np.ptp(road) < 25 and house[0] > house[1] + 30 and lake[2] > lake[0] + 40 and grass.argmax() == 1

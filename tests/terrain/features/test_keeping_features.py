@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from built import box, looks, lumpy, same, village
-from support import flat
+from support import ROOT, flat
 
 import sim
 
@@ -173,3 +173,16 @@ def test_a_road_up_a_cliff_is_refused():
     with pytest.raises(sim.InputError, match="lead it round the slope"):
         terrain.add_road([(250, 0), (250, 500)])
     assert not terrain.features
+
+
+@pytest.mark.parametrize("name", ["village", "countryside"])
+def test_version_3_saves_open_to_the_same_ground(name):
+    """Users hold such files. If this fails, mend the program and leave the saves and their tables alone."""
+    stored = ROOT / "tests" / "terrain" / "formats" / "saves" / f"v3-{name}"
+    terrain = sim.load_terrain(stored.with_suffix(".hilldrive"))
+    table = np.genfromtxt(stored.with_suffix(".csv"), None, delimiter=",", names=True, encoding="utf-8")
+    x, y = table["x"], table["y"]
+    assert terrain.height(x, y) == pytest.approx(table["height"], abs=1e-3)
+    assert terrain.water_depth(x, y) == pytest.approx(table["water_depth"], abs=1e-3)
+    assert terrain.surface(x, y).tolist() == table["surface"].tolist()
+    assert terrain.solid(x, y).tolist() == table["solid"].tolist()
