@@ -51,7 +51,7 @@ void main() {
     float fine = clamp(1.2 - 22.0 * pixel, 0.0, 1.0), loose = asphalt ? 0.0 : 1.0;
     look = vec4(halfWidth, fine * (asphalt ? 0.075 : gravel ? 0.3 : 0.16), 0.0, facts.z * facts.w);
     look.z = facts.z * (asphalt ? 0.035 : gravel ? -0.1 : 0.14);
-    grainPlace = noisePlace(position.xy, style == 0.0 ? mat2(5.0, 2.25, -2.25, 5.0) : mat2(13.0, 6.25, -6.25, 13.0));
+    grainPlace = noisePlace(position.xy, asphalt || gravel ? mat2(13.0, 6.25, -6.25, 13.0) : mat2(5.0, 2.25, -2.25, 5.0));
 
     vec3 normal = normalize(vec3(-land.xy, 1.0));
     vec2 underTrees = canopyShade(position.xy);
@@ -63,7 +63,7 @@ void main() {
     vec3 light = skylight + direct(dot(normal, sun)) * land.z * underTrees.x * open;
     vec4 veil = haze(position);
     tint.rgb = toScreen(albedo * albedo * light);
-    if (style == 3.0) {
+    if (style < 0.0) {  // a stream
         vec3 own = toScreen(mix(sandColour * sandColour * 0.6, waterColour(0.3), 0.66) * lightOnWater(land.z));
         tint.rgb = mix(own, skyInWater(vec3(-toEye.xy, abs(toEye.z))), 0.7 * fresnel(toEye.z));
         tint.a *= smoothstep(0.0, 6.0, line.w);

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise, starmap
+from itertools import compress, pairwise, starmap
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,6 +21,8 @@ from sim.terrain.features.feature import (
     ERASED,
     PAVINGS,
     ROADS,
+    SHOULDER,
+    SOLIDS,
     WATERS,
     Bounds,
     Feature,
@@ -58,7 +60,7 @@ def add_road(
 
     *met, road = relaxed(forded_if_fit(road.surface, graded), partial(_roads_in, ground))
     _check_depth(road, heights)
-    return _lay(ground, road, met)
+    return _lay(ground, road, [*met, *_demolished(ground, road)])
 
 
 def add_ramp(ground: HeightField, foot: complex, direction: complex) -> Feature:
@@ -140,6 +142,18 @@ def features_in(ground: HeightField, west: float, south: float, east: float, nor
     corners = shapely.envelope(shapely.multipoints(np.reshape(box, (2, 2))))
     gaps = shapely.distance(np.array(shapes, object), shapely.make_valid(corners))
     return [f for f, gap in zip(near, gaps, strict=True) if gap <= f.width / 2 * bool(len(f.line))]
+
+
+def _demolished(ground: HeightField, road: Feature) -> list[Feature]:
+    """The landscape's own houses give way to a new road, as its trees do."""
+    if not ground.maker:
+        return []
+    import shapely
+
+    made = [each for each in _touching(ground, SOLIDS, road) if each.number < 0]
+    outlines = np.array([shapely.polygons(each.points) for each in made], object)
+    close = shapely.dwithin(outlines, shapely.linestrings(road.points), road.width / 2 + SHOULDER)
+    return [each.erased() for each in compress(made, close)]
 
 
 def _flood(ground: HeightField, water: Feature) -> Feature:

@@ -43,7 +43,7 @@ class Builder:
 
     def hint(self, tool: str, terrain: Terrain) -> str:
         if tool == "road":
-            doing = "click on; twice to end" if self._laid(terrain) else "click where it starts"
+            doing = "click to go on, twice to end" if self._laid(terrain) else "click where it starts"
             return f"{self.width:g} m of {self.surface}: {doing}"
         return (
             "click at its foot; it faces away from you" if tool == "ramp" else "click a road, house or water"

@@ -17,6 +17,7 @@ from sim.render.quality import Quality
 from sim.terrain.edits import EVERYWHERE
 from sim.terrain.features.feature import CROSSING, HALF_WIDTH, JUNCTION, PAVINGS, ROADS, WATERS, Feature, Z
 from sim.terrain.features.lines import distances
+from sim.terrain.features.segments import style_of
 from sim.terrain.scenery.biomes import PAVING_COLOURS
 from sim.terrain.watch import GroundWatch
 
@@ -24,7 +25,7 @@ _SLACK, _LISTED_SLACK = 4.0, 80.0  # m that the vehicle may move before they are
 _MARKED_WIDTH = 5.5  # m from which asphalt has lines
 _RAGGED = 0.3  # m by which the shader may fray an edge
 _ON_CELLS = 1e6  # in place of a strip's distance outside the square of exact cells
-_STREAM = len(PAVINGS)  # its style
+_STREAM = -1  # its style. Roads have theirs from `STYLES`, and a higher one lies on top
 _STYLE, _PLAIN, _MARKED, _DECK = range(4)  # a sample's facts
 
 
@@ -91,14 +92,10 @@ class RoadPass:
         for each in found:
             if len(each.line):  # the samples hold their feature, so its id stays its own
                 self._sampled[id(each)] = known.get(id(each)) or _sampled(each)
-        if parts := sorted(
-            self._sampled.values(), key=lambda each: (each.facts[0, _STYLE] + 1) % (_STREAM + 1)
-        ):
+        if parts := sorted(self._sampled.values(), key=lambda each: each.facts[0, _STYLE]):
             self._line = Line(*map(np.concatenate, zip(*(each.line for each in parts), strict=True)))
             self._facts = np.concatenate([each.facts for each in parts])
-            self._streams = int(
-                np.count_nonzero(self._facts[:, _STYLE] == _STREAM)
-            )  # their samples come first
+            self._streams = int((self._facts[:, _STYLE] == _STREAM).sum())  # their samples come first
 
     def _lay(self, clipmap: Clipmap, reach: int) -> None:
         """Exact cells within `reach` metres, and strips beyond."""
@@ -133,7 +130,7 @@ def _sampled(feature: Feature) -> _Samples:
     nodes, known = feature.line, distances(feature.nodes)
     along = np.linspace(0.0, known[-1], int(known[-1] / SPACING) + 2)
     places, facts = np.interp(along, known, feature.nodes), np.zeros((len(along), 4))
-    facts[:, _STYLE] = PAVINGS.index(feature.surface) if feature.surface else _STREAM
+    facts[:, _STYLE] = _STREAM if feature.kind == "stream" else style_of(feature)
     facts[:, _PLAIN] = smoothstep(0.8, 0.2, np.interp(along, known, nodes[:, JUNCTION]))
     facts[:, _MARKED] = feature.surface == "asphalt" and feature.width >= _MARKED_WIDTH
     facts[:, _DECK] = np.where(

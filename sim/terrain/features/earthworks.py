@@ -12,7 +12,7 @@ import numpy as np
 from sim.arrays import Floats, Points, clamp
 from sim.terrain.features.feature import SHOULDER
 from sim.terrain.features.lines import run_starts
-from sim.terrain.features.segments import STYLES, Pairs, SegmentIndex
+from sim.terrain.features.segments import NO_PAIRS, RAMP, STYLES, Pairs, SegmentIndex
 
 ROAD_REACH, PLOT_REACH, WATER_REACH = 19.0, 12.0, 16.0  # m from a feature's edge to the end of its banks
 SHORE = 3.0  # m beyond its edge that water may stand, as it does where a ford's road lies low
@@ -49,10 +49,15 @@ def with_beds(waters: SegmentIndex, places: Points, heights: Floats) -> Floats:
 
 
 def with_pads(roads: SegmentIndex, solids: SegmentIndex, places: Points, heights: Floats) -> Floats:
-    """Level across each road, and all over each building's plot. Where the two overlap, the road wins."""
+    """Level across each road, and all over each plot. Roads win over plots, and ramps lie on top."""
     pairs, plots = roads.pairs(places), solids.inside_or_near(places)
-    pairs = pairs.some(np.flatnonzero(pairs.gap < ROAD_REACH))
+    near, on_top = pairs.gap < ROAD_REACH, roads.segments.style[pairs.segment] == RAMP
     plots = plots.some(np.flatnonzero(solids.segments.style[plots.segment] == _BUILDING))
+    heights = _padded(roads, pairs.some(np.flatnonzero(near & ~on_top)), solids, plots, heights)
+    return _padded(roads, pairs.some(np.flatnonzero(near & on_top)), solids, NO_PAIRS, heights)
+
+
+def _padded(roads: SegmentIndex, pairs: Pairs, solids: SegmentIndex, plots: Pairs, heights: Floats) -> Floats:
     if not len(pairs.point) + len(plots.point):
         return heights
     allowances = np.append(

@@ -23,7 +23,7 @@ from sim.terrain.features.feature import (
     parapets,
 )
 from sim.terrain.features.lines import least_in_runs
-from sim.terrain.features.segments import Heights, SegmentIndex
+from sim.terrain.features.segments import PAVING_OF, Heights, SegmentIndex
 
 Maker = Callable[[str, Bounds], Iterable[Feature]]
 """Gives a landscape's features of one group: at least those that touch a box."""
@@ -127,7 +127,7 @@ class FeatureLayer:
         pairs = roads.pairs(places)
         points, styles = pairs.point[pairs.gap <= 0], roads.segments.style[pairs.segment[pairs.gap <= 0]]
         top = least_in_runs(-1.0 * styles, points)
-        return points[top], styles[top]
+        return points[top], PAVING_OF[styles[top]]
 
     def roofs(self, places: Points, natural: Heights, margin: float = 0.0) -> Floats:
         """The top of the building or parapet at each place, or within `margin` of it. Elsewhere -inf."""

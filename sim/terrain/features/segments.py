@@ -15,7 +15,9 @@ from sim.terrain.features.feature import CAMBER, COVERS, HALF_WIDTH, PAVINGS, RE
 from sim.terrain.features.lines import edges_of, least_in_runs, ranges, run_starts
 
 Heights = Callable[[Floats, Floats], Floats]
-STYLES = (*PAVINGS, *COVERS, "stream", "lake", "building", "signpost", "parapet")
+STYLES = (*PAVINGS, "ramp", *COVERS, "stream", "lake", "building", "signpost", "parapet")
+RAMP = STYLES.index("ramp")
+PAVING_OF = np.array([*range(RAMP), PAVINGS.index("dirt")])  # by the style of a road or a ramp
 _STYLE_OF = {name: number for number, name in enumerate(STYLES)}
 
 
@@ -54,7 +56,7 @@ class Pairs(NamedTuple):
         return self.some(least_in_runs(self.gap, self.point))
 
 
-_NO_PAIRS = Pairs(*np.zeros((2, 0), np.int64), *np.zeros((3, 0)))
+NO_PAIRS = Pairs(*np.zeros((2, 0), np.int64), *np.zeros((3, 0)))
 
 
 class SegmentIndex:
@@ -100,7 +102,7 @@ class SegmentIndex:
         """Every segment of a line. `inside_or_near` is right for outlines too."""
         points, rows = self.listed(places)
         if not len(points):
-            return _NO_PAIRS
+            return NO_PAIRS
         segments = self.segments
         local = (places[points] - segments.start[rows]) * segments.direction[rows].conj()
         along, left = local.real, local.imag
@@ -186,6 +188,10 @@ class SegmentIndex:
         return _keys(crossing[entering] + number, b[entering]), wholes[owner[entering]]
 
 
+def style_of(feature: Feature) -> int:
+    return _STYLE_OF[feature.kind if feature.kind in _STYLE_OF else feature.surface]
+
+
 def floors_of(outlines: Sequence[Feature], corners: Points, owners: Ints, natural: Heights) -> Floats:
     """Each one's own level, or else the mean natural height of its corners."""
     levels = np.array([0.0 if each.kind == "area" else each.level for each in outlines])
@@ -211,7 +217,7 @@ def _line_segments(lines: Sequence[Feature]) -> Segments:
 
 def _facts(features: Sequence[Feature], owner: Ints) -> tuple[Floats, Ints, Ints, Ints]:
     sizes = np.array([each.height or each.width for each in features], float)
-    styles, numbers = np.array([(_STYLE_OF[each.surface or each.kind], each.number) for each in features]).T
+    styles, numbers = np.array([(style_of(each), each.number) for each in features]).T
     return sizes[owner], styles[owner], numbers[owner], owner
 
 

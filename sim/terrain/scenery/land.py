@@ -11,6 +11,7 @@ from sim.errors import InputError
 from sim.terrain.cell import Cell
 from sim.terrain.features.feature import ROADS
 from sim.terrain.features.layer import Walls
+from sim.terrain.features.segments import PAVING_OF
 from sim.terrain.field import HeightField
 from sim.terrain.scenery.biomes import PAVING_COLOURS
 from sim.terrain.scenery.cover import Cover, LandCover, ramp
@@ -85,7 +86,7 @@ class Land:
         roads = self.ground.layer.index(ROADS, places, self.ground.natural)
         pairs, colours = roads.pairs(places).nearest(), colours.reshape(-1, 3).copy()
         gap = pairs.gap - np.maximum(least * step / 2 - roads.segments.half_width[pairs.segment], 0.0)
-        paints = np.array(PAVING_COLOURS)[roads.segments.style[pairs.segment]]
+        paints = np.array(PAVING_COLOURS)[PAVING_OF[roads.segments.style[pairs.segment]]]
         colours[pairs.point] += (paints - colours[pairs.point]) * ramp(step / 2, -step / 2, gap)[:, None]
         return colours.reshape(*np.broadcast_shapes(x.shape, y.shape), 3)
 

@@ -77,6 +77,18 @@ def test_a_ramp_makes_a_good_jump_at_the_first_try(name, ground):
     assert states[-1].speed > 0.6 * flying[0].speed
 
 
+def test_a_ramp_on_a_road_is_as_high_as_one_beside_it():
+    heights = []
+    for x in (200, 20):
+        terrain = flat(400)
+        terrain.add_road([(x, 10), (x, 390)], 7)
+        ramp = play(session_on(terrain, start=(201.5, 40, 0)), f"{RAMP} :0.1 Enter").world.terrain.features[1]
+        x, y = np.linspace(*ramp.points).T
+        heights.append(terrain.height(x + np.c_[[-2, 0, 2]], y))
+        assert set(terrain.surface(x, y)) == {"dirt"}
+    assert heights[0] == pytest.approx(heights[1], abs=1e-3) and heights[0].max() > 2.5
+
+
 def test_the_eraser_takes_the_uppermost_feature_and_says_which():
     session = from_above(village("plain"), ERASER)
     terrain, before = session.world.terrain, session.world.terrain.features

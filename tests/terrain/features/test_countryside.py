@@ -113,6 +113,17 @@ def test_a_made_house_can_be_removed_and_a_made_road_joined_and_a_save_remembers
     assert countryside().solid(*house.points.mean(axis=0)) and countryside().features == []
 
 
+def test_a_made_house_gives_way_to_a_new_road_until_that_is_undone():
+    terrain = sim.PerlinTerrain(7, "countryside")
+    houses = made(terrain, "building", 600)
+    middle = houses[0].points.mean(axis=0)
+    road = terrain.add_road(middle + np.array([(-30, -30), (30, 30)]))
+    places = stations(road)[0]
+    assert not terrain.solid(places.real, places.imag).any()
+    assert len(houses) - 6 < len(made(terrain, "building", 600)) < len(houses)
+    assert terrain.undo() and made(terrain, "building", 600) == houses
+
+
 def test_it_goes_on_far_from_the_origin_and_refuses_a_vast_box():
     terrain = countryside()
     road = next(each for each in terrain.features_in(9e8, -9e8, 9e8 + 900, 900 - 9e8) if each.kind == "road")
