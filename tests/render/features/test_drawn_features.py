@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import shapely
-from built import box, countryside, gaps_to, lumpy, made, stations, village
+from built import box, gaps_to, lumpy, village
 from pixels import at_points, drawn_points, fast_only, from_above, picture, scene_pixels
 from support import flat, play, session_on
 
@@ -93,21 +93,14 @@ def test_a_road_is_painted_where_its_surface_is_near_and_far(screen, away, reach
 
 
 def test_no_grass_shows_through_a_road_in_a_view_from_afar(screen):
-    terrain = countryside(11)
-    for road in made(terrain, "road", 700)[:3]:
-        middle, ahead = stations(road)
-        session = session_on(terrain, start=(middle[2].real, middle[2].imag, np.angle(ahead[2] / 1j)))
-        eye, shown = (
-            middle[0] - 20 * ahead[0],
-            middle[7:26, None] + ahead[7:26, None] * 1j * np.linspace(-1, 1, 5),
-        )
-        view = seen_from(session, eye.real, eye.imag, 45, np.angle(ahead[0] / 1j), 0.9)
-        colours = at_points(
-            scene_pixels(screen, session, view, see_through=True),
-            view,
-            np.stack([shown.real, shown.imag, terrain.height(shown.real, shown.imag)], axis=-1),
-        )
-        assert not is_green(colours).any()
+    """From there the ground is simplified, and so rises above the road's cells in their hollows."""
+    terrain = flat()
+    terrain.add_road([(100, 20), (100, 180)], 5)
+    for y in range(84, 118, 3):
+        terrain.sculpt("lower", 100, y, 1.5, 0.05)
+    session = session_on(terrain, start=(100, 100, 0))
+    x, y = np.meshgrid(np.linspace(98.5, 101.5, 13), [*np.arange(84, 96, 0.2), *np.arange(106, 118, 0.2)])
+    assert not is_green(colours_at(screen, session, seen_from(session, 100, 60, 45, 0, 0.85), x, y)).any()
 
 
 @fast_only
@@ -145,11 +138,13 @@ def test_a_building_comes_and_goes_and_the_side_camera_shows_none_of_it_below_th
     terrain.add_area(box(10, 10, 5), "clearing")
     session = session_on(terrain, start=(100, 100, 0))
     before = picture(screen, session, "side")
-    terrain.add_building(box(92, 102, 4, 6))
+    terrain.add_building(box(94, 102, 3, 6))
+    changed = np.abs(picture(screen, session, "side") - before).max(axis=2) > 40
+    cut = int(session.look(screen.size).view.to_pixels(np.array([101.0, 100, 0]))[1])
+    assert changed[:130].mean() > 0.2 and not changed[cut:].any()
+    terrain.undo()
     terrain.add_building(box(108, 102, 4, 6))  # in front of the cut
-    changed = np.abs(picture(screen, session, "side") - before).max(axis=2) > 70
-    assert changed[:130].mean() > 0.2 and not changed[250:].any()
-    assert terrain.undo() and terrain.undo() and np.abs(picture(screen, session, "side") - before).max() < 8
+    assert np.abs(picture(screen, session, "side") - before)[: cut // 2].max() < 8
 
 
 def test_the_chase_camera_stays_out_of_buildings():

@@ -66,6 +66,14 @@ def test_roads_that_cross_meet_at_one_height(turn):
     )
 
 
+def test_a_crossroads_on_a_slope_is_one_plane():
+    terrain = rising_north(3)
+    terrain.add_road([(100, 20), (100, 180)])
+    terrain.add_road([(20, 100), (180, 100)])
+    x, y = np.meshgrid(np.arange(95, 106), np.arange(97, 104))
+    assert terrain.height(x, y) == pytest.approx((y - 100) * np.tan(np.radians(3)), abs=0.02)
+
+
 def test_a_side_road_leaves_without_a_kink():
     terrain = lumpy()
     main = terrain.add_road([(20, 120), (220, 120)])

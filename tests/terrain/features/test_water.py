@@ -57,6 +57,7 @@ def test_a_stream_runs_downhill_whichever_end_is_given_first(way):
     depth = terrain.water_depth(middle.real, middle.imag)
     assert depth.min() > 0.15 and depth.max() < 0.45
     assert np.diff(heights_at(terrain, middle) + depth).max() < 0.005
+    assert (lumpy(rise=0.06).height(middle.real, middle.imag) - heights_at(terrain, middle)).max() < 5
     x, y = grid_over(terrain, 0.7)
     assert not terrain.water_depth(x, y)[gaps_to(shapely.LineString(stream.points), x, y) > 2.5].any()
 
