@@ -1,7 +1,7 @@
 """Frame time and start-up beside Panda3D's GeoMipTerrain, in turns, on one display.
 
 Usage: xvfb-run -s "-screen 0 1920x1200x24" python benchmarks/frames.py [ROUNDS]
-A round takes about 50 s, and needs the machine to itself.
+A round takes about three minutes, and needs the machine to itself.
 Our source is compiled first, as pip did for Panda3D.
 """
 
@@ -27,8 +27,10 @@ SECONDS = 8
 OURS = [sys.executable, str(ROOT / "main.py"), "--benchmark", "--quality", "fast", "--vehicle", "tank"]
 DRIVE = ["--drive", f"W:{SECONDS}"]
 LAKELAND = ["--terrain", "lakeland"]  # its start has woods and water in view
-# Six sizes up from the first is 32 m. The brush runs ahead of the tank, so it meets new ground all the time.
-SCULPT = ["--drive", "E Q Q ] ] ] ] ] ] W+Enter:3"]
+# The tour goes far enough to meet new roads, hamlets and streams.
+COUNTRYSIDE = ["--terrain", "countryside", "--drive", "I :45"]
+# Four sizes up from the first is 32 m. The brush runs ahead of the tank, so it meets new ground all the time.
+SCULPT = ["--drive", "E Q Q ] ] ] ] W+Enter:3"]
 # Mesa takes the calls and draws nothing. That driver crashes if it has a thread of its own.
 NO_DRAWING = {"GALLIUM_NOOP": "1", "GALLIUM_THREAD": "0"}
 
@@ -63,15 +65,35 @@ def peer_command(folder: Path) -> list[str]:
     return [sys.executable, *files, str(relief), str(SECONDS * 60)]
 
 
+def village(folder: Path) -> list[str]:
+    """`lakeland` with 300 houses on five streets, the middle one straight ahead of its start."""
+    terrain = sim.PerlinTerrain(landscape="lakeland")
+    x, y, yaw = terrain.start()
+
+    def placed(points: np.ndarray) -> np.ndarray:
+        places = complex(x, y) + points * np.exp(1j * yaw)
+        return np.column_stack([places.real, places.imag])
+
+    for street in range(-100, 101, 50):
+        terrain.add_road(placed(street + np.array([-90j, 370j])))
+        for middle in (street + np.array([[-12], [12]]) + 1j * np.arange(-80, 370, 15)).ravel():
+            terrain.add_building(placed(middle + np.array([-4 - 5j, 4 - 5j, 4 + 5j, -4 + 5j])), 9)
+    sim.save_terrain(terrain, folder / "village.hilldrive")
+    return ["--terrain", str(folder / "village.hilldrive"), f"--at={x},{y},{np.degrees(yaw)}"]
+
+
 def main(rounds: int) -> None:
     compileall.compile_dir(ROOT / "sim", quiet=1)
     with tempfile.TemporaryDirectory() as folder:
-        peer = peer_command(Path(folder))
+        peer, in_village = peer_command(Path(folder)), village(Path(folder))
         runs = [
             {
                 "panda": run(peer),
                 "hills": run(OURS + DRIVE),
                 "lakeland": run(OURS + LAKELAND + DRIVE),
+                "village": run(OURS + in_village + DRIVE),
+                "countryside": run(OURS + COUNTRYSIDE),
+                "countryside's start": run([*OURS, *COUNTRYSIDE[:2], "--drive", "W:1"]),
                 "brush": run(OURS + SCULPT),
                 "fast alone": run(OURS + LAKELAND + DRIVE, **NO_DRAWING),
                 "high alone": run([*OURS, *LAKELAND, *DRIVE, "--quality", "high"], **NO_DRAWING),
@@ -83,12 +105,9 @@ def main(rounds: int) -> None:
         return statistics.median(each[name][key] for each in runs)
 
     def row(name: str, key: str, ours: str, peer: str) -> None:
-        """Against the same figure of Panda3D's, or else against the median frame of one of our own runs."""
-        unit, against = (
-            "s" if key == "first_frame_s" else "ms",
-            "Panda3D" if peer == "panda" else "our median",
-        )
-        value, other = figure(ours, key), figure(peer, key if peer == "panda" else "frame_ms_median")
+        """Against the same figure of the peer's; a 99th percentile, against its own run's median."""
+        unit, against = "s" if key == "first_frame_s" else "ms", "Panda3D" if peer == "panda" else f"`{peer}`"
+        value, other = figure(ours, key), figure(peer, "frame_ms_median" if peer == ours else key)
         print(f"| {name} | {value:.3g} {unit} | {against}, {other:.3g} {unit} | {value / other:.2f} |")
 
     print(f"{runs[0]['hills']['renderer']}, median of {rounds} rounds\n")
@@ -97,6 +116,10 @@ def main(rounds: int) -> None:
         row(f"Median frame on `{ground}`", "frame_ms_median", ground, "panda")
         row(f"99th-percentile frame on `{ground}`", "frame_ms_p99", ground, ground)
         row(f"Start to first frame on `{ground}`", "first_frame_s", ground, "panda")
+    for ground in ("village", "countryside"):
+        row(f"Median frame, {ground}", "frame_ms_median", ground, "lakeland")
+        row(f"99th-percentile frame, {ground}", "frame_ms_p99", ground, ground)
+    row("Start to first frame on `countryside`", "first_frame_s", "countryside's start", "lakeland")
     row("Frame with a 32 m brush held", "frame_ms_median", "brush", "hills")
     for quality in ("fast", "high"):
         median, p99 = (figure(f"{quality} alone", key) for key in ("frame_ms_median", "frame_ms_p99"))

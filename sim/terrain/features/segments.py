@@ -74,7 +74,7 @@ class SegmentIndex:
     def add(self, features: Sequence[Feature], natural: Heights) -> None:
         """`natural` gives the floors of the buildings that have none of their own."""
         lines, outlines = [f for f in features if len(f.line)], [f for f in features if not len(f.line)]
-        keys, entries, parts = [self._keys], [self._entries], [self.segments]
+        keys, entries, parts = [self._keys[:0]], [self._entries[:0]], [self.segments]
         for chosen in filter(None, (lines, outlines)):
             new = _line_segments(chosen) if chosen is lines else self._outline_segments(chosen, natural)
             first = sum(len(part.start) for part in parts)
@@ -85,10 +85,19 @@ class SegmentIndex:
             self.features += chosen
         self._has_outlines |= bool(outlines)
         self.segments = Segments(*map(np.concatenate, zip(*parts, strict=True)))
-        all_keys, all_entries, old = np.concatenate(keys), np.concatenate(entries), len(self._keys)
-        order = np.append(np.arange(old), old + np.lexsort((all_entries[old:], all_keys[old:])))
-        order = order[all_keys[order].argsort(kind="stable")]  # two sorted runs, which it merges quickly
-        self._keys, self._entries = all_keys[order], all_entries[order]
+        self._merge(np.concatenate(keys), np.concatenate(entries))
+
+    def _merge(self, keys: Ints, entries: Ints) -> None:
+        """A bucket lists features by number, so that no sum depends on the order in which they came."""
+        touched = np.unique(keys)
+        firsts = self._keys.searchsorted(touched)
+        bucket, number = ranges(self._keys.searchsorted(touched, "right") - firsts)
+        old = firsts[bucket] + number
+        keys, entries = np.append(self._keys[old], keys), np.append(self._entries[old], entries)
+        order, kept = np.lexsort((entries, self.segments.number[entries], keys)), np.delete(self._keys, old)
+        places = kept.searchsorted(keys[order])
+        self._keys = np.insert(kept, places, keys[order])
+        self._entries = np.insert(np.delete(self._entries, old), places, entries[order])
 
     def listed(self, places: Points) -> tuple[Ints, Ints]:
         """Each point with each segment that its bucket lists."""

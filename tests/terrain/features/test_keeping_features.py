@@ -4,6 +4,7 @@ import copy
 import json
 import pickle
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -186,3 +187,32 @@ def test_version_3_saves_open_to_the_same_ground(name):
     assert terrain.water_depth(x, y) == pytest.approx(table["water_depth"], abs=1e-3)
     assert terrain.surface(x, y).tolist() == table["surface"].tolist()
     assert terrain.solid(x, y).tolist() == table["solid"].tolist()
+
+
+def add_anything(terrain, random):
+    """On a coarse grid, so that points repeat, lines double back and features share their edges."""
+    points = random.integers(-1, 9, (random.integers(2, 6), 2)) * random.choice([1.0, 15, 15]) + 3
+    width, choose = random.choice([1, 3, 6, 40]), random.choice
+    choose(
+        [
+            *[lambda: terrain.add_road(points, width, str(choose(["dirt", "asphalt"])))] * 3,
+            lambda: terrain.add_stream(points, width),
+            lambda: terrain.add_lake(points, choose([None, 0.0, 12.0])),
+            lambda: terrain.add_building(points, choose([1, 2.5, 7, 300])),
+            lambda: terrain.add_area(points, str(choose(["woods", "field", "snow"]))),
+            lambda: terrain.sculpt("raise", *points[0], 10, 3),
+            lambda: terrain.features and terrain.remove(terrain.features[0]),
+            terrain.undo,
+        ]
+    )()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_any_jumble_of_features_gives_finite_ground_that_a_save_keeps(seed):
+    terrain, random = lumpy(110), np.random.default_rng(seed)
+    terrain.water_level = random.choice([None, -5.0])
+    for _ in range(24):
+        with suppress(sim.InputError):
+            add_anything(terrain, random)
+    assert all(np.isfinite(each).all() for each in terrain.mesh(0, 0, 110, 110))
+    assert terrain.features and same(looks(saved(terrain)), looks(terrain))
