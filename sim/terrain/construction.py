@@ -48,7 +48,7 @@ def add_road(
 ) -> Feature:
     given, width = _line("a road", points), finite_number("width", width, *limits.WIDTHS)
     road = Feature("road", given, _next_number(ground), _choice("surface", surface, PAVINGS), width)
-    nodes = subdivided(places_of(given), NODE_SPACING)
+    nodes = _nodes_of(given)
     heights, waters = _unbuilt(ground, nodes), _waters(ground, _touching(ground, WATERS, road))
 
     def graded(fords: bool) -> list[Feature]:
@@ -102,7 +102,7 @@ def add_lake(ground: HeightField, outline: ArrayLike, level: float | None, sea: 
 def add_stream(ground: HeightField, points: ArrayLike, width: float, sea: float | None) -> Feature:
     given, width = _line("a stream", points), finite_number("width", width, *limits.WIDTHS)
     stream = Feature("stream", given, _next_number(ground), width=width)
-    nodes = subdivided(places_of(given), NODE_SPACING)
+    nodes = _nodes_of(given)
     heights, floor = _unbuilt(ground, nodes), np.full(len(nodes), -np.inf if sea is None else sea)
     # It joins other water at that water's own level.
     others = _waters(ground, _touching(ground, WATERS, stream))
@@ -257,8 +257,8 @@ def _choice(name: str, value: object, choices: tuple[str, ...]) -> str:
     return value
 
 
-def _points(what: str, points: ArrayLike, fewest: int) -> tuple[Floats, float]:
-    """A copy, and the length of the line through them."""
+def _points(what: str, points: ArrayLike, fewest: int) -> Floats:
+    """A copy of them."""
     (rows,) = finite_arrays(**{f"the points of {what}": points})
     if rows.ndim != 2 or rows.shape[1] != 2:
         raise InputError(f"the points of {what} must be rows of x and y, not of shape {rows.shape}")
@@ -271,20 +271,26 @@ def _points(what: str, points: ArrayLike, fewest: int) -> tuple[Floats, float]:
         raise InputError(
             f"{what} is {length / 1000:,.0f} km long, and the limit is {limits.LONGEST / 1000:g} km"
         )
-    return rows.copy(), length
+    return rows.copy()
 
 
 def _line(what: str, points: ArrayLike) -> Floats:
-    rows, length = _points(what, points, 2)
-    if length < 1:
-        raise InputError(f"{what} must be at least 1 m long, not {length:.2g} m")
+    rows = _points(what, points, 2)
+    if (length := abs(places_of(rows - rows[0])).max()) < 1:
+        raise InputError(f"{what} must be at least 1 m long, but reaches only {length:.2g} m from its start")
     return rows
+
+
+def _nodes_of(line: Floats) -> Points:
+    if limits.is_tangled(nodes := subdivided(places_of(line), NODE_SPACING)):
+        raise InputError("the line runs over itself too often: give each stretch only once")
+    return nodes
 
 
 def _outline(kind: str, points: ArrayLike) -> Floats:
     import shapely
 
-    rows, _ = _points(f"the {kind}'s outline", points, 3)
+    rows = _points(f"the {kind}'s outline", points, 3)
     if (size := max(max(each) - min(each) for each in rows.T.tolist())) > limits.WIDEST[kind]:
         raise InputError(f"the {kind} is {size:,.0f} m across, and the limit is {limits.WIDEST[kind]:,.0f} m")
     polygon = shapely.polygons(rows)

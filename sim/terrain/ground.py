@@ -93,7 +93,7 @@ class Terrain(HeightField):
         return self.scenery == "plain" and self.water_level is None
 
     def surface(self, x: ArrayLike, y: ArrayLike) -> Any:
-        """ "grass", "dirt", "sand", "rock", "snow", "water", "asphalt" or "gravel"; or an array of them."""
+        """Names: "grass", "dirt", "sand", "rock", "snow", "water", "asphalt" or "gravel"."""
         return self.land.surface_names(x, y)
 
     def obstacles(self, west: float, south: float, east: float, north: float) -> Floats:

@@ -210,9 +210,8 @@ def _run_penalty(terrain: Terrain, x: float, y: float, yaw: float) -> float:
     east, north = x - np.sin(yaw) * ahead, y + np.cos(yaw) * ahead
     heights, slope = terrain.land.height_and_slope(east, north)
     blocked = (slope > 0.55) | (_ashore(terrain, heights) < 0.3)
-    blocked |= np.isfinite(terrain.land.roofs(east, north, _ROOM)) | (
-        terrain.land.water_depth(east, north) > 0
-    )
+    blocked |= np.isfinite(terrain.land.roofs(east, north, _ROOM))
+    blocked |= terrain.land.water_depth(east, north) > 0
     blocked[terrain.land.solids_near(east, north, _ROOM)[0]] = True
     return float(2.0 + 4.0 * (1 - ahead[blocked.argmax()] / OPEN_RUN) ** 2) if blocked.any() else 0.0
 

@@ -192,13 +192,8 @@ def _has_straight_way_out(terrain: Terrain, vehicle: Vehicle, place: complex) ->
     at = place + lane * turned_by(_TURNS)[:, None, None]
     heights = terrain.height(at.real, at.imag)
     steep = abs(np.diff(heights)) > math.tan(vehicle.handling.climb * _GENTLE)
-    shut = (
-        steep
-        | (_is_shut(terrain, at, heights, 1.0) | (room_on_map(terrain, vehicle, at.real, at.imag) < 0))[
-            ..., 1:
-        ]
-    )
-    return not shut.any(axis=(1, 2)).all()
+    shut = _is_shut(terrain, at, heights, 1.0) | (room_on_map(terrain, vehicle, at.real, at.imag) < 0)
+    return not (steep | shut[..., 1:]).any(axis=(1, 2)).all()
 
 
 def _is_shut(terrain: Terrain, places: Points, heights: Floats, spacing: float) -> Bools:

@@ -70,9 +70,8 @@ class Sculptor:
         """Where the line of sight through the mouse begins."""
         if self._view is None or self._pointer is None:
             return None
-        return self._view.ray((self._pointer[0] * self._view.size[0], self._pointer[1] * self._view.size[1]))[
-            0
-        ]
+        (across, down), (width, height) = self._pointer, self._view.size
+        return self._view.ray((across * width, down * height))[0]
 
     @property
     def strength(self) -> float:

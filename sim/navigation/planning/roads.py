@@ -178,9 +178,8 @@ class RoadPlanner:
             hold[[0, -1]] = PINNED
             line = eased(points, hold)
             steps = np.diff(line)
-            tight: Bools = abs(np.angle(steps[1:] * steps[:-1].conj())) > min(
-                0.75 * self._costs.tightest, 0.2
-            ) * abs(steps[1:])
+            turns = abs(np.angle(steps[1:] * steps[:-1].conj()))
+            tight: Bools = turns > min(0.75 * self._costs.tightest, 0.2) * abs(steps[1:])
             if not tight.any():
                 break
             span += 0.22 * gaussian_filter1d(maximum_filter1d(np.pad(tight, 1).astype(float), 21), 3)

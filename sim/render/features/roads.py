@@ -55,13 +55,12 @@ class RoadPass:
     def prepare(self, clipmap: Clipmap, view: View) -> None:
         terrain, here = clipmap.terrain, complex(*view.origin[:2])
         edited, revision = self._listed_watch.catch_up(terrain), terrain.edits.features.revision
-        if (edited and (edited == EVERYWHERE or revision != self._revision)) or abs(
-            here - self._listed_at
-        ) > _LISTED_SLACK:
+        changed = edited == EVERYWHERE or revision != self._revision
+        if changed or abs(here - self._listed_at) > _LISTED_SLACK:
             self._listed_at, self._revision = here, revision
             self._list(clipmap, here)
-        changed = self._watch.catch_up(terrain, clipmap.daylight, self._listed_at, view.far_above)
-        if changed or abs(view.origin - self._origin)[:2].max() > _SLACK:
+        stale = self._watch.catch_up(terrain, clipmap.daylight, self._listed_at, view.far_above)
+        if stale or abs(view.origin - self._origin)[:2].max() > _SLACK:
             self._origin, self._opaque, self._all = view.origin, 0, 0
             if self._sampled:
                 self._lay(clipmap, 0 if view.far_above else int(self._quality.blending[0] - _SLACK + 1))

@@ -21,9 +21,8 @@ Points = NDArray[np.inexact[Any]]
 SPACING = 0.5  # m between a line's samples, at most
 LONGEST = 500_000.0  # m
 _CELL_POINTS = np.asarray(POINTS) @ (1, 1j)  # from a cell's centre
-_NEIGHBOURS = np.array(
-    [0, -1, 1, -2, 2]
-)  # of the sample nearest to a cell's centre; one is nearest to each corner
+# Of the sample nearest to a cell's centre; one is nearest to each corner.
+_NEIGHBOURS = np.array([0, -1, 1, -2, 2])
 _LONGEST_STRIDE = 32  # samples
 
 
@@ -74,16 +73,12 @@ def square_distance(offsets: Points) -> Floats:
 
 def cells_under(line: Line, centre: complex, reach: int, fringe: float = 0.0) -> Drape:
     """The ground's triangles under the ribbon and its `fringe`, to `reach` metres each way of `centre`."""
-    radii = line.half_widths + (
-        fringe + 0.5**0.5 + SPACING / 2
-    )  # no further cell's centre is a touched one's
+    radii = line.half_widths + fringe + 0.5**0.5 + SPACING / 2  # no further cell's centre is a touched one's
     (samples,) = np.nonzero(square_distance(line.places - centre) < reach + radii)
     radius = radii[samples].max(initial=0.0)
     places, steps = line.places[samples] - centre, np.arange(-int(radius + 0.5), int(radius + 0.5) + 1)
-    cells = (np.floor(places.real) + 1j * np.floor(places.imag))[:, None] + (
-        steps + 1j * steps[:, None]
-    ).ravel()
-    cells += 0.5 + 0.5j
+    around = (steps + 1j * steps[:, None]).ravel() + (0.5 + 0.5j)
+    cells = (np.floor(places.real) + 1j * np.floor(places.imag))[:, None] + around
     gaps = abs(cells - places[:, None])
     touched = np.nonzero((gaps < radii[samples, None]) & (square_distance(cells) < reach))
     cells, gaps, samples = cells[touched], gaps[touched], samples[touched[0]]
@@ -124,16 +119,14 @@ def strip_along(line: Line, centre: complex, nearest: float, furthest: float, fi
     distance = square_distance(line.places - centre)
     (samples,) = np.nonzero((distance >= nearest - line.half_widths - 1) & (distance < furthest))
     doublings = np.log2(np.clip(distance[samples] / finest, 1, _LONGEST_STRIDE)).astype(int)
-    gap_after = np.append((np.diff(samples) > 1) | (np.diff(line.numbers[samples]) != 0), True)[
-        : len(samples)
-    ]
+    gaps = (np.diff(samples) > 1) | (np.diff(line.numbers[samples]) != 0)
+    gap_after = np.append(gaps, True)[: len(samples)]
     kept = (samples % 2**doublings == 0) | gap_after | np.roll(gap_after, 1)
     samples, gap_after = samples[kept], gap_after[kept]
 
     half_width = line.half_widths[samples, None]
-    across = np.linspace(
-        1, -1, 3 if half_width.max(initial=0.0) > 1 else 2
-    )  # a wide strip bends along its middle
+    wide = half_width.max(initial=0.0) > 1  # such a strip bends along its middle
+    across = np.linspace(1, -1, 3 if wide else 2)
     sideways = 1j * line.directions[samples, None] * across
     coordinates = np.empty((*sideways.shape, 3))
     coordinates[..., 0], coordinates[..., 1] = half_width * across, line.along[samples, None]

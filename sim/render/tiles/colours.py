@@ -90,9 +90,8 @@ def _with_features(terrain: Terrain, relief: Relief, colours: Floats, light: Flo
     gap = pairs.gap - np.maximum(0.45 * step - half_width, 0) * (half_width > 0) * (step <= _LINES_SHOWN)
     wet[pairs.point] = np.clip(0.5 - gap / step, 0, 1)
     depth = np.where(half_width > 0, 2.0, 0.8 - 0.3 * gap)[:, None]
-    flat[pairs.point] += (palette_for(terrain).water_colour(depth) - flat[pairs.point]) * wet[
-        pairs.point, None
-    ]
+    water = palette_for(terrain).water_colour(depth)
+    flat[pairs.point] += (water - flat[pairs.point]) * wet[pairs.point, None]
     # A landscape's roads take too long to make for a wider map.
     if step <= (COARSEST[ROADS] if terrain.maker else _LINES_SHOWN):
         paved = terrain.land.with_roads(flat, places.real, places.imag, step, least=1.5)

@@ -27,6 +27,7 @@ LONGEST = 100_000.0  # m along a line or round an outline
 WIDEST = {"building": 1000.0, "signpost": 10.0, "lake": 20_000.0, "area": 20_000.0}  # m east or north
 WIDTHS, HEIGHTS = (1.0, 40.0), (1.0, 1000.0)  # m
 MOST_FEATURES, MOST_NODES = 1_000_000, 10_000_000  # on one terrain; nodes count points too
+TANGLE = 600, 32.0  # the most nodes of one line in a square of so many metres
 DEEPEST = 500.0  # m of cut or fill
 
 # The columns of a line's nodes. CAMBER is the rise per metre to the left. JUNCTION is 1 in a junction or a
@@ -98,6 +99,14 @@ def places_of(rows: Floats) -> Points:
 
 def rows_of(places: Points) -> Floats:
     return np.stack([places.real, places.imag], axis=-1)
+
+
+def is_tangled(nodes: Points) -> bool:
+    """Whether a line runs over itself so often that each point near it would be slow to work out."""
+    most, side = TANGLE
+    return (
+        len(nodes) > most and np.unique(rows_of(nodes) // side @ (1, 1j), return_counts=True)[1].max() > most
+    )
 
 
 def parapets(road: Feature) -> list[Feature]:

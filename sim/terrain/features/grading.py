@@ -148,10 +148,8 @@ class Profile:
 
     def _room(self, trend: Floats) -> Floats:
         """The rise that is allowed up to each node. Two fixed heights get at least what they need."""
-        room, (fixed,) = (
-            self._summed(np.minimum(self.grades[1:], self.grades[:-1])),
-            (self.highest < np.inf).nonzero(),
-        )
+        room = self._summed(np.minimum(self.grades[1:], self.grades[:-1]))
+        fixed = np.flatnonzero(self.highest < np.inf)
         heights, allowed = (self.highest - trend)[fixed], room[fixed]
         short = np.maximum(abs(heights[1:] - heights[:-1]) - (allowed[1:] - allowed[:-1]), 0.0)
         if short.any():

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sim.arrays import Floats, Ints, Points
+from sim.arrays import Floats, Ints, Points, which
 from sim.terrain.features.feature import (
     CAMBER,
     HALF_WIDTH,
@@ -23,6 +23,7 @@ _TILTED = GENTLE + 0.01  # the slope from which a junction is flattened
 _SQUARE = 0.35  # the sine of the angle from which two roads cross, and do not merely run on or merge
 _CORNER = 0.55  # rad that a road turns within its own width
 _SHORT_LOOP = 80.0  # m
+_MOST_SOLVES = 200  # for a road that crosses itself
 _FEW_PAIRS = 20_000  # of points, up to which measuring them all is quicker than a tree
 
 
@@ -60,10 +61,8 @@ def join(profile: Profile, roads: Sequence[Feature]) -> list[Feature]:
     nearest, junction = least_in_runs(gap, new), np.append(0, (np.diff(new) > 1).cumsum())
     pivots = np.bincount(junction[nearest], heights[nearest]) / np.bincount(junction[nearest])
     slopes = np.maximum.reduceat(abs(uphill) * square, run_starts(junction))
-    pivots, flattening = (
-        pivots[junction],
-        np.where(slopes > _TILTED, 1 - GENTLE / slopes.clip(GENTLE), 0.0)[junction],
-    )
+    flattening = np.where(slopes > _TILTED, 1 - GENTLE / slopes.clip(GENTLE), 0.0)
+    pivots, flattening = pivots[junction], flattening[junction]
     heights, uphill = heights + (pivots - heights) * flattening, uphill * (1 - flattening)
     shifts = np.zeros(len(lines))
     shifts[old], lines[old, JUNCTION] = (pivots - lines[old, Z]) * flattening, 1.0
@@ -94,9 +93,8 @@ def meet_itself(profile: Profile) -> None:
     nodes, along, width = profile.nodes, profile.along, 2 * profile.line[0, HALF_WIDTH]
     before, after = (np.interp(along + way * width / 2, along, nodes) for way in (-1, 1))
     turns = abs(np.angle((after - nodes) * (nodes - before).conj()))
-    if (
-        turns.max() <= _CORNER and ((after - before) * (nodes[-1] - nodes[0]).conj()).real.min() > 0
-    ):  # it never turns back
+    turns_back = ((after - before) * (nodes[-1] - nodes[0]).conj()).real.min() <= 0
+    if turns.max() <= _CORNER and not turns_back:
         return
     corners = profile.near(turns > _CORNER) <= width / 2 + SHOULDER
     first, second = _close_pairs(nodes, nodes, max(width + SHOULDER, 0.75 * NODE_SPACING))
@@ -116,26 +114,27 @@ def meet_itself(profile: Profile) -> None:
 def _fix_crossings(profile: Profile, first: Ints, second: Ints) -> None:
     """One after another, each at a height that those before it still allow."""
     crossing = np.cumsum(np.diff(first, prepend=first[0]) > 1, dtype=np.int64)
-    for chosen in np.split(np.arange(len(first)), run_starts(crossing)[1:]):
-        heights, here = profile.solve()[:, Z], np.append(first[chosen], second[chosen])
+    each_solve = crossing[-1] // _MOST_SOLVES + 1
+    for number, chosen in enumerate(np.split(np.arange(len(first)), run_starts(crossing)[1:])):
+        if number % each_solve == 0:
+            heights = profile.solve()[:, Z]
+        here = np.append(first[chosen], second[chosen])
         fixed = here[np.isfinite(profile.highest[here])]
-        profile.fix(here, float(heights[fixed if len(fixed) else here].mean()))
+        profile.fix(here, float((profile.highest[fixed] if len(fixed) else heights[here]).mean()))
 
 
 def _close_pairs(some: Points, others: Points, reach: float) -> tuple[Ints, Ints]:
     """The indices of each two that are within reach of each other, in order."""
     x, y = some.real, some.imag
     offsets = others - complex(x.min() + x.max(), y.min() + y.max()) / 2
-    (near,) = (
-        (abs(offsets.real) < np.ptp(x) / 2 + reach) & (abs(offsets.imag) < np.ptp(y) / 2 + reach)
-    ).nonzero()
+    near = which((abs(offsets.real) < np.ptp(x) / 2 + reach) & (abs(offsets.imag) < np.ptp(y) / 2 + reach))
     if len(some) * len(near) <= _FEW_PAIRS:
         offsets = some[:, None] - others[near]
         first, second = (offsets.real**2 + offsets.imag**2 <= reach * reach).nonzero()
         return first, near[second]
     from scipy.spatial import KDTree
 
-    trees = (KDTree(rows_of(each), balanced_tree=False) for each in (some, others[near]))
-    found = next(trees).sparse_distance_matrix(next(trees), reach, output_type="ndarray")
+    ours, theirs = (KDTree(rows_of(each), balanced_tree=False) for each in (some, others[near]))
+    found = ours.sparse_distance_matrix(theirs, reach, output_type="ndarray")
     order = np.lexsort((found["j"], found["i"]))
     return found["i"][order], near[found["j"][order]]

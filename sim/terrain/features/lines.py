@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from sim.arrays import Floats, Ints, Points
 from sim.terrain.features.feature import Feature, places_of
 
+_CROWDED = 0.5  # m
+
 
 def distances(points: Points) -> Floats:
     """Metres along a line to each of its points."""
@@ -30,8 +32,11 @@ def resampled(points: Points, spacing: float) -> Points:
 
 
 def subdivided(points: Points, spacing: float) -> Points:
-    """The same line through the same points, with more between them. Repeated points are dropped."""
-    steps = np.diff(points)
+    """The same line through the same points, with more between them. Of a crowd of points, one is kept."""
+    along = distances(points)
+    kept = run_starts((along // _CROWDED).astype(np.int64))
+    points = np.append(points[kept[(along[kept] < along[-1] - _CROWDED / 2) | (kept == 0)]], points[-1])
+    steps = points[1:] - points[:-1]
     pieces = np.ceil(abs(steps) / spacing - 1e-6).astype(np.int64)
     step, piece = ranges(pieces)
     return np.append(points[step] + steps[step] * (piece / pieces[step]), points[-1])

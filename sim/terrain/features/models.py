@@ -36,6 +36,7 @@ _EAVES = 0.4  # m that a roof overhangs
 _PITCH = 0.8  # rise per metre
 _FOOTING = 5.0  # m that walls go down, since banks and far ground may lie below the floor
 _WIDEST_GABLE = 26.0  # m
+_CORNERS = np.array([[-1 - 1j], [1 - 1j], [1 + 1j], [-1 + 1j]])
 
 
 class Faces(NamedTuple):
@@ -93,9 +94,8 @@ class _Builder:
             floors_of(solids, starts, owners, natural),
             np.array([f.height for f in solids]),
         )
-        self.bases = (
-            self.floors - _FOOTING + np.minimum.reduceat(sunk(starts.real, starts.imag).clip(None, 0), firsts)
-        )
+        dug = np.minimum.reduceat(sunk(starts.real, starts.imag).clip(None, 0), firsts)
+        self.bases = self.floors - _FOOTING + dug
         self.is_house = np.array([each.kind == "building" for each in solids])
 
         # The box round it that lies along its longest wall. The ridge runs down the middle of that.
@@ -146,65 +146,43 @@ class _Builder:
     def walls_and_roofs(self) -> None:
         for owner in np.flatnonzero(~self.gabled & ~self.spired & (self.is_house | ~self.fanned)).tolist():
             self._hipped_roof(owner)
-        # An edge that crosses the ridge is a gable, and is cut in two there.
-        first, last = (self._local(each, self.owners).imag for each in (self.starts, self.ends))
-        gable = self.gabled[self.owners] & (first * last < -1e-6)
-        apex = (self.starts + (self.ends - self.starts) * first / np.where(gable, first - last, 1.0))[gable]
-        a, b, owners = (
-            np.append(self.starts, apex),
-            np.append(self.ends, self.ends[gable]),
-            np.append(self.owners, self.owners[gable]),
-        )
-        b[: len(gable)][gable] = apex
+        a, b, owners = self._gables()
         base, floor = self.bases[owners], self.floors[owners]
-        self.add(
-            owners,
-            [a, b, b, a],
-            [base, base, self._roof_at(b, owners), self._roof_at(a, owners)],
-            self.wall[owners],
-            BODY,
-        )
+        heights = [base, base, self._roof_at(b, owners), self._roof_at(a, owners)]
+        self.add(owners, [a, b, b, a], heights, self.wall[owners], BODY)
+
         house, out = self.is_house[owners], -0.03j * (b - a) / abs(b - a)
-        self.upright(
-            owners[house],
-            (a + out)[house],
-            (b + out)[house],
-            base[house],
-            floor[house] + 0.45,
-            0.8 * _STONE,
-            TRIM,
-        )
-        attic = self.owners[gable]
-        big = (self.rises[attic] > 2.2) & (abs(first - last)[gable] > 5)
-        way = ((self.ends - self.starts) / abs(self.ends - self.starts))[gable][big]
-        self._pane(
-            attic[big], apex[big], way, self.tops[attic[big]] - 0.72 * self.rises[attic[big]], 0.35, 0.8
-        )
+        left, right, plinth = (a + out)[house], (b + out)[house], floor[house] + 0.45
+        self.upright(owners[house], left, right, base[house], plinth, 0.8 * _STONE, TRIM)
 
         fanned = (self.gabled | self.spired | (self.fanned & ~self.is_house))[owners]
-        owners, a, b = (
-            owners[fanned],
-            self._eaves(a[fanned], owners[fanned]),
-            self._eaves(b[fanned], owners[fanned]),
-        )
-        za, zb, middle, top = (
-            self._roof_at(a, owners),
-            self._roof_at(b, owners),
-            self.middles[owners],
-            self.tops[owners],
-        )
+        self._fanned_roofs(a[fanned], b[fanned], owners[fanned])
+        self._chimneys(np.flatnonzero(self.gabled & ~self.is_barn & ~self.is_stone & (self.rises > 2.1)))
+
+    def _gables(self) -> tuple[Points, Points, Ints]:
+        """The edges, with each that crosses the ridge cut in two there. A large gable gets a window."""
+        starts, ends, owners = self.starts, self.ends, self.owners
+        first, last = (self._local(each, owners).imag for each in (starts, ends))
+        gable = self.gabled[owners] & (first * last < -1e-6)
+        apex = starts + (ends - starts) * first / np.where(gable, first - last, 1.0)
+
+        big = gable & (self.rises[owners] > 2.2) & (abs(first - last) > 5)
+        sills, way = (self.tops - 0.72 * self.rises)[owners], (ends - starts) / abs(ends - starts)
+        self._pane(owners[big], apex[big], way[big], sills[big], 0.35, 0.8)
+        halves = np.append(starts, apex[gable]), np.append(np.where(gable, apex, ends), ends[gable])
+        return *halves, np.append(owners, owners[gable])
+
+    def _fanned_roofs(self, a: Points, b: Points, owners: Ints) -> None:
+        """A triangle from each edge to the middle of the ridge; on a house, with a fascia and a soffit."""
+        a, b = self._eaves(a, owners), self._eaves(b, owners)
+        za, zb = self._roof_at(a, owners), self._roof_at(b, owners)
+        middle, top = self.middles[owners], self.tops[owners]
         self.add(owners, [a, b, middle, middle], [za, zb, top, top], self.roof[owners], BODY)
         house = self.is_house[owners]
         owners, a, b, za, zb, middle, top = (each[house] for each in (owners, a, b, za, zb, middle, top))
         self.add(owners, [a, b, b, a], [za - 0.2, zb - 0.2, zb, za], 0.62 * self.roof[owners], GLASS)
-        self.add(
-            owners,
-            [b, a, middle, middle],
-            [zb - 0.2, za - 0.2, top - 0.2, top - 0.2],
-            0.7 * self.wall[owners],
-            TRIM,
-        )
-        self._chimneys(np.flatnonzero(self.gabled & ~self.is_barn & ~self.is_stone & (self.rises > 2.1)))
+        soffit = np.array([zb, za, top, top]) - 0.2
+        self.add(owners, [b, a, middle, middle], soffit, 0.7 * self.wall[owners], TRIM)
 
     def windows(self) -> None:
         """In rows on every wall that has room, with a door in the middle of the longest ones."""
@@ -235,19 +213,16 @@ class _Builder:
         """A signpost's pointed boards, lettered on both faces."""
         for row, line in enumerate(lines.splitlines()[:4]):
             bearing, _, words = line.partition(" ")
-            if not bearing.removeprefix("-").isdecimal():
+            if not bearing[:4].removeprefix("-").isdecimal():
                 continue
-            way, z = (
-                1j * np.exp(-1j * math.radians(int(bearing[:4]))),
-                self.tops[owner] - 0.3 - 0.46 * (row % 2),
-            )
+            way = 1j * np.exp(-1j * math.radians(int(bearing[:4])))
+            z = self.tops[owner] - 0.3 - 0.46 * (row % 2)
             pen = 0.24 * strokes(words[:20])
             long = 0.55 + 0.204 * len(words[:20])
             along = 0.024 * np.exp(1j * np.angle(pen[:, 1] - pen[:, 0]))
-            letters = pen.T[[0, 1, 1, 0]] + np.array([[-1 - 1j], [1 - 1j], [1 + 1j], [-1 + 1j]]) * along
-            board = np.array([[0, long], [long, long + 0.22], [long, long], [0, long]]) + 0.21j * np.array(
-                [[-1, -1], [-1, 0], [1, 1], [1, 1]]
-            )
+            letters = pen.T[[0, 1, 1, 0]] + _CORNERS * along
+            board = np.array([[0, long], [long, long + 0.22], [long, long], [0, long]], complex)
+            board += 0.21j * np.array([[-1, -1], [-1, 0], [1, 1], [1, 1]])
             for side in (1, -1):
                 foot, out = self.middles[owner], -1j * way * side
                 plate = board if side > 0 else board[[1, 0, 3, 2]]
@@ -273,15 +248,8 @@ class _Builder:
             chosen: Bools | slice, out: float, wide: Points, more: float, colours: Floats, detail: int
         ) -> None:
             at, wide = (places - 1j * out * way)[chosen], wide[chosen]
-            self.upright(
-                owners[chosen],
-                at - wide,
-                at + wide,
-                sills[chosen] - more,
-                heads[chosen] + more,
-                colours,
-                detail,
-            )
+            low, high = sills[chosen] - more, heads[chosen] + more
+            self.upright(owners[chosen], at - wide, at + wide, low, high, colours, detail)
 
         shuttered = self.shuttered[owners] & ~self.is_barn[owners]
         layer(shuttered, 0.02, 1.85 * half, 0.03, self.paint[owners[shuttered]], TRIM)
@@ -291,11 +259,7 @@ class _Builder:
 
     def _chimneys(self, owners: Ints) -> None:
         aside = self.axes[owners] * (0.55 * self.half_lengths[owners] + 0.9j)
-        ring = (
-            self.middles[owners]
-            + aside
-            + 0.33 * self.axes[owners] * np.array([[-1 - 1j], [1 - 1j], [1 + 1j], [-1 + 1j]])
-        )
+        ring = self.middles[owners] + aside + 0.33 * self.axes[owners] * _CORNERS
         top, colours = self.tops[owners] + 0.35, 0.85 * self.wall[owners]
         for a, b in zip(ring, np.roll(ring, -1, axis=0), strict=True):
             self.upright(owners, a, b, top - 1.8, top, colours, GLASS)
@@ -322,16 +286,10 @@ class _Builder:
                 top - self.rises[owner] * (1 + _EAVES / inset),
             )
             owners, following = np.full(len(ring), owner), np.roll(outer, -1)
-            self.add(
-                owners,
-                [outer, following, np.roll(inner, -1), inner],
-                [eaves, eaves, top, top],
-                self.roof[owner],
-                BODY,
-            )
-            self.add(
-                owners, [following, outer, ring, np.roll(ring, -1)], [eaves] * 4, 0.7 * self.wall[owner], TRIM
-            )
+            slopes = [outer, following, np.roll(inner, -1), inner]
+            self.add(owners, slopes, [eaves, eaves, top, top], self.roof[owner], BODY)
+            soffits = [following, outer, ring, np.roll(ring, -1)]
+            self.add(owners, soffits, [eaves] * 4, 0.7 * self.wall[owner], TRIM)
         polygon = shapely.make_valid(shapely.polygons(rows_of(inner)))
         pieces = shapely.orient_polygons(shapely.constrained_delaunay_triangles(polygon))
         corners = (shapely.get_coordinates(pieces) @ (1, 1j)).reshape(-1, 4)[:, [0, 1, 2, 2]]

@@ -88,7 +88,8 @@ def _is_sound(feature: Feature) -> bool:
         return False
     if kind in _LINES:
         steps = abs(np.diff(feature.nodes))
-        return bool(steps.min() > 0 and steps.max() < 10 and steps.sum() < 1.01 * limits.LONGEST)
+        even = steps.min() > 0 and steps.max() < 10 and steps.sum() < 1.01 * limits.LONGEST
+        return bool(even) and not limits.is_tangled(feature.nodes)
     if kind == ERASED:
         return True
     west, south, east, north = feature.bounds

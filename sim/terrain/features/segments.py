@@ -172,9 +172,8 @@ class SegmentIndex:
         j, i = np.divmod(number, columns[each])
         a, b, rows = west[each] + i, south[each] + j, rows[each]
         local = ((a + 0.5 + 1j * (b + 0.5)) * self._bucket - start[each]) * new.direction[rows].conj()
-        near = abs(local - clamp(local.real, 0.0, new.length[rows])) < reach[each] + self._bucket / math.sqrt(
-            2
-        )
+        apart = abs(local - clamp(local.real, 0.0, new.length[rows]))
+        near = apart < reach[each] + self._bucket / math.sqrt(2)
         return _keys(a[near], b[near]), rows[near]
 
     def _buckets_inside(self, new: Segments) -> tuple[Ints, Ints]:

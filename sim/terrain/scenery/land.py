@@ -60,11 +60,8 @@ class Land:
 
     def __init__(self, ground: HeightField, memory: LandMemory) -> None:
         self.ground, self._memory = ground, memory
-        self.biome, self.sea, self.has_features = (
-            memory.cover.biome,
-            memory.cover.water_level,
-            memory.has_features,
-        )
+        self.biome, self.sea = memory.cover.biome, memory.cover.water_level
+        self.has_features = memory.has_features
         self.has_solids = memory.has_scenery or self.has_features
         self.has_water = self.sea is not None or self.has_features
         self.plain = not (self.has_solids or self.has_water)
@@ -96,9 +93,8 @@ class Land:
         if not self.has_features:
             return sea
         places = np.asarray(x + 1j * y)
-        return np.maximum(self.ground.layer.water_levels(places.ravel(), self.ground.natural), sea).reshape(
-            places.shape
-        )
+        inland = self.ground.layer.water_levels(places.ravel(), self.ground.natural)
+        return np.maximum(inland, sea).reshape(places.shape)
 
     def water_depth(self, x: Floats, y: Floats) -> Floats:
         """In metres over the ground; 0 where it is dry."""

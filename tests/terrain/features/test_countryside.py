@@ -83,7 +83,9 @@ def test_it_is_the_same_whichever_way_you_arrive():
     places = pickle.dumps(np.column_stack([x, y])[::-1].tolist())
     output = subprocess.run([sys.executable, "-c", program], input=places, capture_output=True, cwd=ROOT)
     heights, surfaces, solid, depths = zip(*pickle.loads(output.stdout)[::-1], strict=True)
-    assert terrain.height(x, y).tolist() == list(heights) and terrain.water_depth(x, y).tolist() == list(depths)
+    assert terrain.height(x, y).tolist() == list(heights) and terrain.water_depth(x, y).tolist() == list(
+        depths
+    )
     assert terrain.surface(x, y).tolist() == list(surfaces) and terrain.solid(x, y).tolist() == list(solid)
 
 

@@ -84,8 +84,7 @@ def _stream(cell: Cell, item: int, course: Points, pond: Feature, width: float) 
     nodes = resampled(middle + left * meanders, 4.0)
     index = SegmentIndex(WATER_REACH)
     index.add([pond], cell.natural)
-    nodes = nodes[
-        : np.argmax(abs(nodes - course[-1]) < 0.7 * abs(places_of(pond.points) - course[-1]).min()) + 1
-    ]
+    in_pond = abs(nodes - course[-1]) < 0.7 * abs(places_of(pond.points) - course[-1]).min()
+    nodes = nodes[: in_pond.argmax() + 1]
     line = stream_line(nodes, with_beds(index, nodes, cell.heights(nodes)), width, pond.level)
     return Feature("stream", rows_of(nodes), cell.number("basin", item), width=width, line=line)

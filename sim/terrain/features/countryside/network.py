@@ -164,9 +164,8 @@ def _way(link: Link) -> Points:
     totals[0, _MOVES == 0, _OFFSETS] = 0
     flat = came_from + len(offsets) * np.arange(len(_MOVES))[:, None]
     for station in range(_STATIONS):
-        totals[station + 1] = (totals[station, :, None] + turns[..., None]).min(axis=0).take(flat) + costs[
-            station
-        ]
+        turned = (totals[station, :, None] + turns[..., None]).min(axis=0)
+        totals[station + 1] = turned.take(flat) + costs[station]
 
     way, move = [_OFFSETS], int(np.flatnonzero(_MOVES == 0)[0])
     for station in reversed(range(_STATIONS)):
