@@ -249,11 +249,11 @@ class Renderer:
         flush()
         if scene.view.cut is not None:
             self._cut.draw_earth()
-        self._draw_buildings(scene.view)  # after the earth, which hides their footings
         if self._built_on:
             with enabled(GL.GL_CLIP_DISTANCE0):
                 self._roads.draw_opaque(scene.view, scene.wireframe)
         ground.draw_near(blocks, scene.wireframe)
+        self._draw_buildings(scene.view)  # after the ground, which hides their footings
         self._scenery.draw(scene.view)
         ground.draw_far(blocks)
         self._draw_road_edges(scene)  # a ford lies under its water

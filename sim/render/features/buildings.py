@@ -21,7 +21,7 @@ from sim.terrain.mesh import solid_faces
 from sim.terrain.watch import GroundWatch
 
 _CHUNK = 192  # m a side
-_DETAIL_REACH = {False: (230.0, 62.0), True: (600.0, 170.0)}  # m to which `GLASS` and `TRIM` show; by `rich`
+_DETAIL_REACH = {False: (140.0, 44.0), True: (600.0, 170.0)}  # m to which `GLASS` and `TRIM` show; by `rich`
 
 
 class _Chunk(NamedTuple):
@@ -68,17 +68,19 @@ class BuildingPass:
                 self._shown[key][1].fill(chunk.vertices, chunk.triangles)
 
     def draw(self, view: View, plain: bool = False) -> None:
-        """`plain` leaves out all details, as a shadow may."""
-        planes = view.planes[:4]
+        """The nearest first, since each hides many. `plain` leaves out all details, as a shadow may."""
+        planes, eye = view.planes[:4], view.eye * (not view.orthographic)
         edge = (0.0, 0.0, 0.0, 1.0) if view.cut is None else view.cut.tolist()
+        visible = []
         for chunk, mesh in self._shown.values():
             shift = chunk.anchor - view.origin
             middles = chunk.middles + shift
-            seen = (middles @ planes[:, :3].T + planes[:, 3]).min(axis=1) > -chunk.radii
-            if not seen.any():
-                continue
-            middles, firsts = middles[seen], chunk.firsts[seen]
-            ranges = np.linalg.norm(middles - view.eye * (not view.orthographic), axis=1) - chunk.radii[seen]
+            (seen,) = np.nonzero((middles @ planes[:, :3].T + planes[:, 3]).min(axis=1) > -chunk.radii)
+            if len(seen):
+                ranges = np.linalg.norm(middles[seen] - eye, axis=1) - chunk.radii[seen]
+                order = ranges.argsort()
+                visible.append((ranges[order], chunk.firsts[seen[order]], shift, mesh))
+        for ranges, firsts, shift, mesh in sorted(visible, key=lambda each: each[0][0]):
             details = 1 + (not plain) * sum(ranges < reach for reach in self._details)
             self._program.use(shift=(*shift.tolist(), 0), edge=edge)
             mesh.draw_runs(firsts[:, 0], firsts[np.arange(len(firsts)), details] - firsts[:, 0])
