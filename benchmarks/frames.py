@@ -93,13 +93,17 @@ def main(rounds: int) -> None:
                 "lakeland": run(OURS + LAKELAND + DRIVE),
                 "village": run(OURS + in_village + DRIVE),
                 "countryside": run(OURS + COUNTRYSIDE),
-                "countryside's start": run([*OURS, *COUNTRYSIDE[:2], "--drive", "W:1"]),
                 "brush": run(OURS + SCULPT),
                 "fast alone": run(OURS + LAKELAND + DRIVE, **NO_DRAWING),
                 "high alone": run([*OURS, *LAKELAND, *DRIVE, "--quality", "high"], **NO_DRAWING),
             }
             for _ in range(rounds)
         ]
+    # Two starts that differ by a little need more turns than that to be told apart.
+    starts = [
+        [run([*OURS, *ground[:2], "--drive", ":0.1"])["first_frame_s"] for ground in (COUNTRYSIDE, LAKELAND)]
+        for _ in range(4 * rounds)
+    ]
 
     def figure(name: str, key: str) -> float:
         return statistics.median(each[name][key] for each in runs)
@@ -119,7 +123,8 @@ def main(rounds: int) -> None:
     for ground in ("village", "countryside"):
         row(f"Median frame, {ground}", "frame_ms_median", ground, "lakeland")
         row(f"99th-percentile frame, {ground}", "frame_ms_p99", ground, ground)
-    row("Start to first frame on `countryside`", "first_frame_s", "countryside's start", "lakeland")
+    ours, other = np.median(starts, axis=0)
+    print(f"| Start on `countryside` | {ours:.3g} s | `lakeland`, {other:.3g} s | {ours / other:.2f} |")
     row("Frame with a 32 m brush held", "frame_ms_median", "brush", "hills")
     for quality in ("fast", "high"):
         median, p99 = (figure(f"{quality} alone", key) for key in ("frame_ms_median", "frame_ms_p99"))

@@ -98,7 +98,7 @@ def countryside():
     places = [
         ("car", (356.3, -1136.2, -1.92), (-8, 12, 0.8)),
         ("trike", (1397.5, 951.3, -1.18), (35, 16, 0.6)),
-        ("tank", (-556, 1611.3, 1.32), (25, 26, 0.35)),
+        ("tank", (-2563.2, 496.9, -0.46), (-20, 27, 0.35)),
     ]
     save("countryside", *(shot(THIRD, "W:1", terrain, *place) for place in places))
 
