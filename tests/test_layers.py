@@ -18,8 +18,8 @@ LAYERS = {
         "heightmap", "perlin", "proving_ground", "guesses", "formats",
     ],
     "sim.terrain.features": [
-        "feature", "lines", "segments", "earthworks", "grading", "junctions", "catalogue", "packing", "layer",
-        "countryside", "lettering", "models",
+        "feature", "lines", "segments", "earthworks", "grading", "junctions", "relaxation", "catalogue",
+        "packing", "layer", "countryside", "lettering", "models",
     ],
     "sim.terrain.scenery": [
         "surfaces", "patterns", "biomes", "cover", "land_use", "sites", "solids", "memo", "land",
