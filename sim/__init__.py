@@ -5,6 +5,7 @@ from sim.meshes.gltf.drive import export_drive
 from sim.navigation.piloting.autopilot import Autopilot
 from sim.navigation.planning.planner import plan_route
 from sim.navigation.route import NoRoute, Route
+from sim.places.loading import load_place
 from sim.terrain.features.feature import Feature
 from sim.terrain.formats import export_terrain, load_terrain, save_terrain
 from sim.terrain.ground import Terrain
@@ -41,6 +42,7 @@ __all__ = [
     "World",
     "export_drive",
     "export_terrain",
+    "load_place",
     "load_terrain",
     "load_vehicle",
     "passability",

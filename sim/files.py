@@ -31,8 +31,8 @@ def as_path(path: PathLike) -> Path:
 
 
 @contextmanager
-def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
-    """A binary file that replaces `path` only once it is whole and on the disk."""
+def atomic_write(path: PathLike, tidy: bool = True) -> Iterator[BinaryIO]:
+    """A binary file that replaces `path` only once it is whole and on the disk. `tidy` clears old drafts."""
     path = as_path(path)
     try:
         target = Path(os.path.realpath(path))  # write through a link, not over it
@@ -40,7 +40,8 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
             raise InputError(f"cannot write {path}: it is a folder or a device, not a file")
         if target.exists() and not target.stat().st_mode & 0o222:  # a rename would ignore this
             raise InputError(f"cannot write {path}: it is read-only")
-        clear_drafts(target.parent)
+        if tidy:
+            clear_drafts(target.parent)
         draft = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.part")
         try:
             with draft.open("xb") as file:
@@ -190,11 +191,21 @@ def _lock(file: BinaryIO) -> bool:
 
 def user_data_folder() -> Path:
     """Where this user's Hilldrive files belong. The folder may not exist yet."""
-    chosen = Path(os.environ.get("XDG_DATA_HOME", ""))
+    return _user_folder("XDG_DATA_HOME", "Library/Application Support", ".local/share")
+
+
+def user_cache_folder() -> Path:
+    """Likewise, for what can be fetched again. Windows keeps it among the program's data."""
+    folder = _user_folder("XDG_CACHE_HOME", "Library/Caches", ".cache")
+    return folder / "cache" if folder == user_data_folder() else folder
+
+
+def _user_folder(variable: str, on_macos: str, elsewhere: str) -> Path:
+    chosen = Path(os.environ.get(variable, ""))
     if chosen.is_absolute():
         return chosen / "hilldrive"
     usual = {
         "win32": os.environ.get("LOCALAPPDATA") or Path.home() / "AppData" / "Local",
-        "darwin": Path.home() / "Library" / "Application Support",
+        "darwin": Path.home() / on_macos,
     }
-    return Path(usual.get(sys.platform, Path.home() / ".local" / "share")) / "hilldrive"
+    return Path(usual.get(sys.platform, Path.home() / elsewhere)) / "hilldrive"

@@ -6,6 +6,11 @@ Progress = Callable[[float, str], None]
 """Told the share done, from 0 to 1, and a few words for what is being done. It may raise, to cancel."""
 
 
+def part_of(progress: Progress | None, start: float, end: float) -> Progress | None:
+    """For a step that takes the whole from one share to another."""
+    return progress and (lambda share, label: progress(start + (end - start) * share, label))
+
+
 class StagedProgress:
     """Tells `progress` a fraction that never falls. It creeps on through a stage, of unknown length."""
 

@@ -9,25 +9,30 @@ from support import ROOT
 # A package's members, from low to high. Each may import only those before it.
 LAYERS = {
     "sim": [
-        "errors", "arrays", "progress", "jobs", "files", "json_file", "outputs", "terrain",
+        "errors", "arrays", "progress", "jobs", "files", "json_file", "outputs", "terrain", "places",
         "vehicles", "world", "navigation", "meshes", "runs", "rally", "render", "app", "viewer",
     ],
     "sim.terrain": [
         "cell", "gradient_noise", "landscapes", "tiles", "features", "edits", "field", "watch", "brushes",
-        "construction", "raycast", "scenery", "mesh", "georeference", "source", "ground", "start", "resample",
-        "heightmap", "perlin", "proving_ground", "guesses", "formats",
+        "construction", "raycast", "scenery", "mesh", "georeference", "source", "resample", "backdrop",
+        "labels", "ground", "start", "heightmap", "perlin", "proving_ground", "guesses", "formats",
     ],
     "sim.terrain.features": [
-        "feature", "lines", "segments", "earthworks", "grading", "junctions", "relaxation", "catalogue",
-        "packing", "layer", "countryside", "lettering", "models",
+        "feature", "lines", "segments", "earthworks", "grading", "junctions", "relaxation",
+        "least_squares", "catalogue", "packing", "afar", "layer", "countryside", "lettering", "models",
     ],
     "sim.terrain.scenery": [
         "surfaces", "patterns", "biomes", "cover", "land_use", "sites", "solids", "memo", "land",
     ],
     "sim.terrain.formats": [
         "grid", "options", "sidecars", "prepare", "coordinates", "text", "readers", "downloads", "export",
-        "saves", "loading",
+        "saves", "vectors", "loading",
     ],
+    "sim.terrain.formats.vectors": [
+        "gdal_worker", "gdal", "files", "tags", "reading", "pieces", "chains", "waters", "roads", "buildings",
+        "start", "importing",
+    ],
+    "sim.places": ["web", "cache", "square", "search", "elevation", "vector_tiles", "loading"],
     "sim.vehicles": ["spec", "contact", "dynamics", "traversability", "places"],
     "sim.vehicles.dynamics": [
         "controls", "motion", "outline", "steering", "driving", "suspension", "energy", "barriers",

@@ -263,7 +263,7 @@ def _find_map(named: Any, folder: Path, given: Terrain | None) -> Terrain | None
     local = [Path(name) for name in files if not PureWindowsPath(name).drive.startswith("\\\\")]  # no shares
     for paths in ([folder / PureWindowsPath(name).name for name in files], local):
         if paths and len(paths) == len(files) and all(path.exists() for path in paths):
-            return load_terrain(paths, **known_options(options))
+            return load_terrain(paths, **known_options(options | {"features": None}))
     raise InputError(
         f"it was driven on a large map, {', '.join(files):.200}, which is not there. "
         "Put the map beside the run, or name it with --terrain"

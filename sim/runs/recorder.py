@@ -39,7 +39,7 @@ class Recorder:
         self._frames += 1
 
     def _follow_ground(self, terrain: Terrain) -> None:
-        ground, edits = (terrain, terrain.scenery, terrain.water_level), terrain.edits
+        ground, edits = (terrain, terrain.scenery, terrain.water_level, terrain.credits), terrain.edits
         if ground != self._ground:
             self._ground = ground
             self.run.grounds.append(RecordedGround(working_copy(terrain)))

@@ -72,7 +72,8 @@ def _map_of(terrain: Terrain) -> dict[str, Any] | str | None:
     source = terrain.source
     if not isinstance(terrain, HeightMap) or terrain.heights.nbytes <= LARGEST_MAP or not source.paths:
         return None
-    return {"files": [str(path) for path in source.paths], "options": dict(source.keywords)}
+    options = {name: value for name, value in source.keywords.items() if name != "features"}  # it holds those
+    return {"files": [str(path) for path in source.paths], "options": options}
 
 
 def _described(segment: Segment) -> dict[str, Any]:

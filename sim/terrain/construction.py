@@ -115,6 +115,14 @@ def add_stream(ground: HeightField, points: ArrayLike, width: float, sea: float 
     return _flood(ground, stream)
 
 
+def add_all(ground: HeightField, features: Sequence[Feature]) -> None:
+    """Finished ones, which are given their numbers. They leave the sculpting as it is."""
+    _check_room(ground, len(features), sum(each.size for each in features))
+    with ground.edits.stroke():
+        for number, each in enumerate(features, _next_number(ground)):
+            ground.edits.put(number, replace(each, number=number))
+
+
 def remove(ground: HeightField, feature: Feature) -> None:
     if not isinstance(feature, Feature):
         raise InputError(f"only a feature can be removed, not {feature!r:.60}")
@@ -138,7 +146,9 @@ def features_in(ground: HeightField, west: float, south: float, east: float, nor
     near = sorted(
         (f for group in limits.GROUPS for f in ground.layer.near(group, box)), key=lambda f: f.number
     )
-    shapes = [(shapely.linestrings if len(f.line) else shapely.polygons)(f.points) for f in near]
+    shapes = [
+        shapely.LineString(f.points) if len(f.line) else shapely.Polygon(f.points, f.holes) for f in near
+    ]
     corners = shapely.envelope(shapely.multipoints(np.reshape(box, (2, 2))))
     gaps = shapely.distance(np.array(shapes, object), shapely.make_valid(corners))
     return [f for f, gap in zip(near, gaps, strict=True) if gap <= f.width / 2 * bool(len(f.line))]
@@ -174,9 +184,7 @@ def _flood(ground: HeightField, water: Feature) -> Feature:
 def _lay(ground: HeightField, feature: Feature, changed: Sequence[Feature] = ()) -> Feature:
     """As one step of undo, with the other features that it has changed."""
     edits = ground.edits
-    if len(edits.features) >= limits.MOST_FEATURES or edits.features.nodes > limits.MOST_NODES:
-        limit = f"{limits.MOST_FEATURES:,} features, with {limits.MOST_NODES:,} points in all"
-        raise InputError(f"the terrain is full: it holds at most {limit}")
+    _check_room(ground, 1, 0)
     if edits.tiles and feature.kind != "area":
         feature = replace(feature, backfill=_backfill(ground, feature))
     with edits.stroke():
@@ -185,6 +193,13 @@ def _lay(ground: HeightField, feature: Feature, changed: Sequence[Feature] = ())
         if len(feature.backfill):
             edits.add_at(feature.backfill * (1, 1, -1))
     return feature
+
+
+def _check_room(ground: HeightField, count: int, nodes: int) -> None:
+    held = ground.edits.features
+    if len(held) + count > limits.MOST_FEATURES or held.nodes + nodes > limits.MOST_NODES:
+        limit = f"{limits.MOST_FEATURES:,} features, with {limits.MOST_NODES:,} points in all"
+        raise InputError(f"the terrain is full: it holds at most {limit}")
 
 
 def _backfill(ground: HeightField, feature: Feature) -> Floats:

@@ -75,12 +75,16 @@ class Georeference:
 
     def from_lonlat(self, lon: ArrayLike, lat: ArrayLike, near: ArrayLike) -> tuple[Floats, Floats]:
         """Likewise. Longitudes repeat, so this gives the x and y nearest to the point `near`."""
-        assert self.crs is not None
         lon, lat = finite_arrays(lon=lon, lat=lat)
         if (np.abs(lat) > 90).any():
             raise InputError("latitude must be from -90 to 90 degrees: give the longitude first")
-        east, north = transform(LONLAT, self.crs, lon, lat)
-        if turn := _full_turn(self.crs):  # a map may count longitude from 0 to 360, or cross the date line
+        return self.from_system(LONLAT, lon, lat, near)
+
+    def from_system(self, crs: str, east: Floats, north: Floats, near: ArrayLike) -> tuple[Floats, Floats]:
+        """Likewise, from any coordinate system."""
+        assert self.crs is not None
+        east, north = transform(crs, self.crs, east, north)
+        if turn := full_turn(self.crs):  # a map may count longitude from 0 to 360, or cross the date line
             middle, _ = self.to_map(*np.asarray(near))
             east = east - turn * np.round((east - middle) / turn)
         return self.from_map(east, north)
@@ -106,10 +110,10 @@ def transform(source: str, target: str, east: Floats, north: Floats) -> tuple[Fl
     return east, north
 
 
-def _full_turn(crs: str) -> float | None:
-    """360 degrees in the system's own unit; None if its coordinates are not angles."""
+def full_turn(crs: str) -> float | None:
+    """Once round the equator in the system's own unit; None if its coordinates do not repeat."""
     if crs in (LONLAT, WEB_MERCATOR):
-        return 360.0 if crs == LONLAT else None
+        return 360.0 if crs == LONLAT else math.tau * EQUATOR_RADIUS
     parsed = parse_crs(crs)
     return round(math.tau / parsed.units_factor[1], 6) if parsed.is_geographic else None
 

@@ -11,11 +11,13 @@ from numpy.typing import ArrayLike
 from sim.arrays import Bools, Floats, Place, finite_arrays, finite_number
 from sim.errors import InputError
 from sim.terrain import construction
+from sim.terrain.backdrop import Backdrop
 from sim.terrain.brushes import apply_brush
 from sim.terrain.edits import Edits
 from sim.terrain.features.feature import ERASED, Feature
 from sim.terrain.field import HeightField
 from sim.terrain.georeference import Georeference
+from sim.terrain.labels import Label
 from sim.terrain.mesh import Mesh, mesh_of_box
 from sim.terrain.raycast import cast_rays
 from sim.terrain.scenery.biomes import biome_for, checked_scenery, with_trees
@@ -33,6 +35,11 @@ class Terrain(HeightField):
     source = Source()
     """The files that it was read from, if any."""
     georeference = Georeference()
+    credits: tuple[str, ...] = ()
+    """Lines that must be shown wherever its data are."""
+    labels: tuple[Label, ...] = ()
+    """The names of its towns, peaks and lakes."""
+    backdrop: tuple[Backdrop, ...] = ()
     kind = "map"
     """Which ground the scenery is fitted to: a landscape's name, "course" or "map"."""
     clearing: tuple[float, float, float, float] | None = None
@@ -227,7 +234,7 @@ def working_copy(terrain: _T) -> _T:
 
     It has caches of its own and no undo history. It shares a map's samples, which never change.
     """
-    shared = {id(value): value for value in vars(terrain).values() if isinstance(value, np.ndarray)}
+    shared = {id(value): value for value in vars(terrain).values() if isinstance(value, np.ndarray | tuple)}
     return copy.deepcopy(
         terrain, shared | {id(terrain.edits): Edits(terrain.edits.tiles, terrain.edits.features)}
     )

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from sim.arrays import Floats
+from sim.terrain.features.feature import AREAS, COVERS
 from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
 
@@ -22,6 +23,8 @@ def own_scenery(terrain: Terrain) -> str:
     if terrain.kind != "map" or terrain.extent is None or terrain.height_range is None:
         return _BY_KIND.get(terrain.kind, "forest")
     low, high = terrain.height_range
+    if terrain.edits.features and (surveyed := _by_land_cover(terrain, terrain.extent)):
+        return surveyed
     if high - max(low, 0.0) < 300:
         return "forest"
     x, y = (np.linspace(0, side, _SLOPE_PROBES) for side in terrain.extent)
@@ -32,6 +35,24 @@ def own_scenery(terrain: Terrain) -> str:
     if np.mean(level & upper) > max(0.15, np.mean(level & ~upper)) and np.mean(slope > 0.5) > 0.05:
         return "desert"
     return "alpine" if high > _HIGH_MOUNTAINS else "forest"
+
+
+def _by_land_cover(terrain: Terrain, extent: tuple[float, float]) -> str | None:
+    """Alpine has glaciers, and forest woods or fields. Desert has sand or, in the dry belts, nothing."""
+    if terrain.crs is None:
+        return None
+    x, y = np.meshgrid(*(np.linspace(0, side, _SLOPE_PROBES) for side in extent))
+    step = max(extent) / _SLOPE_PROBES
+    covers = terrain.layer.from_afar(
+        AREAS, (x + 1j * y).ravel(), step, lambda area: COVERS.index(area.surface)
+    )
+    woods, _, field, _, sand, snow = (np.mean(covers == index) for index in range(len(COVERS)))
+    if snow > 0.01:
+        return "alpine"
+    if woods + field > max(sand, 0.01):
+        return "forest"
+    dry_belt = terrain.credits and 15 < abs(terrain.to_lonlat(0, 0)[1]) < 35 and woods + field == 0
+    return "desert" if sand > 0.2 or dry_belt else None
 
 
 def add_sea(terrain: HeightMap) -> None:

@@ -90,6 +90,9 @@ class HeightMap(Terrain):
         width, depth = self.extent
         return self._start or find_plain_start(self, (width / 2, depth / 2), min(width, depth) / 4)
 
+    def start_at(self, place: Place) -> None:
+        self._start, self._may_start = place, None
+
     def start_near(self, centre: Point, valid: Allowed) -> None:
         """Fix the start on gentle ground near `centre`, where `valid(x, y)` allows."""
         self._start = find_plain_start(self, centre, min(self.extent) / 4, valid)

@@ -1,7 +1,7 @@
 """A rough line that uses roads: a search of their network, with ways across country where those pay.
 
-The network's nodes are the roads' own. A way across country is first priced along its straight line, and only
-the ones that are chosen go to a `CoarsePlanner`.
+The network's nodes are the roads' own. A way across country first counts as flat meadow. Once the search comes
+near it, it is priced along its straight line, and only the ones that are then chosen go to a `CoarsePlanner`.
 """
 
 import numpy as np
@@ -21,13 +21,14 @@ from sim.vehicles.dynamics.outline import outline_of
 _PAVING_COSTS = {"asphalt": 1.0, "gravel": 1.15, "dirt": 1.25}  # a metre
 _OFF_ROAD = 2.6  # times what `Costs` makes a metre across country
 _WORST = 6.0  # the most that a straight metre counts for, since the way that is found will bend round it
-_LEAVING, _TURNING_ROUND = 40.0, 60.0  # metres of road that each is worth
+_LEAVING, _TURNING_ROUND = 120.0, 60.0  # metres of road that each is worth
 _EXIT_EVERY, _SHORT_CUT = 12, 260.0  # nodes between the places to leave a road; m to another of them
+_STEEPEST_CUT = 0.22  # rise per metre from one road to the other; their banks are steeper still
 _ENTRIES = 48  # of those that the start and the goal each may lead to
 _BESIDE = 2.0  # m from a road's edge within which a vehicle counts as on it
 _MARGINS = (400.0, 1600.0, 6000.0)  # m round the straight line: least, most for a landscape's own roads, most
 _PROBES = (np.arange(10) + 0.5) / 10
-_MOST_TRIES = 6
+_MOST_TRIES, _MOST_SEARCHES = 6, 14
 
 
 def roads_round(terrain: Terrain, start: complex, goal: complex) -> list[Feature]:
@@ -70,6 +71,9 @@ class RoadPlanner:
             0.0, np.where(owners[1:] == owners[:-1], abs(np.diff(places[:count])), 1e6).cumsum()
         )
         shorter = abs(along[a] - along[b]) > _OFF_ROAD * abs(places[a] - places[b]) + _LEAVING
+        shorter &= (
+            abs(self._lines[a, Z] - self._lines[b, Z]) < _STEEPEST_CUT * abs(places[a] - places[b]) + 0.5
+        )
         off_roads = [(a[shorter], b[shorter]), (np.array([count]), np.array([count + 1]))]
         for end, ahead in ((count, facing / abs(facing)), (count + 1, None)):
             offsets = places[:count] - places[end]
@@ -83,9 +87,10 @@ class RoadPlanner:
             off_roads.append((entries, np.full(len(entries), end)))
 
         a, b = map(np.concatenate, zip(*off_roads, strict=True))
-        edges = [*on_roads, (a, b, _price(costs, places[a], places[b]) + _LEAVING * (a < count))]
+        edges = [*on_roads, (a, b, _OFF_ROAD * abs(places[a] - places[b]) + _LEAVING * (a < count))]
         self._from, self._to, self._weights = map(np.concatenate, zip(*edges, strict=True))
         self._off_road = np.arange(len(self._weights)) >= len(self._weights) - len(a)
+        self._unpriced = self._off_road.copy()
         costs.work += count // 4
 
     def line(self, facing: Points) -> Points | None:
@@ -125,6 +130,25 @@ class RoadPlanner:
 
     def _cheapest(self) -> tuple[Ints, Ints]:
         """The nodes from the start to the goal, and the edges between them."""
+        from scipy.spatial import KDTree
+
+        for attempt in range(_MOST_SEARCHES):
+            nodes, edges = self._searched()
+            if not self._unpriced[edges].any():
+                break
+            # Those round about are priced too, and further out each time, since each would be the next choice.
+            places, near = self._places, np.ones(len(self._weights), bool)
+            if attempt < _MOST_SEARCHES - 2:
+                way = KDTree(rows_of(places[nodes[np.flatnonzero(self._unpriced[edges])]]))
+                near = way.query(rows_of(places), distance_upper_bound=150.0 * 1.4**attempt)[0] < np.inf
+                near = near[self._from] | near[self._to]
+            chosen = which(self._unpriced & near)
+            starts, ends = places[self._from[chosen]], places[self._to[chosen]]
+            self._weights[chosen] += _price(self._costs, starts, ends) - _OFF_ROAD * abs(ends - starts)
+            self._unpriced[chosen] = False
+        return nodes, edges
+
+    def _searched(self) -> tuple[Ints, Ints]:
         from scipy.sparse import csr_array
         from scipy.sparse.csgraph import dijkstra
 

@@ -15,6 +15,7 @@ from sim.render.daylight import Daylight
 from sim.render.ground import grids, relief
 from sim.render.ground.relief import DRYNESS, FIELDS, HALO, HEIGHT, SUNLIGHT
 from sim.render.quality import QUALITIES, Quality
+from sim.terrain import backdrop
 from sim.terrain.edits import EVERYWHERE, Box
 from sim.terrain.ground import Terrain
 from sim.terrain.watch import GroundWatch
@@ -187,7 +188,8 @@ class Clipmap:
     def __init__(self, terrain: Terrain, quality: Quality, daylight: Daylight) -> None:
         self.terrain, self.daylight, self._blending = terrain, daylight, quality.blending
         self._watch, self._features = GroundWatch(terrain), terrain.edits.features.revision
-        distance = min(max(quality.view_distance, *(terrain.extent or (0.0, 0.0))), FURTHEST_VIEW)
+        wanted = quality.view_distance, *(terrain.extent or ()), backdrop.REACH * bool(terrain.backdrop)
+        distance = min(max(wanted), FURTHEST_VIEW)
         self.levels: list[Level] = []
         for power in range(math.ceil(math.log2(distance / quality.far_reach)), -1, -1):
             self.levels.insert(

@@ -6,6 +6,7 @@ import numpy as np
 
 from sim.arrays import Colour, Floats
 from sim.render.daylight import Daylight
+from sim.terrain import backdrop
 from sim.terrain.ground import Terrain
 from sim.terrain.scenery.biomes import GREEN_CROP, RIPE_CROP, Biome, rgb
 
@@ -89,5 +90,7 @@ _PLAIN_BY_KIND = {"dunes": _DRY_AIR, "mountains": _MOUNTAIN_AIR}
 def palette_for(terrain: Terrain) -> Palette:
     plain = terrain.scenery == "plain"
     palette = (_PLAIN_BY_KIND.get(terrain.kind) if plain else _BY_SCENERY.get(terrain.scenery)) or Palette()
-    across_the_map = min(0.6 * max(terrain.extent or (0.0, 0.0)), 24_000.0)
+    across_the_map = min(
+        0.6 * max(*(terrain.extent or (0.0,)), backdrop.REACH * bool(terrain.backdrop)), 24_000.0
+    )
     return palette._replace(biome=terrain.land.biome, visibility=max(palette.visibility, across_the_map))

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from sim.arrays import Floats, smoothstep
 from sim.render.daylight import Daylight
-from sim.terrain.features.earthworks import SHORE, water_near
+from sim.terrain.backdrop import backdrop_heights
+from sim.terrain.features.earthworks import LAKE_DEPTH, SHORE, water_near
 from sim.terrain.features.feature import WATERS
 from sim.terrain.features.layer import COARSEST
 from sim.terrain.ground import Terrain
@@ -19,6 +20,7 @@ HEIGHT, SLOPE_EAST, SLOPE_NORTH, SUNLIGHT, HOLLOW, DRYNESS, WOODS, MOTTLE, MARGI
 FIELDS = MARGINS + 4  # the margins are those of dirt, beach, rock and snow
 HALO = 2  # corners needed around a block to shade it
 _SEA_DEPTH = 5.0  # m at least, beyond a map's edge
+_SEAM = 200.0  # m beyond it, over which the map gives way to its backdrop
 
 
 def open_sea(terrain: Terrain) -> bool:
@@ -28,15 +30,34 @@ def open_sea(terrain: Terrain) -> bool:
 
 
 def natural_heights(terrain: Terrain, x: Floats, y: Floats, step: float) -> Floats:
-    """Unsculpted heights to draw. Well outside a map its edges sink to a plain, or under the sea."""
+    """Unsculpted heights to draw. Past a map with no backdrop, its edges sink to a plain or under the sea."""
     heights = terrain.with_features(x, y, terrain.survey(x, y, step), step)
     if terrain.extent is None or terrain.height_range is None:
         return heights
     (width, depth), (low, high) = terrain.extent, terrain.height_range
+    if terrain.backdrop:
+        return _with_backdrop(terrain, x, y, heights)
     if terrain.water_level is not None and open_sea(terrain):
         low = min(low, terrain.water_level - _SEA_DEPTH)
     outside = np.hypot(x - np.clip(x, 0, width), y - np.clip(y, 0, depth))
     return heights + (low - heights) * smoothstep(30.0, 60.0 + 2.5 * (high - low), outside)
+
+
+def _with_backdrop(terrain: Terrain, x: Floats, y: Floats, heights: Floats) -> Floats:
+    """What the map's edge differs from the coarser heights by dies away beyond it."""
+    assert terrain.extent
+    edge_x, edge_y = np.clip(x, 0, terrain.extent[0]), np.clip(y, 0, terrain.extent[1])
+    if (out := (x != edge_x) | (y != edge_y)).any():
+        x, y, edge_x, edge_y, heights = x[out], y[out], edge_x[out], edge_y[out], heights.copy()
+        beyond, edge = backdrop_heights(terrain.backdrop, np.array([x, edge_x]), np.array([y, edge_y]))
+        if terrain.water_level is not None:  # tiles give a sea's surface
+            beyond, edge = (
+                np.where(each <= 0.05, np.minimum(each, -_SEA_DEPTH), each) for each in (beyond, edge)
+            )
+        heights[out] = beyond + (heights[out] - edge) * smoothstep(
+            _SEAM, 0.0, np.hypot(x - edge_x, y - edge_y)
+        )
+    return heights
 
 
 def limb_slopes(daylight: Daylight) -> Floats:
@@ -92,6 +113,10 @@ def inland_depths(terrain: Terrain, x: Floats, y: Floats, heights: Floats, step:
         shown = (pairs.gap < SHORE) & ((waters.segments.half_width[pairs.segment] == 0) | (step == 1))
         shown &= levels > (-np.inf if terrain.water_level is None else terrain.water_level)
         depths[pairs.point] = np.minimum(levels - heights[pairs.point], np.where(shown, np.inf, -0.2))
+    else:
+        levels = terrain.layer.lakes_from_afar(x + 1j * y, step)
+        shown = levels > (-np.inf if terrain.water_level is None else terrain.water_level)
+        depths = np.where(shown, levels - heights, -LAKE_DEPTH)
     return depths
 
 

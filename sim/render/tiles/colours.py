@@ -9,9 +9,11 @@ from sim.arrays import Floats
 from sim.render.ground.palettes import palette_for
 from sim.render.ground.relief import natural_heights
 from sim.render.tiles.store import STEPS, Picture, Tile
+from sim.terrain.features.earthworks import LAKE_DEPTH
 from sim.terrain.features.feature import ROADS, SOLIDS, WATERS
 from sim.terrain.features.layer import COARSEST
 from sim.terrain.ground import Terrain
+from sim.terrain.scenery.biomes import PAVING_COLOURS
 
 _LINES_SHOWN = 16.0  # m between samples, up to which they show roads and streams
 _ROOF, _WALL = (0.62, 0.3, 0.23), (0.8, 0.77, 0.7)
@@ -69,8 +71,8 @@ def ground_colours(
     cover = terrain.land.cover(*relief.places, relief.heights, slope, step)
     colours: Floats = replace(cover, margins=sharpness * cover.margins).colour(canopy) * light[..., None]
     wet: Floats = np.zeros_like(slope)
-    if terrain.has_features and step <= COARSEST[WATERS]:
-        colours, wet = _with_features(terrain, relief, colours, light)
+    if terrain.has_features:
+        colours, wet = _with_features(terrain, relief, colours)
     if terrain.water_level is not None:
         depth = terrain.water_level - relief.heights
         # The share of each texel that is wet smooths the shore. A level sea floor is wet at depth 0.
@@ -80,18 +82,22 @@ def ground_colours(
     return GroundColours(colours, wet, cover.woods)
 
 
-def _with_features(terrain: Terrain, relief: Relief, colours: Floats, light: Floats) -> tuple[Floats, Floats]:
+def _with_features(terrain: Terrain, relief: Relief, colours: Floats) -> tuple[Floats, Floats]:
     """With water, roads and buildings, none thinner than a texel; and the share of each that is wet."""
     (x, y), step, layer = relief.places, relief.tile.step, terrain.layer
-    places, flat, wet = (x + 1j * y).ravel(), colours.reshape(-1, 3), np.zeros(light.size)
-    waters = layer.index(WATERS, places, terrain.natural)
-    pairs = waters.inside_or_near(places).nearest()
-    half_width = waters.segments.half_width[pairs.segment]
-    gap = pairs.gap - np.maximum(0.45 * step - half_width, 0) * (half_width > 0) * (step <= _LINES_SHOWN)
-    wet[pairs.point] = np.clip(0.5 - gap / step, 0, 1)
-    depth = np.where(half_width > 0, 2.0, 0.8 - 0.3 * gap)[:, None]
-    water = palette_for(terrain).water_colour(depth)
-    flat[pairs.point] += (water - flat[pairs.point]) * wet[pairs.point, None]
+    places, flat, wet = (x + 1j * y).ravel(), colours.reshape(-1, 3), np.zeros(relief.heights.size)
+    depth = np.full(len(places), LAKE_DEPTH)
+    if step <= (COARSEST[WATERS] if terrain.maker else _LINES_SHOWN):
+        waters = layer.index(WATERS, places, terrain.natural)
+        pairs = waters.inside_or_near(places).nearest()
+        half_width = waters.segments.half_width[pairs.segment]
+        gap = pairs.gap - np.maximum(0.45 * step - half_width, 0) * (half_width > 0) * (step <= _LINES_SHOWN)
+        wet[pairs.point] = np.clip(0.5 - gap / step, 0, 1)
+        depth[pairs.point] = np.where(half_width > 0, 2.0, 0.8 - 0.3 * gap)
+    else:
+        wet[np.isfinite(layer.lakes_from_afar(places, step))] = 1.0
+    some = wet > 0
+    flat[some] += (palette_for(terrain).water_colour(depth[some, None]) - flat[some]) * wet[some, None]
     # A landscape's roads take too long to make for a wider map.
     if step <= (COARSEST[ROADS] if terrain.maker else _LINES_SHOWN):
         paved = terrain.land.with_roads(flat, places.real, places.imag, step, least=1.5)
@@ -100,7 +106,12 @@ def _with_features(terrain: Terrain, relief: Relief, colours: Floats, light: Flo
         pairs = solids.inside_or_near(places).nearest()
         roofs = np.where(solids.segments.size[pairs.segment, None] > 1, _ROOF, _WALL)
         flat[pairs.point] += (roofs - flat[pairs.point]) * np.clip(0.65 - pairs.gap / step, 0, 1)[:, None]
-    return flat.reshape(colours.shape), wet.reshape(light.shape)
+    else:  # only the wider roads, the further out
+        widths = layer.from_afar(
+            ROADS, places, step, lambda road: road.width if road.width > 5 or step < 64 else None
+        )
+        flat[widths > 3] = PAVING_COLOURS[-1]
+    return flat.reshape(colours.shape), wet.reshape(relief.heights.shape)
 
 
 def enlarged(grid: Floats, samples: int = STEPS + 1) -> Floats:

@@ -15,7 +15,7 @@ class Catalogue(Mapping[int, Feature]):
         self._shelves: dict[str, _Shelf] = {}  # by group, made when it is first searched
         self.revision = 0
         self.last_number = max(0, max(self._features, default=0))
-        self.nodes = sum(len(each.points) + len(each.line) for each in self._features.values())
+        self.nodes = sum(each.size for each in self._features.values())
 
     def __getitem__(self, number: int) -> Feature:
         return self._features[number]
@@ -36,22 +36,22 @@ class Catalogue(Mapping[int, Feature]):
         """Add, replace or, with None, drop one. Returns what had that number."""
         old = self._features.pop(number, None)
         self.revision, self.last_number = self.revision + 1, max(self.last_number, number)
-        self.nodes -= len(old.points) + len(old.line) if old else 0
+        self.nodes -= old.size if old else 0
         if feature:
             self._features[number] = feature
-            self.nodes += len(feature.points) + len(feature.line)
+            self.nodes += feature.size
             if shelf := self._shelves.get(GROUP_OF.get(feature.kind, "")):
                 shelf.add(feature)
         return old
 
-    def near(self, group: str, box: Bounds) -> list[Feature]:
-        """Those whose bounds touch the box."""
+    def near(self, group: str, box: Bounds, least: float = 0.0) -> list[Feature]:
+        """Those whose bounds touch the box, and are at `least` so many metres across."""
         if group not in self._shelves:
             self._shelves[group] = _Shelf()
             for feature in self._features.values():
                 if GROUP_OF.get(feature.kind) == group:
                     self._shelves[group].add(feature)
-        found = map(self._features.get, self._shelves[group].near(box))
+        found = map(self._features.get, self._shelves[group].near(box, least))
         return [each for each in found if each and GROUP_OF.get(each.kind) == group]
 
 
@@ -71,7 +71,9 @@ class _Shelf:
             self._numbers.append(feature.number)
             self._known.add(feature.number)
 
-    def near(self, box: Bounds) -> list[int]:
+    def near(self, box: Bounds, least: float) -> list[int]:
         west, south, east, north = self._bounds[:, : len(self._numbers)]
         touching = (west <= box[2]) & (south <= box[3]) & (east >= box[0]) & (north >= box[1])
+        if least:
+            touching &= np.maximum(east - west, north - south) >= least
         return [self._numbers[each] for each in np.flatnonzero(touching).tolist()]

@@ -17,7 +17,7 @@ from sim.terrain.features.segments import NO_PAIRS, RAMP, STYLES, Pairs, Segment
 ROAD_REACH, PLOT_REACH, WATER_REACH = 19.0, 12.0, 16.0  # m from a feature's edge to the end of its banks
 SHORE = 3.0  # m beyond its edge that water may stand, as it does where a ford's road lies low
 STREAM_DEPTH = 0.3  # m
-_LAKE_DEPTH = 4.0  # m
+LAKE_DEPTH = 4.0  # m
 _RIM = 0.2  # m that a shore stands above its water, at least
 _BANK, _WATER_BANK = 0.62, 0.45  # rise per metre
 _APRON = 1.5  # m of level ground round a building
@@ -34,7 +34,7 @@ def with_beds(waters: SegmentIndex, places: Points, heights: Floats) -> Floats:
     depth = np.where(
         half_width > 0,
         STREAM_DEPTH * (1 - (1 - inward / np.maximum(half_width, 1e-9)) ** 2),
-        _LAKE_DEPTH * (1 - (1 - inward / WATER_REACH) ** 2),
+        LAKE_DEPTH * (1 - (1 - inward / WATER_REACH) ** 2),
     )
     outward = np.maximum(gap, 0.0)
     rim = level + _RIM * np.minimum(outward, 1.0)
@@ -51,7 +51,8 @@ def with_beds(waters: SegmentIndex, places: Points, heights: Floats) -> Floats:
 def with_pads(roads: SegmentIndex, solids: SegmentIndex, places: Points, heights: Floats) -> Floats:
     """Level across each road, and all over each plot. Roads win over plots, and ramps lie on top."""
     pairs, plots = roads.pairs(places), solids.inside_or_near(places)
-    near, on_top = pairs.gap < ROAD_REACH, roads.segments.style[pairs.segment] == RAMP
+    near = (pairs.gap < ROAD_REACH) & np.isfinite(roads.segments.z[pairs.segment])
+    on_top = roads.segments.style[pairs.segment] == RAMP
     plots = plots.some(np.flatnonzero(solids.segments.style[plots.segment] == _BUILDING))
     heights = _padded(roads, pairs.some(np.flatnonzero(near & ~on_top)), solids, plots, heights)
     return _padded(roads, pairs.some(np.flatnonzero(near & on_top)), solids, NO_PAIRS, heights)

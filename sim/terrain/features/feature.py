@@ -11,6 +11,7 @@ ROADS, WATERS, SOLIDS, AREAS = GROUPS = ("roads", "waters", "solids", "areas")
 GROUP_OF = {
     "road": ROADS,
     "ramp": ROADS,
+    "path": ROADS,
     "stream": WATERS,
     "lake": WATERS,
     "building": SOLIDS,
@@ -44,7 +45,7 @@ Bounds = tuple[float, float, float, float]  # west, south, east, north
 
 @dataclass(frozen=True, eq=False, repr=False, slots=True)
 class Feature:
-    """A road, a building, an area, a lake or a stream. It never changes."""
+    """A road, a footpath, a building, an area, a lake or a stream. It never changes."""
 
     kind: str
     points: Floats  # (n, 2): the middle line or the outline, as it was given
@@ -59,6 +60,7 @@ class Feature:
     backfill: Floats = field(default_factory=lambda: NO_BACKFILL)
     """Rows of a corner's x and y, and the metres of sculpting that were dug out there to make room."""
     uphill: complex = 0j  # a parapet's rise per metre, east + i north
+    holes: tuple[Floats, ...] = ()  # outlines inside a lake's or an area's own, such as islands
 
     def __post_init__(self) -> None:
         self.points.flags.writeable = self.line.flags.writeable = False
@@ -87,6 +89,11 @@ class Feature:
     @property
     def nodes(self) -> Points:
         return places_of(self.line)
+
+    @property
+    def size(self) -> int:
+        """How many points and nodes it has."""
+        return len(self.points) + len(self.line) + sum(map(len, self.holes))
 
     def erased(self) -> "Feature":
         return Feature(ERASED, np.reshape(self.bounds, (2, 2)), self.number)

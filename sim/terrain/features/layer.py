@@ -9,8 +9,9 @@ import numpy as np
 
 from sim.arrays import Floats, Ints, Points, clamp, gather, which
 from sim.terrain.features import earthworks
+from sim.terrain.features.afar import topmost
 from sim.terrain.features.catalogue import Catalogue
-from sim.terrain.features.earthworks import PLOT_REACH, ROAD_REACH, SHORE, WATER_REACH
+from sim.terrain.features.earthworks import LAKE_DEPTH, PLOT_REACH, ROAD_REACH, SHORE, WATER_REACH
 from sim.terrain.features.feature import (
     AREAS,
     DEEPEST,
@@ -21,6 +22,7 @@ from sim.terrain.features.feature import (
     Bounds,
     Feature,
     parapets,
+    rows_of,
 )
 from sim.terrain.features.lines import least_in_runs
 from sim.terrain.features.segments import PAVING_OF, Heights, SegmentIndex
@@ -102,8 +104,11 @@ class FeatureLayer:
 
     def shaped(self, places: Points, heights: Floats, natural: Heights, step: float = 1.0) -> Floats:
         """`heights` with the features cut and filled into them, as far as samples `step` apart can show."""
-        if step > COARSEST[WATERS] or not len(places):
+        if not len(places):
             return heights
+        if step > COARSEST[WATERS]:
+            levels = self.lakes_from_afar(places, step)
+            return np.where(np.isfinite(levels), levels - LAKE_DEPTH, heights)
         waters = self.index(WATERS, places, natural)
         pads = [self.index(name, places, natural) for name in (ROADS, SOLIDS) if step <= COARSEST[name]]
         shaped = np.empty(len(places))
@@ -113,6 +118,24 @@ class FeatureLayer:
             if pads:
                 shaped[part] = earthworks.with_pads(pads[0], pads[1], places[part], shaped[part])
         return clamp(shaped, heights - DEEPEST, heights + DEEPEST)
+
+    def from_afar(
+        self, group: str, places: Points, step: float, value: Callable[[Feature], float | None]
+    ) -> Floats:
+        """The `value` of the topmost feature that has one, or else -inf, on a grid too coarse for the index.
+
+        A landscape's own features are left out, since they would take too long to make.
+        """
+        if not (self.catalogue and len(places)):
+            return np.full(len(places), -np.inf)
+        (west, south), (east, north) = rows_of(places).min(axis=0), rows_of(places).max(axis=0)
+        near = self.catalogue.near(group, (west - step, south - step, east + step, north + step), step)
+        shown = sorted((each for each in near if value(each) is not None), key=lambda each: each.number)
+        return np.array([*map(value, shown), -np.inf], float)[topmost(shown, places, step)]
+
+    def lakes_from_afar(self, places: Points, step: float) -> Floats:
+        """Their levels, and elsewhere -inf."""
+        return self.from_afar(WATERS, places, step, lambda each: each.level if each.kind == "lake" else None)
 
     def water_levels(self, places: Points, natural: Heights) -> Floats:
         """Of the lake or stream at each place, whose ground may still be above it. Elsewhere -inf."""

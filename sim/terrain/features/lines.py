@@ -72,13 +72,15 @@ def least_in_runs(values: Floats, runs: Ints) -> Ints:
 
 
 def edges_of(outlines: Sequence[Feature]) -> tuple[Points, Points, Ints]:
-    """The start and the end of each edge, anticlockwise, and the outline that it belongs to."""
-    counts = np.array([len(each.points) for each in outlines])
-    starts, (owners, numbers) = places_of(np.concatenate([each.points for each in outlines])), ranges(counts)
-    first = np.arange(len(owners)) - numbers
-    ends = starts[first + (numbers + 1) % counts[owners]]
-    clockwise = np.bincount(owners, ((starts - starts[first]).conj() * (ends - starts)).imag)[owners] < 0
-    backwards = first + counts[owners] - 1 - numbers
-    starts, ends = np.where(clockwise, ends[backwards], starts), np.where(clockwise, starts[backwards], ends)
+    """The start and the end of each edge, with the inside on its left, and the outline that it belongs to."""
+    rings = [ring for each in outlines for ring in (each.points, *each.holes)]
+    owners, holes = ranges(np.array([1 + len(each.holes) for each in outlines]))
+    counts = np.array([len(ring) for ring in rings])
+    starts, (ring, numbers) = places_of(np.concatenate(rings)), ranges(counts)
+    first = np.arange(len(ring)) - numbers
+    ends = starts[first + (numbers + 1) % counts[ring]]
+    clockwise = np.bincount(ring, ((starts - starts[first]).conj() * (ends - starts)).imag) < 0
+    turned, backwards = (clockwise != (holes > 0))[ring], first + counts[ring] - 1 - numbers
+    starts, ends = np.where(turned, ends[backwards], starts), np.where(turned, starts[backwards], ends)
     kept = starts != ends
-    return starts[kept], ends[kept], owners[kept]
+    return starts[kept], ends[kept], owners[ring[kept]]

@@ -27,7 +27,7 @@ class Segments(NamedTuple):
     start: Points
     direction: Points  # of length 1. An outline's inside is on the left
     length: Floats  # 0 for the entry that stands for an outline's whole inside
-    z: Floats
+    z: Floats  # NaN on a path, which takes the ground as it is
     grade: Floats
     half_width: Floats  # 0 on an outline
     flare: Floats
@@ -181,7 +181,9 @@ class SegmentIndex:
         (wholes,), (rows,) = np.nonzero(new.length == 0), np.nonzero((new.length > 0) & (new.half_width == 0))
         start = new.start[rows] / self._bucket - (0.5 + 0.5j)
         # Each edge ends exactly where the next begins, or a scan line might slip between the two.
-        end, firsts = np.roll(start, -1), run_starts(new.owner[rows])
+        end, steps = np.roll(start, -1), (new.direction * new.length)[rows] / self._bucket
+        leaps = np.append(False, abs(start + steps - end) > 1e-6)[:-1]  # to a hole
+        firsts = np.union1d(run_starts(new.owner[rows]), np.flatnonzero(leaps))
         end[np.roll(firsts, -1) - 1] = start[firsts]
         low, high = (
             np.ceil(pick(start.imag, end.imag)).astype(np.int64) for pick in (np.minimum, np.maximum)
@@ -213,6 +215,7 @@ def floors_of(outlines: Sequence[Feature], corners: Points, owners: Ints, natura
 def _line_segments(lines: Sequence[Feature]) -> Segments:
     nodes = np.concatenate([each.line for each in lines])
     owners = np.arange(len(lines)).repeat([len(each.line) for each in lines])
+    nodes[np.array([each.kind == "path" for each in lines])[owners], Z] = np.nan
     steps = np.diff(places_of(nodes))
     (rows,) = np.nonzero((owners[1:] == owners[:-1]) & (steps != 0))
     length, here = abs(steps[rows]), nodes[rows]

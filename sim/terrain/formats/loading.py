@@ -11,7 +11,7 @@ import numpy as np
 
 from sim.errors import InputError
 from sim.files import PathLike, as_path
-from sim.progress import Progress
+from sim.progress import Progress, part_of
 from sim.terrain.formats import saves
 from sim.terrain.formats.coordinates.projections import set_scale
 from sim.terrain.formats.grid import Grid, naming
@@ -26,6 +26,8 @@ from sim.terrain.guesses import add_sea
 from sim.terrain.heightmap import HeightMap
 from sim.terrain.perlin import PerlinTerrain
 from sim.terrain.source import Source
+
+_MAP_SHARE = 0.2  # of the work, where features follow
 
 
 def load_terrain(
@@ -46,6 +48,7 @@ def load_terrain(
     pick: str | None = None,
     progress: Progress | None = None,
     scenery: str | None = None,
+    features: PathLike | Iterable[PathLike] | None = None,
 ) -> Terrain:
     """Open a height map or a save; or tiles, from a list of files, a folder or an archive.
 
@@ -67,20 +70,46 @@ def load_terrain(
 
     `progress(fraction, label)` is called as the work goes on. A save needs no keywords and ignores them.
     `scenery` replaces a save's own. Any but "plain" also fills a map's sea, if it seems to have one.
+    `features` names files of roads, buildings, water and woods for a map that knows where it is.
     """
-    several = isinstance(path, Iterable) and not isinstance(path, str | bytes)
-    paths = [as_path(each) for each in (path if several else [path])]  # type: ignore[arg-type, union-attr]
+    paths, vectors = _paths(path), [] if features is None else _paths(features)
     if not paths:
         raise InputError("the list of files to open is empty")
     options = Options(
         spacing, relief, raw_size, raw_type, byte_order, first_row,
-        encoding, height_unit, nodata, layout, decimal, crs, pick, scenery, progress,
+        encoding, height_unit, nodata, layout, decimal, crs, pick, scenery,
+        part_of(progress, 0.0, _MAP_SHARE) if vectors else progress,
     )  # fmt: skip
+    terrain = _open(paths, options)
+    if vectors:
+        add_features(terrain, vectors, part_of(progress, _MAP_SHARE, 1.0))
+    return terrain
+
+
+def add_features(terrain: Terrain, paths: list[Path], progress: Progress | None) -> None:
+    """To ground that has just been opened."""
+    from sim.terrain.formats.vectors import importing  # and Shapely, which few starts need
+
+    shapes = importing.read_features(paths, terrain, part_of(progress, 0.0, 0.4))
+    importing.furnish(terrain, shapes, part_of(progress, 0.4, 1.0))
+    source, whole = terrain.source, [each.absolute() for each in paths]
+    keywords = {**source.keywords, "features": list(map(str, whole))}
+    terrain.source = Source(source.paths, (*source.files, *whole), keywords)
+    if progress:
+        progress(1.0, "Ready")
+
+
+def _paths(names: PathLike | Iterable[PathLike]) -> list[Path]:
+    several = isinstance(names, Iterable) and not isinstance(names, str | bytes)
+    return [as_path(each) for each in (names if several else [names])]  # type: ignore[arg-type, union-attr]
+
+
+def _open(paths: list[Path], options: Options) -> Terrain:
     if saved := [each for each in paths if each.suffix.lower() == saves.SUFFIX]:
         if len(paths) > 1:
             raise InputError(f"{saved[0]}: a save is no tile, and opens only by itself")
         terrain = saves.load_save(saved[0])[0]
-        terrain.scenery = scenery or terrain.scenery
+        terrain.scenery = options.scenery or terrain.scenery
         return terrain
     from sim.terrain.formats.downloads.opening import read_download  # and every reader, which few starts need
 
@@ -109,6 +138,7 @@ def describe(terrain: Terrain) -> dict[str, Any]:
         }
     elif isinstance(terrain, PerlinTerrain):
         facts |= {"landscape": terrain.landscape, "seed": terrain.seed, "spacing_m": [1.0, 1.0]}
+    facts |= {"credits": list(terrain.credits)} if terrain.credits else {}
     return facts | {"edited_tiles": len(terrain.edits.tiles), "features": len(terrain.features)}
 
 

@@ -1,6 +1,8 @@
 """The small files beside a map that belong to it: its header, place, coordinate system, scale and mask."""
 
 import re
+import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from sim.errors import InputError
@@ -43,6 +45,16 @@ def world_file(path: Path) -> Affine | None:
     except ValueError:
         raise InputError(f"{world.name} should hold six numbers: mend or remove it") from None
     return Affine(a, b, c, d, e, f)
+
+
+def link_or_copy(file: Path, link: Path) -> Path:
+    """Make the file appear under another name, which is returned."""
+    for make in link.symlink_to, link.hardlink_to:  # Windows may allow neither
+        with suppress(OSError):
+            make(file.resolve())
+        if link.exists():  # Wine reports a symbolic link that it has not made
+            return link
+    return Path(shutil.copyfile(file, link))
 
 
 def _world_suffixes(path: Path) -> tuple[str, ...]:

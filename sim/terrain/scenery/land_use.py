@@ -43,6 +43,8 @@ def with_features(
         margins[1, pairs.point] = np.maximum(margins[1, pairs.point], beach)
         margins[2:, pairs.point] = np.minimum(margins[2:, pairs.point], pairs.gap)
         built[pairs.point], meadow[pairs.point] = pairs.gap, pairs.gap - np.where(stream, 2.0, _MEADOW)
+    else:
+        built[np.isfinite(layer.lakes_from_afar(flat, step))] = 0.0
     for group, more in ((ROADS, 0.0), (SOLIDS, _GARDEN)):
         if step <= COARSEST[group]:
             index = layer.index(group, flat, natural)
@@ -54,7 +56,12 @@ def with_features(
 
     woods, fertile, dryness = (each.ravel() for each in (cover.woods, cover.fertile, cover.dryness))
     room, laid = built, np.zeros(len(flat), bool)
-    if step <= COARSEST[AREAS] and (found := _areas(layer.index(AREAS, flat, natural), flat, step)):
+    near = step <= COARSEST[AREAS]
+    if (
+        found := _areas(layer.index(AREAS, flat, natural), flat, step)
+        if near
+        else _far_areas(layer, flat, step)
+    ):
         (wood, clearing, field, *surfaces), crop, hedge = found
         covered = np.maximum(field, np.max(surfaces, axis=0))
         margins = np.minimum(margins, -sharpness * covered)
@@ -86,11 +93,12 @@ def _areas(index: SegmentIndex, places: Points, step: float) -> tuple[Floats, Fl
     pairs, segments = index.inside_or_near(places), index.segments
     if not len(pairs.point):
         return None
-    # An area hides the earlier ones under it.
-    numbers, top = segments.number[pairs.segment], np.full(len(places), np.iinfo(np.int64).min)
-    np.maximum.at(top, pairs.point[pairs.gap < 0], numbers[pairs.gap < 0])
-    pairs = pairs.some(np.flatnonzero(numbers >= top[pairs.point]))
+    # An area hides the earlier ones of other covers, and joins those of its own without a seam.
     covers = segments.style[pairs.segment] - STYLES.index(COVERS[0])
+    ranks, top = segments.number[pairs.segment] * len(COVERS) + covers, np.full(len(places), -(2**62))
+    np.maximum.at(top, pairs.point[pairs.gap < 0], ranks[pairs.gap < 0])
+    shown = np.flatnonzero((ranks >= top[pairs.point]) | (covers == top[pairs.point] % len(COVERS)))
+    pairs, covers = pairs.some(shown), covers[shown]
     inside = np.full((len(COVERS), len(places)), -_FAR, np.float32)
     np.maximum.at(inside, (covers, pairs.point), -pairs.gap)
 
@@ -105,3 +113,12 @@ def _areas(index: SegmentIndex, places: Points, step: float) -> tuple[Floats, Fl
     half = segments.size[fields.segment] / 2
     hedge[fields.point] = np.where(half > 0, half - abs(fields.gap - half), -_FAR)
     return inside, crop, hedge
+
+
+def _far_areas(layer: FeatureLayer, places: Points, step: float) -> tuple[Floats, Floats, Floats] | None:
+    """Likewise, with one crop and no hedges."""
+    covers = layer.from_afar(AREAS, places, step, lambda area: COVERS.index(area.surface))
+    if np.isinf(covers).all():
+        return None
+    inside = np.where(covers == np.arange(len(COVERS))[:, None], step, -step).astype(np.float32)
+    return inside, np.full(len(places), _CROPS.mean(), np.float32), inside[0] * 0 - step

@@ -7,17 +7,16 @@ only the map and the sidecars that we have checked. And a few fields name other 
 
 import mmap
 import re
-import shutil
 import tempfile
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from sim.errors import InputError
 from sim.terrain.formats.grid import UnreadableError, decoding, picked
-from sim.terrain.formats.sidecars import sidecars
+from sim.terrain.formats.sidecars import link_or_copy, sidecars
 from sim.terrain.georeference import import_rasterio
 
 # fmt: off
@@ -76,14 +75,7 @@ def _show(path: Path, folder: Path) -> str:
     """Link the map and its sidecars into the folder, under plain names, which GDAL cannot mistake."""
     for file in (*sidecars(path), path):
         _check(file)
-        link = folder / re.sub(r"[^A-Za-z0-9.]", "_", file.name)
-        for make in link.symlink_to, link.hardlink_to:  # Windows may allow neither
-            with suppress(OSError):
-                make(file.resolve())
-            if link.exists():  # Wine reports a symbolic link that it has not made
-                break
-        else:
-            shutil.copyfile(file, link)
+        link = link_or_copy(file, folder / re.sub(r"[^A-Za-z0-9.]", "_", file.name))
     return str(link)
 
 

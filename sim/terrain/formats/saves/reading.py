@@ -11,9 +11,11 @@ import numpy as np
 from sim.arrays import Floats, finite_number
 from sim.errors import InputError
 from sim.files import PathLike, as_path
+from sim.terrain.backdrop import Backdrop
 from sim.terrain.edits import EDIT_TILE, Edits
 from sim.terrain.formats.grid import check_size, decoding, reading
 from sim.terrain.formats.saves.contents import (
+    BACKDROP,
     HEIGHT_TYPES,
     HEIGHTS,
     KEYS,
@@ -32,7 +34,8 @@ from sim.terrain.formats.saves.contents import (
 from sim.terrain.formats.saves.features import read_features
 from sim.terrain.georeference import Affine, Georeference
 from sim.terrain.ground import Terrain
-from sim.terrain.heightmap import HeightMap
+from sim.terrain.heightmap import MAX_HEIGHT, HeightMap
+from sim.terrain.labels import LABEL_KINDS, MOST_LABELS, Label, plain_text
 from sim.terrain.perlin import PerlinTerrain
 from sim.terrain.proving_ground import proving_ground
 from sim.terrain.source import Source
@@ -43,6 +46,7 @@ if TYPE_CHECKING:
 _VERSION_1 = {"scenery": "plain", "water_level": None, "to_map": list(Affine()), "crs": None}
 """What the fields that version 1 lacks are taken to be."""
 
+_MOST_CREDITS, _MOST_BACKDROPS, _WIDEST_BACKDROP = 20, 4, 2048
 _T = TypeVar("_T")
 
 
@@ -109,6 +113,12 @@ def _read_ground(archive: "ZipFile", manifest: dict[str, Any], base: HeightMap |
     terrain.scenery = field(ground, "scenery", str)
     level = ground.get("water_level")
     terrain.water_level = None if level is None else finite_number("the water level", level)
+    terrain.credits = tuple(plain_text(each, 200) for each in ground.get("credits", ())[:_MOST_CREDITS])
+    terrain.labels = tuple(
+        Label(plain_text(name), kind, finite_number("a label's x", x), finite_number("a label's y", y))
+        for name, kind, x, y in ground.get("labels", ())[:MOST_LABELS]
+        if kind in LABEL_KINDS
+    )
     return terrain
 
 
@@ -132,7 +142,18 @@ def _read_map(archive: "ZipFile", ground: dict[str, Any], base: HeightMap | Path
         raise InputError("it is damaged: 'to_map' does not place the map")
     crs = None if ground.get("crs") is None else field(ground, "crs", str)
     terrain.georeference = Georeference(Affine(*numbers), crs)
+    grids = ground.get("backdrop", ())[:_MOST_BACKDROPS]
+    terrain.backdrop = tuple(_read_backdrop(archive, number, *each) for number, each in enumerate(grids))
     return terrain
+
+
+def _read_backdrop(archive: "ZipFile", number: int, rows: int, columns: int, *place: float) -> Backdrop:
+    west, south, spacing = (finite_number("a backdrop's place", each, -1e7, 1e7) for each in place)
+    if 2 <= min(rows, columns) <= max(rows, columns) <= _WIDEST_BACKDROP and spacing >= 1:
+        heights = read_array(archive, BACKDROP.format(number), (rows, columns), "<f4")
+        if (abs(heights) <= MAX_HEIGHT).all():
+            return Backdrop(heights, west, south, spacing)
+    raise InputError("it is damaged: the country beyond its edge is impossible")
 
 
 def _samples_from_elsewhere(

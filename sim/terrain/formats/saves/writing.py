@@ -66,12 +66,15 @@ def take_snapshot(terrain: Terrain, place: SavedVehicle | None = None) -> Snapsh
             "voids": terrain.voids,
             "to_map": [float(each) for each in terrain.georeference.affine],
             "crs": terrain.crs,
+            "backdrop": [[*each.heights.shape, *each[1:]] for each in terrain.backdrop],
         }
     else:
         raise InputError(f"only a PerlinTerrain or a HeightMap can be saved, not {type(terrain).__name__}")
     fields |= {
         "scenery": terrain.scenery,
         "water_level": terrain.water_level,
+        "credits": terrain.credits,
+        "labels": terrain.labels,
     }
     height_map, edits = terrain if isinstance(terrain, HeightMap) else None, terrain.edits
     return Snapshot(fields, height_map, dict(edits.tiles), edits.features.copy(), place)
@@ -114,6 +117,8 @@ def _write_members(file: BinaryIO, snapshot: Snapshot, samples_in: str | None) -
         write(contents.KEYS, 16 * count, _batches(list(snapshot.tiles), "<i8"))
         write(contents.OFFSETS, _TILE_BYTES * count, _batches(list(snapshot.tiles.values()), "<f4"))
         write_features(archive, "feature", snapshot.features.values())
+        for number, (grid, *_) in enumerate(snapshot.height_map.backdrop if snapshot.height_map else ()):
+            write(contents.BACKDROP.format(number), 4 * grid.size, [grid.astype("<f4")])
         if snapshot.height_map and samples_in is None:
             heights, stored = snapshot.height_map.heights, contents.HEIGHT_TYPES[snapshot.fields["type"]]
             rows = (heights[band].astype(stored, copy=False) for band in bands(heights.shape, _ROWS))
