@@ -132,7 +132,10 @@ def autopilot() -> None:
         shares = f"{paved.sum() / driven.sum():.1%}; {(paved[driven > 0] / driven[driven > 0]).min():.1%}"
         times = f"{np.median(planning):.1f} s; {planning.max():.1f} s"
         print(
-            f"| `{source}` | {arrived.sum():.0f} of {PAIRS} | {driven.sum() / 1000:.0f} km | {shares} | {times} |"
+            f"| `{source}` | {arrived.sum():.0f} of {PAIRS} | {driven.sum() / 1000:.0f} km",
+            shares,
+            times,
+            sep=" | ",
         )
 
 

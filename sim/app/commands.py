@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from sim.app.session import Session
 from sim.app.ui.menu import pages
 from sim.app.ui.menu.menu import Menu, Page
+from sim.app.ui.menu.open_page import OpenPage
 from sim.app.ui.menu.rally_page import RallyPage, pause_menu
 from sim.errors import InputError
 from sim.files import atomic_write, write_new
@@ -69,7 +70,7 @@ class Commands:
             self._table[action]()
 
     def open_files(self, *names: str) -> None:
-        self._session.travel.load(*names)
+        self._session.travel.open_dropped(*names)
 
     def step_away(self) -> None:
         if self._drive.mode.timed and not (self._drive.mode.autopilot or self._drive.halted):
@@ -99,6 +100,8 @@ class Commands:
         drive, navigator = self._drive, self._session.navigator
         if drive.panels.current:
             drive.panels.close()
+        elif self._session.travel.loading:
+            self._session.travel.cancel()
         elif navigator.waiting:
             navigator.clear()
         elif drive.view.all_keys:
@@ -121,7 +124,7 @@ class Commands:
         tabs: dict[str, Page] = {
             "Drive": partial(pages.drive_page, drive, travel, settings, self.open_lesson, self.quit),
             "Rally": RallyPage(session.stages, travel, profile.records, settings, drive.garage),
-            "Open": partial(pages.open_page, travel, profile),
+            "Open": OpenPage(travel, profile),
             "Options": partial(pages.options_page, settings),
             "Keys": partial(pages.keys_page, session.bindings, settings),
         }

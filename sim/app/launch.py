@@ -19,8 +19,8 @@ from sim.app.document.destinations import (
     flood,
     named_terrain,
     open_file,
+    open_place,
     open_run,
-    start_opening,
     title_of,
 )
 from sim.app.drive import recording
@@ -38,9 +38,12 @@ from sim.app.settings import NAMED_TERRAINS
 from sim.errors import InputError
 from sim.files import as_path
 from sim.jobs import Job, Jobs
+from sim.places.loading import DEFAULT_SIZE as DEFAULT_PLACE_SIZE
+from sim.places.loading import checked_size
 from sim.progress import Progress
 from sim.terrain.formats import describe, export_terrain, saves
 from sim.terrain.ground import Terrain
+from sim.terrain.labels import plain_text
 from sim.vehicles.spec.definition import Vehicle
 from sim.vehicles.spec.files import load_vehicle
 from sim.world import TICK
@@ -79,7 +82,7 @@ def _profile(arguments: Namespace) -> Profile:
     scripted = arguments.headless or arguments.benchmark or arguments.info or arguments.export
     profile = Profile.scripted() if scripted or arguments.drive is not None else Profile.interactive()
     settings = profile.settings
-    if arguments.terrain is None and not arguments.replay:
+    if arguments.terrain is None and not arguments.replay and arguments.place is None:
         arguments.terrain = settings.landscape if arguments.seed is None and not arguments.at else "hills"
     given = {name: getattr(arguments, name) for name in ("seed", "scenery", "time", "quality", "rivals")}
     settings = replace(settings, **{name: value for name, value in given.items() if value is not None})
@@ -206,16 +209,27 @@ def _terrain_source(arguments: Namespace, jobs: Jobs) -> Destination | Job[Desti
     name, options = arguments.terrain, map_options(arguments)
     if arguments.replay:
         return jobs.start(title_of([arguments.replay]), partial(_open_replay, arguments), "Reading")
+    if arguments.place is not None:
+        size = checked_size(DEFAULT_PLACE_SIZE if arguments.place_size is None else arguments.place_size)
+        work = partial(open_place, arguments.place, size, arguments.features or ())
+        return jobs.start(plain_text(arguments.place), work, "Searching")
     is_named = name.lower() in NAMED_TERRAINS
     if options and (is_named or name.lower().endswith(saves.SUFFIX)):
         raise InputError(
             f"--{next(iter(options)).replace('_', '-')} is for a map file, and {name} is not one"
         )
+    if is_named and arguments.features:
+        raise InputError(
+            f"--features needs a map that knows where it is, and {name} is nowhere: add --terrain FILE"
+        )
     if is_named:
         return Destination(named_terrain(name.lower(), arguments.seed))
     if not as_path(name).suffix and not os.path.lexists(name):
         raise InputError(f"--terrain {name!r:.60} is neither a file nor one of {', '.join(NAMED_TERRAINS)}")
-    return start_opening(jobs, *arguments.tiles, name, **options)
+    names, options = [*arguments.tiles, name], options | {"features": arguments.features}
+    return jobs.start(
+        title_of(names), lambda progress: open_file(*names, progress=progress, **options), "Reading"
+    )
 
 
 def _open_replay(arguments: Namespace, progress: Progress) -> Destination:

@@ -18,6 +18,7 @@ class Panel:
     hides_drive = False  # it shows a scene of its own, and even the drive's camera and route wait
     ends_with_mode = False  # it is closed when a race or a replay begins or ends
     wants_escape = False  # Esc goes to `press`, and does not close it
+    wants_text = False  # letters go to `type`, as the keyboard's layout makes them
     busy = False  # its picture is changing without any input
     size = (1280, 720)  # of the last frame, in pixels
 
@@ -30,6 +31,9 @@ class Panel:
 
     def release(self, key: str) -> None:
         """A key or button went up."""
+
+    def type(self, text: str) -> None:
+        """It was typed or pasted."""
 
     def point(self, at: tuple[float, float]) -> None:
         """The mouse moved, to these pixels from the top left."""

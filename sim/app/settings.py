@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from sim.files import user_data_folder
 from sim.json_file import JsonFile, Values
+from sim.places.loading import SIZES
 from sim.rally.stage import MOST_RIVALS
 from sim.render.daylight import DEFAULT_TIME, TIMES
 from sim.render.quality import QUALITIES
@@ -52,6 +53,7 @@ class Settings:
     rivals: int = 3
     keys: dict[str, list[str]] = field(default_factory=dict)  # of the actions that were bound anew
     recent: list[Values] = field(default_factory=list)  # each map's "files" and "options", newest first
+    places: list[list[Any]] = field(default_factory=list)  # likewise: name, region, lon, lat and size
     used: list[str] = field(default_factory=list)  # the features that the key card need no longer show
     _file: JsonFile = field(default_factory=lambda: JsonFile(None, FORMAT, _is_valid, print))
 
@@ -81,6 +83,10 @@ class Settings:
             "recent",
             lambda old: [new, *(each for each in old if each["files"] != new["files"])][:_MOST_RECENT],
         )
+
+    def remember_place(self, *place: str | float) -> None:
+        new = list(place)
+        self._amend("places", lambda old: [new, *(each for each in old if each != new)][:_MOST_RECENT])
 
     def _amend(self, name: str, change: Callable[[Any], Any]) -> None:
         """The file's value is changed apart from this one's, since another window may have added to it."""
@@ -114,6 +120,16 @@ def _is_recent(value: Any) -> bool:
     )
 
 
+def _is_place(value: Any) -> bool:
+    limits = (-180, 180), (-90, 90), SIZES
+    return (
+        isinstance(value, list)
+        and len(value) == 5
+        and _is_words(value[:2])
+        and all(is_number(each, *limit) for each, limit in zip(value[2:], limits, strict=True))
+    )
+
+
 _CHECKS: dict[str, Callable[[Any], bool]] = {
     **{name: choices.__contains__ for name, choices in CHOICES.items()},
     "seed": lambda value: type(value) is int,
@@ -121,6 +137,7 @@ _CHECKS: dict[str, Callable[[Any], bool]] = {
     "rivals": lambda value: type(value) is int and 0 <= value <= MOST_RIVALS,
     "keys": lambda value: isinstance(value, dict) and all(map(_is_words, value.values())),
     "used": _is_words,
+    "places": lambda value: isinstance(value, list) and all(map(_is_place, value)),
     "recent": lambda value: isinstance(value, list) and all(map(_is_recent, value)),
 }
 

@@ -1,5 +1,6 @@
 """A planned way, the error for when there is none, and its files: GPX, GeoJSON and CSV."""
 
+import html
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -36,13 +37,23 @@ class Route:
     )
     time: Floats  # s from the start
     georeference: Georeference = field(default_factory=Georeference)
+    credits: tuple[str, ...] = ()  # of the ground's data
 
     def __post_init__(self) -> None:
         for array in (self.x, self.y, self.z, self.yaw, self.speed, self.time):
             array.flags.writeable = False
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Route, (self.x, self.y, self.z, self.yaw, self.speed, self.time, self.georeference)
+        return Route, (
+            self.x,
+            self.y,
+            self.z,
+            self.yaw,
+            self.speed,
+            self.time,
+            self.georeference,
+            self.credits,
+        )
 
     def __len__(self) -> int:
         return len(self.x)
@@ -90,6 +101,8 @@ def _gpx(route: Route) -> str:
     """GPX 1.1. It is a track, since a GPX "route" is meant for a few turning points."""
     lon, lat = route.georeference.to_lonlat(route.x, route.y)
     lon = (lon.round(8) + 180) % 360 - 180  # the schema allows -180 but not 180
+    credit = html.escape("; ".join(route.credits))
+    metadata = f'  <metadata><copyright author="{credit}"/></metadata>\n' * bool(credit)
     points = (
         f'      <trkpt lat="{north:.8f}" lon="{east:.8f}"><ele>{up:.2f}</ele></trkpt>\n'
         for east, north, up in zip(lon, lat, route.z, strict=True)
@@ -97,7 +110,7 @@ def _gpx(route: Route) -> str:
     return (
         '<?xml version="1.0" encoding="UTF-8"?>\n'
         '<gpx version="1.1" creator="Hilldrive" xmlns="http://www.topografix.com/GPX/1/1">\n'
-        f"  <trk>\n    <name>Hilldrive route</name>\n    <trkseg>\n{''.join(points)}    </trkseg>\n  </trk>\n"
+        f"{metadata}  <trk>\n    <name>Hilldrive route</name>\n    <trkseg>\n{''.join(points)}    </trkseg>\n  </trk>\n"
         "</gpx>\n"
     )
 
@@ -109,9 +122,10 @@ def _geojson(route: Route) -> str:
     parts = np.split(points, np.flatnonzero(abs(np.diff(lon)) > 180) + 1)
     lines = [(part if len(part) > 1 else part.repeat(2, axis=0)).tolist() for part in parts]
     kind, coordinates = ("LineString", lines[0]) if len(lines) == 1 else ("MultiLineString", lines)
+    facts: dict[str, Any] = {"length_m": round(route.length, 2), "duration_s": round(route.duration, 2)}
     feature = {
         "type": "Feature",
-        "properties": {"length_m": round(route.length, 2), "duration_s": round(route.duration, 2)},
+        "properties": facts | ({"credits": route.credits} if route.credits else {}),
         "geometry": {"type": kind, "coordinates": coordinates},
     }
     return json.dumps({"type": "FeatureCollection", "features": [feature]}) + "\n"

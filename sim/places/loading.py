@@ -30,15 +30,17 @@ def load_place(place: str, size: float = DEFAULT_SIZE, progress: Progress | None
     understood, and its `credits` must be shown. It is downloaded once, and then comes from the cache.
     `progress(fraction, label)` is called as the work goes on, and may raise to cancel it.
     """
-    size = finite_number("a place's size in metres", size, *SIZES)
-    best, *others = find_places(place, part_of(progress, 0.0, 0.03))
-    terrain = open_place(best, size, part_of(progress, 0.03, 1.0))
-    if others:
-        terrain.notes += (f"It also matches {'; '.join(each.title for each in others[:3])}.",)
-    return terrain
+    size = checked_size(size)
+    return place_of(find_places(place, part_of(progress, 0.0, 0.03)), size, part_of(progress, 0.03, 1.0))
 
 
-def open_place(match: Match, size: float, progress: Progress | None) -> HeightMap:
+def checked_size(size: float) -> float:
+    return finite_number("a place's size in metres", size, *SIZES)
+
+
+def place_of(matches: list[Match], size: float, progress: Progress | None) -> HeightMap:
+    """That of the first match. Its notes name the next few."""
+    match, *others = matches
     where = degrees_text(match.lon, match.lat)
     if abs(match.lat) > FURTHEST_LATITUDE:
         raise InputError(f"{where} is too near the pole: web maps have no tiles past {FURTHEST_LATITUDE:g}°")
@@ -60,6 +62,8 @@ def open_place(match: Match, size: float, progress: Progress | None) -> HeightMa
         f"{understood}: {size / 1000:g} km a side, heights every {terrain.spacing[0]:.2g} m.",
         *notes,
     )
+    if others:
+        terrain.notes += (f"The name also matches: {'; '.join(each.title for each in others[:3])}.",)
     if progress:
         progress(1.0, "Ready")
     return terrain

@@ -20,7 +20,7 @@ from sim.terrain.georeference import Georeference
 from sim.terrain.labels import Label
 from sim.terrain.mesh import Mesh, mesh_of_box
 from sim.terrain.raycast import cast_rays
-from sim.terrain.scenery.biomes import biome_for, checked_scenery, with_trees
+from sim.terrain.scenery.biomes import at_latitude, biome_for, checked_scenery, with_trees
 from sim.terrain.scenery.cover import LandCover
 from sim.terrain.scenery.land import Land, LandMemory
 from sim.terrain.source import Source
@@ -90,6 +90,7 @@ class Terrain(HeightField):
         if self._memory is None or self._memory.has_features != self.has_features:
             biome = biome_for(self.scenery, self.kind, self.height_range)
             biome = with_trees(biome) if self.has_features else biome
+            biome = at_latitude(biome, float(self.to_lonlat(0, 0)[1])) if self.backdrop and self.crs else biome
             cover = LandCover(biome, getattr(self, "seed", 0), self.water_level, self.clearing)
             self._memory = LandMemory(cover, self.scenery != "plain", self.has_features)
         return Land(self, self._memory)

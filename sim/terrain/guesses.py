@@ -8,6 +8,7 @@ from sim.arrays import Floats
 from sim.terrain.features.feature import AREAS, COVERS
 from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
+from sim.terrain.scenery.biomes import tree_line_at
 
 _SEA_PROBES = 200  # samples a side that a guess looks at
 _SMALLEST_COAST = 250.0  # m; a smaller map with a floor at 0 m is more likely a test course
@@ -38,7 +39,7 @@ def own_scenery(terrain: Terrain) -> str:
 
 
 def _by_land_cover(terrain: Terrain, extent: tuple[float, float]) -> str | None:
-    """Alpine has glaciers, and forest woods or fields. Desert has sand or, in the dry belts, nothing."""
+    """Alpine has glaciers, or reaches the tree line. Desert has sand or, in the dry belts, nothing green."""
     if terrain.crs is None:
         return None
     x, y = np.meshgrid(*(np.linspace(0, side, _SLOPE_PROBES) for side in extent))
@@ -47,12 +48,14 @@ def _by_land_cover(terrain: Terrain, extent: tuple[float, float]) -> str | None:
         AREAS, (x + 1j * y).ravel(), step, lambda area: COVERS.index(area.surface)
     )
     woods, _, field, _, sand, snow = (np.mean(covers == index) for index in range(len(COVERS)))
+    latitude, (low, high) = abs(float(terrain.to_lonlat(0, 0)[1])), terrain.height_range or (0.0, 0.0)
     if snow > 0.01:
         return "alpine"
-    if woods + field > max(sand, 0.01):
-        return "forest"
-    dry_belt = terrain.credits and 15 < abs(terrain.to_lonlat(0, 0)[1]) < 35 and woods + field == 0
-    return "desert" if sand > 0.2 or dry_belt else None
+    if sand > max(woods + field, 0.2) or (terrain.credits and 15 < latitude < 35 and not woods + field):
+        return "desert"
+    if terrain.backdrop:  # its snow lies only where it would
+        return "alpine" if high > tree_line_at(latitude) - 300 and high - low > 500 else "forest"
+    return "forest" if woods + field > 0.01 else None
 
 
 def add_sea(terrain: HeightMap) -> None:

@@ -8,12 +8,15 @@ from typing import Any
 from sim.app.recovery import is_recovery_file
 from sim.errors import InputError
 from sim.files import as_path
-from sim.jobs import Job, Jobs
+from sim.places.loading import place_of
+from sim.places.search import Match, find_places
+from sim.progress import Progress, part_of
 from sim.runs import writing
 from sim.runs.reading import read_run
 from sim.runs.run import Run
 from sim.terrain.field import FURTHEST
 from sim.terrain.formats import load_terrain, saves
+from sim.terrain.formats.loading import add_features
 from sim.terrain.formats.saves import SavedVehicle
 from sim.terrain.ground import Terrain, working_copy
 from sim.terrain.guesses import add_sea, add_sea_bed, own_scenery
@@ -34,6 +37,7 @@ class Destination:
     start: tuple[float, float, float] | None = None
     run: Run | None = None  # to watch; the rest is then where it begins
     has_scenery: bool = False  # that it was stored with, which the user's choice does not replace
+    place: tuple[Match, float] | None = None  # that it was downloaded as, with its size
 
 
 def named_terrain(name: str, seed: int) -> Terrain:
@@ -50,6 +54,8 @@ def open_file(name: str, *more_tiles: str, **options: Any) -> Destination:
     if path.suffix.lower() != saves.SUFFIX:
         return Destination(load_terrain(path, **options))
     terrain, place = saves.load_save(path)
+    if options.get("features"):
+        add_features(terrain, list(map(as_path, options["features"])), options.get("progress"))
     if is_recovery_file(path):  # saving will delete it, so neither a run nor the recent maps may name it
         terrain.source = replace(terrain.source, paths=())
     if place is None:
@@ -58,6 +64,17 @@ def open_file(name: str, *more_tiles: str, **options: Any) -> Destination:
         raise InputError(f"{path}: its place is over {FURTHEST / 2:g} m from the origin")
     start = place.x, place.y, place.yaw
     return Destination(terrain, path.absolute(), _vehicle_of(place, path), start, has_scenery=True)
+
+
+def open_place(place: str | Match, size: float, features: Sequence[str], progress: Progress) -> Destination:
+    """By its name, or as the match that was chosen."""
+    whole = part_of(progress, 0.0, 0.7 if features else 1.0)
+    matches = [place] if isinstance(place, Match) else find_places(place, part_of(whole, 0.0, 0.03))
+    terrain = place_of(matches, size, part_of(whole, 0.03, 1.0))
+    start = terrain.fixed_start
+    if features:
+        add_features(terrain, list(map(as_path, features)), part_of(progress, 0.7, 1.0))
+    return Destination(terrain, start=start if features else None, place=(matches[0], size))
 
 
 def open_run(path: Path, given_map: Terrain | None = None) -> Destination:
@@ -79,13 +96,6 @@ def _vehicle_of(place: SavedVehicle, path: Path) -> Vehicle:
 
 def title_of(names: Sequence[str]) -> str:
     return Path(names[0]).name + f" and {len(names) - 1} more" * (len(names) > 1)
-
-
-def start_opening(jobs: Jobs, *names: str, **options: Any) -> Job[Destination]:
-    """A file, or the tiles of one map."""
-    return jobs.start(
-        title_of(names), lambda progress: open_file(*names, progress=progress, **options), "Reading"
-    )
 
 
 def apply_scenery(terrain: Terrain, scenery: str, own: bool) -> None:

@@ -32,6 +32,8 @@ class Document:
             apply_scenery(terrain, settings.scenery, self._profile.own_scenery)
         if terrain.source.paths and not destination.run:
             settings.remember(terrain.source)
+        if destination.place:
+            settings.remember_place(*destination.place[0], destination.place[1])
         ground = self._ring.find(terrain)
         if ground is None:
             saver = EditSaver(terrain, destination.save, self._notices, self._profile.jobs)

@@ -1,9 +1,12 @@
-"""Taking the drive to other ground: a landscape, a new seed, a file, or the edits of an earlier run."""
+"""Taking the drive to other ground: a landscape, a seed, a file, a place, or the edits of an earlier run."""
 
 import time
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from sim.app.document.destinations import Destination, apply_scenery, start_opening
+from sim.app.document.destinations import Destination, apply_scenery, open_file, open_place, title_of
 from sim.app.document.document import Document
 from sim.app.drive.drive import Drive
 from sim.app.modes.replay import Replay
@@ -11,13 +14,22 @@ from sim.app.profile import Profile
 from sim.app.recovery import KEPT_FOR
 from sim.errors import InputError
 from sim.jobs import Job
+from sim.places.search import Match
+from sim.progress import Progress, part_of
+from sim.terrain.ground import Terrain, working_copy
 from sim.terrain.perlin import PerlinTerrain
+
+if TYPE_CHECKING:
+    from sim.terrain.formats.vectors.importing import Imported
+
+_T = TypeVar("_T")
+_WORTH_MOVING = 300.0  # m, for a better street
 
 
 class Travel:
     def __init__(self, document: Document, drive: Drive, profile: Profile) -> None:
         self._document, self._drive, self._profile, self._notices = document, drive, profile, profile.notices
-        self.loading: Job[Destination] | None = None
+        self.loading: Job[Any] | None = None
 
     @property
     def seed(self) -> int:
@@ -62,11 +74,36 @@ class Travel:
 
     def load(self, *names: str, **options: Any) -> None:
         """The drive goes on meanwhile. A file that fails only shows its message."""
+        self._start(
+            title_of(names), lambda progress: open_file(*names, progress=progress, **options), self.go
+        )
+
+    def load_place(self, match: Match, size: float) -> None:
+        self._start(match.title, partial(open_place, match, size, ()), self.go)
+
+    def open_dropped(self, *names: str) -> None:
+        """Roads and buildings go on the map that is dropped with them, or else on the one that is open."""
+        from sim.terrain.formats.vectors.files import is_vector_file
+
+        vectors = [name for name in names if is_vector_file(Path(name))]
+        if maps := [name for name in names if name not in vectors]:
+            self.load(*maps, **({"features": vectors} if vectors else {}))
+            return
+        from sim.terrain.formats.vectors.importing import features_of, read_features
+
+        terrain, copy = self._document.terrain, working_copy(self._document.terrain)
+
+        def work(progress: Progress) -> "Imported":
+            shapes = read_features(list(map(Path, vectors)), copy, part_of(progress, 0.0, 0.4))
+            return features_of(shapes, copy, part_of(progress, 0.4, 1.0))
+
+        self._start(title_of(vectors), work, partial(self._add, terrain))
+
+    def cancel(self) -> None:
         if self.loading:
-            self._notices.warn(f"{self.loading.name} is still loading; drop {names[0]} again when it is done")
-        else:
-            self.loading = start_opening(self._profile.jobs, *names, **options)
-            self._profile.jobs.when_done(self.loading, self._arrive, self._stay)
+            self.loading.cancel()
+            self._notices.flash(f"Cancelled {self.loading.name}")
+            self.loading = None
 
     def offer_recovered(self, key: str) -> None:
         for newest in self._profile.recovery_files()[:1]:
@@ -81,10 +118,37 @@ class Travel:
         else:
             self._notices.flash("No unsaved edits to open")
 
-    def _arrive(self, destination: Destination) -> None:
-        self.loading = None
-        self.go(destination)
+    def _start(self, name: str, work: Callable[[Progress], _T], then: Callable[[_T], object]) -> None:
+        def end(tell: Callable[[Any], object], outcome: object) -> None:
+            self.loading = None
+            tell(outcome)
 
-    def _stay(self, error: InputError) -> None:
-        self.loading = None
-        self._notices.warn(error)
+        if self.loading:
+            self._notices.warn(f"{self.loading.name} is still loading; open {name} again when it is done")
+        else:
+            self.loading = self._profile.jobs.start(name, work, "Reading")
+            self._profile.jobs.when_done(self.loading, partial(end, then), partial(end, self._notices.warn))
+
+    def _add(self, terrain: Terrain, imported: "Imported") -> None:
+        """The vehicle moves to the nearest good street, since a house may now stand on it."""
+        from sim.terrain.formats.vectors.start import start_on_road
+
+        drive = self._drive
+        if terrain is not self._document.terrain:
+            self._notices.warn(f"those features were for {terrain.name}, which is no longer open")
+            return
+        drive.drive_freely()
+        drive.sculptor.end_stroke()
+        try:
+            imported.add_to(terrain)
+        except InputError as error:
+            self._notices.warn(error)
+            return
+        for note in imported.notes:
+            self._notices.tell(note)
+        here = drive.place
+        has_roads = any(each.kind == "road" for each in imported.features)
+        start = start_on_road(terrain, complex(here.x, here.y), _WORTH_MOVING) if has_roads else None
+        if start:
+            drive.put(start)
+        drive.playback.follow_ground()

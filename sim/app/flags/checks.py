@@ -4,6 +4,7 @@ from argparse import Namespace
 from collections.abc import Iterable
 
 from sim.app.clips import clip
+from sim.app.flags.cli import map_options
 from sim.app.settings import NAMED_TERRAINS
 from sim.errors import InputError
 from sim.files import PathLike, as_path
@@ -11,6 +12,7 @@ from sim.outputs import check_output
 from sim.vehicles.spec.files import BUILT_IN
 
 _RECORDINGS = (".hillrun", *clip.SUFFIXES, ".glb")
+_NOT_IN_A_REPLAY = ("rally", "goto", "vehicle", "at", "lonlat", "scenery", "water", "place", "features")
 # Each output's kind of file, as `check_output` names it; None where the extension tells.
 _KINDS = {"screenshot": "screenshot", "trace": "trace", "export": None, "record": None, "route": None}
 
@@ -21,6 +23,12 @@ def check_flags(arguments: Namespace) -> None:
         raise InputError("--export-size needs --export FILE")
     if arguments.export_for and not arguments.export:
         raise InputError("--export-for needs --export FILE")
+    if arguments.place_size is not None and arguments.place is None:
+        raise InputError("--place-size needs --place TEXT")
+    if arguments.place is not None and arguments.terrain is not None:
+        raise InputError("--place and --terrain both say which ground to drive on: give one")
+    if arguments.place is not None and (options := map_options(arguments)):
+        raise InputError(f"--{next(iter(options)).replace('_', '-')} is for a map file, and not for --place")
     if arguments.at and arguments.lonlat:
         raise InputError("--at and --lonlat both say where to start: give one")
     if arguments.info or arguments.export:
@@ -51,11 +59,11 @@ def check_flags(arguments: Namespace) -> None:
     nobody_leaves = arguments.lesson and arguments.headless and arguments.drive is None
     if nobody_leaves and (arguments.goto or arguments.autopilot or arguments.replay):
         raise InputError("the drive would wait behind a headless --lesson for ever: leave that out")
-    for flag in ("rally", "goto", "vehicle", "at", "lonlat", "scenery", "water") if arguments.replay else ():
+    for flag in _NOT_IN_A_REPLAY if arguments.replay else ():
         if getattr(arguments, flag) is not None:
             raise InputError(f"--replay shows a run as it was driven, so leave out --{flag}")
 
-    names = arguments.terrain, arguments.vehicle, arguments.replay
+    names = arguments.terrain, arguments.vehicle, arguments.replay, *(arguments.features or ())
     check_outputs(arguments, [name for name in names if name and name not in (*NAMED_TERRAINS, *BUILT_IN)])
 
 

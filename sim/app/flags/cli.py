@@ -26,7 +26,8 @@ _FURTHEST = 1e9  # m; well inside the reach of sculpting and saves
 _EXAMPLES = """examples:
   python main.py --lesson
   python main.py --terrain dunes --vehicle tank --camera side --explain
-  python main.py --terrain my_valley.tif
+  python main.py --place "Ordino, Andorra"
+  python main.py --terrain my_valley.tif --features my_country.osm.pbf
   python main.py --headless --drive "W:3 W+A:2 V 7 :1" --screenshot end.png
   python main.py --terrain mountains --export ground.png
 
@@ -84,6 +85,9 @@ def _parser() -> _Parser:
         metavar="NAME|FILE",
         help="countryside, lakeland, hills, dunes, mountains, course, a save or a map; repeat it for tiles",
     )
+    add("--place", metavar="TEXT", help="download a place, by its name or its latitude and longitude")
+    add("--place-size", type=float, metavar="M", help="the side of its square; 6000 unless given")
+    add("--features", action="append", metavar="FILE", help="roads, buildings and water for a map; repeat it")
     add("--seed", type=_integer, metavar="N", help="any integer; each gives other ground")
     add("--vehicle", type=_vehicle, metavar="NAME|FILE", help="car, trike, tank or a .toml file")
     add("--at", type=_place, metavar="X,Y[,YAW]", help="metres east and north, degrees left of north")

@@ -67,6 +67,14 @@ class Inputs:
         self._scrub()
         self._run(actions)
 
+    @property
+    def wants_text(self) -> bool:
+        return bool(self._panel and self._panel.wants_text)
+
+    def type(self, text: str) -> None:
+        if panel := self._panel:
+            panel.type(text)
+
     def release(self, key: str) -> None:
         if panel := self._panel:
             panel.release(key)

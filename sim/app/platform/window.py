@@ -1,6 +1,7 @@
 """The window's events, turned into calls on `Inputs`."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from sim.app.input import keys
@@ -20,7 +21,7 @@ class Window:
         self.minimised = False
         self.gamepads = Gamepads()
         self.labels = key_labels()
-        self._full_screen = False
+        self._full_screen = self._typing = False
         self._waiting: list[pygame.event.Event] = []
 
     @property
@@ -39,6 +40,9 @@ class Window:
             self._handle_event(event, inputs)
         if dropped := [event.file for event in events if event.type == pygame.DROPFILE and event.file]:
             inputs.handler.open_files(*dropped)  # SDL queues all the files of one drop at once
+        if self._typing != inputs.wants_text:
+            self._typing = inputs.wants_text
+            (pygame.key.start_text_input if self._typing else pygame.key.stop_text_input)()
         inputs.bindings.layout = self.labels
         return bool(events)
 
@@ -72,6 +76,10 @@ class Window:
         match event.type:
             case pygame.QUIT:
                 inputs.handler.quit()
+            case pygame.TEXTINPUT:
+                inputs.type(event.text)
+            case pygame.KEYDOWN if self._typing and event.key == pygame.K_v and _is_command(event.mod):
+                inputs.type(_clipboard())
             case pygame.KEYDOWN:
                 inputs.press(_key_name(event), chr(event.key).upper() if 32 < event.key < 127 else None)
             case pygame.KEYUP:
@@ -116,6 +124,21 @@ def key_labels() -> dict[str, str]:
             capital = chr(code).upper()
             labels[name] = capital if len(capital) == 1 else chr(code)
     return labels
+
+
+def _is_command(modifiers: int) -> bool:
+    """Windows reports AltGr as Ctrl and Alt."""
+    return bool(modifiers & (pygame.KMOD_CTRL | pygame.KMOD_GUI) and not modifiers & pygame.KMOD_ALT)
+
+
+def _clipboard() -> str:
+    scrap: Any = pygame.scrap
+    with suppress(pygame.error):
+        if hasattr(scrap, "get_text"):  # pygame-ce
+            return str(scrap.get_text())
+        scrap.init()
+        return str((scrap.get("text/plain;charset=utf-8") or b"").decode(errors="replace").rstrip("\0"))
+    return ""
 
 
 def _key_name(event: pygame.event.Event) -> str:

@@ -71,6 +71,7 @@ class Compositor:
         self._map.draw(
             panel, scene, shot.playback.breadcrumbs, shot.navigator, shot.bindings, self.hud.gamepad
         )
+        self.hud.draw_credits(scene.terrain.credits)
         self._finish_panel(shot)
 
     @cached_property
@@ -121,6 +122,7 @@ class Compositor:
             draw_menu(canvas, shot.panel, self.hud.gamepad)
         elif shot.options.hud or shot.options.all_keys or shot.panel:
             self.hud.draw(shot, scene, taken)
+        self.hud.draw_credits(terrain.credits)
         self.hud.draw_notices(
             shot.notices, problems_only=isinstance(shot.panel, Menu) or not shot.options.hud
         )

@@ -1,4 +1,4 @@
-"""The dashboard: speed and tilt, and the warnings that go with them."""
+"""The dashboard: speed and tilt, the road's name, and the warnings that go with them."""
 
 import math
 
@@ -63,6 +63,11 @@ def draw_dashboard(canvas: TextCanvas, shot: Shot, gauge: TipGauge, left: float,
     if in_bend < 0 <= margin:
         canvas.text("would tip", left + (WIDTH - 12) * unit, y, 12, ALARM, align=1)
     deep = mode.driven and not frame.airborne and _in_deep_water(mode.terrain, frame)
+    if road := mode.terrain.land.road_name(*frame.pose.position[:2].tolist()):
+        name = shortened(road, 36)
+        canvas.panel(left, top - 30 * unit, canvas.width_of(name, 14) + 26 * unit, 25 * unit)
+        canvas.text(name, left + 13 * unit, top - 17.5 * unit, 14)
+        top -= 30 * unit
     if text := warning(frame.beached, deep, margin, shot.bindings.label("recover")):
         canvas.banner([text], left + WIDTH / 2 * unit, top - 33 * unit, ALARM)
 

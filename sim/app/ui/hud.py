@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from sim.app.drive.playback import SLOW_MOTION, Playback
@@ -25,6 +25,7 @@ from sim.app.ui.text_canvas import (
     GOLD,
     MARGIN,
     MUTED,
+    PANEL,
     ROW,
     WHITE,
     TextCanvas,
@@ -40,6 +41,7 @@ from sim.world import TICK
 _POINTS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 _COMPASS_REACH = 62  # degrees each way
 _NOTICE = 640  # units wide
+_CREDITS = 11  # the size of their letters
 _GUIDANCE = 86  # units that the route's bar takes at most
 _LEAST_INSET_UNIT = 0.9  # pixels; the inset does not shrink with a small window
 
@@ -81,10 +83,21 @@ class Hud:
         x, y = canvas.size[0] / 2, canvas.size[1] / 2
         canvas.panel(x - 190 * unit, y - 46 * unit, 380 * unit, 92 * unit)
         canvas.text(shortened(job.name, 36), x, y - 22 * unit, 17, WHITE, 0.5)
-        canvas.text(job.label, x, y + 2 * unit, 13, MUTED, 0.5)
+        canvas.text(
+            f"{job.label}  ·  Esc cancels" if job.label else "Esc cancels", x, y + 2 * unit, 13, MUTED, 0.5
+        )
         start = x - 160 * unit, y + 25 * unit
         canvas.line(start, (x + 160 * unit, start[1]), 6 * unit, FAINT)
         canvas.line(start, (start[0] + 320 * unit * job.fraction, start[1]), 6 * unit, GOLD)
+
+    def draw_credits(self, credits: Sequence[str]) -> None:
+        """Along the bottom edge. The data's licences ask for them even where the HUD is hidden."""
+        if credits:
+            canvas, text = self._canvas, "  ·  ".join(credits)
+            size = _CREDITS * min((canvas.size[0] - 12 * canvas.unit) / canvas.width_of(text, _CREDITS), 1.0)
+            (right, bottom), width = canvas.size, canvas.width_of(text, size) + 12 * canvas.unit
+            canvas.box((right, bottom), (width, (MARGIN - 0.5) * canvas.unit), 4 * canvas.unit, PANEL)
+            canvas.text(text, right - 5 * canvas.unit, bottom - 6.8 * canvas.unit, size, WHITE, 1.0)
 
     def _draw_legend(self, under_inset: bool) -> None:
         """At the top right, or under the cell's inset if the route's bar and the minimap leave it room."""

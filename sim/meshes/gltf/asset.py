@@ -23,9 +23,9 @@ _VERTICES, _INDICES = 34962, 34963  # what a buffer view is for
 class Asset:
     """Each `add_` method returns the number by which other things refer to the new one."""
 
-    def __init__(self, extras: dict[str, Any]) -> None:
+    def __init__(self, extras: dict[str, Any], credit: str = "") -> None:
         self._json: dict[str, Any] = {
-            "asset": {"version": "2.0", "generator": "Hilldrive"},
+            "asset": {"version": "2.0", "generator": "Hilldrive"} | ({"copyright": credit} if credit else {}),
             "scene": 0,
             "scenes": [{"name": "drive", "nodes": [], "extras": extras}],
         }

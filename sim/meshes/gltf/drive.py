@@ -38,7 +38,7 @@ def export_drive(terrain: Terrain, states: Iterable[Any], path: PathLike, *, mar
         places = np.vstack([take.frames.pose.position for take in takes])
         middle = (places.min(axis=0) + places.max(axis=0)) / 2
         origin = np.round(middle, -3) * (abs(places).max(axis=0) > NEAR) + 0.0
-        asset = Asset({"origin": origin.tolist()})
+        asset = Asset({"origin": origin.tolist()}, "; ".join(terrain.credits))
         add_landscape(asset, terrain, places, margin, max(each.reach for each in vehicles), origin)
 
         rigs = {vehicle: Rig(asset, vehicle) for vehicle in vehicles}

@@ -1,7 +1,7 @@
 """A rough line that uses roads: a search of their network, with ways across country where those pay.
 
-The network's nodes are the roads' own. A way across country first counts as flat meadow. Once the search comes
-near it, it is priced along its straight line, and only the ones that are then chosen go to a `CoarsePlanner`.
+The network's nodes are the roads' own. A way across country first counts as flat meadow. Once the search
+comes near it, it is priced along its straight line. Only those that are then chosen go to a `CoarsePlanner`.
 """
 
 import numpy as np
@@ -136,7 +136,7 @@ class RoadPlanner:
             nodes, edges = self._searched()
             if not self._unpriced[edges].any():
                 break
-            # Those round about are priced too, and further out each time, since each would be the next choice.
+            # Those round about are priced too, further out each time, since each would be the next choice.
             places, near = self._places, np.ones(len(self._weights), bool)
             if attempt < _MOST_SEARCHES - 2:
                 way = KDTree(rows_of(places[nodes[np.flatnonzero(self._unpriced[edges])]]))

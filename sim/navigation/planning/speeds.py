@@ -38,7 +38,8 @@ def timed(costs: Costs, path: Path, start: tuple[float, float, float]) -> Route:
     origins = costs.origins(path.points, path.yaw)
     x, y, yaw, speed = origins.real.copy(), origins.imag.copy(), wrapped(path.yaw), pace * path.gear + 0.0
     x[0], y[0], yaw[0] = start
-    return Route(x, y, found.height, yaw, speed, np.append(0.0, spans.cumsum()), costs.terrain.georeference)
+    time = np.append(0.0, spans.cumsum())
+    return Route(x, y, found.height, yaw, speed, time, costs.terrain.georeference, costs.terrain.credits)
 
 
 def _limits(costs: Costs, path: Path, found: Assessment) -> Floats:

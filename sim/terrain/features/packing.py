@@ -71,7 +71,8 @@ def unpacked(arrays: Packed) -> list[Feature]:
     if not sound:
         raise InputError("its features are damaged")
     ends = np.vstack([np.zeros(3), whole[:, 3:].cumsum(axis=0)]).astype(np.int64).tolist()
-    features, holed = [], set(np.searchsorted(whole[:, 3].cumsum(), np.flatnonzero(breaks), "right").tolist())
+    features: list[Feature] = []
+    holed = set(np.searchsorted(whole[:, 3].cumsum(), np.flatnonzero(breaks), "right").tolist())
     for row, name, first, last in zip(table.tolist(), names, ends, ends[1:], strict=False):
         own_points, line, dug = (part[a:b] for part, a, b in zip(parts, first, last, strict=True))
         kind, surface, (width, height, level) = _KINDS[int(row[1])], _SURFACES[int(row[2])], row[3:6]

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from sim.arrays import Colour
 from sim.errors import InputError
 
@@ -150,6 +152,17 @@ def checked_scenery(name: object) -> str:
 def with_trees(biome: Biome) -> Biome:
     """The plain scenery grows no trees of its own, but an area may ask for some."""
     return biome if biome.trees else biome._replace(trees=_FOREST.trees, thickness=_FOREST.thickness)
+
+
+def tree_line_at(latitude: float) -> float:
+    """In metres, as it roughly lies on the continents."""
+    return float(np.interp(abs(latitude), (20, 32, 42, 47, 60, 72), (4000, 3500, 2350, 2050, 1000, 0)))
+
+
+def at_latitude(biome: Biome, latitude: float) -> Biome:
+    """A place's skyline reaches far above and below its own square, so its limits are the real ones."""
+    tree_line = tree_line_at(latitude)
+    return biome if biome.sandy else biome._replace(tree_line=tree_line, snow_line=tree_line + 600.0)
 
 
 def biome_for(scenery: str, kind: str, height_range: tuple[float, float] | None) -> Biome:

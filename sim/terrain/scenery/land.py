@@ -110,6 +110,17 @@ class Land:
             return np.full(places.shape, -np.inf)
         return self.ground.layer.roofs(places.ravel(), self.ground.natural, margin).reshape(places.shape)
 
+    def road_name(self, x: float, y: float) -> str:
+        """That of the road at a point, or "" if it has none or there is none."""
+        if not self.ground.edits.features:
+            return ""
+        place = np.array([complex(x, y)])
+        roads = self.ground.layer.index(ROADS, place, self.ground.natural)
+        pairs = roads.pairs(place).nearest()
+        return "".join(
+            roads.features[each].name for each in roads.segments.owner[pairs.segment[pairs.gap < 1]]
+        )
+
     def walls_near(self, places: Points, reach: float) -> tuple[Ints, Walls]:
         """As `solids_near`, for the walls of buildings and parapets."""
         if not self.has_features or not len(places):

@@ -9,6 +9,7 @@ from sim.app.guidance.navigator import Navigator
 from sim.app.input.bindings import Bindings
 from sim.app.ui.guidance_bar import draw_guidance
 from sim.app.ui.map import minimap
+from sim.app.ui.map.names import draw_names
 from sim.app.ui.map.panel import COMMANDS, Map
 from sim.app.ui.map.styles import CLOSED, PARTLY, Tint, contour_interval, topographic
 from sim.app.ui.map.viewport import Viewport
@@ -46,6 +47,8 @@ class MapRenderer:
     ) -> None:
         canvas, viewport, terrain, vehicle = self._canvas, panel.viewport, scene.terrain, scene.frame.vehicle
         self._draw_tiles(terrain, viewport, vehicle if panel.tinted else None)
+        if terrain.labels:
+            draw_names(canvas, terrain.labels, viewport)
         self._draw_marks(scene, path, navigator, viewport)
         if panel.pointer is None:
             self._draw_crosshair(*viewport.middle)

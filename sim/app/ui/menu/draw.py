@@ -79,7 +79,11 @@ def _draw_row(sheet: _Sheet, menu: Menu, item: Item, y: float, selected: bool) -
     if selected and (menu.typed or menu.on_key):
         value = f"{menu.typed}_" if menu.typed else "press a key"
 
-    if item.change:
+    if item.type_text:
+        left, typed = _RIGHT - room, selected and menu.typed
+        sheet.box(left, y - 12, room + 6, 24, 5, PANEL)
+        sheet.text(value[-200:], left + 8, y, 14, WHITE if typed else faded(MUTED, 0.6), 0, room - 10)
+    elif item.change:
         back, on = layout.ARROWS
         sheet.chevron(back, y, -1, GOLD if selected else FAINT)
         sheet.chevron(on, y, 1, GOLD if selected else FAINT)
@@ -97,6 +101,8 @@ def _hint(menu: Menu, gamepad: bool) -> str:
         return "A chooses  ·  B goes on" if gamepad else "Enter chooses  ·  Esc goes on"
     if gamepad:
         return "The stick moves and changes  ·  A chooses  ·  LB and RB turn the page  ·  B closes"
+    if menu.wants_text:
+        return "Enter searches the web  ·  Ctrl+V pastes  ·  PageDown turns the page  ·  Esc closes"
     if menu.row != TABS and menu.items[menu.row].type_number:
         return "Type a number and press Enter  ·  Left and Right step  ·  Esc closes"
     return "Arrows move and change  ·  Enter chooses  ·  PageDown turns the page  ·  Esc closes"

@@ -10,7 +10,7 @@ from sim.app.settings import next_in
 from sim.app.ui.menu import layout
 
 TABS = -1  # the row number of the strip of tabs
-_MOST_DIGITS = 18
+_MOST_DIGITS, _MOST_LETTERS = 18, 300
 
 # These are fixed, so that no binding can lock the user out. The keys that drive move too.
 _MOVES = {
@@ -40,10 +40,11 @@ class Item:
     choose: Callable[[], None] | None = None  # Enter
     type_number: Callable[[int], None] | None = None  # digits, then Enter
     warning: str = ""
+    type_text: Callable[[str], None] | None = None  # letters, then Enter
 
     @property
     def selectable(self) -> bool:
-        return bool(self.change or self.choose)
+        return bool(self.change or self.choose or self.type_text)
 
 
 def choice(
@@ -59,7 +60,7 @@ Page = Callable[["Menu"], list[Item]]
 class Menu(Panel):
     def __init__(self, pages: dict[str, Page], close: Callable[[], None], rows: int = layout.ROWS) -> None:
         self.pages, self.close, self.rows = pages, close, rows  # a short one has room for fewer rows
-        self.typed = ""  # digits that wait for Enter
+        self.typed = ""  # what waits for Enter
         self.on_key: Callable[[str], None] | None = None  # set while a row waits for a key to bind
         self._modifiers: list[str] = []
         self._pointer = (0.0, 0.0)
@@ -71,6 +72,22 @@ class Menu(Panel):
     def wants_escape(self) -> bool:  # type: ignore[override]
         return bool(self.on_key or self.typed)
 
+    @property
+    def wants_text(self) -> bool:  # type: ignore[override]
+        return bool(self._item.type_text)
+
+    def type(self, text: str) -> None:
+        if self.wants_text:
+            self.typed = (self.typed + "".join(each if each.isprintable() else " " for each in text))[
+                :_MOST_LETTERS
+            ]
+
+    def refresh(self, page: Page, row: int | None) -> None:
+        """That page has news, which may not be open any more."""
+        if self.pages[self.page] is page:
+            self.items = page(self)
+            self.row = row if row is not None and not self.typed else min(self.row, 0)
+
     def press(self, key: str, actions: list[str]) -> bool:
         digit = key.removeprefix("KP")
         if self.on_key:
@@ -81,6 +98,8 @@ class Menu(Panel):
             self.typed = (self.typed + digit)[:_MOST_DIGITS]
         elif self.typed and key in ("Backspace", "Esc"):
             self.typed = self.typed[:-1] if key == "Backspace" else ""
+        elif self.wants_text and _is_text(key):
+            pass  # it comes again, as a letter
         elif move := _move_of(key, actions):
             self._move(move)
         else:
@@ -88,7 +107,11 @@ class Menu(Panel):
         return True
 
     def repeat(self, key: str, actions: list[str]) -> None:
-        if not self.on_key and (move := _move_of(key, actions)) in ("up", "down"):
+        if key == "Backspace":
+            self.typed = self.typed[:-1]
+        elif not (self.on_key or (self.wants_text and _is_text(key))) and (
+            move := _move_of(key, actions)
+        ) in ("up", "down"):
             self._move(move)
 
     def release(self, key: str) -> None:
@@ -99,7 +122,7 @@ class Menu(Panel):
         left, top, scale = layout.placement(self.size)
         self._pointer = (at[0] - left) / scale, (at[1] - top) / scale
         row = self._row_pointed_at()
-        if not self.on_key and row is not None and row != self.row:
+        if not (self.on_key or (self.wants_text and self.typed)) and row is not None and row != self.row:
             self.row, self.typed = row, ""
 
     def scroll(self, notches: float) -> None:
@@ -140,6 +163,12 @@ class Menu(Panel):
 
     def _operate(self, step: int, chosen: bool) -> None:
         item = self._item
+        if item.type_text:
+            if chosen and (text := self.typed.strip()):
+                self.typed = ""
+                item.type_text(text)
+                self.items = self.pages[self.page](self)
+            return
         if chosen and item.type_number and self.typed.strip("-"):
             item.type_number(int(self.typed))
         elif chosen and item.choose:
@@ -154,7 +183,7 @@ class Menu(Panel):
         if 0 <= y < layout.TABS_HEIGHT and 0 <= tab < len(self.pages):
             self._show(list(self.pages)[tab])
         elif (row := self._row_pointed_at()) is not None:
-            self.row = row
+            self.row, self.typed = row, self.typed * (row == self.row)
             on_value = bool(self._item.change) and x > layout.ARROWS[0] - 20
             self._operate(-1 if on_value and x < layout.ARROWS[0] + 50 else 1, chosen=not on_value)
 
@@ -178,6 +207,12 @@ class Menu(Panel):
         if on_key and key != "Esc":
             on_key(key)
         self._refresh()
+
+
+def _is_text(key: str) -> bool:
+    """Whether it may write a letter, or change the one that another key writes."""
+    name = key.removeprefix("Ctrl+")
+    return len(name) == 1 or name == "Space" or (name.startswith(("KP", "Key")) and name != "KPEnter")
 
 
 def _move_of(key: str, actions: list[str]) -> str:

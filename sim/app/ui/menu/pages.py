@@ -1,21 +1,15 @@
 """What the menu offers. Each page is made anew whenever something is changed."""
 
-import os
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from typing import Any
 
-from sim.app.document.destinations import title_of
 from sim.app.document.travel import Travel
 from sim.app.drive.drive import Drive
 from sim.app.input import keys
 from sim.app.input.actions import ACTIONS, GROUPS
 from sim.app.input.bindings import Bindings
-from sim.app.profile import Profile
 from sim.app.settings import CHOICES, NAMED_TERRAINS, Settings
 from sim.app.ui.menu.menu import Item, Menu, choice
-from sim.runs.reading import known_options
 from sim.terrain.perlin import PerlinTerrain
 from sim.vehicles.spec.definition import Vehicle
 
@@ -55,25 +49,6 @@ def drive_page(
         _setting(settings, "Time of day", "time"),
         Item("Lesson: how it works", choose=open_lesson),
         Item("Quit", choose=leave),
-    ]
-
-
-def open_page(travel: Travel, profile: Profile, menu: Menu) -> list[Item]:
-    def load(files: list[str], options: dict[str, Any]) -> None:
-        menu.close()
-        travel.load(*files, **known_options(options))
-
-    maps = [
-        Item(title_of(each["files"]), str(first.parent), choose=partial(load, each["files"], each["options"]))
-        for each in profile.settings.recent
-        if os.path.lexists(first := Path(each["files"][0]))
-    ]
-    files = profile.recovery_files()
-    unsaved = [Item(each.ground, each.when, choose=partial(load, [str(each.path)], {})) for each in files]
-    return [
-        *([Item("UNSAVED EDITS"), *unsaved] if unsaved else []),
-        *([Item("RECENT MAPS AND SAVES"), *maps] if maps else []),
-        Item("To open a height map, a save or a run, drop its file on the window."),
     ]
 
 

@@ -12,7 +12,7 @@ from sim.terrain.georeference import Georeference, import_rasterio, parse_crs
 _BLOCK = 256  # samples a side
 
 
-def write(file: BinaryIO, patch: Patch, georeference: Georeference) -> str:
+def write(file: BinaryIO, patch: Patch, georeference: Georeference, credit: str) -> str:
     rasterio = import_rasterio("writing GeoTIFF")
     (rows, columns), (dx, dy) = patch.heights.shape, patch.spacing
     # GDAL counts from the north-west corner of the first pixel, half a step beyond its sample.
@@ -25,6 +25,7 @@ def write(file: BinaryIO, patch: Patch, georeference: Georeference) -> str:
             tiled=True, blockxsize=_BLOCK, blockysize=_BLOCK, compress="deflate", zlevel=1, predictor=3,
         ) as dataset:  # fmt: skip
             dataset.units = ["metre"]
+            dataset.update_tags(**({"TIFFTAG_COPYRIGHT": credit} if credit else {}))
             for band in bands((rows, columns), multiple=_BLOCK):
                 window = (band.start, band.stop), (0, columns)
                 dataset.write(patch.heights[::-1][band].astype(np.float32), 1, window=window)

@@ -12,7 +12,7 @@ from sim.terrain.formats.grid import bands
 from sim.terrain.georeference import Georeference
 
 
-def write(file: BinaryIO, patch: Patch, georeference: Georeference) -> str:
+def write(file: BinaryIO, patch: Patch, georeference: Georeference, credit: str) -> str:
     """The corners and then the cells' centres, each with a UV and a normal. Then four faces a cell."""
     offset = {
         "offset_m": [patch.west, 0, -patch.south],
@@ -20,7 +20,8 @@ def write(file: BinaryIO, patch: Patch, georeference: Georeference) -> str:
         "crs": georeference.crs,
     }
     file.write(b"# Hilldrive terrain, in metres: x is east, y is up and -z is north\n")
-    file.write(b"# hilldrive %s\no terrain\ns 1\n" % json.dumps(offset).encode())
+    file.write(b"# hilldrive %s\n" % json.dumps(offset).encode())
+    file.write(f"# {credit}\n".encode() * bool(credit) + b"o terrain\ns 1\n")
     corners = patch.heights.astype(np.float64)
     north_slopes, east_slopes = np.gradient(corners, *patch.spacing[::-1])
     at_corners = [np.asarray(each) for each in (corners, east_slopes, north_slopes)]

@@ -46,19 +46,20 @@ def export_terrain(
             f"cannot write {path}: {engine.title()} takes {' or '.join(engines.SUFFIXES[engine])}"
         )
     usual_size = _MESH_SIZE if suffix == ".obj" else _UNREAL_SIZE if engine == "unreal" else _MAP_SIZE
+    credit = "; ".join(terrain.credits)
     with atomic_write(path) as file:
         patch = choose_patch(terrain, centre, size, suffix == ".obj", usual_size)
         coarse = max(patch.spacing) > 1
         patch = engines.squared(patch, engine) if engine else patch
         if suffix == ".obj":
-            advice = obj.write(file, patch, terrain.georeference)
+            advice = obj.write(file, patch, terrain.georeference, credit)
         elif suffix in (".tif", ".tiff"):
-            advice = geotiff.write(file, patch, terrain.georeference)
+            advice = geotiff.write(file, patch, terrain.georeference, credit)
         elif suffix == ".npy":
             np.save(file, patch.heights[::-1])
             advice = f"Heights are metres and the first row is north. Open it with {_spacing_flag(patch)}"
         elif suffix == ".png":
-            advice = _write_png(file, patch)
+            advice = _write_png(file, patch, credit)
         else:
             advice = _write_raw(file, patch, engines.FIRST_ROW[engine] if engine else raw.FIRST_ROW[suffix])
 
@@ -74,7 +75,7 @@ def export_terrain(
         lines.append("For a size that Unity or Unreal accepts, and what to type there, add --export-for.")
     if coarse and (terrain.edits or suffix == ".obj"):
         lines.append("The map is too large to write every metre of: --export-size writes a square in full.")
-    return lines
+    return lines + [f"Wherever you show it, give its credit: {credit}"] * bool(credit)
 
 
 def _levels(patch: Patch, first_row: str) -> tuple[NDArray[np.uint16], float, float]:
@@ -87,12 +88,14 @@ def _levels(patch: Patch, first_row: str) -> tuple[NDArray[np.uint16], float, fl
     return levels, low, high
 
 
-def _write_png(file: BinaryIO, patch: Patch) -> str:
+def _write_png(file: BinaryIO, patch: Patch, credit: str) -> str:
     from PIL import Image, PngImagePlugin
 
     levels, low, high = _levels(patch, "north")
     text = PngImagePlugin.PngInfo()
     text.add_text(SCALE_KEY, json.dumps({"spacing_m": patch.spacing, "black_m": low, "white_m": high}))
+    if credit:
+        text.add_text("Copyright", credit)
     Image.fromarray(levels).save(file, "PNG", pnginfo=text, compress_level=3)
     return (
         f"North is up, black is {low:.7g} m and white is {high:.7g} m. Hilldrive reads that from the file; "

@@ -232,7 +232,7 @@ def _boxes(terrain: HeightMap, crs: str) -> Iterator[tuple[float, ...]]:
 
 def _to_ground(terrain: HeightMap, crs: str, points: Floats) -> Floats:
     return np.column_stack(
-        terrain.georeference.from_system(crs, *points.T, near=np.divide(terrain.extent, 2))
+        terrain.georeference.from_system(crs, points[:, 0], points[:, 1], np.divide(terrain.extent, 2))
     )
 
 

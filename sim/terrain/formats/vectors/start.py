@@ -5,13 +5,13 @@ import numpy as np
 from sim.arrays import Place
 from sim.terrain.features.feature import CROSSING, HALF_WIDTH, JUNCTION, Z, places_of, rows_of
 from sim.terrain.features.least_squares import Network
-from sim.terrain.heightmap import HeightMap
+from sim.terrain.ground import Terrain
 
 _AHEAD = 14  # nodes, which are about 4 m apart
 _CANDIDATES = 20_000
 
 
-def start_on_road(terrain: HeightMap, near: complex, reach: float) -> Place | None:
+def start_on_road(terrain: Terrain, near: complex, reach: float) -> Place | None:
     """In the right-hand lane of a straight, gentle street, with houses ahead. None if there is no road.
 
     `reach` is the metres from `near` that are worth as much as a street with houses is.
@@ -38,8 +38,8 @@ def start_on_road(terrain: HeightMap, near: complex, reach: float) -> Place | No
         - 9 * ~terrain.land.on_map(places[nodes].real, places[nodes].imag, 20.0)
     )
     if houses := [each.points[0] for each in terrain.features if each.kind == "building"]:
-        gaps, _ = KDTree(houses).query(rows_of(places[nodes] + 35 * ahead), 8, distance_upper_bound=90.0)
-        scores += 2 * np.maximum(1 - gaps / 90, 0).mean(axis=1)
+        gaps, _ = KDTree(houses).query(rows_of(places[nodes] + 25 * ahead), 4, distance_upper_bound=70.0)
+        scores += 5 * np.maximum(1 - gaps / 70, 0).mean(axis=1)
     best = int(scores.argmax())
     node = lines[nodes[best]]
     place = places_of(node[None])[0] - 1j * ahead[best] * np.clip(
