@@ -110,7 +110,8 @@ def _gpx(route: Route) -> str:
     return (
         '<?xml version="1.0" encoding="UTF-8"?>\n'
         '<gpx version="1.1" creator="Hilldrive" xmlns="http://www.topografix.com/GPX/1/1">\n'
-        f"{metadata}  <trk>\n    <name>Hilldrive route</name>\n    <trkseg>\n{''.join(points)}    </trkseg>\n  </trk>\n"
+        f"{metadata}  <trk>\n    <name>Hilldrive route</name>\n"
+        f"    <trkseg>\n{''.join(points)}    </trkseg>\n  </trk>\n"
         "</gpx>\n"
     )
 

@@ -34,6 +34,7 @@ from sim.terrain.formats.saves import load_save
 from sim.terrain.formats.saves.contents import check_edits, read_array
 from sim.terrain.formats.saves.features import read_features
 from sim.terrain.formats.saves.reading import field
+from sim.terrain.georeference import WEB_MERCATOR
 from sim.terrain.ground import Terrain, working_copy
 from sim.terrain.guesses import add_sea_bed
 from sim.terrain.heightmap import HeightMap
@@ -139,10 +140,24 @@ def _load_ground(save: io.BytesIO, base: Terrain | None) -> Terrain:
     """A save's checksum is of the map as it was driven, and a flat sea may have been given a bed by then."""
     if not isinstance(base, HeightMap):
         return load_save(save)[0]
-    with suppress(InputError):
-        return load_save(save, base)[0]
-    add_sea_bed(base := working_copy(base))
-    return load_save(save, base)[0]
+    faults = []
+    for reading_of_it in _readings(base):
+        for bed in (False, True):
+            if bed:
+                add_sea_bed(reading_of_it := working_copy(reading_of_it))
+            try:
+                return load_save(save, reading_of_it)[0]
+            except InputError as error:
+                faults.append(error)
+    raise faults[0]
+
+
+def _readings(base: HeightMap) -> Iterator[Any]:
+    """The map, and then as release 1.1 may have read it: not turned north up, and without its .prj."""
+    yield base
+    for keywords in ({}, {"height_unit": "metre"}) if base.source.paths and base.crs else ():
+        with suppress(InputError):
+            yield load_terrain(base.source.paths, **{**keywords, **base.source.keywords, "crs": WEB_MERCATOR})
 
 
 def _read_manifest(archive: "ZipFile") -> dict[str, Any]:

@@ -90,7 +90,9 @@ class Terrain(HeightField):
         if self._memory is None or self._memory.has_features != self.has_features:
             biome = biome_for(self.scenery, self.kind, self.height_range)
             biome = with_trees(biome) if self.has_features else biome
-            biome = at_latitude(biome, float(self.to_lonlat(0, 0)[1])) if self.backdrop and self.crs else biome
+            biome = (
+                at_latitude(biome, float(self.to_lonlat(0, 0)[1])) if self.backdrop and self.crs else biome
+            )
             cover = LandCover(biome, getattr(self, "seed", 0), self.water_level, self.clearing)
             self._memory = LandMemory(cover, self.scenery != "plain", self.has_features)
         return Land(self, self._memory)

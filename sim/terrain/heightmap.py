@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sim.arrays import Bools, Floats, Ints, Place, Point, finite_arrays
 from sim.errors import InputError
 from sim.terrain.ground import Terrain
-from sim.terrain.resample import average_to_metres, interpolate, span
+from sim.terrain.resample import average_to_metres, interpolate, lost_detail, span
 from sim.terrain.start import Allowed, find_plain_start, find_scenic_start
 from sim.terrain.tiles import TileCache
 
@@ -27,8 +27,6 @@ class HeightMap(Terrain):
 
     extent: tuple[float, float]
     height_range: tuple[float, float]
-    notes: tuple[str, ...] = ()
-    """What was guessed in reading the map's file, and any warnings: a line each."""
     voids: int = 0
     """How many samples the file lacked, which are filled in."""
     _may_start: Bools | None = None
@@ -63,6 +61,13 @@ class HeightMap(Terrain):
         self._samples = np.ascontiguousarray(average_to_metres(samples.T, dy).T if dy < 1 else samples)
         self._sample_spacing = max(dx, 1.0), max(dy, 1.0)
         self._tiles = TileCache() if max(dx, dy) > 1 else None
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """What was guessed in reading the map's file, and any warnings: a line each."""
+        return lost_detail(
+            self.heights, self.spacing, lambda i, j: self._natural_corners(*self.nearest_corners(i, j))
+        )
 
     @property
     def fixed_start(self) -> Place | None:

@@ -63,9 +63,9 @@ def merged(meshes: list[Mesh]) -> Mesh:
     return Mesh(*map(np.concatenate, zip(*moved, strict=True)))
 
 
-def solid_faces(ground: HeightField, solids: list[Feature]) -> Faces:
+def solid_faces(ground: HeightField, solids: list[Feature], windows: bool = True) -> Faces:
     return faces_of(
-        solids, ground.natural, lambda x, y: ground.edited_by(x.astype(np.int64), y.astype(np.int64))
+        solids, ground.natural, lambda x, y: ground.edited_by(x.astype(np.int64), y.astype(np.int64)), windows
     )
 
 

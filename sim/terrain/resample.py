@@ -1,12 +1,16 @@
 """Bringing a map of any spacing to the 1 m grid."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from sim.arrays import Floats, Ints
 
 _BLOCK = 1 << 20  # samples at a time, which bounds the temporaries
+
+_WORTH_SAYING = 0.1  # m lost
+_BAND = 1 << 17  # samples at a time
 
 
 def interpolate(samples: Floats, column: Floats, row: Floats) -> Floats:
@@ -67,3 +71,38 @@ def average_to_metres(samples: Floats, spacing: float) -> Floats:
     inner = max(len(centres) - 3, 0)
     means[:, -1] += (means[:, -1] - means[:, inner]) * ((math.ceil(length) - length) / (length - inner))
     return means
+
+
+def lost_detail(
+    heights: Floats, spacing: tuple[float, float], corners_at: Callable[[Ints, Ints], Floats]
+) -> tuple[str, ...]:
+    """A note on how far the samples of a map finer than 1 m are from the ground that is driven on."""
+    (dx, dy), (rows, columns) = spacing, heights.shape
+    if min(dx, dy) >= 1:
+        return ()
+    x = np.arange(columns) * dx
+    east, west_corner, east_share = _corners_around(x)
+    most, where = 0.0, (0.0, 0.0)
+    step = max(_BAND // columns, 1)
+    for band in (slice(first, min(first + step, rows)) for first in range(0, rows, step)):
+        y = np.arange(band.start, band.stop) * dy
+        north, south_corner, north_share = _corners_around(y)
+        corners = corners_at(east, north[:, None]).astype(np.float32)
+        ground = corners[:, west_corner] + np.diff(corners, axis=1)[:, west_corner] * east_share
+        ground = ground[south_corner] + np.diff(ground, axis=0)[south_corner] * north_share[:, None]
+        lost = np.abs(heights[band] - ground)
+        j, i = divmod(int(lost.argmax()), columns)
+        most, where = max((most, where), (float(lost[j, i]), (float(x[i]), float(y[j]))))
+    if most < _WORTH_SAYING:
+        return ()
+    return (
+        f"The map has samples {min(dx, dy):.3g} m apart, and the ground a 1 m grid. Averaging them lost "
+        f"up to {most:.2g} m of height, at {where[0]:.0f}, {where[1]:.0f}.",
+    )
+
+
+def _corners_around(positions: Floats) -> tuple[Ints, Ints, Floats]:
+    """The corners in use on one axis, the one before each position, and how far it is past that."""
+    before = np.floor(positions).astype(np.int64)
+    corners = np.unique([before, before + 1])
+    return corners, np.searchsorted(corners, before), (positions - before).astype(np.float32)

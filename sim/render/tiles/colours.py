@@ -13,7 +13,7 @@ from sim.terrain.features.earthworks import LAKE_DEPTH
 from sim.terrain.features.feature import ROADS, SOLIDS, WATERS
 from sim.terrain.features.layer import COARSEST
 from sim.terrain.ground import Terrain
-from sim.terrain.scenery.biomes import PAVING_COLOURS
+from sim.terrain.scenery.biomes import PAVING_COLOURS, Inks
 
 _LINES_SHOWN = 16.0  # m between samples, up to which they show roads and streams
 _ROOF, _WALL = (0.62, 0.3, 0.23), (0.8, 0.77, 0.7)
@@ -64,7 +64,12 @@ def relief_of(terrain: Terrain, tile: Tile) -> Relief:
 
 
 def ground_colours(
-    terrain: Terrain, relief: Relief, light: Floats, canopy: float, sharpness: float = 1
+    terrain: Terrain,
+    relief: Relief,
+    light: Floats,
+    canopy: float,
+    sharpness: float = 1,
+    roads: Inks = PAVING_COLOURS,
 ) -> GroundColours:
     """The land cover times `light`, under the water. `sharpness` narrows the soft edges between covers."""
     slope, step = np.hypot(relief.east, relief.north), relief.tile.step
@@ -72,7 +77,7 @@ def ground_colours(
     colours: Floats = replace(cover, margins=sharpness * cover.margins).colour(canopy) * light[..., None]
     wet: Floats = np.zeros_like(slope)
     if terrain.has_features:
-        colours, wet = _with_features(terrain, relief, colours)
+        colours, wet = _with_features(terrain, relief, colours, roads)
     if terrain.water_level is not None:
         depth = terrain.water_level - relief.heights
         # The share of each texel that is wet smooths the shore. A level sea floor is wet at depth 0.
@@ -82,7 +87,7 @@ def ground_colours(
     return GroundColours(colours, wet, cover.woods)
 
 
-def _with_features(terrain: Terrain, relief: Relief, colours: Floats) -> tuple[Floats, Floats]:
+def _with_features(terrain: Terrain, relief: Relief, colours: Floats, inks: Inks) -> tuple[Floats, Floats]:
     """With water, roads and buildings, none thinner than a texel; and the share of each that is wet."""
     (x, y), step, layer = relief.places, relief.tile.step, terrain.layer
     places, flat, wet = (x + 1j * y).ravel(), colours.reshape(-1, 3), np.zeros(relief.heights.size)
@@ -100,7 +105,7 @@ def _with_features(terrain: Terrain, relief: Relief, colours: Floats) -> tuple[F
     flat[some] += (palette_for(terrain).water_colour(depth[some, None]) - flat[some]) * wet[some, None]
     # A landscape's roads take too long to make for a wider map.
     if step <= (COARSEST[ROADS] if terrain.maker else _LINES_SHOWN):
-        paved = terrain.land.with_roads(flat, places.real, places.imag, step, least=1.5)
+        paved = terrain.land.with_roads(flat, places.real, places.imag, step, 1.5, inks)
         wet, flat = wet * (paved == flat).all(axis=1), paved
         solids = layer.index(SOLIDS, places, terrain.natural)
         pairs = solids.inside_or_near(places).nearest()
@@ -110,7 +115,7 @@ def _with_features(terrain: Terrain, relief: Relief, colours: Floats) -> tuple[F
         widths = layer.from_afar(
             ROADS, places, step, lambda road: road.width if road.width > 5 or step < 64 else None
         )
-        flat[widths > 3] = PAVING_COLOURS[-1]
+        flat[widths > 3] = inks[-1]
     return flat.reshape(colours.shape), wet.reshape(relief.heights.shape)
 
 

@@ -137,7 +137,7 @@ class Network:
             pulling = nearest != values
             rows, springs = sums[pulling], share * stiffness[pulling]
             system = (fixed + rows.T @ diags(springs) @ rows).tocsc()
-            solver = splu(system, "MMD_AT_PLUS_A", 0.0, panel_size=1, options={"SymmetricMode": True})
+            solver = splu(system, "COLAMD", 0.0, relax=1, panel_size=1)  # it is positive definite, and thin
             heights = solver.solve(weights * ground + rows.T @ (springs * nearest[pulling]))
         return heights
 

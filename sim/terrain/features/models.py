@@ -47,6 +47,9 @@ class Faces(NamedTuple):
     details: Ints
     owners: Ints  # which of the features each belongs to
 
+    def some(self, chosen: Ints | Bools) -> "Faces":
+        return Faces._make([each[chosen] for each in self])
+
     @property
     def normals(self) -> Floats:
         normals = np.cross(self.corners[:, 2] - self.corners[:, 0], self.corners[:, 3] - self.corners[:, 1])
@@ -61,18 +64,18 @@ class Faces(NamedTuple):
         ]
 
 
-def faces_of(solids: Sequence[Feature], natural: Heights, sunk: Heights) -> Faces:
+def faces_of(solids: Sequence[Feature], natural: Heights, sunk: Heights, windows: bool = True) -> Faces:
     """In order of feature and then of detail. `sunk` gives what sculpting has added to the ground."""
     builder = _Builder(solids, natural, sunk)
     builder.walls_and_roofs()
-    builder.windows()
+    if windows:
+        builder.windows()
     for number, each in enumerate(solids):
-        if each.kind == "signpost":
+        if each.kind == "signpost" and windows:
             builder.arms(number, each.name)
     faces = Faces(*map(np.concatenate, zip(*builder.parts, strict=True)))
     _slope_parapets(faces, solids)
-    order = np.lexsort((faces.details, faces.owners))
-    return Faces._make([each[order] for each in faces])
+    return faces.some(np.lexsort((faces.details, faces.owners)))
 
 
 def _slope_parapets(faces: Faces, solids: Sequence[Feature]) -> None:
@@ -270,12 +273,13 @@ class _Builder:
         import shapely
 
         ring = self.starts[self.owners == owner]
-        inward = 1j * (np.roll(ring, -1) - ring) / abs(np.roll(ring, -1) - ring)
-        mitres = (inward + np.roll(inward, 1)) / np.maximum(1 + (inward / np.roll(inward, 1)).real, 0.02)
+        before, after = np.arange(-1, len(ring) - 1), np.arange(1 - len(ring), 1)
+        inward = 1j * (ring[after] - ring) / abs(ring[after] - ring)
+        mitres = (inward + inward[before]) / np.maximum(1 + (inward / inward[before]).real, 0.02)
         room, top, inset = self.tops[owner] - self.floors[owner] - 2.4, self.tops[owner], 0.0
         for trial in (4.0, 3.0, 2.2, 1.5, 0.9) if self.is_house[owner] and room > 0.3 else ():
             inner = ring + trial * mitres
-            forward = ((np.roll(inner, -1) - inner) / inward).imag < 0
+            forward = ((inner[after] - inner) / inward).imag < 0
             if forward.all() and shapely.is_valid(shapely.polygons(rows_of(inner))):
                 inset = trial
                 break
@@ -285,10 +289,10 @@ class _Builder:
                 ring - _EAVES * mitres / np.maximum(abs(mitres) / 2.5, 1),
                 top - self.rises[owner] * (1 + _EAVES / inset),
             )
-            owners, following = np.full(len(ring), owner), np.roll(outer, -1)
-            slopes = [outer, following, np.roll(inner, -1), inner]
+            owners, following = np.full(len(ring), owner), outer[after]
+            slopes = [outer, following, inner[after], inner]
             self.add(owners, slopes, [eaves, eaves, top, top], self.roof[owner], BODY)
-            soffits = [following, outer, ring, np.roll(ring, -1)]
+            soffits = [following, outer, ring, ring[after]]
             self.add(owners, soffits, [eaves] * 4, 0.7 * self.wall[owner], TRIM)
         polygon = shapely.make_valid(shapely.polygons(rows_of(inner)))
         pieces = shapely.orient_polygons(shapely.constrained_delaunay_triangles(polygon))

@@ -22,6 +22,10 @@ ON_EARTH = (-11_500, 9_000)  # m, the lowest and highest ground
 _MAX_DOUBLES = 4_097**2  # a larger map is held in float32, whatever its file's precision
 _BAND = 1 << 17  # samples at a time: temporaries stay in the cache, and other threads get their turn
 
+_UNSUPPORTED = re.compile(
+    r"(?i)missing codec|support is not configured|not implemented|method is not supported"
+)
+
 FOOT = 0.3048  # m
 _METRES = {
     r"m|met(er|re)s?": 1.0,
@@ -173,6 +177,11 @@ def decoding(kind: str) -> Iterator[None]:
         raise
     except Exception as error:
         cause = " ".join(str(error.__cause__ or error).split())
+        if _UNSUPPORTED.search(cause):
+            raise UnreadableError(
+                f"it is stored in a way that cannot be read here ({cause:.160}). "
+                "If another program opens it, save it again from there in the plainest form"
+            ) from None
         raise UnreadableError(f"it is truncated, damaged or not {kind} ({cause:.160})") from None
 
 

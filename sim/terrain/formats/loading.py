@@ -13,13 +13,13 @@ from sim.errors import InputError
 from sim.files import PathLike, as_path
 from sim.progress import Progress, part_of
 from sim.terrain.formats import saves
-from sim.terrain.formats.coordinates.projections import set_scale
+from sim.terrain.formats.coordinates.projections import set_scale, turn_north_up
 from sim.terrain.formats.grid import Grid, naming
 from sim.terrain.formats.options import Options
 from sim.terrain.formats.prepare.scale import to_metres
 from sim.terrain.formats.prepare.smoothing import fill_voids, remove_terraces
 from sim.terrain.formats.prepare.voids import find_voids, start_on_real_ground
-from sim.terrain.formats.prepare.warnings import impossible_ground, lost_detail
+from sim.terrain.formats.prepare.warnings import impossible_ground
 from sim.terrain.georeference import Georeference
 from sim.terrain.ground import Terrain
 from sim.terrain.guesses import add_sea
@@ -150,7 +150,10 @@ def _place(terrain: HeightMap) -> dict[str, Any]:
         with suppress(InputError):
             if terrain.georeference != Georeference():
                 east, north = convert(*corners)
-                edges = east[:, 0].min(), north.min(), east[:, 1].max(), north.max()
+                west, east = (
+                    (east[:, 0], east[:, 1]) if key == "lonlat_bounds" else (east, east)
+                )  # the date line
+                edges = west.min(), north.min(), east.max(), north.max()
                 facts[key] = [round(float(edge), 8) for edge in edges]
     return facts
 
@@ -168,6 +171,7 @@ def _as_map(grid: Grid, name: str, options: Options) -> HeightMap:
     def stage(label: str, start: float, length: float, fraction: float) -> None:
         options.report(start + length * fraction, label)
 
+    turn_north_up(grid, options)
     voids = find_voids(grid, options)
     set_scale(grid, options)
     if voids is not None:
@@ -179,7 +183,7 @@ def _as_map(grid: Grid, name: str, options: Options) -> HeightMap:
     grid.samples.flags.writeable = False  # so that the map need not copy them
     terrain = HeightMap(grid.samples, spacing, name=name)
     warnings = [] if options.relief else impossible_ground(terrain)  # with a relief, the shape is the user's
-    terrain.notes = (*grid.notes, *lost_detail(terrain), *warnings)
+    terrain.notes = (*grid.notes, *terrain.notes, *warnings)
     if grid.place:
         terrain.georeference = Georeference(
             grid.place.regridded(0, 0, 1 / spacing[0], 1 / spacing[1]), grid.crs

@@ -18,7 +18,8 @@ def rgb(code: int) -> Colour:
 
 
 RIPE_CROP, GREEN_CROP = rgb(0xDDBE62), rgb(0x4E8F35)
-PAVING_COLOURS = rgb(0xA08058), rgb(0xB5AB98), rgb(0x6A6B70)  # dirt, gravel and asphalt
+Inks = tuple[Colour, Colour, Colour]  # of dirt, gravel and asphalt
+PAVING_COLOURS: Inks = rgb(0xA08058), rgb(0xB5AB98), rgb(0x6A6B70)
 
 
 class Biome(NamedTuple):

@@ -13,7 +13,7 @@ from sim.terrain.features.feature import ROADS
 from sim.terrain.features.layer import Walls
 from sim.terrain.features.segments import PAVING_OF
 from sim.terrain.field import HeightField
-from sim.terrain.scenery.biomes import PAVING_COLOURS
+from sim.terrain.scenery.biomes import PAVING_COLOURS, Inks
 from sim.terrain.scenery.cover import Cover, LandCover, ramp
 from sim.terrain.scenery.land_use import with_features
 from sim.terrain.scenery.memo import TileMemo
@@ -75,15 +75,24 @@ class Land:
         """`slope` is the rise per metre. What is too small for points `step` metres apart is left out."""
         return self._with_features(self._memory.cover(x, y, height, slope, step), x, y, height, step)
 
-    def with_roads(self, colours: Floats, x: Floats, y: Floats, step: float, least: float = 0.0) -> Floats:
+    def with_roads(
+        self,
+        colours: Floats,
+        x: Floats,
+        y: Floats,
+        step: float,
+        least: float = 0.0,
+        inks: Inks = PAVING_COLOURS,
+    ) -> Floats:
         """Colours from above, shape (..., 3), with roads painted on: `least` samples wide, at the least."""
         if not self.has_features:
             return colours
         places = np.broadcast_to(x + 1j * y, colours.shape[:-1]).ravel()
         roads = self.ground.layer.index(ROADS, places, self.ground.natural)
         pairs, colours = roads.pairs(places).nearest(), colours.reshape(-1, 3).copy()
-        gap = pairs.gap - np.maximum(least * step / 2 - roads.segments.half_width[pairs.segment], 0.0)
-        paints = np.array(PAVING_COLOURS)[PAVING_OF[roads.segments.style[pairs.segment]]]
+        widest = least * step / np.where(np.isnan(roads.segments.z[pairs.segment]), 5, 2)  # paths stay faint
+        gap = pairs.gap - np.maximum(widest - roads.segments.half_width[pairs.segment], 0.0)
+        paints = np.array(inks)[PAVING_OF[roads.segments.style[pairs.segment]]]
         colours[pairs.point] += (paints - colours[pairs.point]) * ramp(step / 2, -step / 2, gap)[:, None]
         return colours.reshape(*np.broadcast_shapes(x.shape, y.shape), 3)
 

@@ -11,7 +11,7 @@ from sim.arrays import Floats, sunflower
 from sim.render.tiles.colours import Relief, enlarged, ground_colours, picture_of, relief_of
 from sim.render.tiles.store import STEPS, Picture, Tile
 from sim.terrain.ground import Terrain, working_copy
-from sim.terrain.scenery.biomes import BOULDER
+from sim.terrain.scenery.biomes import BOULDER, PAVING_COLOURS, rgb
 from sim.vehicles.spec.definition import Vehicle
 from sim.vehicles.traversability import passability
 
@@ -20,6 +20,8 @@ _TINT_STEPS, _ROUGH_STEPS = 16, 3  # along a tile's side; each place costs 16 po
 _SOME = 0.37  # stands for any share between none and all; no mean of unlike neighbours equals it
 _TRUNKS_TINTED = 2.0  # m between those places, up to which single trunks and boulders count
 _TREES_SHOWN = 1.0  # m between samples
+_PALE_ROADS = 2.0  # m between samples, from which a road in its own colour is lost among the contours
+_ROADS = rgb(0xB58F5C), rgb(0xCDBF9C), rgb(0xE0DED6)
 _BRIGHTNESS = 1.14
 _UPLAND = np.array([1.55, 1.2, 1.5])  # times the colour, on the highest ground of a map
 _CONTOUR = np.array([0.24, 0.16, 0.08])
@@ -44,7 +46,10 @@ def topographic(terrain: Terrain, tile: Tile) -> Picture:
     far = min(max((tile.level - 1) / 4, 0.0), 1.0)  # from afar, single woods would hide the relief
     near = tile.step <= _TREES_SHOWN and terrain.land.has_solids
     canopy = 0.45 if near else 0.75 - 0.5 * far
-    colours = _BRIGHTNESS * ground_colours(terrain, ground, _hillshade(ground, typical), canopy).colours
+    inks = PAVING_COLOURS if tile.step < _PALE_ROADS else _ROADS
+    colours = (
+        _BRIGHTNESS * ground_colours(terrain, ground, _hillshade(ground, typical), canopy, roads=inks).colours
+    )
     _colour_by_height(terrain, colours, ground, far)
     lines = _contour_lines(terrain, ground, contour_interval(terrain, tile.step))
     colours += (_CONTOUR - colours) * lines[..., None]

@@ -1,7 +1,9 @@
 """The .prj file beside a map, which names its coordinate system."""
 
 import re
+import tempfile
 from pathlib import Path
+from typing import Any
 
 from sim.errors import InputError
 from sim.terrain.formats.grid import Grid, metres_in
@@ -9,7 +11,7 @@ from sim.terrain.formats.sidecars import beside
 from sim.terrain.georeference import LONLAT, Affine, crs_text, import_rasterio, parse_crs
 
 _PARTS_OF_A_DEGREE = {"dd": 1, "dm": 60, "ds": 3600}
-_UTM_CODES = {"wgs84": 32_600, "nad83": 26_900, "nad27": 26_700}  # plus the zone
+_NO_SHIFT = re.compile(r"(0|10000000)(\.0*)?")  # or the one that makes a zone of UTM southern
 
 
 def read_prj(path: Path, grid: Grid) -> None:
@@ -20,7 +22,7 @@ def read_prj(path: Path, grid: Grid) -> None:
     data = prj.read_bytes()
     text = data.decode("utf-16" if b"\0" in data[:4] else "utf-8-sig", "replace")
     if "[" not in text and not re.match(r"(?i)\s*EPSG:", text):
-        _read_keywords(dict(re.findall(r"(?m)^\s*(\w+)[ \t]+(-?\w+)", text.lower())), grid)
+        _read_keywords(text, prj.name, grid)
         return
     import_rasterio(f"reading {prj.name}")
     try:
@@ -29,15 +31,44 @@ def read_prj(path: Path, grid: Grid) -> None:
         raise InputError(f"{prj.name} does not describe a coordinate system: mend or remove it") from None
 
 
-def _read_keywords(stated: dict[str, str], grid: Grid) -> None:
+def _read_keywords(text: str, name: str, grid: Grid) -> None:
     """ArcInfo's older form, a keyword and a value on each line."""
+    stated = dict(re.findall(r"(?m)^\s*(\w+)[ \t]+([-\w.]+)", text.lower()))
     if metres_in(stated.get("zunits")):
         grid.height_unit = stated["zunits"]
-    units, zone = stated.get("units", "dd"), stated.get("zone", "")
-    if stated.get("projection") == "geographic" and units in _PARTS_OF_A_DEGREE and grid.place:
+    units, datum = stated.get("units", "dd"), stated.get("datum", "wgs84")
+    in_degrees = stated.get("projection") == "geographic" and units in _PARTS_OF_A_DEGREE
+    if in_degrees and grid.place:
         grid.place, grid.crs = Affine(*(each / _PARTS_OF_A_DEGREE[units] for each in grid.place)), LONLAT
+        if datum == "wgs84":
+            return
+    elif re.fullmatch(r"0*[1-9]\d*(\.\d*)?|0?\.0*[1-9]\d*", units):  # how many of them make a metre
+        grid.length_unit = 1 / float(units)
+    else:
+        grid.length_unit = metres_in(units)
+    try:
+        crs = _by_gdal(text)
+    except InputError as error:
+        grid.notes.append(f"Warning: {name} is not understood, so the map's place is not sure: {error}.")
         return
-    grid.length_unit = metres_in(units)
-    in_utm = stated.get("projection") == "utm" and grid.length_unit == 1 and zone.isdecimal()
-    if in_utm and stated.get("datum") in _UTM_CODES and stated.get("yshift", "0") == "0":
-        grid.crs = f"EPSG:{_UTM_CODES[stated['datum']] + int(zone)}"
+    grid.crs = crs_text(crs)
+    # GDAL passes over these without a word.
+    ignored = [f"Datum {datum.upper()}"] * (datum != "wgs84" and "WGS_1984" in crs.to_wkt())
+    ignored += [key.title() for key in ("xshift", "yshift") if not _NO_SHIFT.fullmatch(stated.get(key, "0"))]
+    if ignored:
+        grid.notes.append(f"Warning: {' and '.join(ignored)} in {name} is not understood (--crs overrides).")
+
+
+def _by_gdal(text: str) -> Any:
+    """It reads this form only from beside a map, so it is given a tiny one."""
+    rasterio = import_rasterio("reading it")
+    with (
+        tempfile.TemporaryDirectory(prefix="hilldrive-", ignore_cleanup_errors=True) as folder,
+        rasterio.Env(),
+    ):
+        Path(folder, "map.prj").write_text(text.strip(), "ascii", "replace")
+        Path(folder, "map.asc").write_text("ncols 1\nnrows 1\nxllcorner 5\nyllcorner 5\ncellsize 2\n0\n")
+        with rasterio.open(Path(folder, "map.asc"), driver="AAIGrid") as dataset:
+            if not (dataset.crs and (dataset.crs.is_geographic or dataset.crs.is_projected)):
+                raise InputError("give its system with --crs")
+            return dataset.crs

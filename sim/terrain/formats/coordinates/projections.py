@@ -1,4 +1,4 @@
-"""What a file's steps and heights are in metres, by its coordinate system and its units."""
+"""By a file's coordinate system and units: its steps and heights in metres, and which way is north."""
 
 import math
 import re
@@ -14,6 +14,7 @@ from sim.terrain.georeference import EQUATOR_RADIUS, LONLAT, WEB_MERCATOR, Affin
 
 _TOLERANCE = 0.01  # a projection that stretches less is taken at its word, so a 1 m map stays 1 m
 
+_MUCH_TURNED = 10.0  # degrees. National grids keep within about 8
 _ECCENTRICITY_SQUARED = 6.694_379_990_14e-3
 
 
@@ -29,6 +30,35 @@ class _System(NamedTuple):
     depths: bool = False
 
 
+def turn_north_up(grid: Grid, options: Options) -> None:
+    """Some systems count west or south, and near a pole north may lie any way. So turn or mirror."""
+    crs, (rows, columns) = options.crs or grid.crs, grid.samples.shape
+    if not (grid.place and crs) or crs == WEB_MERCATOR or _system(crs).geographic:
+        return
+    column, row = np.array([[0.5, 0, 1, 0, 1], [0.5, 0, 0, 1, 1]]) * [[columns - 1], [rows - 1]]
+    steps = np.array([[0], [0.01], [0]]), np.array([[0], [0], [0.01]])
+    try:
+        lon, lat = transform(crs, LONLAT, *grid.place.apply(column + steps[0], row + steps[1]))
+    except InputError:  # a local system, or another planet
+        return
+    # The ways in which the rows and the columns run, as east + i north, in the middle and at the corners.
+    along, up = ((lon[1:] - lon[0] + 180) % 360 - 180) * np.cos(np.radians(lat[0])) + 1j * (lat[1:] - lat[0])
+    round_a_pole = abs(lat[0, 0]) > 89.99 or abs(np.angle(up * up[0].conj())).max() > math.pi / 2
+    if not round_a_pole:
+        (a, b, c, d, e, f), samples = grid.place, grid.samples
+        if abs(along[0].imag) > abs(along[0].real):
+            samples, (along, up), (a, b, d, e) = samples.T, (up, along), (b, a, e, d)
+        east, north = (1 if each > 0 else -1 for each in (along[0].real, up[0].imag))
+        first = (samples.shape[1] - 1) * (east < 0), (len(samples) - 1) * (north < 0)
+        along, up, place = along * east, up * north, Affine(a, b, c, d, e, f).regridded(*first, east, north)
+        if place != grid.place:
+            grid.samples, grid.place = samples[::north, ::east].copy(), place
+            grid.notes.append("Its coordinates do not count east and north, so it is turned to put north up.")
+    turn = math.degrees(abs(np.angle([along, up / 1j])).max())
+    if turn > _MUCH_TURNED and not any("is turned" in note and "Warning" in note for note in grid.notes):
+        grid.notes.append(f"Warning: the grid is turned or sheared up to {turn:.0f} degrees from true north.")
+
+
 def set_scale(grid: Grid, options: Options) -> None:
     """Give the grid its spacing and the unit of its heights, from what its file said."""
     if options.crs:
@@ -42,6 +72,7 @@ def set_scale(grid: Grid, options: Options) -> None:
         grid.length_unit = None if system.geographic else system.unit
         if options.spacing is None:
             east, north = _metres_per_unit(grid.crs, system, *grid.centre(grid.place))
+            east, north = (north, east) if abs(grid.place.b) > abs(grid.place.a) else (east, north)
             grid.spacing = grid.place.steps[0] * east, grid.place.steps[1] * north
     elif grid.place and grid.length_unit:
         grid.spacing = grid.place.steps[0] * grid.length_unit, grid.place.steps[1] * grid.length_unit

@@ -1,11 +1,13 @@
 """Unpacking ZIP, tar and gzip files into a scratch folder, within limits."""
 
 import re
+import shlex
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from sim.errors import InputError
 from sim.terrain.formats.grid import TooLargeError, decoding
 
 MAX_BYTES = 8 << 30  # unpacked; the largest map takes 2 GiB as float64, and more as text
@@ -13,6 +15,8 @@ MAX_FILES = 50_000
 _HEAD = 1 << 19  # bytes that hold a map's header or first rows, and the whole of most sidecars
 _SIGNATURE = re.compile(rb"(?s)PK\x03\x04|PK\x05\x06|\x1f\x8b\x08|BZh\d1AY|\xfd7zXZ\0|.{257}ustar[\0 ]")
 _NOT_ARCHIVES = (".raw", ".r16", ".r32", ".bil", ".flt", ".hilldrive", ".xlsx", ".ods", ".docx", ".kmz")
+_ZIP_METHODS = (0, 8, 12, 14)  # stored, deflate, bzip2 and LZMA
+_OTHER_METHODS = {9: "by Deflate64", 93: "by Zstandard", 95: "by XZ", 98: "by PPMd"}
 
 
 class _Member(NamedTuple):
@@ -88,7 +92,15 @@ def _members(archive: Path) -> Iterator[_Member]:
     if head == b"PK":
         with zipfile.ZipFile(archive) as packed:
             for entry in packed.infolist():
-                if not entry.is_dir() and not stat.S_ISLNK(entry.external_attr >> 16):
+                if entry.flag_bits & 1 or entry.compress_type not in _ZIP_METHODS:
+                    how = (
+                        "with a password" if entry.flag_bits & 1 else _OTHER_METHODS.get(entry.compress_type)
+                    )
+                    raise InputError(
+                        f"this ZIP is packed {how or 'by a rare method'}, which Python cannot unpack. "
+                        f"Unpack it with your file manager, or with: 7z x {shlex.quote(archive.name)}"
+                    )
+                if not entry.filename.endswith(("/", "\\")) and not stat.S_ISLNK(entry.external_attr >> 16):
                     yield _Member(entry.filename, entry.file_size, partial(packed.open, entry))
         return
     openers: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}

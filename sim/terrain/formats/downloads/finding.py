@@ -12,7 +12,7 @@ from sim.terrain.formats.grid import Header, TooLargeError, naming, picked, read
 from sim.terrain.formats.options import Options
 from sim.terrain.formats.readers import identify as kinds
 from sim.terrain.formats.readers.identify import ForeignFileError, NotAMapError, Reader
-from sim.terrain.formats.sidecars import beside, sidecars
+from sim.terrain.formats.sidecars import beside, link_or_copy, sidecars
 from sim.terrain.formats.text import tables
 
 _DEEPEST = 4  # archives within archives
@@ -40,7 +40,10 @@ class MapFile(NamedTuple):
 
     @property
     def user_files(self) -> list[Path]:
-        return [self.path, *sidecars(self.path)] if self.path == self.origin else [self.origin]
+        return [
+            self.origin,
+            *sidecars(self.path if self.path == self.origin else self.origin.with_suffix("")),
+        ]
 
 
 def list_files(paths: list[Path], scratch: Path, unpacker: Unpacker) -> list[FoundFile]:
@@ -59,7 +62,11 @@ def list_files(paths: list[Path], scratch: Path, unpacker: Unpacker) -> list[Fou
             folder = scratch / str(archives) / path.name
             with naming(name):
                 unpacker.unpack(path, name, folder)
-            for inside in _walk(folder):
+            members = list(_walk(folder))
+            if [each.name for each in members] == [path.stem]:  # as if it were unpacked where it lies
+                for sidecar in sidecars(path.with_suffix("")):
+                    link_or_copy(sidecar, folder / sidecar.name)
+            for inside in members:
                 add(f"{name}/{inside.relative_to(folder).as_posix()}", inside, origin, depth + 1)
 
     for path in paths:

@@ -1,15 +1,13 @@
-"""Saying so where a map comes out as ground that cannot be, or loses detail on the 1 m grid."""
+"""Saying so where a map comes out as ground that cannot be."""
 
 import numpy as np
 
-from sim.arrays import Floats, Ints
-from sim.terrain.formats.grid import ON_EARTH, bands
+from sim.terrain.formats.grid import ON_EARTH
 from sim.terrain.formats.prepare.scale import probe_slopes
 from sim.terrain.heightmap import HeightMap
 
 _WALL = 2.5  # rise over run, 68 degrees; no real map is steeper over half of its area
 _JUMP = 500  # m from one sample to the next
-_WORTH_SAYING = 0.1  # m lost
 
 
 def impossible_ground(terrain: HeightMap) -> list[str]:
@@ -35,35 +33,3 @@ def impossible_ground(terrain: HeightMap) -> list[str]:
                 "If that marks a void, give --nodata."
             ]
     return []
-
-
-def lost_detail(terrain: HeightMap) -> list[str]:
-    """How far the samples of a map finer than 1 m are from the ground that is driven on."""
-    (dx, dy), (rows, columns) = terrain.spacing, terrain.heights.shape
-    if min(dx, dy) >= 1:
-        return []
-    x = np.arange(columns) * dx
-    east, west_corner, east_share = _corners_around(x)
-    most, where = 0.0, (0.0, 0.0)
-    for band in bands((rows, columns)):
-        y = np.arange(band.start, band.stop) * dy
-        north, south_corner, north_share = _corners_around(y)
-        corners = terrain.corners(east, north[:, None]).astype(np.float32)
-        ground = corners[:, west_corner] + np.diff(corners, axis=1)[:, west_corner] * east_share
-        ground = ground[south_corner] + np.diff(ground, axis=0)[south_corner] * north_share[:, None]
-        lost = np.abs(terrain.heights[band] - ground)
-        j, i = divmod(int(lost.argmax()), columns)
-        most, where = max((most, where), (float(lost[j, i]), (float(x[i]), float(y[j]))))
-    if most < _WORTH_SAYING:
-        return []
-    return [
-        f"The map has samples {min(dx, dy):.3g} m apart, and the ground a 1 m grid. Averaging them lost "
-        f"up to {most:.2g} m of height, at {where[0]:.0f}, {where[1]:.0f}."
-    ]
-
-
-def _corners_around(positions: Floats) -> tuple[Ints, Ints, Floats]:
-    """The corners in use on one axis, the one before each position, and how far it is past that."""
-    before = np.floor(positions).astype(np.int64)
-    corners = np.unique([before, before + 1])
-    return corners, np.searchsorted(corners, before), (positions - before).astype(np.float32)

@@ -64,6 +64,11 @@ def _open(rasterio: Any, name: str, folder: Path) -> Any:
         with decoding("a raster that GDAL reads"):
             dataset = rasterio.io.DatasetReader(name, driver=DRIVERS)
     except UnreadableError as error:
+        if "not recognized as" in str(error):
+            raise UnreadableError(
+                "it is not a raster that GDAL knows: it may lack its header file or its first bytes. "
+                "If a GIS opens it, save it from there as a GeoTIFF"
+            ) from None
         raise UnreadableError(str(error).replace(str(folder), ".")) from None
     if dataset.tags(ns="OVERVIEWS"):  # GDAL would open the file named there at the first read
         dataset.close()

@@ -89,6 +89,15 @@ def _reader(path: Path, head: bytes) -> Reader:
         return RASTER
     if named in (RAW, SRTM):
         return named
+    if (
+        path.suffix.lower() == ".img"
+        and (header := beside(path, ".doc"))
+        and b"file title" in header.read_bytes()[:99]
+    ):
+        raise InputError(
+            "it is an image of IDRISI for DOS, which GDAL does not read. Rename it to end in .raw, and "
+            f"give the columns, rows and type in {header.name} with --raw-size and --raw-type"
+        )
     if _TEXT_RASTER.match(head):
         return RASTER
     if (is_text or named is TABLE) and esri.has_header(path):

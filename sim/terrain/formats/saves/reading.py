@@ -136,7 +136,7 @@ def _read_map(archive: "ZipFile", ground: dict[str, Any], base: HeightMap | Path
     if terrain.name == "course" and terrain.spacing == (1, 1):
         course = proving_ground()  # it has lanes and signs, which a map that only shares its name has not
         terrain = course if np.array_equal(course.heights, heights) else terrain
-    terrain.voids = field(ground, "voids", int)
+    terrain.voids, terrain.notes = field(ground, "voids", int), ()
     numbers = [finite_number("to_map", each) for each in field(ground, "to_map", list)]
     if len(numbers) != 6 or not Affine(*numbers).is_invertible:
         raise InputError("it is damaged: 'to_map' does not place the map")
