@@ -116,7 +116,7 @@ def tiles_in(mbtiles):
 
 
 def tiles_of(shapes):
-    """Of rows of a layer, a geometry in degrees, and attributes. They overlap and are rounded, as real ones."""
+    """Of rows of a layer, a geometry in degrees, and attributes. They overlap, and are rounded."""
 
     def in_world(points):
         lon, lat = points.T

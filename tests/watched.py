@@ -42,6 +42,7 @@ def frame_and_report(app, *arguments):
         "radius": sculptor.radius,
         "spot": sculptor.spot,
         "raised": sum(float(tile.sum()) for tile in world.terrain.edits.tiles.values()),
+        "typed": getattr(drive.panels.current, "typed", None),
         "eye": view.eye.tolist(),
         "size": list(view.size),
         "labels": screen.window.labels,

@@ -3,7 +3,7 @@
 import io
 import math
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -25,6 +25,7 @@ MOST_SAMPLES = 6144  # a side; a larger square gets a coarser zoom
 _EVERYWHERE, _FINEST = 12, 17  # zooms
 _PIXELS = 512  # a side of a tile, unless it has fewer
 _MOST_BYTES = 4 << 20
+_ABSENT = b"404"  # in the cache
 _MARGIN = 4  # pixels round the square, which resampling needs
 _BACKDROPS = (2500.0, 45.0), (REACH, 180.0)  # m beyond the edge, and between samples
 
@@ -86,13 +87,17 @@ class Elevation:
 
     def _tile(self, tile: Tile) -> Floats | None:
         url = tile.url(self._service.url)
-        fetch = partial(self._client.get, self._service, url, _MOST_BYTES)
-        return cache.fetched(cache.path_of(cache.TILES, url), lambda: fetch() or b"", self._decoded)
+
+        def fetch() -> bytes:
+            body = self._client.get(self._service, url, _MOST_BYTES)
+            return _ABSENT if body is None else body
+
+        return cache.fetched(cache.path_of(cache.TILES, url), fetch, self._decoded)
 
     def _decoded(self, body: bytes) -> Floats | None:
         from PIL import Image
 
-        if not body:
+        if body == _ABSENT:
             return None
         try:
             with Image.open(io.BytesIO(body), formats=("WEBP", "PNG")) as image:

@@ -81,7 +81,8 @@ def _downloaded(square: Square, progress: Progress | None, notes: list[str]) -> 
         try:
             gdal.require_pyogrio()
             tiles = Path(scratch, "tiles.mbtiles")
-            vector_tiles.download(client, square, tiles, partial(report.stage, 0.5, 0.65))
+            if not vector_tiles.download(client, square, tiles, partial(report.stage, 0.5, 0.65)):
+                raise NothingThereError
             shapes = importing.read_features([tiles], terrain, part_of(progress, 0.65, 0.8))
         except NothingThereError:
             notes.append("The map has no roads or buildings here.")

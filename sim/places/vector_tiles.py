@@ -26,8 +26,8 @@ _LAYERS = (
 _FIELDS = "class subclass name name:latin ref brunnel surface oneway ramp render_height hide_3d"
 
 
-def download(client: Client, square: Square, path: Path, report: Callable[[str], None]) -> None:
-    """Write the square's tiles as an MBTiles file, which is then read as any other is."""
+def download(client: Client, square: Square, path: Path, report: Callable[[str], None]) -> bool:
+    """Write the square's tiles as an MBTiles file, to be read as any other is. False if all are empty."""
     address = FEATURES.url
     template, zoom = _source(client, address)
     while len(tiles := square.tiles(zoom, BEYOND)) > _MOST_TILES:
@@ -54,6 +54,7 @@ def download(client: Client, square: Square, path: Path, report: Callable[[str],
             if body:
                 row = zoom, tile.column % 2**zoom, 2**zoom - 1 - tile.row, zlib.compress(body, 1, wbits=31)
                 file.execute("INSERT INTO tiles VALUES (?, ?, ?, ?)", row)
+        return bool(file.execute("SELECT 1 FROM tiles").fetchone())
 
 
 def _source(client: Client, address: str) -> tuple[str, int]:

@@ -92,6 +92,18 @@ def test_on_a_french_keyboard_keys_go_by_their_place_and_chords_by_their_letter(
         player.sees(notice="Nothing to undo")
 
 
+def test_a_place_is_typed_in_the_layout_s_own_letters_and_then_they_drive_again(x_display):
+    with playing(x_display, layout="fr") as player:
+        player.do("key", "Tab", "Next", "Next")
+        player.sees(typed="")
+        time.sleep(0.3)  # the window asks for letters at the end of that frame
+        player.do("key", CODES["W"], 11, CODES["Space"], CODES["S"], CODES["V"], CODES["Backspace"])
+        player.sees(typed="zé s", vehicle="car")
+        player.do("key", "Tab")
+        with player.holding("W"):
+            player.sees(typed=None, controls=[1, 0, 0])
+
+
 def test_keys_drive_and_work_every_toggle_even_with_no_latin_letters(x_display):
     with playing(x_display, "--trace", "t.csv", layout="ru") as player:
         assert player.sees(help=True, quality="fast")["labels"]["W"] == "Ц"

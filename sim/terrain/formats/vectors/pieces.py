@@ -54,6 +54,8 @@ def line_features(line: Floats, kind: str, **facts: Any) -> Iterator[Feature]:
     line[cuts[1:-1], JUNCTION] = kind == "road"
     for first, last in zip(cuts.tolist(), cuts[1:].tolist(), strict=False):
         part = line[first : last + 1].copy()
-        points = shapely.get_coordinates(shapely.simplify(shapely.linestrings(part[:, :2]), 0.1, False))
+        points = shapely.get_coordinates(
+            shapely.simplify(shapely.linestrings(part[:, :2]), 0.1, preserve_topology=False)
+        )
         if len(points) > 1 and not is_tangled(places_of(part)):
             yield Feature(kind, points, line=part, **facts)
