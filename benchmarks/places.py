@@ -2,7 +2,7 @@
 
 Usage: xvfb-run -a python -m benchmarks.places FOLDER [streets] [autopilot] [opening]
 The folder holds N42E001.hgt.zip, andorra.osm.pbf, and andorra.mbtiles in the OpenMapTiles schema.
-The streets that it judges by are read from the extract, and not by Hilldrive. It takes 25 minutes.
+The streets that it judges by are read from the extract, and not by Hilldrive. It takes ten minutes.
 """
 
 import os
@@ -14,7 +14,6 @@ import zipfile
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from itertools import pairwise
-from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -86,7 +85,7 @@ def pairs_on(terrain: sim.Terrain) -> list[tuple[Floats, float, Floats]]:
     nodes, ends = np.unique(steps.reshape(-1, 2), axis=0, return_inverse=True)
     lengths, ends = np.hypot(*(steps[:, 1] - steps[:, 0]).T), ends.reshape(-1, 2)
     graph = coo_array((lengths + 1e-3, tuple(ends.T)), (len(nodes),) * 2).tocsr()
-    random, pairs = np.random.default_rng(int(os.environ.get("SEED", 1))), []
+    random, pairs = np.random.default_rng(1), []
     while len(pairs) < PAIRS:
         first, last = random.choice(len(steps), 2, p=lengths / lengths.sum())
         start, goal, (east, north) = (
@@ -100,43 +99,46 @@ def pairs_on(terrain: sim.Terrain) -> list[tuple[Floats, float, Floats]]:
     return pairs
 
 
-def drive(source: str, number: int) -> Floats:
-    """1 if it arrives; the metres driven, and those on roads; and the seconds of planning."""
+def drive(source: str) -> str:
+    """The cars of all the pairs drive at once, as a fleet in which none meets another. Returns a row."""
     terrain, car = country(source), sim.load_vehicle("car")
-    start, yaw, goal = pairs_on(terrain)[number]
-    world, began = sim.World(terrain, car, *start, yaw, gravity="vertical"), time.process_time()
-    try:
-        route = sim.plan_route(terrain, car, (*start, yaw), goal)
-    except sim.NoRoute as error:
-        print(f"Pair {number} of {source}: {error}", flush=True)
-        return np.array([0, 0, 0, time.process_time() - began])
-    pilot, track, planning = sim.Autopilot(route), [], time.process_time() - began
-    while not (pilot.arrived or pilot.stuck):
-        world.step(pilot.controls(world))
-        track.append(world.pose.position[:2])
-    if pilot.stuck:
-        print(f"Pair {number} of {source}: stuck at {track[-1].round(1)}", flush=True)
-    metres = np.hypot(*np.diff(track, axis=0).T)
-    on_road = on_roads(terrain, *np.transpose(track[1:]))
-    return np.array([pilot.arrived, metres.sum(), metres[on_road].sum(), planning])
+    routes, planning = [], []
+    for start, yaw, goal in pairs_on(terrain):
+        began = time.process_time()
+        try:
+            routes.append(sim.plan_route(terrain, car, (*start, yaw), goal))
+        except sim.NoRoute as error:
+            print(f"No route from {start.round()} in {source}: {error}", flush=True)
+        planning.append(time.process_time() - began)
+    x, y, yaw = np.transpose([(each.x[0], each.y[0], each.yaw[0]) for each in routes])
+    fleet = sim.Fleet(terrain, car, x, y, yaw, gravity="vertical")
+    pilot, stuck, tracks = sim.Autopilot(routes, keep_distance=False), np.zeros(len(routes), bool), []
+    while not (pilot.arrived | stuck).all() and fleet.time < 1.5 * max(each.duration for each in routes):
+        for _ in range(6):
+            fleet.step(pilot.controls(fleet))
+            stuck |= pilot.stuck
+        tracks.append(fleet.pose.position[:, :2] @ (1, 1j))
+    for place in tracks[-1][stuck | ~pilot.arrived]:
+        print(f"Stuck at {place:.1f} in {source}", flush=True)
+    metres = abs(np.diff(tracks, axis=0)).T
+    paved = [
+        (steps * on_roads(terrain, way.real, way.imag)).sum()
+        for steps, way in zip(metres, np.transpose(tracks[1:]), strict=True)
+    ]
+    figures = (
+        f"{(pilot.arrived & ~stuck).sum()} of {PAIRS}",
+        f"{metres.sum() / 1000:.0f} km",
+        f"{sum(paved) / metres.sum():.1%}; {(paved / metres.sum(axis=1)).min():.1%}",
+        f"{np.median(planning):.1f} s; {max(planning):.1f} s",
+    )
+    return f"| `{source}` | {' | '.join(figures)} |"
 
 
 def autopilot() -> None:
     print("| From | Arrive with no recovery | Driven | On roads; the least | Planning: median; worst |")
-    for source in SOURCES:
-        country(source)
-        with ProcessPoolExecutor(2, get_context("fork")) as pool:
-            arrived, driven, paved, planning = np.transpose(
-                list(pool.map(drive, [source] * PAIRS, range(PAIRS)))
-            )
-        shares = f"{paved.sum() / driven.sum():.1%}; {(paved[driven > 0] / driven[driven > 0]).min():.1%}"
-        times = f"{np.median(planning):.1f} s; {planning.max():.1f} s"
-        print(
-            f"| `{source}` | {arrived.sum():.0f} of {PAIRS} | {driven.sum() / 1000:.0f} km",
-            shares,
-            times,
-            sep=" | ",
-        )
+    with ProcessPoolExecutor(2) as pool:
+        for row in pool.map(drive, SOURCES):
+            print(row, flush=True)
 
 
 def first_frame(*flags: str, **variables: str) -> tuple[float, float]:

@@ -49,7 +49,7 @@ install_part() {
         ;;
     geo)
         extra_requirements geo | install_list ||
-            say "rasterio did not install. Going on without GeoTIFF; delete $venv to try again."
+            say "the geo extra did not install. Going on without GeoTIFF and real roads; delete $venv to try again."
         ;;
     *) extra_requirements "$1" | install_list ;;
     esac

@@ -4,9 +4,11 @@ import io
 import math
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 import numpy as np
+from PIL import Image
+from PIL.Image import Resampling
 
 from sim.arrays import Floats
 from sim.places import cache
@@ -14,9 +16,6 @@ from sim.places.square import Square, Tile
 from sim.places.web import Client, Service, not_what_was_asked
 from sim.terrain.backdrop import REACH, Backdrop
 from sim.terrain.formats.grid import ON_EARTH
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 _NAME, _VARIABLE = "the elevation service", "HILLDRIVE_ELEVATION_URL"
 ELEVATION = Service(_NAME, _VARIABLE, "https://tiles.mapterhorn.com/{z}/{x}/{y}.webp")
@@ -33,6 +32,7 @@ _BACKDROPS = (2500.0, 45.0), (REACH, 180.0)  # m beyond the edge, and between sa
 class Elevation:
     def __init__(self, client: Client, service: Service, report: Callable[[str], None]) -> None:
         self._client, self._service, self._report = client, service, report
+        self._absent: list[Path] = []  # in the cache
 
     def of_square(self, square: Square) -> tuple[Floats, float] | None:
         """The heights, with row 0 at the south, and their spacing. None if no zoom has a tile there."""
@@ -42,13 +42,18 @@ class Elevation:
         while mosaic.zoom < finest:
             wanted = [each for each in _tiles(square, mosaic.zoom + 1) if each.parent in mosaic.found]
             finer = _Mosaic(square, mosaic.zoom + 1, mosaic)
-            self._fill(finer, wanted)
+            for tile, heights in self._images(wanted):
+                finer.paste(tile, heights)
             if not finer.found:
                 break
             mosaic = finer
+        if not mosaic.has_land:  # a broken service answers so too, and that must not be remembered
+            for path in self._absent:
+                path.unlink(missing_ok=True)
+            return None
         spacing = max(square.tile_size(mosaic.zoom) / mosaic.pixels, 1.0)
         count = max(round(square.size / spacing), 8)
-        return (mosaic.sampled(count), square.size / count) if mosaic.has_land else None
+        return mosaic.sampled(count), square.size / count
 
     def backdrop(self, square: Square) -> tuple[Backdrop, ...]:
         grids = []
@@ -73,10 +78,6 @@ class Elevation:
         assert mosaic
         return mosaic
 
-    def _fill(self, mosaic: "_Mosaic", tiles: list[Tile]) -> None:
-        for tile, image in self._images(tiles):
-            mosaic.paste(tile, image)
-
     def _images(self, tiles: list[Tile]) -> Iterator[tuple[Tile, Floats]]:
         for number, (tile, heights) in enumerate(
             zip(tiles, self._client.each(self._tile, tiles), strict=True)
@@ -87,16 +88,17 @@ class Elevation:
 
     def _tile(self, tile: Tile) -> Floats | None:
         url = tile.url(self._service.url)
+        path = cache.path_of(cache.TILES, url)
 
         def fetch() -> bytes:
             body = self._client.get(self._service, url, _MOST_BYTES)
             return _ABSENT if body is None else body
 
-        return cache.fetched(cache.path_of(cache.TILES, url), fetch, self._decoded)
+        if (heights := cache.fetched(path, fetch, self._decoded)) is None and path.is_file():
+            self._absent.append(path)
+        return heights
 
     def _decoded(self, body: bytes) -> Floats | None:
-        from PIL import Image
-
         if body == _ABSENT:
             return None
         try:
@@ -133,7 +135,9 @@ class _Mosaic:
         self.pixels, self.has_land = min(len(heights), _PIXELS), True
         sound = (heights > ON_EARTH[0]) & (heights < ON_EARTH[1])
         if len(heights) != _PIXELS:
-            heights = np.asarray(_picture(np.where(sound, heights, np.nan)).resize((_PIXELS, _PIXELS), 2))
+            heights = np.asarray(
+                _picture(np.where(sound, heights, np.nan)).resize((_PIXELS, _PIXELS), Resampling.BILINEAR)
+            )
             sound = np.isfinite(heights)
         left, top = tile.column * _PIXELS - self._first[0], tile.row * _PIXELS - self._first[1]
         part = self._heights[max(top, 0) : max(top + _PIXELS, 0), max(left, 0) : max(left + _PIXELS, 0)]
@@ -153,15 +157,11 @@ class _Mosaic:
         return _PIXELS * np.array([west, north, east, south])
 
     def _resized(self, box: Floats, size: tuple[int, int]) -> Floats:
-        from PIL.Image import Resampling
-
         within = (box - np.tile(self._first, 2)).clip(0, np.tile(self._size, 2))
         return np.array(_picture(self._heights).resize(size, Resampling.BILINEAR, tuple(within.tolist())))
 
 
-def _picture(heights: Floats) -> "Image":
-    from PIL import Image
-
+def _picture(heights: Floats) -> Image.Image:
     return Image.fromarray(heights.astype(np.float32, copy=False))
 
 

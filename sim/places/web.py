@@ -6,6 +6,7 @@ import threading
 import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
@@ -13,10 +14,14 @@ from sim.errors import InputError
 
 _T = TypeVar("_T")
 MOST_AT_ONCE = 4
-TIMEOUT = 15.0  # s of silence
+TIMEOUT = 10.0  # s of silence
 LONGEST_REPLY = 60.0  # s, however steadily it trickles
 PAUSES = (0.5, 1.5, 4.0)  # s before each further try
 LONGEST_PAUSE = 60.0  # s; a service that asks for more is not waited for
+_HANDLERS = (  # of urllib's, only these: so a redirection leads to nothing but the web
+    "ProxyHandler HTTPHandler HTTPSHandler UnknownHandler "
+    "HTTPErrorProcessor HTTPRedirectHandler HTTPDefaultErrorHandler"
+)
 _SLOTS = threading.BoundedSemaphore(MOST_AT_ONCE)  # shared, as a cancelled download may still be ending
 _CLOSED_UNTIL: dict[str, float] = {}  # by host: the `time.monotonic` that its Retry-After named
 
@@ -39,8 +44,8 @@ class ServiceError(InputError):
     """It could not be reached, or its reply was of no use."""
 
 
-class _TryAgainError(Exception):
-    pass
+class _TryAgainError(ServiceError):
+    """The fault may pass."""
 
 
 class Client:
@@ -82,29 +87,24 @@ class Client:
         if not known:
             raise ServiceError(f"{service.name} has the address {url!r:.80}, which is no http or https URL")
         host = address.netloc.rpartition("@")[2]
-        for pause in (*PAUSES, None):
-            if (closed := _CLOSED_UNTIL.get(host, 0.0) - time.monotonic()) > LONGEST_PAUSE:
-                raise ServiceError(
-                    f"{service.name} at {host} is busy: try again in {closed / 60:.0f} minutes"
-                )
-            try:
-                with _SLOTS:
-                    while (
-                        closed := _CLOSED_UNTIL.get(host, 0.0) - time.monotonic()
-                    ) > 0 and closed <= LONGEST_PAUSE:
-                        if self._ended.wait(closed):
-                            break
-                    if self._ended.is_set():
-                        break
-                    if closed <= 0:
-                        return self._fetch(url, host, most)
-            except _TryAgainError as error:
-                if pause is None:
-                    raise ServiceError(f"{service.name} at {host} {error}") from None
+        try:
+            for pause in PAUSES:
+                with suppress(_TryAgainError):
+                    return self._in_turn(url, host, most)
                 self._ended.wait(pause)
-            except ServiceError as error:
-                raise ServiceError(f"{service.name} at {host} {error}") from None
-        raise ServiceError(f"{service.name} at {host} is busy: try again later")
+            return self._in_turn(url, host, most)
+        except ServiceError as error:
+            raise ServiceError(f"{service.name} at {host} {error}") from None
+
+    def _in_turn(self, url: str, host: str, most: int) -> bytes | None:
+        with _SLOTS:
+            while not self._ended.is_set():
+                if (closed := _CLOSED_UNTIL.get(host, 0.0) - time.monotonic()) <= 0:
+                    return self._fetch(url, host, most)
+                if closed > LONGEST_PAUSE:
+                    raise ServiceError(f"is busy: try again in {math.ceil(closed / 60)} minutes")
+                self._ended.wait(closed)
+        raise ServiceError("is no longer wanted")
 
     def _fetch(self, url: str, host: str, most: int) -> bytes | None:
         import http.client
@@ -113,14 +113,9 @@ class Client:
 
         from sim import __version__
 
-        # Only these handlers, so that a redirection leads to nothing but the web.
-        opener, handlers = (
-            urllib.request.OpenerDirector(),
-            "Proxy HTTP HTTPS HTTPDefaultError HTTPRedirect Unknown",
-        )
-        for name in handlers.split():
-            opener.add_handler(getattr(urllib.request, f"{name}Handler")())
-        opener.add_handler(urllib.request.HTTPErrorProcessor())
+        opener = urllib.request.OpenerDirector()
+        for name in _HANDLERS.split():
+            opener.add_handler(getattr(urllib.request, name)())
         opener.addheaders = [("User-Agent", f"Hilldrive/{__version__}"), ("Accept-Encoding", "gzip")]
         try:
             with opener.open(url, timeout=TIMEOUT) as reply:
@@ -138,7 +133,7 @@ class Client:
                 raise _TryAgainError(f"{trouble}, with status {error.code}: try again later") from None
         except (http.client.IncompleteRead, ConnectionResetError):
             raise _TryAgainError("broke off its reply: try again") from None
-        except (OSError, http.client.HTTPException, UnicodeError) as error:
+        except (OSError, http.client.HTTPException, ValueError) as error:
             cause = getattr(error, "reason", error)
             message = (
                 f"cannot be reached ({getattr(cause, 'strerror', None) or cause!s:.80}): check the network"

@@ -166,6 +166,9 @@ def test_open_sea_is_refused(bare, sea):
     bare.heights = lambda lon, lat: lon * 0 + sea
     with pytest.raises(sim.InputError, match=r"30.0000° N, 40.0000° W is in the open sea"):
         sim.load_place("30, -40")
+    if np.isnan(sea):  # as a broken service would answer too
+        bare.heights = lambda lon, lat: lon * 0 + 5
+        assert sim.load_place("30, -40").height(9, 9) == 5
 
 
 @pytest.mark.parametrize(

@@ -79,7 +79,8 @@ class Travel:
         )
 
     def load_place(self, match: Match, size: float) -> None:
-        self._start(match.title, partial(open_place, match, size, ()), self.go)
+        """The drive waits, which leaves the work most of the time."""
+        self._drive.panels.wait_for(match.title, partial(open_place, match, size, ()), self.go)
 
     def open_dropped(self, *names: str) -> None:
         """Roads and buildings go on the map that is dropped with them, or else on the one that is open."""

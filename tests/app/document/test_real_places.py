@@ -113,9 +113,9 @@ def test_a_failed_search_keeps_the_text_and_escape_cancels_a_download(services):
     services.mischief = lambda handler: reached.set() or not release.wait(20)
     app.user.press("Enter")
     assert reached.wait(20)
-    job = session.travel.loading
+    job = session.panel.job
     tap(app, "Esc")
-    assert job.wait(5) and session.running and session.travel.loading is None
+    assert job.wait(5) and session.running and session.panel is None
     release.set()
     assert finish_jobs(session).world.terrain is before
 
@@ -127,6 +127,8 @@ def test_dropped_features_go_on_the_open_map_as_one_step_of_undo():
     assert "does not know where on Earth" in finish_jobs(app.session).told
 
     app.commands.open_files(valley.write_map("map.tif"))
+    assert tap(app, "Esc").running and app.session.world.terrain.name == "map"
+    app.commands.open_files("map.tif")
     terrain = finish_jobs(app.session).world.terrain
     terrain.sculpt("raise", 100, 100, 10, 5)
     for _ in range(2):
