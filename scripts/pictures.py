@@ -4,6 +4,7 @@ Usage: python -m scripts.pictures [NAME...]
 """
 
 import math
+import os
 import sys
 from pathlib import Path
 
@@ -103,6 +104,16 @@ def countryside():
     save("countryside", *(shot(THIRD, "W:1", terrain, *place) for place in places))
 
 
+def place():
+    """From SRTM and an extract of Andorra, served as tiles on this machine. It asks no live service."""
+    if not all(f"HILLDRIVE_{name}_URL" in os.environ for name in ("ELEVATION", "FEATURES")):
+        print("place.jpg is left as it is: it needs HILLDRIVE_ELEVATION_URL and HILLDRIVE_FEATURES_URL")
+        return
+    terrain = sim.load_place("42.556, 1.5335")
+    terrain.credits = ("SRTM by NASA and USGS", "© OpenMapTiles © OpenStreetMap contributors")
+    save("place", shot((1100, 620), "W:1", terrain, "car", (3632.0, 2248.8, 1.55), (-6, 20, 0.3)))
+
+
 def wireframe():
     save(
         "wireframe",
@@ -138,7 +149,7 @@ def maps():
 
 
 if __name__ == "__main__":
-    makers = drive, vehicles, sceneries, countryside, wireframe, rally, lesson, maps
+    makers = drive, vehicles, sceneries, countryside, place, wireframe, rally, lesson, maps
     pictures = {each.__name__: each for each in makers}
     if set(sys.argv[1:]) - set(pictures):
         sys.exit(f"the names are {', '.join(pictures)}")

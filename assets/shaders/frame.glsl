@@ -48,3 +48,9 @@ vec3 unit(vec3 vector) {
 vec3 towardsEye(vec3 position) {
     return unit(eye.xyz - position * eye.w);
 }
+
+// Metres by which a road is drawn nearer than its cells, which may be simplified by a pixel. What lies on it needs more.
+float roadPull(vec3 position) {
+    float range = length(position.xy), pixel = pixelSize * (eye.w > 0.0 ? distance(position, eye.xyz) : 1.0);
+    return 0.0015 * range + 1.5 * pixel * smoothstep(3.0, 6.0, range) / max(towardsEye(position).z, 0.2);
+}

@@ -17,7 +17,7 @@ void main() {
     // A shadow's triangles are large, so bumps in the ground would show through them with less of a pull.
     float pull = 0.45 + 0.03 * range, shown = 1.0 - smoothstep(80.0, 115.0, range);
 #else
-    float pull = 0.12 + 0.015 * range, shown = 1.0 - smoothstep(45.0, 75.0, range);
+    float pull = max(0.12 + 0.015 * range, 0.03 + roadPull(position)), shown = 1.0 - smoothstep(45.0, 75.0, range);
 #endif
     mark = trace;
     tint = vec4(paint.rgb, paint.a * shown);

@@ -19,7 +19,7 @@ uniform vec4 dirt;
 
 void main() {
     vec3 position = point + shift.xyz;
-    float range = length(position.xy), pull = 0.02 + 0.002 * range;
+    float range = length(position.xy), pull = 0.02 + 0.0005 * range + roadPull(position);
     band = vec4(line.x / HALF_WIDTH, line.y, 1.0 - smoothstep(0.7 * SEEN_FROM, SEEN_FROM, range), min(line.w, 9.0));
     if (line.w < ON_CELLS) {
         // A strip only comes near the drawn ground, so it is lifted by about a pixel, and pulled further.

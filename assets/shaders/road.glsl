@@ -23,10 +23,9 @@ uniform sampler2D grain;
 
 void main() {
     position = point + shift.xyz;
-    float range = length(position.xy), style = facts.y, pull = 0.004 * (style + 1.0) + 0.0015 * range;
+    float range = length(position.xy), style = facts.y, pull = 0.004 * (style + 1.0) + roadPull(position);
     vec3 toEye = towardsEye(position);
     float pixel = pixelSize * (eye.w > 0.0 ? distance(position, eye.xyz) : 1.0);
-    pull += 1.5 * pixel * smoothstep(3.0, 6.0, range) / max(toEye.z, 0.2);  // the ground is simplified by a pixel
     band = vec4(line.xyz, min(line.w, 9.0));
     tint.a = 1.0 - smoothstep(0.75 * SEEN_FROM, SEEN_FROM, range);
     float halfWidth = facts.x;

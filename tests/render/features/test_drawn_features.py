@@ -154,3 +154,17 @@ def test_the_chase_camera_stays_out_of_buildings():
     for _ in range(4):
         view = play(session, ":0.2").look((480, 300)).view
         assert house.distance(shapely.Point((view.origin + view.eye)[:2])) > 0.1
+
+
+@pytest.mark.parametrize("above", [False, True])
+def test_a_route_shows_on_a_road_at_every_distance(screen, above):
+    from sim.render.props.items import Ribbon
+
+    terrain = flat(240)
+    terrain.add_road([(120, 20), (120, 220)])
+    session, north = session_on(terrain, start=(120, 100, 0)), np.arange(105.0, 135.0)
+    view = from_above(session, 40, 480) if above else seen_from(session, 123, 92, 4.0, 0.0)
+    route = Ribbon(np.array([(121.5, 30), (121.5, 210)]), "route")
+    places = np.column_stack([121.5 + 0 * north, north, 0 * north])
+    red, _, blue = at_points(scene_pixels(screen, session, view, ribbons=[route]), view, places).T
+    assert (blue - red > 30).mean() > 0.8 and blue.min() > 150  # some points are on its white arrows
