@@ -47,12 +47,11 @@ class Elevation:
             if not finer.found:
                 break
             mosaic = finer
-        if not mosaic.has_land:  # a broken service answers so too, and that must not be remembered
+        if mosaic.finest == math.inf:  # a broken service answers so too, and that must not be remembered
             for path in self._absent:
                 path.unlink(missing_ok=True)
             return None
-        spacing = max(square.tile_size(mosaic.zoom) / mosaic.pixels, 1.0)
-        count = max(round(square.size / spacing), 8)
+        count = max(round(square.size / max(mosaic.finest, 1.0)), 8)
         return mosaic.sampled(count), square.size / count
 
     def backdrop(self, square: Square) -> tuple[Backdrop, ...]:
@@ -116,8 +115,7 @@ class _Mosaic:
 
     def __init__(self, square: Square, zoom: int, coarser: "_Mosaic | None") -> None:
         self.zoom, self.found, self._square, self._coarser = zoom, set[Tile](), square, coarser
-        self.has_land: bool = bool(coarser and coarser.has_land)
-        self.pixels: int = coarser.pixels if coarser else _PIXELS  # that the tiles really have, a side
+        self.finest: float = coarser.finest if coarser else math.inf  # m between the pixels of its best tile
         west, north, east, south = self._box(0.0)
         self._first = math.floor(west) - _MARGIN, math.floor(north) - _MARGIN
         self._size = math.ceil(east) + _MARGIN - self._first[0], math.ceil(south) + _MARGIN - self._first[1]
@@ -132,7 +130,7 @@ class _Mosaic:
     def paste(self, tile: Tile, heights: Floats) -> None:
         """A pixel that is no height on Earth is a void."""
         self.found.add(tile)
-        self.pixels, self.has_land = min(len(heights), _PIXELS), True
+        self.finest = self._square.tile_size(self.zoom) / min(len(heights), _PIXELS)
         sound = (heights > ON_EARTH[0]) & (heights < ON_EARTH[1])
         if len(heights) != _PIXELS:
             heights = np.asarray(

@@ -343,7 +343,7 @@ def test_only_what_lies_on_the_map_is_kept_and_broken_shapes_are_counted():
 def test_shapes_with_no_tags_are_guessed_aloud():
     terrain = opened([(valley.STREET, {"id": 1}), (HOUSE, {"id": 2}), (POND, {"id": 3})])
     assert {each.kind for each in terrain.features} == {"road", "building"}
-    assert "2 lines and small outlines" in terrain.notes[-1] and "1 others" in terrain.notes[-1]
+    assert "2 lines and small outlines" in terrain.notes[-2] and "1 other" in terrain.notes[-1]
 
 
 def test_past_a_limit_the_widest_roads_are_kept(monkeypatch):
@@ -352,6 +352,14 @@ def test_past_a_limit_the_widest_roads_are_kept(monkeypatch):
     assert {each.surface for each in terrain.features} == {"asphalt"} and "only the widest" in terrain.notes[
         -1
     ]
+
+
+def test_a_layer_past_the_limit_is_refused_and_one_near_it_is_read_whole(monkeypatch):
+    monkeypatch.setattr("sim.terrain.formats.vectors.reading.MOST_SHAPES", 20)
+    houses = [(box(20 * k, 0, 20 * k + 9, 9), {"building": "yes"}) for k in range(21)]
+    assert len(opened(houses[:20]).features) == 20
+    with pytest.raises(sim.InputError, match="over 20 shapes"):
+        opened(houses)
 
 
 def virtual_table():

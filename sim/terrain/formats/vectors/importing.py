@@ -153,10 +153,11 @@ def _notes(shapes: Shapes) -> list[str]:
     counts, notes = shapes.counts, []
     if counts["mended"] or counts["skipped"]:
         notes.append(f"Broken shapes: {counts['mended']:,} mended and {counts['skipped']:,} skipped.")
-    if counts["guessed"] or counts["unknown"]:
+    if counts["guessed"]:
+        notes.append(f"Guessed that {counts['guessed']:,} lines and small outlines are roads and buildings.")
+    if counts["unknown"]:
         notes.append(
-            f"Shapes with no tags: {counts['guessed']:,} lines and small outlines are taken for roads and "
-            f'buildings, and {counts["unknown"]:,} others left out. An attribute such as kind = "lake" tells.'
+            f'Left out {counts["unknown"]:,} other shapes. An attribute such as kind = "lake" names one.'
         )
     return notes
 

@@ -140,11 +140,17 @@ class _Reader:
 
     def _rows(self, layer: str, box: tuple[float, ...], columns: list[str]) -> tuple[Any, list[Tags]]:
         keywords = {"layer": layer, "bbox": box, "columns": columns, "force_2d": True}
-        keywords |= {"where": _OSM_LAYERS[layer], "columns": None} if self._is_osm else {}
+        keywords |= {"where": _OSM_LAYERS[layer]} if self._is_osm else {}
         try:
-            facts, _, geometries, fields = self._gdal(
-                "raw.read", self._path, max_features=MOST_SHAPES + 1, **keywords, **self._options
-            )
+            for most in (
+                MOST_SHAPES // 10,
+                MOST_SHAPES,
+            ):  # pyogrio takes the memory for as many as it may read
+                facts, _, geometries, fields = self._gdal(
+                    "raw.read", self._path, max_features=most + 1, **keywords, **self._options
+                )
+                if len(geometries) <= most:
+                    break
         except UnreadableError as error:
             if self._options or "USE_CUSTOM_INDEXING" not in str(error):
                 raise
@@ -176,7 +182,9 @@ class _Reader:
         if guessing and dimension != POINT and (dimension == LINE or part.area < _LARGEST_GUESSED_BUILDING):
             self._shapes.counts["guessed"] += 1
             meaning = meaning_of(tags, dimension, "road" if dimension == LINE else "building")
-        self._shapes.counts["unknown"] += guessing and not meaning
+        self._shapes.counts["unknown"] += not (
+            meaning or dimension == POINT or self._is_osm or self._is_tiled
+        )
         return meaning and Shape(part, meaning)
 
 

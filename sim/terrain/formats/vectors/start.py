@@ -4,6 +4,7 @@ import numpy as np
 
 from sim.arrays import Place
 from sim.terrain.features.feature import CROSSING, HALF_WIDTH, JUNCTION, Z, places_of, rows_of
+from sim.terrain.features.grading import NODE_SPACING
 from sim.terrain.features.least_squares import Network
 from sim.terrain.ground import Terrain
 
@@ -32,7 +33,7 @@ def start_on_road(terrain: Terrain, near: complex, reach: float) -> Place | None
         worth[owners[nodes]]
         + (run / ahead).real / (4 * _AHEAD)
         - abs((run / ahead).imag) / 12
-        - 8 * abs(lines[onward, Z] - lines[behind, Z]) / abs(places[onward] - places[behind])
+        - 8 * abs(lines[onward, Z] - lines[behind, Z]) / (2 * NODE_SPACING)
         - (lines[nodes, JUNCTION] + abs(lines[nodes, CROSSING]) + (lines[nodes, HALF_WIDTH] < 2))
         - abs(places[nodes] - near) / reach
         - 9 * ~terrain.land.on_map(places[nodes].real, places[nodes].imag, 20.0)
