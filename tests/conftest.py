@@ -1,5 +1,6 @@
 import os
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -7,6 +8,10 @@ from xvfb import virtual_screen
 
 # The tests already fill every core, so BLAS's spinning threads would only take turns from them.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Each test has a cache folder of its own, but need not compile the shaders again.
+os.environ.setdefault(
+    "MESA_SHADER_CACHE_DIR", os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache")
+)
 # No test may reach the real services. These are no addresses at all, until a test starts its own.
 os.environ.update({f"HILLDRIVE_{name}_URL": "none" for name in ("ELEVATION", "FEATURES", "SEARCH")})
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -18,7 +23,7 @@ def own_folders(tmp_path, monkeypatch):
     """Saves, screenshots and recovery files land in the test's own folder."""
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("XDG_CACHE_HOME", f"{tmp_path}-cache")
     monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
     monkeypatch.chdir(tmp_path)
 

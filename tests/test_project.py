@@ -36,7 +36,8 @@ def test_the_python_in_the_docs_runs(page):
 
 
 @pytest.mark.graphics
-def test_the_commands_in_the_docs_run():
+def test_the_commands_in_the_docs_run(serve):
+    serve(lambda lon, lat: 1300 + 0 * lon, towns=[((1.5335, 42.556), {"name": "Ordino"})], pixels=64)
     shutil.copytree(ROOT / "examples", "examples")
     lines = [line for page in PAGES for block in blocks(page, "sh") for line in block.splitlines()]
     commands = [shlex.split(line, comments=True)[2:] for line in lines if line.startswith("python main.py")]

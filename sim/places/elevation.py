@@ -22,6 +22,7 @@ ELEVATION = Service(_NAME, _VARIABLE, "https://tiles.mapterhorn.com/{z}/{x}/{y}.
 SPARE = Service(_NAME, _VARIABLE, "https://s3.amazonaws.com/elevation-tiles-prod/terrarium/{z}/{x}/{y}.png")
 MOST_SAMPLES = 6144  # a side; a larger square gets a coarser zoom
 _EVERYWHERE, _FINEST = 12, 17  # zooms
+_COARSE = 30.0  # m between the samples of the data that reach everywhere
 _PIXELS = 512  # a side of a tile, unless it has fewer
 _MOST_BYTES = 4 << 20
 _ABSENT = b"404"  # in the cache
@@ -33,6 +34,7 @@ class Elevation:
     def __init__(self, client: Client, service: Service, report: Callable[[str], None]) -> None:
         self._client, self._service, self._report = client, service, report
         self._absent: list[Path] = []  # in the cache
+        self._surveyed: set[Tile] = set()  # those that are finer than the data for everywhere
 
     def of_square(self, square: Square) -> tuple[Floats, float] | None:
         """The heights, with row 0 at the south, and their spacing. None if no zoom has a tile there."""
@@ -47,12 +49,23 @@ class Elevation:
             if not finer.found:
                 break
             mosaic = finer
+            if self._service is not SPARE:  # which has every zoom, whatever its data
+                self._surveyed |= finer.found
         if mosaic.finest == math.inf:  # a broken service answers so too, and that must not be remembered
             for path in self._absent:
                 path.unlink(missing_ok=True)
             return None
         count = max(round(square.size / max(mosaic.finest, 1.0)), 8)
         return mosaic.sampled(count), square.size / count
+
+    def resolution(self, square: Square, x: Floats, y: Floats) -> Floats:
+        """Metres between the samples of the data at each point. LiDAR may cover only a part of the square."""
+        metres = np.full(x.shape, _COARSE)
+        for zoom in range(_EVERYWHERE + 1, _FINEST + 1):
+            column, row = np.floor(square.in_tiles(zoom, x, y))
+            found = [complex(each.column, each.row) for each in self._surveyed if each.zoom == zoom]
+            metres[np.isin(column + 1j * row, found)] = square.tile_size(zoom) / _PIXELS
+        return metres
 
     def backdrop(self, square: Square) -> tuple[Backdrop, ...]:
         grids = []

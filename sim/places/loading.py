@@ -11,6 +11,7 @@ from sim.places.search import Match, degrees_text, find_places
 from sim.places.square import Square
 from sim.places.web import Client, ServiceError
 from sim.progress import Progress, StagedProgress, part_of
+from sim.terrain.features.segments import Heights
 from sim.terrain.formats import saves
 from sim.terrain.guesses import add_sea, own_scenery
 from sim.terrain.heightmap import HeightMap
@@ -77,7 +78,7 @@ def _downloaded(square: Square, progress: Progress | None, notes: list[str]) -> 
 
     report, shapes, missing = StagedProgress(progress), Shapes(), list[str]()
     with Client(report.advance) as client, tempfile.TemporaryDirectory(prefix="hilldrive-") as scratch:
-        terrain = _ground(client, square, report, missing)
+        terrain, resolution = _ground(client, square, report, missing)
         try:
             gdal.require_pyogrio()
             tiles = Path(scratch, "tiles.mbtiles")
@@ -93,7 +94,7 @@ def _downloaded(square: Square, progress: Progress | None, notes: list[str]) -> 
     if (top == 0 or (top < 0 and found["sea"])) and not (found["road"] or found["building"]):
         raise _open_sea(square)
     if any(found.values()):
-        importing.furnish(terrain, shapes, part_of(progress, 0.8, 0.98), _AMONG_HOUSES)
+        importing.furnish(terrain, shapes, part_of(progress, 0.8, 0.98), _AMONG_HOUSES, resolution)
     else:
         add_sea(terrain)
     terrain.water_level = terrain.water_level  # so that no later guess floods it
@@ -102,7 +103,10 @@ def _downloaded(square: Square, progress: Progress | None, notes: list[str]) -> 
     return terrain, not missing
 
 
-def _ground(client: Client, square: Square, report: StagedProgress, missing: list[str]) -> HeightMap:
+def _ground(
+    client: Client, square: Square, report: StagedProgress, missing: list[str]
+) -> tuple[HeightMap, Heights]:
+    """The map, and how fine its data are at any point."""
     from sim.places.elevation import ELEVATION, SPARE, Elevation
 
     report.stage(0.0, 0.4, "Heights")
@@ -126,7 +130,7 @@ def _ground(client: Client, square: Square, report: StagedProgress, missing: lis
         terrain.backdrop = source.backdrop(square)
     except ServiceError as error:
         missing.append(f"Warning: the country beyond its edge is not shown, since {error}.")
-    return terrain
+    return terrain, partial(source.resolution, square)
 
 
 def _open_sea(square: Square) -> InputError:

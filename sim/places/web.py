@@ -18,10 +18,6 @@ TIMEOUT = 10.0  # s of silence
 LONGEST_REPLY = 60.0  # s, however steadily it trickles
 PAUSES = (0.5, 1.5, 4.0)  # s before each further try
 LONGEST_PAUSE = 60.0  # s; a service that asks for more is not waited for
-_HANDLERS = (  # of urllib's, only these: so a redirection leads to nothing but the web
-    "ProxyHandler HTTPHandler HTTPSHandler UnknownHandler "
-    "HTTPErrorProcessor HTTPRedirectHandler HTTPDefaultErrorHandler"
-)
 _SLOTS = threading.BoundedSemaphore(MOST_AT_ONCE)  # shared, as a cancelled download may still be ending
 _CLOSED_UNTIL: dict[str, float] = {}  # by host: the `time.monotonic` that its Retry-After named
 
@@ -109,17 +105,10 @@ class Client:
     def _fetch(self, url: str, host: str, most: int) -> bytes | None:
         import http.client
         import urllib.error
-        import urllib.request
 
-        from sim import __version__
-
-        opener = urllib.request.OpenerDirector()
-        for name in _HANDLERS.split():
-            opener.add_handler(getattr(urllib.request, name)())
-        opener.addheaders = [("User-Agent", f"Hilldrive/{__version__}"), ("Accept-Encoding", "gzip")]
         try:
-            with opener.open(url, timeout=TIMEOUT) as reply:
-                return _unpacked(self._body(reply, most), most)
+            with _opener().open(url, timeout=TIMEOUT) as reply:
+                return None if reply.status == 204 else _unpacked(self._body(reply, most), most)
         except urllib.error.HTTPError as error:
             with error:
                 if error.code == 404:
@@ -151,6 +140,27 @@ class Client:
         if reply.length:
             raise ConnectionResetError
         return bytes(body)
+
+
+def _opener() -> Any:
+    """With no handler for files or FTP, so that a redirection leads to nothing but the web."""
+    from urllib import request
+
+    from sim import __version__
+
+    class Redirections(request.HTTPRedirectHandler):
+        def redirect_request(self, asked: Any, reply: Any, *rest: Any) -> Any:
+            reply.close()  # or urllib would read its body, however long
+            return super().redirect_request(asked, reply, *rest)
+
+    opener = request.OpenerDirector()
+    opener.addheaders = [("User-Agent", f"Hilldrive/{__version__}"), ("Accept-Encoding", "gzip")]
+    for handler in (
+        *(request.ProxyHandler, request.HTTPHandler, request.HTTPSHandler, request.UnknownHandler),
+        *(request.HTTPErrorProcessor, Redirections, request.HTTPDefaultErrorHandler),
+    ):
+        opener.add_handler(handler())
+    return opener
 
 
 def _unpacked(body: bytes, most: int) -> bytes:

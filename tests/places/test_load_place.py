@@ -8,6 +8,7 @@ from email.utils import formatdate
 
 import numpy as np
 import pytest
+import shapely
 import valley
 from services import Services
 
@@ -137,6 +138,31 @@ def test_each_part_has_the_finest_zoom_that_there_is_of_it(bare):
         ripples(east, 0), abs=0.15
     )
     assert terrain.height_range == pytest.approx((498, 502), abs=0.2)  # no hole where only zoom 12 is
+
+
+def test_a_road_is_left_as_it_lies_where_there_is_lidar_and_graded_where_there_is_none(serve):
+    def saw(x, y):
+        return 500 + 0.25 * abs(x % 200 - 100)
+
+    street = [("transportation", shapely.LineString([(-900, 30), (900, 30)]), {"class": "primary"})]
+    east = lambda z, x, y: 15 if x / 2**z * 360 - 180 > 10.98 + 0.039 * (z > 13) else 12  # noqa: E731
+    serve(valley.heights_at(shape=saw), valley.tiles_at(shapes=street), finest=east)
+    terrain, grades = sim.load_place(WHERE, 1600), []
+    for first in (-700, 300):
+        heights = terrain.height(*valley.on(terrain, [(x, 30) for x in range(first, first + 400, 10)]))
+        grades.append(abs(np.diff(heights)).max() / 10)
+    assert grades == pytest.approx([0.155, 0.25], abs=0.02)
+
+
+def test_a_redirection_is_followed_without_reading_its_body(bare):
+    def redirect(handler):
+        handler.answer(302, Location=handler.path, Content_Length=10**9)
+        time.sleep(1)
+        return True
+
+    once(bare, "/search", redirect)
+    assert sim.load_place("Talheim", 400).height(200, 100) == pytest.approx(800, abs=3)
+    assert bare.asked[1][0] - bare.asked[0][0] < 0.9
 
 
 def test_an_absent_tile_takes_its_parent_s_heights(bare):

@@ -108,7 +108,7 @@ class Network:
         self,
         ground: Floats,
         weights: Floats,
-        smoothing: float,
+        smoothing: Floats | float,
         limits: list[Limits],
         report: Callable[[], None],
     ) -> Floats:
@@ -119,6 +119,7 @@ class Network:
         inner = which(np.diff(self.starts) == 1)
         middle, before, after = self.starts[inner] + 1, self.lengths[inner], self.lengths[inner + 1]
         # Short steps are counted as 2 m, or their stiffness would swamp the rest in rounding.
+        smoothing = np.broadcast_to(smoothing, ground.shape)[middle]
         scale = (smoothing / np.maximum((before + after) / 2, 2.0)) ** 2 * (before + after) / 2
         factors = scale * np.array([1 / before, -1 / before - 1 / after, 1 / after])
         bends = self._matrix(middle + np.array([[-1], [0], [1]]), factors)

@@ -171,7 +171,7 @@ def test_the_mouse_sculpts_and_the_edits_are_undone_saved_and_reopened(x_display
             player.do("click", 5)
             player.sees(radius=6)
         player.do("mousedown", 1)
-        player.sees(lambda state: state["raised"] > 3)
+        player.sees(lambda state: state["raised"] > 12)  # m³, which is over 0.3 m in the middle
         player.do("mouseup", 1)
         raised = player.sees(painting=False)["raised"]
         player.tap("Ctrl", "Z")

@@ -47,7 +47,7 @@ def _read_keywords(text: str, name: str, grid: Grid) -> None:
     else:
         grid.length_unit = metres_in(units)
     try:
-        crs = _by_gdal(text)
+        crs = _by_gdal(text, in_degrees)
     except InputError as error:
         grid.notes.append(f"Warning: {name} is not understood, so the map's place is not sure: {error}.")
         return
@@ -59,7 +59,7 @@ def _read_keywords(text: str, name: str, grid: Grid) -> None:
         grid.notes.append(f"Warning: {' and '.join(ignored)} in {name} is not understood (--crs overrides).")
 
 
-def _by_gdal(text: str) -> Any:
+def _by_gdal(text: str, in_degrees: bool) -> Any:
     """It reads this form only from beside a map, so it is given a tiny one."""
     rasterio = import_rasterio("reading it")
     with (
@@ -69,6 +69,6 @@ def _by_gdal(text: str) -> Any:
         Path(folder, "map.prj").write_text(text.strip(), "ascii", "replace")
         Path(folder, "map.asc").write_text("ncols 1\nnrows 1\nxllcorner 5\nyllcorner 5\ncellsize 2\n0\n")
         with rasterio.open(Path(folder, "map.asc"), driver="AAIGrid") as dataset:
-            if not (dataset.crs and (dataset.crs.is_geographic or dataset.crs.is_projected)):
+            if not (dataset.crs and (dataset.crs.is_geographic if in_degrees else dataset.crs.is_projected)):
                 raise InputError("give its system with --crs")
             return dataset.crs

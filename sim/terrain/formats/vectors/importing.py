@@ -13,6 +13,7 @@ from sim.progress import Progress, StagedProgress
 from sim.terrain import construction
 from sim.terrain.edits import Edits
 from sim.terrain.features.feature import Feature
+from sim.terrain.features.segments import Heights
 from sim.terrain.formats.vectors import buildings, roads, waters
 from sim.terrain.formats.vectors.pieces import outline_features, polygons_in
 from sim.terrain.formats.vectors.reading import BEYOND, Shape, Shapes, read_shapes
@@ -55,14 +56,20 @@ def read_features(paths: list[Path], terrain: Terrain, progress: Progress | None
     return read_shapes(paths, placed_map(terrain), report.advance)
 
 
-def furnish(terrain: Terrain, shapes: Shapes, progress: Progress | None, reach: float | None = None) -> None:
+def furnish(
+    terrain: Terrain,
+    shapes: Shapes,
+    progress: Progress | None,
+    reach: float | None = None,
+    resolution: Heights | None = None,
+) -> None:
     """Give a map that has just been opened its sea, its features, and a start on a road.
 
     `reach` is as in `start_on_road`, from the map's middle. By default the start may be anywhere.
     """
     terrain = placed_map(terrain)
     _settle_sea(terrain, shapes)
-    imported = features_of(shapes, terrain, progress)
+    imported = features_of(shapes, terrain, progress, resolution)
     imported.add_to(terrain)
     terrain.edits = Edits(terrain.edits.tiles, terrain.edits.features)  # with nothing to undo
     terrain.notes += tuple(imported.notes)
@@ -70,8 +77,13 @@ def furnish(terrain: Terrain, shapes: Shapes, progress: Progress | None, reach: 
         terrain.start_at(start)
 
 
-def features_of(shapes: Shapes, terrain: Terrain, progress: Progress | None) -> Imported:
-    """Fitted to the terrain, and to the features that it has already. It is not changed."""
+def features_of(
+    shapes: Shapes, terrain: Terrain, progress: Progress | None, resolution: Heights | None = None
+) -> Imported:
+    """Fitted to the terrain, and to the features that it has already. It is not changed.
+
+    `resolution(x, y)` gives the metres between the samples of the map's data, if that is not its spacing.
+    """
     terrain, report, found, notes = (
         placed_map(terrain),
         StagedProgress(progress),
@@ -86,7 +98,7 @@ def features_of(shapes: Shapes, terrain: Terrain, progress: Progress | None) -> 
         terrain, found["stream"], [f for f in (*old, *new) if f.kind == "lake"], report.advance
     )
     report.stage(0.3, 0.8, "Grading roads")
-    new += roads.roads(terrain, found, [*old, *new], report.advance)
+    new += roads.roads(terrain, found, [*old, *new], resolution, report.advance)
     report.stage(0.8, 1.0, "Building")
     new += buildings.buildings(terrain, found["building"], [f for f in (*old, *new) if f.kind == "road"])
     report.advance()

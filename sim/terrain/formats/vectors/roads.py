@@ -21,7 +21,7 @@ from sim.terrain.features.feature import (
 from sim.terrain.features.grading import NODE_SPACING, STEEPEST, Profile, new_line
 from sim.terrain.features.least_squares import Limits, Network
 from sim.terrain.features.lines import blurred, resampled, run_starts, subdivided
-from sim.terrain.features.segments import SegmentIndex
+from sim.terrain.features.segments import Heights, SegmentIndex
 from sim.terrain.formats.vectors.chains import chains, nodes_along
 from sim.terrain.formats.vectors.pieces import line_features, lines_of
 from sim.terrain.formats.vectors.reading import Shape
@@ -52,7 +52,11 @@ def paths(terrain: HeightMap, shapes: list[Shape]) -> Iterator[Feature]:
 
 
 def roads(
-    terrain: HeightMap, shapes: dict[str, list[Shape]], others: list[Feature], report: Callable[[], None]
+    terrain: HeightMap,
+    shapes: dict[str, list[Shape]],
+    others: list[Feature],
+    resolution: Heights | None,
+    report: Callable[[], None],
 ) -> Iterator[Feature]:
     """They rise over the waters among the `others`, and meet the roads among them."""
     ways = [each for each in shapes["road"] if each.geometry.length > 0.2]
@@ -77,7 +81,9 @@ def roads(
     bridged, loose = np.zeros((2, len(network.places)), bool)
     bridged[:count] = np.array([each.bridge for each in meanings])[sources]
     loose[:count] = np.array([each.surface != "asphalt" for each in meanings])[sources]
-    _grade(terrain, network, count, bends, bridged, loose, others, report)
+    x, y = network.lines[:, :2].T
+    spacing = resolution(x, y) if resolution else np.full(len(x), max(terrain.spacing))
+    _grade(terrain, network, count, spacing, bends, bridged, loose, others, report)
 
     names = _names(network.places[:count], sources, meanings, shapes["street name"])
     styles = np.unique(
@@ -122,6 +128,7 @@ def _grade(
     terrain: HeightMap,
     network: Network,
     count: int,
+    spacing: Floats,
     bends: Floats,
     bridged: Bools,
     loose: Bools,
@@ -129,7 +136,7 @@ def _grade(
     report: Callable[[], None],
 ) -> None:
     """Fill in the heights, junctions and crossings of the first `count` nodes."""
-    lines, spacing, new = network.lines, max(terrain.spacing), np.arange(len(network.places)) < count
+    lines, new = network.lines, np.arange(len(network.places)) < count
     ground = lines[:, Z] = np.where(new, terrain.natural(*lines[:, :2].T), lines[:, Z])
     lowest, highest = _cross_waters(terrain, network, loose & ~bridged, others)
     target, weights = _with_decks(network, ground.copy(), bridged)
@@ -139,14 +146,16 @@ def _grade(
     steepest = np.interp(spacing, _SURVEYED, (_STEEPEST_BUILT, STEEPEST)) * (1 - 5 * bends).clip(0.5)
     steepest = np.minimum(steepest[network.starts], steepest[network.starts + 1])
     passes = network.passes(4.0)
-    across = np.interp(spacing, _SURVEYED, (3 * _ACROSS, _ACROSS)) * np.maximum(passes.apart - 1, 0)
+    across = np.interp(spacing[passes.node], _SURVEYED, (3 * _ACROSS, _ACROSS)) * np.maximum(
+        passes.apart - 1, 0
+    )
     limits: list[Limits] = [
         network.rises(-steepest, steepest, _FIRM),
         passes.within(across + _WALL * np.maximum(passes.gap - SHOULDER, 0), _FIRM / 10),
         network.bounds(lowest, np.full(len(lowest), np.inf), _FIRM / 30),
         network.bounds(np.full(len(lowest), -np.inf), highest, _FIRM / 300),
     ]
-    smoothing = float(np.clip(1.2 * spacing, 3.0, 16.0))
+    smoothing = np.clip(1.2 * spacing, 3.0, 16.0)
     lines[:, Z] = network.fitted(target, np.where(new, weights, 1e4), smoothing, limits, report)
     # A parapet would stand on the other road, up to about a metre from it.
     lines[passes.node[passes.gap < np.where(lines[passes.node, CROSSING] > 0, 1.5, -1.0)], JUNCTION] = 1.0
