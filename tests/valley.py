@@ -8,7 +8,8 @@ import shapely
 from services import tiles_of
 
 transform = pytest.importorskip("rasterio.warp").transform
-HERE = 11.02, 46.5  # four tiles of zoom 14 meet in the village
+HERE = 11.02, 46.5
+CORNER = 11.030195, 46.498266  # with its middle here, four tiles of zoom 14 meet in one of its houses
 TOWNS = [
     (HERE, {"name": "Talheim", "state": "Upper Vale", "country": "Nowhere"}),
     ((11.3, 46.7), {"name": "Talhof"}),

@@ -16,6 +16,7 @@ import sim
 from sim.files import user_cache_folder
 from sim.places import cache, elevation, web
 from sim.terrain.backdrop import backdrop_heights
+from sim.terrain.scenery.surfaces import SNOW
 
 pytest.importorskip("pyogrio")
 WHERE = "46.5, 11.02"
@@ -49,7 +50,7 @@ def once(services, start, answer, times=1):
 
 
 @pytest.mark.parametrize(
-    "centre", [valley.HERE, (179.9995, -16.8), (-70.3, 69.0)], ids=["alps", "date line", "arctic"]
+    "centre", [valley.CORNER, (179.9995, -16.8), (-70.3, 69.0)], ids=["alps", "date line", "arctic"]
 )
 def test_a_place_has_its_heights_streets_houses_water_and_woods_where_they_are(serve, centre):
     serve_valley(serve, centre, pixels=512)
@@ -85,6 +86,8 @@ def test_a_place_has_its_heights_streets_houses_water_and_woods_where_they_are(s
     summit = backdrop_heights(terrain.backdrop, np.array([12_800.0]), np.array([800.0]))
     assert summit == pytest.approx(valley.relief(12_000, 0), abs=25)
     assert not terrain.undo()
+    high_ground = terrain.land.cover(*np.array([[-5000.0], [0.0], [2000.0], [0.0]]))
+    assert (high_ground.surface() == SNOW) == (centre[1] > 60)
 
 
 def test_the_autopilot_keeps_to_streets_that_the_tiles_have_cut_and_left_unjoined(serve):
@@ -145,11 +148,16 @@ def test_a_road_is_left_as_it_lies_where_there_is_lidar_and_graded_where_there_i
         return 500 + 0.25 * abs(x % 200 - 100)
 
     street = [("transportation", shapely.LineString([(-900, 30), (900, 30)]), {"class": "primary"})]
-    east = lambda z, x, y: 15 if x / 2**z * 360 - 180 > 10.98 + 0.039 * (z > 13) else 12  # noqa: E731
-    serve(valley.heights_at(shape=saw), valley.tiles_at(shapes=street), finest=east)
-    terrain, grades = sim.load_place(WHERE, 1600), []
+    serve(
+        valley.heights_at(valley.CORNER, saw),
+        valley.tiles_at(valley.CORNER, street),
+        finest=lambda z, x, y: 15 if x / 2**z * 360 - 180 > valley.CORNER[0] else 12,
+    )
+    terrain, grades = sim.load_place("{1}, {0}".format(*valley.CORNER), 1600), []
     for first in (-700, 300):
-        heights = terrain.height(*valley.on(terrain, [(x, 30) for x in range(first, first + 400, 10)]))
+        heights = terrain.height(
+            *valley.on(terrain, [(x, 30) for x in range(first, first + 400, 10)], valley.CORNER)
+        )
         grades.append(abs(np.diff(heights)).max() / 10)
     assert grades == pytest.approx([0.155, 0.25], abs=0.02)
 

@@ -4,6 +4,7 @@ import json
 import shutil
 import struct
 import threading
+import zipfile
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -168,6 +169,7 @@ def test_a_map_dropped_with_its_features_is_remembered_with_them_and_its_run_nee
         == 0
     )
     Path("roads.geojson").unlink()
+    assert b"roads.geojson" not in zipfile.ZipFile("a.hillrun").read("run.json")
     assert read_run(Path("a.hillrun")).grounds[0].terrain.features == features
 
 

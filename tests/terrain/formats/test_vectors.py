@@ -269,6 +269,7 @@ def test_streams_run_downhill_into_their_lake_and_roads_rise_over_them():
     x, y = valley.on(terrain, LineString([(-280, 100), (-300, 595)]))
     surface = terrain.height(x, y) + terrain.water_depth(x, y)
     assert (terrain.water_depth(x, y) > 0.1).all() and (np.diff(surface) > -1e-3).all()
+    assert abs(surface - lumpy(0, np.linspace(100, 595, len(x)))).max() < 5
     (lake,) = (each for each in terrain.features if each.kind == "lake")
     mouth = valley.on(terrain, [(-296, -140)])
     assert terrain.height(*mouth) + terrain.water_depth(*mouth) == pytest.approx(lake.level, abs=0.25)
@@ -285,6 +286,59 @@ def test_streets_stay_free_and_houses_keep_their_yards():
     assert terrain.solid(*valley.on(terrain, probes)).tolist() == [True] * 5 + [False]
 
 
+def test_a_road_narrows_between_houses_and_widens_in_a_hairpin():
+    lane, houses = (
+        LineString([(-200, -300), (200, -300)]),
+        [box(0, -310, 30, -302.4), box(0, -297.6, 30, -290)],
+    )
+    hairpin = LineString(
+        [(-99, 0), *Point(0, 7).buffer(7).exterior.coords[16::-1], (4.95, 11.95), (0, 14), (-99, 14)]
+    )
+    terrain = opened(
+        [
+            *((each, {"highway": "tertiary"}) for each in (lane, hairpin)),
+            *((each, {"building": "yes"}) for each in houses),
+        ]
+    )
+    kept = [shapely.Polygon(each.points).area for each in terrain.features if each.kind == "building"]
+    assert kept == pytest.approx([228, 228], abs=1)
+    for across, width in ((LineString([(0, 7), (20, 7)]), 8.7), (LineString([(-70, -7), (-70, 7)]), 6.0)):
+        x, y = valley.on(terrain, shapely.get_coordinates(across.segmentize(0.1)))
+        assert (terrain.surface(x, y) == "asphalt").sum() / 10 == pytest.approx(width, abs=0.6)
+
+
+def test_a_road_that_the_data_cut_into_scraps_is_one_and_its_houses_follow_it_into_a_cutting():
+    def hill(x, y):
+        return 800 + 40 * np.exp(-((x / 70) ** 2))
+
+    scraps = [
+        (LineString([(x, 0.2 * (x % 3)), (x + 19.5, 0)]), {"highway": "tertiary"})
+        for x in range(-400, 400, 20)
+    ]
+    terrain = opened([*scraps, (box(-5, 6, 5, 14), {"building": "yes"})], hill)
+    (house,), roads = (
+        [each for each in terrain.features if each.kind == kind] for kind in ("building", "road")
+    )
+    street = float(terrain.height(*valley.on(terrain, [(0, 0)]))[0])
+    assert len(roads) == 1 and street < 832 and abs(house.level - street) < 2
+
+
+def test_a_wide_river_falls_in_steps_and_an_unmarked_crossing_gets_a_causeway():
+    river, street = box(-2000, -40, 2000, 40), LineString([(100, -300), (100, 300)])
+    rows = [(river, {"natural": "water", "water": "river"}), (street, {"highway": "primary"})]
+    terrain = opened(rows, lambda x, y: 100 + 0.002 * x + np.clip(abs(y) - 40, 0, 200) * 0.05, size=3000)
+    x, y = valley.on(terrain, [(-1300, 0), (0, 0), (1300, 0), (100, 0)])
+    surface = terrain.height(x, y) + terrain.water_depth(x, y)
+    assert (
+        surface[:3] == pytest.approx([97.4, 100, 102.6], abs=0.7)
+        and (terrain.water_depth(x, y)[:3] > 2).all()
+    )
+    assert terrain.water_depth(x[3], y[3]) == 0 and surface[3] > surface[1] + 0.5
+    assert terrain.solid(
+        *valley.on(terrain, np.column_stack([np.linspace(103, 107, 30), np.zeros(30)]))
+    ).any()
+
+
 def test_a_large_wood_and_lake_have_no_seams_and_keep_their_holes_when_saved():
     wood = box(-2400, 200, 2400, 2400).difference(box(-100, 900, 100, 1100))
     lake = box(-2400, -2400, 2400, -200).difference(Point(0, -1000).buffer(80))
@@ -295,7 +349,8 @@ def test_a_large_wood_and_lake_have_no_seams_and_keep_their_holes_when_saved():
     for terrain in (first, sim.load_terrain("kept.hilldrive"), pickle.loads(pickle.dumps(first))):
         x, y = valley.on(terrain, LineString([(-2300, -500), (2300, -500), (2300, -2300)]))
         assert terrain.water_depth(x, y) == pytest.approx(4)
-        assert terrain.water_depth(*valley.on(terrain, [(0, -1000)])) == 0
+        depths = terrain.water_depth(*valley.on(terrain, [(0, -1000), (74, -1000), (88, -1000)]))
+        assert (depths > 0).tolist() == [False, False, True]
         x, y = valley.on(terrain, LineString([(-2300, 500), (2300, 500), (2300, 2300)]))
         for step in (1.0, 256.0):
             assert (
