@@ -481,6 +481,8 @@ def test_features_need_a_map_that_knows_its_place_and_pyogrio(monkeypatch):
     name = FORMATS["osm"]()
     with pytest.raises(sim.InputError, match="does not know where on Earth"):
         sim.load_terrain("map.npy", features=name)
+    with pytest.raises(sim.InputError, match=r"has no heights.*--features a\.osm"):
+        sim.load_terrain(name)
     monkeypatch.setitem(sys.modules, "pyogrio", None)
     with pytest.raises(sim.InputError, match="pip install pyogrio"):
         sim.load_terrain(valley.write_map("map.tif"), features=name)

@@ -55,8 +55,15 @@ _KINDS = [
         rb"\0\0\x27\x0a\0{20}",
         ".shp .geojson .gml .kml .kmz .dxf .gpx",
         "a vector file, such as contour lines or spot heights",
+        "Roads and buildings go on a map with --features. "
         "Make a table of its points with: ogr2ogr -explodecollections -lco GEOMETRY=AS_XYZ points.csv {}, "
         "or a map of its lines with: gdal_grid -a linear -zfield HEIGHT_FIELD {} map.tif",
+    ),
+    _Kind(
+        rb"(?s)\0\0.{4}OSMHeader|\W*(<\?xml[^>]*>\s*)?<osm\s",
+        ".osm .pbf",
+        "OpenStreetMap data, which has no heights",
+        "Open a height map of the same place, and add: --features {}",
     ),
     _Kind(
         rb"\xd0\xcf\x11\xe0\xa1\xb1",
