@@ -7,15 +7,16 @@ import numpy as np
 import shapely
 
 from sim.arrays import Floats
-from sim.terrain.features.feature import HALF_WIDTH, NO_LINE, WIDEST, Feature, Z
+from sim.terrain.features.feature import HALF_WIDTH, NO_LINE, SHOULDER, WIDEST, Feature, Z
 from sim.terrain.features.least_squares import Network
+from sim.terrain.features.lines import run_starts
 from sim.terrain.formats.vectors.pieces import polygons_in
 from sim.terrain.formats.vectors.reading import Shape
 from sim.terrain.heightmap import HeightMap
 
 _SMALLEST = 6.0  # m²
 _PAVEMENT = 0.3  # m from a road's edge to a wall
-_DRIVEWAY = 0.3  # rise per metre from the nearest road to a floor
+_DRIVEWAY = 0.15  # rise per metre from the nearest road to a floor; more leaves a ragged step at the door
 _HEIGHT_BY_AREA = (10.0, 40.0, 90.0, 300.0, 1500.0), (3.2, 5.5, 8.5, 12.0, 11.0)  # m², and m to the ridge
 
 
@@ -77,8 +78,9 @@ def _floors(terrain: HeightMap, corners: Floats, owners: Any, road_nodes: Floats
     floors = np.bincount(owners, terrain.natural(*corners.T)) / np.bincount(owners)
     if len(road_nodes):
         gaps, nearest = KDTree(road_nodes[:, :2]).query(corners)
-        best = np.lexsort((gaps, owners))[np.flatnonzero(np.diff(owners, prepend=-1))]
-        street, out = road_nodes[nearest[best], Z], (gaps - road_nodes[nearest, HALF_WIDTH])[best].clip(0)
-        leeway = 0.3 + _DRIVEWAY * out + (out / 10) ** 3
+        weights = (gaps + 1) ** -3  # so that its front counts, and both ends of that alike
+        street = np.bincount(owners, weights * road_nodes[nearest, Z]) / np.bincount(owners, weights)
+        out = np.minimum.reduceat(gaps - road_nodes[nearest, HALF_WIDTH], run_starts(owners)).clip(0)
+        leeway = 0.05 + _DRIVEWAY * (out - SHOULDER).clip(0) + (out / 12) ** 3
         floors = floors.clip(street - leeway, street + leeway)
     return floors if terrain.water_level is None else np.maximum(floors, terrain.water_level + 0.3)
