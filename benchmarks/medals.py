@@ -101,7 +101,8 @@ def main() -> None:
         for style in STYLES:
             row, recoveries = np.transpose([race(terrain, stage, STYLES[style]) for stage in stages])
             medals = " ".join(
-                medal_for(time, stage.gold_time) or "none" for time, stage in zip(row, stages, strict=True)
+                medal_for(time, stage.course.gold_time) or "none"
+                for time, stage in zip(row, stages, strict=True)
             )
             print(f"{name:5} {style:9} {(row / planned).round(2)}  R {recoveries}  {medals}", flush=True)
 

@@ -8,6 +8,7 @@ from sim.navigation.route import NoRoute, Route
 from sim.places.loading import load_place
 from sim.terrain.features.feature import Feature
 from sim.terrain.formats import export_terrain, load_terrain, save_terrain
+from sim.terrain.formats.tracks import load_track
 from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
 from sim.terrain.mesh import Mesh
@@ -44,6 +45,7 @@ __all__ = [
     "export_terrain",
     "load_place",
     "load_terrain",
+    "load_track",
     "load_vehicle",
     "passability",
     "plan_route",

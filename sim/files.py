@@ -102,6 +102,11 @@ def unused_path(folder: PathLike, stem: str, suffix: str, *, numbered: bool = Fa
         raise InputError(f"cannot write in {folder}: {error.strerror or error}") from None
 
 
+def file_stem(name: str) -> str:
+    """Somebody's words, made safe as the name of a file. It may be empty."""
+    return re.sub(r"[^\w-]+", "-", name).strip("-")[:40]
+
+
 def set_aside(path: Path) -> Path | None:
     """Give a damaged file a name that says so. None if it cannot be renamed."""
     try:

@@ -15,7 +15,7 @@ LAYERS = {
     "sim.terrain": [
         "cell", "gradient_noise", "landscapes", "tiles", "features", "edits", "field", "watch", "brushes",
         "construction", "raycast", "scenery", "mesh", "georeference", "source", "resample", "backdrop",
-        "labels", "ground", "start", "heightmap", "perlin", "proving_ground", "guesses", "formats",
+        "labels", "courses", "ground", "start", "heightmap", "perlin", "proving_ground", "guesses", "formats",
     ],
     "sim.terrain.features": [
         "feature", "lines", "segments", "earthworks", "grading", "junctions", "relaxation",
@@ -26,7 +26,7 @@ LAYERS = {
     ],
     "sim.terrain.formats": [
         "grid", "options", "sidecars", "prepare", "coordinates", "text", "readers", "downloads", "export",
-        "saves", "vectors", "loading",
+        "saves", "tracks", "vectors", "loading",
     ],
     "sim.terrain.formats.vectors": [
         "gdal_worker", "gdal", "files", "tags", "reading", "pieces", "chains", "waters", "roads", "buildings",
@@ -40,16 +40,20 @@ LAYERS = {
     ],
     "sim.app": [
         "sdl", "notices", "panels", "settings", "recovery", "profile", "modes", "drive", "document",
-        "input", "guidance", "stages", "clips", "sound", "ui", "platform", "session", "commands", "loop",
+        "input", "guidance", "rally", "clips", "sound", "ui", "platform", "session", "commands", "loop",
         "flags", "launch",
     ],
     "sim.app.ui": [
         "units", "fonts", "shot", "text_canvas", "key_help", "legend", "guidance_bar", "dashboard",
-        "race_hud", "explain", "menu", "lesson", "map", "hud", "compositor",
+        "explain", "menu", "race", "lesson", "map", "hud", "compositor",
     ],
     "sim.render": [
         "camera", "gpu", "daylight", "quality", "shadows", "ground", "sky", "frame_block", "scenery",
         "vehicle", "tiles", "props", "features", "scene",
+    ],
+    "sim.rally": [
+        "stage", "field", "bends", "attempts", "records", "area", "line", "track", "roads", "names", "laying",
+        "courses", "importing", "stored", "challenge",
     ],
     "sim.navigation": ["path", "route", "planning", "piloting"],
 }  # fmt: skip

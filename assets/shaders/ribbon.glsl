@@ -1,4 +1,4 @@
-// A band on the ground, in one of three styles: ROUTE, TRACK or PAINT. See render/props/drape.py.
+// A band on the ground, in one of four styles: ROUTE, TRACK, GUIDE or PAINT. See render/props/drape.py.
 #include "light.glsl"
 
 // Across from -1 to 1; metres along; opacity; and metres outside the square of exact cells, where a strip shows.
@@ -78,6 +78,10 @@ void main() {
 #endif
 #ifdef PAINT
     colour = vec4(tint, 0.9 * opacity);
+#endif
+#ifdef GUIDE
+    float arrowhead = 1.0 - smoothstep(0.07, 0.07 + fwidth(band.y) / 5.0, zigzag((band.y + 0.9 * across) / 5.0));
+    colour = vec4(tint * vec3(1.1, 0.85, 0.25), 0.85 * opacity * arrowhead);
 #endif
 #ifdef ROUTE
     float blur = clamp(fwidth(band.y), 0.01, 1.0);

@@ -6,13 +6,18 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sim.app.modes.replay import Replay
 from sim.app.session import Session
 from sim.app.ui.menu import pages
+from sim.app.ui.menu.courses_page import CoursesPage
+from sim.app.ui.menu.dialogs import ask_name, offer
 from sim.app.ui.menu.menu import Menu, Page
 from sim.app.ui.menu.open_page import OpenPage
-from sim.app.ui.menu.rally_page import RallyPage, pause_menu
+from sim.app.ui.menu.rally_page import RallyPage
 from sim.errors import InputError
 from sim.files import atomic_write, write_new
+from sim.runs.writing import SUFFIX as RUN_SUFFIX
+from sim.terrain.formats.tracks import is_track_file
 
 if TYPE_CHECKING:
     from sim.app.platform.screen import Screen
@@ -27,7 +32,7 @@ class Commands:
             "next vehicle": drive.next_vehicle,
             "recover": drive.recover,
             **{f"{name} camera": partial(view.choose_camera, name) for name in view.cameras},
-            "next camera": view.next_camera,
+            "next camera": lambda: view.next_camera(in_replay=not drive.mode.driven),
             "wireframe": view.toggle_wireframe,
             "explain": view.toggle_explain,
             "next step": self.open_lesson,
@@ -52,7 +57,7 @@ class Commands:
             "stronger brush": partial(sculptor.strengthen, 1),
             "undo": drive.undo,
             "redo": drive.redo,
-            "save": lambda: session.document.save(drive.place),
+            "save": self._save,
             "menu": self._open_menu,
             "help": view.toggle_help,
             "hud": view.toggle_hud,
@@ -70,7 +75,13 @@ class Commands:
             self._table[action]()
 
     def open_files(self, *names: str) -> None:
-        self._session.travel.open_dropped(*names)
+        session, path = self._session, Path(names[0])
+        if len(names) == 1 and path.suffix.lower() == RUN_SUFFIX:
+            session.travel.load_run(names[0], session.finish.offer_run)
+        elif len(names) == 1 and is_track_file(path):
+            session.editor.open_track(names[0])
+        else:
+            session.travel.open_dropped(*names)
 
     def step_away(self) -> None:
         if self._drive.mode.timed and not (self._drive.mode.autopilot or self._drive.halted):
@@ -110,20 +121,35 @@ class Commands:
             drive.toggle_sculpting()
         elif drive.mode.timed:
             self._pause_race()
+        elif isinstance(drive.mode, Replay) and drive.mode.race:
+            drive.enter(drive.mode.race)
         elif not drive.is_free:
             drive.drive_freely()
         else:
             self.quit()
 
     def _pause_race(self) -> None:
-        self._drive.panels.open(pause_menu(self._drive, self._session.stages))
+        drive, restart = self._drive, self._session.stages.restart
+        choices = {"Go on": lambda: None, "Restart the stage": restart, "Leave the race": drive.drive_freely}
+        offer(drive.panels, "The race is paused", choices).ends_with_mode = True
+
+    def _save(self) -> None:
+        save, suggested = (
+            partial(self._session.document.save, self._drive.place),
+            self._session.document.name_to_suggest,
+        )
+        if suggested and self._session.profile.asks_names:
+            ask_name(self._drive.panels, "Save the ground and its courses", suggested, save)
+        else:
+            save()
 
     def _open_menu(self) -> None:
         session, drive, travel = self._session, self._drive, self._session.travel
         settings, profile = session.settings, session.profile
         tabs: dict[str, Page] = {
             "Drive": partial(pages.drive_page, drive, travel, settings, self.open_lesson, self.quit),
-            "Rally": RallyPage(session.stages, travel, profile.records, settings, drive.garage),
+            "Rally": RallyPage(session.stages, drive, travel, profile.records, settings),
+            "Courses": CoursesPage(drive, session.stages, session.editor, session.map.build),
             "Open": OpenPage(travel, profile),
             "Options": partial(pages.options_page, settings),
             "Keys": partial(pages.keys_page, session.bindings, settings),

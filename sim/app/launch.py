@@ -18,6 +18,7 @@ from sim.app.document.destinations import (
     apply_scenery,
     flood,
     named_terrain,
+    open_challenge,
     open_file,
     open_place,
     open_run,
@@ -41,6 +42,8 @@ from sim.jobs import Job, Jobs
 from sim.places.loading import DEFAULT_SIZE as DEFAULT_PLACE_SIZE
 from sim.places.loading import checked_size
 from sim.progress import Progress
+from sim.rally.importing import course_in_file
+from sim.terrain.courses import added
 from sim.terrain.formats import describe, export_terrain, saves
 from sim.terrain.ground import Terrain
 from sim.terrain.labels import plain_text
@@ -82,7 +85,11 @@ def _profile(arguments: Namespace) -> Profile:
     scripted = arguments.headless or arguments.benchmark or arguments.info or arguments.export
     profile = Profile.scripted() if scripted or arguments.drive is not None else Profile.interactive()
     settings = profile.settings
-    if arguments.terrain is None and not arguments.replay and arguments.place is None:
+    if (
+        arguments.terrain is None
+        and not (arguments.replay or arguments.challenge)
+        and arguments.place is None
+    ):
         arguments.terrain = settings.landscape if arguments.seed is None and not arguments.at else "hills"
     given = {name: getattr(arguments, name) for name in ("seed", "scenery", "time", "quality", "rivals")}
     settings = replace(settings, **{name: value for name, value in given.items() if value is not None})
@@ -124,6 +131,9 @@ def _drive(arguments: Namespace, profile: Profile, started: float) -> None:
         if destination is None:
             return
         session = _session(arguments, profile, destination, vehicle)
+        session.stages.autopilot = arguments.autopilot and not arguments.goto
+        if destination.challenge:
+            session.stages.begin(destination.challenge.stage, destination.challenge)
         del source, destination  # or the first ground could never be freed
         playback = session.drive.playback
         if arguments.trace:
@@ -154,8 +164,11 @@ def _session(
     arguments: Namespace, profile: Profile, destination: Destination, vehicle: Vehicle | None
 ) -> Session:
     check_outputs(arguments, destination.terrain.source.files)
-    if not destination.run:
-        _apply_flags(arguments, destination.terrain)
+    terrain = destination.terrain
+    if not (destination.run or destination.challenge):
+        _apply_flags(arguments, terrain)
+    if arguments.track is not None:  # now, so that it does not count as unsaved work
+        terrain.courses = added(terrain.courses, course_in_file(terrain, arguments.track))
     session = Session(
         replace(destination, start=flagged_start(arguments, destination.terrain) or destination.start),
         vehicle or destination.vehicle or load_vehicle(profile.settings.vehicle),
@@ -174,7 +187,14 @@ def _start_task(arguments: Namespace, session: Session, screen: "Screen | None")
     if isinstance(mode := session.drive.mode, Replay):
         return tasks.watch(mode)
     if arguments.rally:
-        return tasks.race(session.stages, arguments.rally, arguments.autopilot)
+        session.stages.start_at_once(arguments.rally, near=_starts_by_roads_or_flags(arguments, session))
+    if arguments.track is not None:
+        plan = session.document.terrain.courses[-1]
+        if found := loop.wait_for(session.jobs.start(plan.name, session.stages.course_search(plan)), screen):
+            session.stages.begin_found(found, plan)
+        session.running = found is not None
+    if session.stages.race:
+        return tasks.race(session.stages)
     if arguments.goto:
         world, file = session.drive.free.world, arguments.route
         search = session.jobs.start("Planning a route", tasks.route_search(world, arguments.goto, file))
@@ -185,6 +205,11 @@ def _start_task(arguments: Namespace, session: Session, screen: "Screen | None")
             return tasks.follow(session.navigator, world, route, arguments.goto)
         session.running = False
     return tasks.Task()
+
+
+def _starts_by_roads_or_flags(arguments: Namespace, session: Session) -> bool:
+    """Then a stage lies near the start. Otherwise it may be anywhere on a map, where release 1.1 laid it."""
+    return bool(arguments.at or arguments.lonlat or session.document.terrain.edits.features)
 
 
 @contextmanager
@@ -207,8 +232,8 @@ def _apply_flags(arguments: Namespace, terrain: Terrain) -> None:
 
 def _terrain_source(arguments: Namespace, jobs: Jobs) -> Destination | Job[Destination]:
     name, options = arguments.terrain, map_options(arguments)
-    if arguments.replay:
-        return jobs.start(title_of([arguments.replay]), partial(_open_replay, arguments), "Reading")
+    if run := arguments.replay or arguments.challenge:
+        return jobs.start(title_of([run]), partial(_open_run, arguments), "Reading")
     if arguments.place is not None:
         size = checked_size(DEFAULT_PLACE_SIZE if arguments.place_size is None else arguments.place_size)
         work = partial(open_place, arguments.place, size, arguments.features or ())
@@ -232,11 +257,12 @@ def _terrain_source(arguments: Namespace, jobs: Jobs) -> Destination | Job[Desti
     )
 
 
-def _open_replay(arguments: Namespace, progress: Progress) -> Destination:
+def _open_run(arguments: Namespace, progress: Progress) -> Destination:
     """--terrain says where the run's large map is now."""
     names = [*arguments.tiles, arguments.terrain]
     moved = open_file(*names, progress=progress, **map_options(arguments)) if arguments.terrain else None
-    return open_run(as_path(arguments.replay), moved.terrain if moved else None)
+    read = open_run if arguments.replay else open_challenge
+    return read(as_path(arguments.replay or arguments.challenge), moved.terrain if moved else None)
 
 
 def _open_screen(

@@ -19,10 +19,10 @@ class Notices:
     def __init__(self) -> None:
         self.showing: list[Notice] = []
 
-    def flash(self, text: str) -> None:
+    def flash(self, text: str, seconds: float = 1.8) -> None:
         """Confirm a toggle. It replaces the last such note."""
         self.showing = [notice for notice in self.showing if notice.kind != "brief"]
-        self._show(Notice(text, "brief", 1.8))
+        self._show(Notice(text, "brief", seconds))
 
     def tell(self, text: str) -> None:
         say(text)

@@ -19,6 +19,7 @@ class Panel:
     ends_with_mode = False  # it is closed when a race or a replay begins or ends
     wants_escape = False  # Esc goes to `press`, and does not close it
     wants_text = False  # letters go to `type`, as the keyboard's layout makes them
+    behind: "Panel | None" = None  # it shows under this one, and is open again when this closes
     busy = False  # its picture is changing without any input
     size = (1280, 720)  # of the last frame, in pixels
 
@@ -81,13 +82,14 @@ class Panels:
         return bool(self.current and self.current.hides_drive)
 
     def open(self, panel: Panel) -> None:
-        self.close()
+        while self.current:
+            self.close()
         self._before_opening()
         self.current = panel
 
     def close(self) -> None:
-        panel, self.current = self.current, None
-        if panel:
+        if panel := self.current:
+            self.current = panel.behind
             panel.closed()
 
     def wait_for(self, name: str, work: Callable[[Progress], _T], then: Callable[[_T], object]) -> None:

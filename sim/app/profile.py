@@ -24,6 +24,7 @@ class Profile:
     landscapes: tuple[str, ...]  # that T goes round
     own_scenery: bool  # each ground gets the scenery that suits it
     fits_window: bool  # to the desktop
+    asks_names: bool  # of a first save
 
     @staticmethod
     def interactive() -> "Profile":
@@ -32,11 +33,21 @@ class Profile:
         for folder in (Path(), data, data / "ghosts", settings_path().parent):
             clear_drafts(folder)
         storage = Settings.of_user(notices.warn), Records(data, notices.warn), recovery_files
-        return Profile(notices, Jobs(), *storage, NAMED_TERRAINS, own_scenery=True, fits_window=True)
+        return Profile(
+            notices, Jobs(), *storage, NAMED_TERRAINS, own_scenery=True, fits_window=True, asks_names=True
+        )
 
     @staticmethod
     def scripted() -> "Profile":
         """To repeat exactly, it uses nothing of the user's, and has the defaults of release 1.0."""
         notices, landscapes = Notices(), ("hills", "dunes", "mountains", "course")
         storage = Settings(), Records(None, notices.warn), list
-        return Profile(notices, Jobs(inline=True), *storage, landscapes, own_scenery=False, fits_window=False)
+        return Profile(
+            notices,
+            Jobs(inline=True),
+            *storage,
+            landscapes,
+            own_scenery=False,
+            fits_window=False,
+            asks_names=False,
+        )

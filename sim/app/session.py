@@ -9,8 +9,10 @@ from sim.app.guidance.navigator import Navigator
 from sim.app.input.bindings import Bindings
 from sim.app.modes.replay import Replay
 from sim.app.profile import Profile
-from sim.app.stages import Stages
+from sim.app.rally.editor import CourseEditor
+from sim.app.rally.stages import Stages
 from sim.app.ui.map.panel import Map
+from sim.app.ui.race.choices import Finish
 from sim.app.ui.shot import Shot
 from sim.vehicles.spec.definition import Vehicle
 from sim.world import TICK, Controls
@@ -28,7 +30,9 @@ class Session:
         self.travel = Travel(self.document, self.drive, profile)
         self.navigator = Navigator(self.drive, jobs, notices)
         self.stages = Stages(self.drive, self.travel, profile)
-        self.map = Map(self.drive, self.navigator)
+        self.editor = CourseEditor(self.drive, self.stages, jobs, notices)
+        self.map = Map(self.drive, self.navigator, self.editor)
+        self.finish = Finish(self.drive, self.stages, settings, notices)
         self.filming = Filming(settings, notices, jobs)
         if destination.run:
             self.drive.enter(Replay(destination.run))
@@ -48,6 +52,7 @@ class Session:
         self.notices.age(TICK)
         self.jobs.deliver()
         self.stages.update()
+        self.finish.update()
         if self.document.recovery_due:
             self.document.keep_in_background(drive.place)
         if drive.panels.current:
@@ -66,6 +71,9 @@ class Session:
         """Time has run `share` of the way into the present update, and `seconds` since the last call."""
         drive, frame = self.drive, self.drive.playback.between(share)
         seconds = 0.0 if drive.panels.hiding else seconds
+        drive.view.camera.admiring = drive.mode.driven and drive.mode.finished
+        if drive.view.camera is drive.view.trackside:
+            drive.view.trackside.way = drive.mode.way_until_cut
         drive.view.camera.follow(drive.mode.terrain, frame.vehicle, frame.pose, float(frame.speed), seconds)
         return frame
 
@@ -74,8 +82,8 @@ class Session:
         drive, panel, frame = self.drive, self.drive.panels.current, self.move_camera(share, seconds)
         view = drive.view.camera.view(drive.mode.terrain, frame.vehicle, frame.pose, size)
         drive.sculptor.aim(view)
-        if panel:
-            panel.size = size
+        for each in filter(None, (panel, panel and panel.behind)):
+            each.size = size
         parts = drive.playback, drive.view, drive.sculptor, self.navigator, self.bindings, self.settings
         return Shot(
             frame, drive.playback.rivals(share), view, panel, self.travel.loading, self.notices, *parts

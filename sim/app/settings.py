@@ -51,6 +51,7 @@ class Settings:
     units: str = "km/h"
     clips: str = "gif"  # the format of those that a key starts
     rivals: int = 3
+    driver: str = ""  # the name on the last challenge that was saved
     keys: dict[str, list[str]] = field(default_factory=dict)  # of the actions that were bound anew
     recent: list[Values] = field(default_factory=list)  # each map's "files" and "options", newest first
     places: list[list[Any]] = field(default_factory=list)  # likewise: name, region, lon, lat and size
@@ -136,6 +137,7 @@ _CHECKS: dict[str, Callable[[Any], bool]] = {
     "volume": lambda value: is_number(value, 0, 1),
     "rivals": lambda value: type(value) is int and 0 <= value <= MOST_RIVALS,
     "keys": lambda value: isinstance(value, dict) and all(map(_is_words, value.values())),
+    "driver": lambda value: _is_words([value]),
     "used": _is_words,
     "places": lambda value: isinstance(value, list) and all(map(_is_place, value)),
     "recent": lambda value: isinstance(value, list) and all(map(_is_recent, value)),

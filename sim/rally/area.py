@@ -14,6 +14,7 @@ from sim.terrain.features.earthworks import STREAM_DEPTH
 from sim.vehicles.dynamics.outline import outline_of
 
 SIDE = 560  # m
+DISTRICT = 1400.0  # m from the middle of a district, within which its stages start
 _GLANCE = 16  # m between the samples by which squares are compared
 _SQUARES = 16  # that are compared
 _OVERVIEW = 160  # samples across a whole map, by which the squares are placed
@@ -78,26 +79,41 @@ class Area:
         return taken
 
 
-def corners(costs: Costs, number: int) -> list[complex]:
+def middle_of(number: int) -> complex:
+    """On endless ground the stages lie on a spiral round the origin."""
+    return complex(1000 * math.sqrt(number - 1) * np.exp(2.4j * number))
+
+
+def corners(costs: Costs, number: int, district: complex | None) -> list[complex]:
     """The south-west corners of the areas for this stage, the most promising first."""
-    random, half = np.random.default_rng(number), SIDE * (0.5 + 0.5j)
-    if extent := costs.terrain.extent:
+    random, half, extent = np.random.default_rng(number), SIDE * (0.5 + 0.5j), costs.terrain.extent
+    if district is not None:
+        found = (
+            district - half + (DISTRICT - abs(half)) * sunflower(_SQUARES) * np.exp(6.3j * random.random())
+        )
+        scores = _scores(costs, found if extent is None else _on_map(found, extent))
+        # The best few take turns, or every stage would lie in the one best square.
+        scores = {corner: score + 0.15 * random.random() for corner, score in scores.items()}
+    elif extent:
         step = math.ceil(max(extent) / _OVERVIEW)
         easy = _glance(costs, 0j, extent, step)[0] + 1e-9
         # On a small map, the best of many squares would be the same one for every stage.
         count = _SQUARES if max(extent) > 3 * SIDE else 3
         rows, columns = np.divmod(random.choice(easy.size, count, p=easy.ravel() / easy.sum()), easy.shape[1])
-        east, north = np.maximum(np.subtract(extent, SIDE), 0) // 1
-        found = (step * columns - half.real).clip(0, east) + 1j * (step * rows - half.imag).clip(0, north)
-        scores = _scores(costs, found)
-    else:  # the stages lie on a spiral round the origin
-        middle = 1000 * math.sqrt(number - 1) * np.exp(2.4j * number)
+        scores = _scores(costs, _on_map(step * (columns + 1j * rows) - half, extent))
+    else:
+        middle = middle_of(number)
         around = sunflower(_SQUARES) * np.exp(1j * math.tau * random.random())
         scores = _scores(costs, middle - half + 900 * around)
         for radius in (2500, 5000, 8000):  # m; deep in the mountains, the nearest valley may be far away
             if max(scores.values()) < _PROMISING:
                 scores |= _scores(costs, middle - half + radius * around)
     return sorted(scores, key=lambda corner: -scores[corner])
+
+
+def _on_map(squares: Points, extent: tuple[float, float]) -> Points:
+    east, north = np.maximum(np.subtract(extent, SIDE), 0) // 1
+    return squares.real.clip(0, east) + 1j * squares.imag.clip(0, north)
 
 
 def _scores(costs: Costs, squares: Points) -> dict[complex, float]:

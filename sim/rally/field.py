@@ -22,6 +22,7 @@ from sim.world import TICK, Controls, Fleet, FleetState
 COUNTDOWN = round(3 / TICK)  # ticks
 HOLD = round(2 / TICK)  # ticks that a recovery costs, besides the way back
 PACES = (1.0, 0.76, 0.86, 0.97, 0.7, 0.92, 0.81, 0.73)  # by place on the grid, so that some must overtake
+RIVALS = ("Badger", "Magpie", "Kestrel", "Hedgehog", "Vixen", "Otter", "Tortoise")  # in that order
 _CAUTION = 0.75  # of its pace that the autopilot keeps for each failure
 _LOOK_EVERY = 4  # ticks; the autopilot costs as much as the step itself, and need not look as often
 _BRAKED = np.array([[float(name == "brake")] for name in CONTROLS])
@@ -79,7 +80,7 @@ class Field:
     @property
     def clock(self) -> float:
         """In seconds; negative in the countdown."""
-        return (self.fleet.state.ticks - COUNTDOWN) * TICK
+        return clock_at(self.fleet.state.ticks)
 
     @property
     def places(self) -> Points:
@@ -89,12 +90,16 @@ class Field:
     @property
     def order(self) -> list[int]:
         """The vehicles from first to last: by time, then by the way along the track, then as on the grid."""
-        standings, route, gates = self.standings, self.stage.route, [0, *self.stage.gate_points[1:], None]
-        along = []
-        for place, gate in zip(self.places, standings.next_gate, strict=True):
-            leg = slice(gates[gate - 1], gates[gate], 5)
-            along.append(abs(route.x[leg] + 1j * route.y[leg] - place).argmin() * (self.clock > 0))
-        return np.lexsort([np.negative(along), -standings.next_gate, standings.splits[:, -1]]).tolist()
+        standings, along = self.standings, self.along * (self.clock > 0)
+        return np.lexsort([-along, -standings.next_gate, standings.splits[:, -1]]).tolist()
+
+    @property
+    def along(self) -> Ints:
+        """For each vehicle, about the nearest of the route's points between its last gate and its next."""
+        points, gates = self.stage.points, [0, *self.stage.gate_points[1:], None]
+        legs = (slice(gates[gate - 1], gates[gate], 5) for gate in self.standings.next_gate)
+        pairs = zip(legs, self.places, strict=True)
+        return np.array([leg.start + 5 * abs(points[leg] - place).argmin() for leg, place in pairs])
 
     def restore(self, state: FieldState) -> None:
         self.fleet.restore(state.fleet)
@@ -147,9 +152,12 @@ class Field:
         piloted, route = (self._everyone > 0) | drives_all, self.stage.route
         # After a recovery it goes more slowly up to the next gate, or it would fail in the same way again.
         paces = PACES[: len(piloted)] * _CAUTION ** (np.minimum(self.standings.failures, 3) * piloted)
-        pilot, orders = copy(self._drivers.pilot), (drives_all, *paces)
+        if jumps := self.stage.course.jumps:  # those need all the speed that there is, and a run-up
+            paces[np.isin(self.standings.next_gate[:, None] + (0, 1), jumps).any(axis=1)] = 1.0
+        pilot, orders = copy(self._drivers.pilot), (drives_all, self.standings.recoveries.sum(), *paces)
         if pilot is None or orders != self._drivers.orders:
-            pilot = Autopilot(route, pace=paces, overtake=True, active=piloted)
+            near = route.distance[self.along]
+            pilot = Autopilot(route, pace=paces, overtake=True, active=piloted, near=near)
         controls = pilot.controls(self.fleet)
         wanted = np.array(np.broadcast_arrays(*(getattr(controls, name) for name in CONTROLS)))
         self._drivers = Drivers(pilot, orders, wanted)
@@ -169,15 +177,19 @@ class Field:
             self.standings = replace(standings, splits=splits, next_gate=next_gate, failures=failures)
 
 
-def splits_along(gates: Floats, way: Points) -> list[float] | None:
-    """The clock at each gate, for a vehicle's places at every tick of a race. None if it did not finish."""
+def clock_at(tick: float) -> float:
+    return (tick - COUNTDOWN) * TICK
+
+
+def splits_along(gates: Floats, way: Points) -> list[float]:
+    """The clock at each gate that a vehicle reached, from its places at every tick of a race."""
     splits, tick = [0.0], 0
     for gate in gates[1:]:
         early = _crossing(gate, way[tick:-1], way[tick + 1 :])
         if not (early >= 0).any():
-            return None
+            break
         tick += (later := int((early >= 0).argmax())) + 1
-        splits.append(round(float(tick - early[later] - COUNTDOWN) * TICK, 3))
+        splits.append(round(clock_at(float(tick - early[later])), 3))
     return splits
 
 

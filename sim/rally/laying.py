@@ -1,9 +1,10 @@
-"""Laying a stage: grow a line over a guess at the ground, and keep what the vehicle can drive.
+"""Laying a stage: along roads, or else by growing a line over the ground and keeping what can be driven.
 
-The ground, the vehicle and a number decide the stage, so it is the same every time. For the same reason
-the search is bounded by the metres that it has tried, and never by a clock.
+The ground, the vehicle, a number and perhaps a district decide the stage, so it is the same every time.
+For the same reason the search is bounded by the metres that it has tried, and never by a clock.
 """
 
+import math
 from collections.abc import Iterator
 from itertools import cycle
 
@@ -16,14 +17,19 @@ from sim.navigation.planning.costs import Costs
 from sim.navigation.planning.smoothing import eased
 from sim.navigation.planning.speeds import timed
 from sim.progress import Progress
-from sim.rally.area import SIDE, Area, corners
+from sim.rally.area import DISTRICT, SIDE, Area, corners, middle_of
 from sim.rally.line import grow_line, is_loop
+from sim.rally.names import name_of
+from sim.rally.roads import box_round, road_stage
 from sim.rally.stage import Stage, stage_on
+from sim.terrain.features.feature import ROADS
 from sim.terrain.features.lines import resampled
 from sim.terrain.ground import Terrain
 from sim.vehicles.spec.definition import Vehicle
 from sim.vehicles.traversability import TIP_MARGIN
 
+NEAR = 2000.0  # m
+_ROAD_WORK = 150_000  # for a stage on roads; see `Costs.work`
 _LONG_ENOUGH = 62.0  # s
 _AIM = 100.0  # s that a line would take, at the speed that is usual on easy ground
 _SHORTEST = 160.0  # m of line; less is no stage
@@ -34,7 +40,26 @@ _WANTED_MARGIN = 1.5 * TIP_MARGIN  # by which lines are grown, so that few fail 
 _EASING = 4.0  # m over which the joins between arcs are evened out
 
 
-def lay_stage(terrain: Terrain, vehicle: Vehicle, number: int, progress: Progress = lambda *_: None) -> Stage:
+def district_of(terrain: Terrain, place: complex) -> complex | None:
+    """The middle of the square that a place is in, whose stages all start within `NEAR` of that place.
+
+    None where stages lie the same from everywhere: on a small map, or a landscape with no road built near.
+    """
+    side = 2**0.5 * (NEAR - DISTRICT)
+    district = side * complex(place.real // side + 0.5, place.imag // side + 0.5)
+    if terrain.extent:
+        return district if math.hypot(*terrain.extent) > NEAR else None
+    own = terrain.edits.features.near(ROADS, box_round(district))
+    return district if any(each.kind == "road" for each in own) else None
+
+
+def lay_stage(
+    terrain: Terrain,
+    vehicle: Vehicle,
+    number: int,
+    progress: Progress = lambda *_: None,
+    district: complex | None = None,
+) -> Stage:
     """Or else an `InputError` that says why this ground has none."""
     length = _AIM * min(0.8 * vehicle.top_speed, 14.0)
     if length < _SHORTEST:
@@ -53,28 +78,35 @@ def lay_stage(terrain: Terrain, vehicle: Vehicle, number: int, progress: Progres
         done += 0.008 * (1 - done)
         progress(done, "Laying the track")
 
-    costs = Costs(terrain, vehicle, TIP_MARGIN, report, 0)
+    costs = Costs(terrain, vehicle, TIP_MARGIN, report, _ROAD_WORK)
+    middle = complex(*terrain.extent) / 2 if terrain.extent else middle_of(number)
+    stage = road_stage(costs, number, middle if district is None else district, length)
+    stage = stage or _across_country(costs, number, length, district)
+    return stage.with_course(name=name_of(terrain, stage))
+
+
+def _across_country(costs: Costs, number: int, length: float, district: complex | None) -> Stage:
+    terrain, vehicle = costs.terrain, costs.vehicle
     small = bool(terrain.extent and max(terrain.extent) <= _SMALL)
     best: Stage | None = None
-    for path in _paths(costs, number, length, small):
-        origin = costs.origins(path.points[:1], path.yaw[:1])[0]
-        route = timed(costs, path, (origin.real, origin.imag, path.yaw[0]))
-        stage = stage_on(terrain, vehicle, number, route)
+    for path in _paths(costs, number, length, small, district):
+        stage = stage_on(terrain, vehicle, number, timed(costs, path))
         if stage and (stage.duration >= _LONG_ENOUGH or (small and is_loop(path.points))):
             return stage
         if stage and (not best or stage.duration > best.duration):
             best = stage
     if best is None:
+        where = "on this ground" if district is None else f"within {NEAR / 1000:g} km of here"
         raise InputError(
-            f"there is no stage on this ground: it is too steep, rough, wooded or wet for the {vehicle.name}"
+            f"there is no stage {where}: it is too steep, rough, wooded or wet for the {vehicle.name}"
         )
     return best
 
 
-def _paths(costs: Costs, number: int, length: float, loop: bool) -> Iterator[Path]:
+def _paths(costs: Costs, number: int, length: float, loop: bool, district: complex | None) -> Iterator[Path]:
     """Paths that keep the rule. Where a line breaks it, the next is grown alike but avoids those places."""
     wary = Costs(costs.terrain, costs.vehicle, _WANTED_MARGIN, costs.report_progress, 0)
-    places = cycle(corners(wary, number))
+    places = cycle(corners(wary, number, district))
     area, fresh_starts, work = Area(wary, next(places)), 0, 0.0
     while work < _WORK:
         line = grow_line(wary, area, np.random.default_rng([number, fresh_starts]), length, loop)

@@ -7,14 +7,11 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from sim.errors import InputError, NewerFormatError
 from sim.files import set_aside
 from sim.json_file import JsonFile, Values
 from sim.rally.field import splits_along
-from sim.rally.stage import Stage
-from sim.runs.columns import columns_of
+from sim.rally.stage import Stage, title_of
 from sim.runs.reading import read_poses, read_vehicle_file
 from sim.runs.run import Run, Segment
 from sim.runs.writing import SUFFIX, write_run
@@ -27,11 +24,15 @@ _KEY = re.compile("[0-9a-f]{16}")
 _ROUNDING = 0.005  # s by which a ghost's time may differ from its record's, since a run rounds its places
 
 
-def medal_times(gold_time: float) -> dict[str, float]:
-    return {medal: math.ceil(10 * share * gold_time) / 10 for medal, share in MEDALS.items()}
+def medal_times(gold_time: float | None) -> dict[str, float]:
+    return (
+        {medal: math.ceil(10 * share * gold_time) / 10 for medal, share in MEDALS.items()}
+        if gold_time
+        else {}
+    )
 
 
-def medal_for(time: float, gold_time: float) -> str | None:
+def medal_for(time: float, gold_time: float | None) -> str | None:
     return next((medal for medal, limit in medal_times(gold_time).items() if time <= limit), None)
 
 
@@ -39,10 +40,12 @@ def medal_for(time: float, gold_time: float) -> str | None:
 class Record:
     ground: str
     vehicle: str
-    stage: int
+    stage: int  # 0 for a course or a challenge
     splits: list[float]  # s at each gate, from the start line to the finish
     gold_time: float
     variant: str = ""  # tells apart grounds of one name
+    name: str = ""
+    start: list[float] | None = None  # x and y
 
     @staticmethod
     def of(stage: Stage, terrain: Terrain, splits: list[float]) -> "Record":
@@ -50,9 +53,15 @@ class Record:
         variant = (
             water + ", sculpted" * bool(terrain.edits.tiles) + ", built on" * bool(terrain.edits.features)
         )
+        course, start = stage.course, stage.course.gates[0, :2].round().tolist()
+        gold_time = round(course.gold_time or splits[-1], 3)
         return Record(
-            stage.ground, stage.vehicle.name, stage.number, splits, round(stage.gold_time, 3), variant
+            stage.ground, stage.vehicle.name, stage.number, splits, gold_time, variant, course.name, start
         )
+
+    @property
+    def title(self) -> str:
+        return title_of(self.stage, self.name)
 
     @property
     def time(self) -> float:
@@ -161,9 +170,8 @@ def _fitting(record: Record | None, stage: Stage) -> Record | None:
 def _splits_of(ghost: Segment | None, stage: Stage) -> list[float] | None:
     if ghost is None:
         return None
-    columns = columns_of(ghost.vehicle)
-    positions = (np.asarray(ghost.rows)[:, 0] * columns.steps)[:, columns.places["position"]]
-    return splits_along(stage.course.gates, positions @ (1, 1j, 0))
+    splits = splits_along(stage.course.gates, ghost.places)
+    return splits if len(splits) == len(stage.gate_points) else None
 
 
 def _is_valid(key: str, entry: Any) -> bool:
@@ -173,7 +181,9 @@ def _is_valid(key: str, entry: Any) -> bool:
     return (
         isinstance(entry, dict)
         and all(isinstance(entry.get(name), kind) for name, kind in kinds.items())
-        and isinstance(entry.get("variant", ""), str)
+        and all(isinstance(entry.get(name, ""), str) for name in ("variant", "name"))
+        and isinstance(start := entry.get("start") or [0, 0], list)
+        and [is_number(each, -1e12, 1e12) for each in start] == [True, True]
         and len(entry["splits"]) > 1
         and all(is_number(time, 0, 1e6) for time in (*entry["splits"], entry.get("gold_time")))
     )

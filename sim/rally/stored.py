@@ -1,12 +1,13 @@
 """Finding a stage. One that has a record is rebuilt from its ghost, so no tuning of the planner moves it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, MutableMapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from sim.arrays import Points
+from sim.arrays import Bools, Floats, Points
 from sim.errors import InputError
 from sim.navigation.path import SPACING, Path, heading, yaw_of
 from sim.navigation.planning.costs import Costs
@@ -14,17 +15,23 @@ from sim.navigation.planning.smoothing import eased
 from sim.navigation.planning.speeds import timed
 from sim.navigation.route import Route
 from sim.progress import Progress
-from sim.rally.laying import lay_stage
+from sim.rally.courses import OVER_A_RAMP, Way, course_key, lay_course
+from sim.rally.laying import NEAR, district_of, lay_stage
+from sim.rally.names import name_of
 from sim.rally.records import Record, Records
-from sim.rally.stage import Stage, Stored, grid_from, ground_name, key_of
-from sim.runs.reading import begins_on, fingerprint
+from sim.rally.stage import Stage, grid_from, ground_name, key_of
+from sim.runs.grounds import fingerprint
+from sim.runs.reading import begins_on
 from sim.runs.run import Segment
+from sim.terrain.courses import CoursePlan, Leg
 from sim.terrain.features.lines import distances, resampled
 from sim.terrain.ground import Terrain, working_copy
 from sim.vehicles.spec.definition import Vehicle
 from sim.vehicles.traversability import TIP_MARGIN
 
 _EASING = 1.2  # m; a run keeps a point of the track about this often, and the corners at them must go
+_ON_THE_LINE = 2.5  # m
+_MOST_TOLD = 3
 
 
 class Found(NamedTuple):
@@ -34,18 +41,22 @@ class Found(NamedTuple):
 
 
 def stage_search(
-    terrain: Terrain, vehicle: Vehicle, number: int, records: Records
+    terrain: Terrain, vehicle: Vehicle, number: int, records: Records, here: complex | None
 ) -> Callable[[Progress], Found]:
     """The work of finding the stage, for any thread. Ghosts are read here, since that may warn.
 
     It is that of the latest record that was set on this very ground in this very vehicle, or else a new one.
+    Where the ground has districts, either is near `here`, if that is given.
     """
+    district = None if here is None else district_of(terrain, here)
     terrain, known = working_copy(terrain), records.all()
     names = ground_name(terrain), number, vehicle.name
     candidates = [
         (key, record, ghost)
         for key, record in reversed(known.items())
-        if (record.ground, record.stage, record.vehicle) == names and (ghost := records.ghost(key))
+        if (record.ground, record.stage, record.vehicle) == names
+        and (ghost := records.ghost(key))
+        and (here is None or district is None or abs(ghost.places[0] - here) < NEAR)
     ]
 
     def search(progress: Progress) -> Found:
@@ -68,7 +79,7 @@ def stage_search(
                 return Found(stored_stage(terrain, key, record, ghost), faults, False)
             except InputError as error:
                 faults.append(str(error))
-        stage = lay_stage(terrain, vehicle, number, progress)
+        stage = lay_stage(terrain, vehicle, number, progress, district)
         # Release 1.1 filed a record by its track alone, but one track may be laid on unlike grounds.
         if not is_of_this_ground(stage.key):
             stage = replace(stage, key=key_of((stage.key + fingerprint(terrain)).encode()))
@@ -77,30 +88,77 @@ def stage_search(
     return search
 
 
+def course_search(
+    terrain: Terrain, vehicle: Vehicle, plan: CoursePlan, records: Records, known: MutableMapping[Leg, Way]
+) -> Callable[[Progress], Found]:
+    """Likewise for a course. Its faults are the legs that the vehicle cannot drive."""
+    terrain, key = working_copy(terrain), course_key(terrain, vehicle, plan)
+    record = records.all().get(key)
+    ghost = record and records.ghost(key)
+
+    def search(progress: Progress) -> Found:
+        if record and ghost:
+            with suppress(InputError):
+                return Found(stored_stage(terrain, key, record, ghost).with_course(name=plan.name), [], False)
+        stage, faults = lay_course(terrain, vehicle, plan, progress, known)
+        told = [
+            f"{plan.name}, leg {each.leg + 1}: {each.text}" for each in faults if each.text != OVER_A_RAMP
+        ]
+        more = [f"and {len(told) - _MOST_TOLD} more legs, which the map shows"] * (len(told) > _MOST_TOLD)
+        return Found(stage, told[:_MOST_TOLD] + more, False)
+
+    return search
+
+
 def stored_stage(terrain: Terrain, key: str, record: Record, ghost: Segment) -> Stage:
     """`terrain` is the ghost's ground. Raises `InputError` if the ghost does not hold the record's track."""
+    try:
+        stage = stage_of(terrain, ghost)
+    except InputError:
+        stage = None
+    if stage is None or len(stage.gate_points) != len(record.splits):
+        raise InputError(f"the ghost {key}.hillrun does not hold the track of its record")
+    stage = replace(stage, key=key, number=record.stage, ground=record.ground)
+    return stage.with_course(gold_time=record.gold_time)
+
+
+def stage_of(terrain: Terrain, ghost: Segment) -> Stage:
+    """The one that a race was recorded on, with no key yet."""
     course, vehicle, pose = ghost.course, ghost.vehicle, ghost.frame(0).pose
-    damaged = InputError(f"the ghost {key}.hillrun does not hold the track of its record")
-    if course is None or len(course.gates) != len(record.splits):
-        raise damaged
+    if course is None:
+        raise InputError("it holds no race")
     line = resampled(course.track @ [1, 1j], SPACING)
     line = eased(line, np.full(len(line), (SPACING / _EASING) ** 4))
     start = np.array([*pose.position[0, :2], pose.yaw[0]])
-    marks = np.vstack([start, course.gates[:, :3]]) @ [1, 1j, 0]
-    first, *gate_points = abs(line - marks[:, None]).argmin(axis=1).tolist()
-    if (np.diff([first, *gate_points]) <= 0).any():
-        raise damaged
+    first, *gates = _passed_in_turn(line, np.vstack([start, course.gates[:, :3]]))
+    flat_out = np.zeros(len(line), bool)
+    for gate in (each for each in course.jumps if 0 < each < len(gates)):
+        flat_out[gates[gate - 1] : gates[gate]] = True
 
-    route = _route_along(terrain, vehicle, line)
-    grid = grid_from(terrain, vehicle, route, route.distance[first])
+    route = _route_along(terrain, vehicle, line, flat_out)
+    grid = grid_from(terrain, vehicle, route, route.distance[first], route.distance[gates[-1]])
     grid[0] = start
-    stored = Stored(course, record.gold_time)
-    return Stage(key, record.stage, record.ground, vehicle, route, gate_points, grid, stored)
+    stage = Stage("", 0, ground_name(terrain), vehicle, route, gates, grid, course)
+    stage = stage if course.gold_time else stage.with_medals()
+    return stage if course.name else stage.with_course(name=name_of(terrain, stage))
 
 
-def _route_along(terrain: Terrain, vehicle: Vehicle, line: Points) -> Route:
+def _passed_in_turn(line: Points, marks: Floats) -> list[int]:
+    """For each row of x, y and yaw, the first point after the last one's at which the line passes it."""
+    found, onward = [-1], np.gradient(line)
+    for x, y, yaw in marks.tolist():
+        first = found[-1] + 1
+        gaps = abs(line[first:] - complex(x, y)) + _ON_THE_LINE * ((onward[first:] / heading(yaw)).real < 0)
+        if not (gaps < _ON_THE_LINE).any():
+            raise InputError("it is damaged: its gates do not lie along its track")
+        near = int((gaps < _ON_THE_LINE).argmax())
+        found.append(first + near + int(gaps[near : near + int(2 * _ON_THE_LINE / SPACING)].argmin()))
+    return found[1:]
+
+
+def _route_along(terrain: Terrain, vehicle: Vehicle, line: Points, flat_out: Bools) -> Route:
     """`line` is the way of the body's origin. The body faces as that line did where its pivot now is."""
     costs, along = Costs(terrain, vehicle, TIP_MARGIN, lambda: None, 0), distances(line)
     yaw = np.interp(along + costs.pivot, along, np.unwrap(yaw_of(np.gradient(line))))
     path = Path(line + costs.pivot * heading(yaw), yaw, np.ones(len(line), np.int64))
-    return timed(costs, path, (line[0].real, line[0].imag, yaw[0]))
+    return timed(costs, path, (line[0].real, line[0].imag, yaw[0]), flat_out)

@@ -1,7 +1,7 @@
 """One frame, pass by pass."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from OpenGL import GL
@@ -52,7 +52,9 @@ class Scene:
     see_through: bool = False  # the driver's own vehicle, as the explanation needs
     time_of_day: str = DEFAULT_TIME
     rivals: Frame | None = None  # of a fleet of up to seven, without the driver's own vehicle
-    ghost: Frame | None = None  # of one vehicle
+    ghosts: Mapping[str, Frame] = field(
+        default_factory=dict
+    )  # up to two of one kind, by their drivers' names
     ribbons: Sequence[Ribbon] = ()  # later ones lie over earlier ones
     gates: Sequence[Gate] = ()
     next_gate: int = 0  # it stands out, and those before it are faded
@@ -165,13 +167,14 @@ class Renderer:
         self._sunlight = clipmap.levels[0].sunlight_at(*view.origin[:2].tolist())
 
         self._vehicle.pose(scene.frame, terrain, view.eye)
-        self._rivals.prepare(scene.rivals, scene.ghost, clipmap, view)
+        self._rivals.prepare(scene.rivals, scene.ghosts, clipmap, view)
         # The course's signs hang in the way of a close-up, and the side camera sees their edges.
         signs = not scene.see_through and view.cut is None
         self._props.prepare(scene.ribbons, scene.gates, scene.next_gate, clipmap, view, signs)
         margin = 0.8 if self._quality.rich else 0.1  # m; the rich ground also shades under the vehicle there
         to_shadow, shadow_planes = shadow_box(self._vehicle.box, daylight.sun_axes, margin)
-        self._scenery.prepare(clipmap, view, self._vehicle.box, scene.shows_cells, busy)
+        track = next((each.points for each in scene.ribbons if each.style == "track"), None)
+        self._scenery.prepare(clipmap, view, self._vehicle.box, scene.shows_cells, busy, track)
         if self._built_on:
             self._buildings.prepare(clipmap, view, busy)
             self._roads.prepare(clipmap, view)

@@ -1,6 +1,5 @@
 """Reading a .hillrun file, which may be damaged, newer than this program, or far too large."""
 
-import hashlib
 import inspect
 import io
 import json
@@ -11,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sim.arrays import Floats, Ints, finite_arrays
+from sim.arrays import Floats, finite_arrays, finite_number
 from sim.errors import InputError, NewerFormatError
 from sim.runs.columns import columns_of
+from sim.runs.grounds import fingerprint
 from sim.runs.run import (
     MOST_EDITS,
     MOST_NUMBERS,
@@ -26,18 +26,20 @@ from sim.runs.run import (
     Segment,
 )
 from sim.runs.writing import MANIFEST, VERSION
+from sim.terrain.courses import LENGTHS, LONGEST_NAME, MOST_GATES
 from sim.terrain.edits import EDIT_REACH, EDIT_TILE
-from sim.terrain.features.packing import packed
 from sim.terrain.formats import load_terrain
 from sim.terrain.formats.grid import decoding, reading
 from sim.terrain.formats.saves import load_save
 from sim.terrain.formats.saves.contents import check_edits, read_array
+from sim.terrain.formats.saves.deltas import unpacked_deltas
 from sim.terrain.formats.saves.features import read_features
 from sim.terrain.formats.saves.reading import field
 from sim.terrain.georeference import WEB_MERCATOR
 from sim.terrain.ground import Terrain, working_copy
 from sim.terrain.guesses import add_sea_bed
 from sim.terrain.heightmap import HeightMap
+from sim.terrain.labels import plain_text
 from sim.terrain.proving_ground import proving_ground
 from sim.vehicles.contact.settle import CONTACTS
 from sim.vehicles.spec.files import parse_vehicle
@@ -47,7 +49,7 @@ if TYPE_CHECKING:
 
 _MOST_MANIFEST = 32 << 20  # bytes
 _MOST_GROUNDS = 2 << 30  # bytes that the grounds may unpack to
-_LONGEST_TRACK = 20_000.0  # m
+_LONGEST_TRACK = 1.2 * LENGTHS[1]  # m
 _NEAR = 1e3  # in their own units, the most that travel, speeds and the like can be
 
 
@@ -72,8 +74,9 @@ def read_run(path: Path, given_map: Terrain | None = None) -> Run:
             base = maps[repr(named)]
             terrain = _load_ground(save, base)
             terrain.source = base.source if base else terrain.source
-            grounds.append(RecordedGround(terrain, _read_edits(archive, number, record)))
-        return Run(grounds, segments)
+            edits = _read_edits(archive, number, record)
+            grounds.append(RecordedGround(terrain, edits, str(record.get("original", ""))[:64]))
+        return Run(grounds, segments, plain_text(manifest.get("driver", ""), LONGEST_NAME))
 
 
 def read_poses(path: Path) -> list[Segment]:
@@ -90,35 +93,15 @@ def read_vehicle_file(path: Path) -> str:
 
 def begins_on(path: Path, terrain: Terrain) -> bool:
     """Whether the run begins on this very ground. A large map is told by its checksum, and not opened."""
-    with _opened(path) as (archive, _):
+    with _opened(path) as (archive, manifest):
+        if original := field(manifest, "grounds", list)[0].get("original"):
+            return bool(original == fingerprint(terrain))
         (save,) = _read_saves(archive, 1)
     try:
         stored, _ = load_save(save, terrain if isinstance(terrain, HeightMap) else None)
     except InputError:  # it needs the samples of another map
         return False
     return fingerprint(stored) == fingerprint(terrain)
-
-
-def fingerprint(terrain: Terrain) -> str:
-    """Of all that decides what a wheel meets. Records are filed under it, so it must never change."""
-    natural = (
-        [*terrain.heights.shape, *terrain.spacing, terrain.checksum]
-        if isinstance(terrain, HeightMap)
-        else getattr(terrain, "seed", None)
-    )
-    digest = hashlib.sha256(
-        json.dumps([terrain.kind, natural, terrain.scenery, terrain.water_level]).encode()
-    )
-    for key, tile in sorted(terrain.edits.tiles.items()):
-        if tile.any():
-            digest.update(np.array(key, "<i8").tobytes() + tile.astype("<f4").tobytes())
-    # Their order counts, but not their own numbers, which adding one and undoing it would change.
-    table, points, lines, *_ = packed(
-        [feature for _, feature in sorted(terrain.edits.features.copy().items())]
-    )
-    table[:, 0] = np.minimum(table[:, 0], 0)
-    digest.update(table[:, :-1].tobytes() + points.tobytes() + lines.tobytes())
-    return digest.hexdigest()
 
 
 def known_options(stored: dict[str, Any]) -> dict[str, Any]:
@@ -199,7 +182,9 @@ def _read_segments(archive: "ZipFile", manifest: dict[str, Any]) -> list[Segment
 
     segments = []
     for number, (record, vehicle, shape) in enumerate(zip(records, vehicles, shapes, strict=True)):
-        rows = _unpacked(read_array(archive, f"poses{number}.bin", (8, *shape), "u1"))
+        rows = unpacked_deltas(read_array(archive, f"poses{number}.bin", (8, *shape), "u1")).transpose(
+            2, 0, 1
+        )
         columns = columns_of(vehicle)
         limits = np.full(len(columns.steps), _NEAR)
         for name in ("position", "track_travel", "wheel_spin", "skids", "impact", "clearance"):
@@ -207,18 +192,12 @@ def _read_segments(archive: "ZipFile", manifest: dict[str, Any]) -> list[Segment
         largest = np.maximum(rows.max(axis=(0, 1)), -1.0 * rows.min(axis=(0, 1))) * columns.steps
         if (largest > limits).any() or record.get("contact") not in CONTACTS:
             raise InputError("it is damaged: its poses are impossible")
-        course = None if record.get("stage") is None else _course_of(field(record, "stage", dict))
+        course = None if record.get("stage") is None else _course_of(record["stage"], record.get("race"))
         segments.append(Segment(field(record, "ground", int), vehicle, record["contact"], course, rows))
     return segments
 
 
-def _unpacked(planes: Any) -> Ints:
-    """The reverse of `writing._packed`."""
-    zigzag = np.ascontiguousarray(np.moveaxis(planes, 0, -1)).view("<i8")[..., 0]
-    return (zigzag >> 1 ^ -(zigzag & 1)).cumsum(axis=-1).transpose(2, 0, 1)
-
-
-def _course_of(record: dict[str, Any]) -> Course:
+def _course_of(record: dict[str, Any], race: dict[str, Any] | None) -> Course:
     def table(name: str, columns: int) -> Floats:
         (values,) = finite_arrays(**{name: field(record, name, list)})
         if (
@@ -233,11 +212,18 @@ def _course_of(record: dict[str, Any]) -> Course:
     track, gates = table("track", 2), table("gates", 4)
     if (
         np.hypot(*np.diff(track, axis=0).T).sum() > _LONGEST_TRACK
-        or len(gates) > 200
+        or len(gates) > MOST_GATES + 1
         or not (abs(gates[:, 3] - 101) <= 100).all()
     ):
         raise InputError("it is damaged: its stage is far too large")
-    return Course(track, gates)
+    if race is None:  # as in version 1
+        return Course(track, gates)
+    laps, gold = field(race, "laps", int), race.get("gold_time")
+    if laps < 1 or (len(gates) - 1) % laps:
+        raise InputError("it is damaged: its laps do not fit its gates")
+    gold = None if gold is None else finite_number("its gold time", gold, 0, 1e6)
+    jumps = tuple(map(int, field(race, "jumps", list)[: len(gates)]))
+    return Course(track, gates, plain_text(field(race, "name", str), 60), laps, jumps, gold)
 
 
 def _read_saves(archive: "ZipFile", count: int) -> list[io.BytesIO]:

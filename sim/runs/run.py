@@ -2,11 +2,15 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from sim.arrays import Floats, Ints
-from sim.runs.columns import frame_from
+import numpy as np
+
+from sim.arrays import Floats, Ints, Points
+from sim.runs.columns import columns_of, frame_from
 from sim.terrain.edits import Stroke, TileKey
 from sim.terrain.features.feature import Feature
+from sim.terrain.features.lines import distances
 from sim.terrain.ground import Terrain
 from sim.vehicles.spec.definition import Vehicle
 from sim.world import TICK
@@ -33,6 +37,7 @@ class RecordedGround:
 
     terrain: Terrain
     edits: list[Edit] = field(default_factory=list)
+    original: str = ""  # the fingerprint of the whole ground, where this is an excerpt of it
     _replaced: list[Stroke] = field(default_factory=list)  # by each edit now applied
 
     def seek(self, frame: int) -> None:
@@ -47,10 +52,26 @@ class RecordedGround:
 
 @dataclass(frozen=True, eq=False)
 class Course:
-    """What shows of a rally stage."""
+    """What a run keeps of a stage, which is enough to race it again. Laps are written out in full."""
 
     track: Floats  # (points, 2): x and y
     gates: Floats  # (gates, 4): x, y, yaw and width, from the start to the finish
+    name: str = ""
+    laps: int = 1
+    jumps: tuple[int, ...] = ()  # the gates that the planner found no way to drive to
+    gold_time: float | None = None  # s; None until someone has finished a course with jumps
+
+    @property
+    def gates_a_lap(self) -> int:
+        return (len(self.gates) - 1) // self.laps
+
+    @property
+    def one_lap(self) -> Floats:
+        """The track, until it is back at its first point."""
+        line = self.track @ (1, 1j)
+        along = distances(line)
+        back = (abs(line - line[0]) < 1.0) & (along > along[-1] / (self.laps + 2))
+        return self.track[: back.argmax() + 2] if self.laps > 1 and back.any() else self.track
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +84,17 @@ class Segment:
     course: Course | None
     rows: list[Ints] | Ints  # (frames, vehicles, columns); the first vehicle is the user's
 
+    @cached_property
+    def positions(self) -> Floats:
+        """The user's, in each frame. Ask only once it has all its rows."""
+        columns = columns_of(self.vehicle)
+        position = columns.places["position"]
+        return np.asarray(self.rows)[:, 0, position] * columns.steps[position]
+
+    @property
+    def places(self) -> Points:
+        return self.positions @ (1, 1j, 0)
+
     def frame(self, number: int, earlier: int = 0) -> Frame:
         """`earlier` counts the run's frames before this segment."""
         return frame_from(self.rows[number], self.vehicle, self.contact, (earlier + number) * TICK)
@@ -72,3 +104,4 @@ class Segment:
 class Run:
     grounds: list[RecordedGround]
     segments: list[Segment]
+    driver: str = ""  # the name on a challenge

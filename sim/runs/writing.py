@@ -2,19 +2,19 @@
 
 import io
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sim.arrays import Ints
 from sim.files import atomic_write
-from sim.runs.run import Edit, RecordedGround, Run, Segment
-from sim.terrain.features.feature import Feature
+from sim.runs.grounds import fingerprint, is_large, named_map, part_round
+from sim.runs.run import Edit, Run, Segment
+from sim.terrain.features.feature import Feature, places_of
 from sim.terrain.formats.saves import take_snapshot, write_save
+from sim.terrain.formats.saves.deltas import packed_deltas
 from sim.terrain.formats.saves.features import write_features
-from sim.terrain.ground import Terrain
-from sim.terrain.heightmap import HeightMap
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
@@ -22,34 +22,46 @@ if TYPE_CHECKING:
 SUFFIX = ".hillrun"
 VERSION = 2
 MANIFEST = "run.json"
-LARGEST_MAP = 2 << 20  # bytes of samples that a run holds; a larger map is named
 
 
-def write_run(run: Run, path: Path) -> None:
-    """All of it or nothing."""
+def write_run(run: Run, path: Path, portable: bool = False) -> None:
+    """All of it or nothing. A `portable` one needs no other file, and holds only the ground that it needs."""
     import zipfile
 
     with atomic_write(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         manifest = {
             "format": "hillrun",
             "version": VERSION,
-            "grounds": [_ground_record(each) for each in run.grounds],
+            "driver": run.driver,
+            "grounds": [_write_ground(archive, run, number, portable) for number in range(len(run.grounds))],
             "scenes": [_described(segment) for segment in run.segments],
         }
         archive.writestr(MANIFEST, json.dumps(manifest))
-        for number, ground in enumerate(run.grounds):
-            save, terrain = io.BytesIO(), ground.terrain
-            write_save(take_snapshot(terrain), save, samples_in=terrain.name if _map_of(terrain) else None)
-            archive.writestr(f"ground{number}.hilldrive", save.getvalue(), zipfile.ZIP_STORED)
-            _write_edits(archive, number, ground.edits)
         for number, segment in enumerate(run.segments):
-            archive.writestr(f"poses{number}.bin", _packed(np.asarray(segment.rows)))
+            rows = np.asarray(segment.rows).transpose(1, 2, 0)
+            archive.writestr(f"poses{number}.bin", packed_deltas(rows))
 
 
-def _ground_record(ground: RecordedGround) -> dict[str, Any]:
+def _write_ground(archive: "ZipFile", run: Run, number: int, portable: bool) -> dict[str, Any]:
+    """Returns its record."""
+    import zipfile
+
+    ground, save = run.grounds[number], io.BytesIO()
+    terrain, original = ground.terrain, ground.original
+    named, driven = named_map(terrain, portable), [each for each in run.segments if each.ground == number]
+    if driven and (portable or (is_large(terrain) and not named)):
+        tracks = [places_of(each.course.track) for each in driven if each.course]
+        snapshot = part_round(terrain, np.concatenate([*(each.places for each in driven), *tracks]))
+        original = original or fingerprint(terrain)
+    else:
+        snapshot = take_snapshot(terrain)
+    write_save(replace(snapshot, courses=()), save, samples_in=terrain.name if named else None)
+    archive.writestr(f"ground{number}.hilldrive", save.getvalue(), zipfile.ZIP_STORED)
+    _write_edits(archive, number, ground.edits)
     changes = [edit for edit in ground.edits if isinstance(edit.key, int)]
     return {
-        "map": _map_of(ground.terrain),
+        "map": named,
+        "original": original,
         "edits": len(ground.edits) - len(changes),
         "feature_edits": [[edit.frame, edit.key, edit.value is not None] for edit in changes],
     }
@@ -65,17 +77,6 @@ def _write_edits(archive: "ZipFile", ground: int, edits: list[Edit]) -> None:
     )
 
 
-def _map_of(terrain: Terrain) -> dict[str, Any] | str | None:
-    """Where to find the samples that the run leaves out, or None if it leaves none out."""
-    if terrain.kind == "course":
-        return "course"
-    source = terrain.source
-    if not isinstance(terrain, HeightMap) or terrain.heights.nbytes <= LARGEST_MAP or not source.paths:
-        return None
-    options = {name: value for name, value in source.keywords.items() if name != "features"}  # it holds those
-    return {"files": [str(path) for path in source.paths], "options": options}
-
-
 def _described(segment: Segment) -> dict[str, Any]:
     course = segment.course
     return {
@@ -87,11 +88,5 @@ def _described(segment: Segment) -> dict[str, Any]:
         "vehicles": len(segment.rows[0]),
         "stage": course
         and {"track": course.track.round(2).tolist(), "gates": course.gates.round(3).tolist()},
+        "race": course and {name: getattr(course, name) for name in ("name", "laps", "jumps", "gold_time")},
     }
-
-
-def _packed(rows: Ints) -> bytes:
-    """Changes from frame to frame are small numbers. Laid out so, their high bytes are long runs of zeros."""
-    changes = np.diff(rows.transpose(1, 2, 0), prepend=0)
-    zigzag = np.ascontiguousarray(changes << 1 ^ changes >> 63, "<i8")  # 0, -1, 1, -2 become 0, 1, 2, 3
-    return zigzag.view(np.uint8).reshape(-1, 8).T.tobytes()

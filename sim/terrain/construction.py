@@ -135,6 +135,20 @@ def remove(ground: HeightField, feature: Feature) -> None:
         ground.edits.add_at(feature.backfill)
 
 
+def onto_road(ground: HeightField, points: Points, within: float) -> tuple[Points, Points]:
+    """Each point in the middle of a road whose edge is that near, and that road's direction; or else 0."""
+    moved, ways = points.copy(), np.zeros(len(points), complex)
+    if ground.has_features:
+        roads = ground.layer.index(ROADS, points, ground.natural)
+        pairs = roads.pairs(points).nearest()
+        start, direction, length = (each[pairs.segment] for each in roads.segments[:3])
+        owners = roads.segments.owner[pairs.segment].tolist()
+        near = (pairs.gap < within) & np.array([roads.features[each].kind == "road" for each in owners], bool)
+        moved[pairs.point[near]] = (start + direction * pairs.along.clip(0, length))[near]
+        ways[pairs.point[near]] = direction[near]
+    return moved, ways
+
+
 def features_in(ground: HeightField, west: float, south: float, east: float, north: float) -> list[Feature]:
     box = checked_box(west, south, east, north, FURTHEST)
     if ground.maker and max(box[2] - box[0], 1e3) * max(box[3] - box[1], 1e3) > _LARGEST_BOX:

@@ -13,6 +13,7 @@ from sim.errors import InputError
 from sim.terrain import construction
 from sim.terrain.backdrop import Backdrop
 from sim.terrain.brushes import apply_brush
+from sim.terrain.courses import CoursePlan
 from sim.terrain.edits import Edits
 from sim.terrain.features.feature import ERASED, Feature
 from sim.terrain.field import HeightField
@@ -40,6 +41,7 @@ class Terrain(HeightField):
     labels: tuple[Label, ...] = ()
     """The names of its towns, peaks and lakes."""
     backdrop: tuple[Backdrop, ...] = ()
+    courses: tuple[CoursePlan, ...] = ()
     kind = "map"
     """Which ground the scenery is fitted to: a landscape's name, "course" or "map"."""
     clearing: tuple[float, float, float, float] | None = None

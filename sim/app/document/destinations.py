@@ -11,11 +11,13 @@ from sim.files import as_path
 from sim.places.loading import place_of
 from sim.places.search import Match, find_places
 from sim.progress import Progress, part_of
+from sim.rally.challenge import Challenge, challenge_in
 from sim.runs import writing
 from sim.runs.reading import read_run
 from sim.runs.run import Run
 from sim.terrain.field import FURTHEST
 from sim.terrain.formats import load_terrain, saves
+from sim.terrain.formats.grid import naming
 from sim.terrain.formats.loading import add_features
 from sim.terrain.formats.saves import SavedVehicle
 from sim.terrain.ground import Terrain, working_copy
@@ -38,6 +40,7 @@ class Destination:
     run: Run | None = None  # to watch; the rest is then where it begins
     has_scenery: bool = False  # that it was stored with, which the user's choice does not replace
     place: tuple[Match, float] | None = None  # that it was downloaded as, with its size
+    challenge: Challenge | None = None  # to race
 
 
 def named_terrain(name: str, seed: int) -> Terrain:
@@ -84,6 +87,15 @@ def open_run(path: Path, given_map: Terrain | None = None) -> Destination:
     x, y, _ = pose.position.tolist()
     terrain = working_copy(run.grounds[first.ground].terrain)
     return Destination(terrain, None, first.vehicle, (x, y, float(pose.yaw)), run, has_scenery=True)
+
+
+def open_challenge(path: Path, given_map: Terrain | None = None) -> Destination:
+    run = read_run(path, given_map)
+    with naming(str(path)):
+        challenge = challenge_in(run)
+    x, y, yaw = challenge.stage.grid[0].tolist()
+    terrain, vehicle = challenge.terrain, challenge.stage.vehicle
+    return Destination(terrain, None, vehicle, (x, y, yaw), has_scenery=True, challenge=challenge)
 
 
 def _vehicle_of(place: SavedVehicle, path: Path) -> Vehicle:

@@ -8,6 +8,7 @@ from sim.app.document.edit_saver import EditSaver
 from sim.app.document.ground_ring import GroundRing, OpenGround
 from sim.app.profile import Profile
 from sim.errors import InputError
+from sim.files import file_stem
 from sim.terrain.formats.saves import SavedVehicle
 from sim.terrain.heightmap import HeightMap
 
@@ -30,7 +31,7 @@ class Document:
         settings, self.seed = self._profile.settings, getattr(terrain, "seed", self.seed)
         if not destination.has_scenery:
             apply_scenery(terrain, settings.scenery, self._profile.own_scenery)
-        if terrain.source.paths and not destination.run:
+        if terrain.source.paths and not (destination.run or destination.challenge):
             settings.remember(terrain.source)
         if destination.place:
             settings.remember_place(*destination.place[0], destination.place[1])
@@ -50,9 +51,15 @@ class Document:
     def next_landscape(self) -> Destination:
         return self._ring.after(self._ground)
 
-    def save(self, place: SavedVehicle) -> None:
+    @property
+    def name_to_suggest(self) -> str | None:
+        """None once it has a file."""
+        saver, courses = self._ground.saver, self.terrain.courses
+        return None if saver.path else (courses and file_stem(courses[-1].name)) or saver.stem
+
+    def save(self, place: SavedVehicle, name: str = "") -> None:
         try:
-            self._notices.tell(f"Saved {self._ground.saver.save(place)}")
+            self._notices.tell(f"Saved {self._ground.saver.save(place, name)}")
         except InputError as error:
             self._notices.warn(error)
 

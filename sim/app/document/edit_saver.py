@@ -8,7 +8,7 @@ from pathlib import Path
 from sim.app.notices import Notices
 from sim.app.recovery import RecoveryFile, is_recovery_file
 from sim.errors import InputError
-from sim.files import atomic_write, user_data_folder, write_new
+from sim.files import atomic_write, file_stem, user_data_folder, write_new
 from sim.jobs import Job, Jobs
 from sim.terrain.formats.saves import SUFFIX, SavedVehicle, Snapshot, take_snapshot, write_save
 from sim.terrain.ground import Terrain
@@ -25,8 +25,9 @@ class EditSaver:
         self.path = None if recovered else path
         self._stamp = _stamp_of(self.path)
         self._saved = None if recovered else terrain.edits.contents()
+        self._saved_courses = terrain.courses
         self._recovery = RecoveryFile.take_over(path) if path and recovered else RecoveryFile()
-        self._kept_revision = self._told_revision = terrain.edits.revision
+        self._kept_revision = self._told_revision = self._revision
         self._writer: Job[None] | None = None
         self._written_at = -math.inf
         self._failure: str | None = None  # of the last write in the background
@@ -34,21 +35,29 @@ class EditSaver:
 
     @property
     def unsaved(self) -> bool:
-        return self._saved is None or bool(self._terrain.edits.differences(self._saved))
+        return (
+            self._saved is None
+            or self._terrain.courses != self._saved_courses
+            or bool(self._terrain.edits.differences(self._saved))
+        )
 
     @property
     def due(self) -> bool:
         """Whether it is time for `keep_in_background`. Cheap enough to ask on every update."""
         return (
-            self._terrain.edits.revision != self._kept_revision
+            self._revision != self._kept_revision
             and time.monotonic() - self._written_at > (_RETRY if self._warned else INTERVAL)
             and (not self._writer or self._writer.done)
         )
 
-    def save(self, place: SavedVehicle) -> Path:
+    def save(self, place: SavedVehicle, name: str = "") -> Path:
         """To the file that it came from or, if there is none or it must not be replaced, to a new one."""
         snapshot = take_snapshot(self._terrain, place)
-        stem, folders, obstacle = self._stem, [Path(), user_data_folder()], None
+        stem, folders, obstacle = (
+            file_stem(name.removesuffix(SUFFIX)) or self.stem,
+            [Path(), user_data_folder()],
+            None,
+        )
         if self.path:
             try:
                 self._replace(self.path, snapshot)
@@ -59,8 +68,9 @@ class EditSaver:
         if obstacle:
             self._notices.warn(f"{obstacle}, so this save takes a new name")
         self._stamp, self._saved = _stamp_of(self.path), self._terrain.edits.contents()
+        self._saved_courses = self._terrain.courses
         self._wait()
-        self._keep(None, self._terrain.edits.revision)
+        self._keep(None, self._revision)
         return self.path
 
     def keep_in_background(self, place: SavedVehicle) -> None:
@@ -69,13 +79,13 @@ class EditSaver:
             self._notices.warn(f"your edits have no recovery file: {self._failure}")
         self._warned = self._failure is not None
         self._written_at = time.monotonic()
-        arguments = self._snapshot(place), self._terrain.edits.revision
+        arguments = self._snapshot(place), self._revision
         self._writer = self._jobs.start("The recovery file", lambda _: self._try_to_keep(*arguments))
 
     def rescue(self, place: SavedVehicle) -> Path | None:
         """Bring the recovery file up to date now. Returns it, if it has edits not yet reported."""
         self._wait()
-        revision = self._terrain.edits.revision
+        revision = self._revision
         if revision == self._told_revision:
             return None
         self._keep(self._snapshot(place), revision)
@@ -88,10 +98,14 @@ class EditSaver:
         self._recovery.leave()
 
     @property
-    def _stem(self) -> str:
+    def stem(self) -> str:
         """The terrain's name, which may come from a file, made safe as a file name."""
-        name = re.sub(r"\.\w{1,4}$", "", self._terrain.name)
-        return re.sub(r"[^\w-]+", "-", name).strip("-")[:40] or "ground"
+        return file_stem(re.sub(r"\.\w{1,4}$", "", self._terrain.name)) or "ground"
+
+    @property
+    def _revision(self) -> object:
+        """It changes with all that a save holds of the user's work."""
+        return self._terrain.edits.revision, self._terrain.courses
 
     def _snapshot(self, place: SavedVehicle) -> Snapshot | None:
         return take_snapshot(self._terrain, place) if self.unsaved else None
@@ -102,14 +116,14 @@ class EditSaver:
             if _stamp_of(path) not in (self._stamp, None):  # asked last, since a large map takes seconds
                 raise InputError(f"another program has changed {path.name} meanwhile")
 
-    def _keep(self, snapshot: Snapshot | None, revision: int) -> None:
+    def _keep(self, snapshot: Snapshot | None, revision: object) -> None:
         if snapshot:
-            self._recovery.write(snapshot, self._stem)
+            self._recovery.write(snapshot, self.stem)
         else:
             self._recovery.remove()
         self._kept_revision = revision
 
-    def _try_to_keep(self, snapshot: Snapshot | None, revision: int) -> None:
+    def _try_to_keep(self, snapshot: Snapshot | None, revision: object) -> None:
         try:
             self._keep(snapshot, revision)
             self._failure = None

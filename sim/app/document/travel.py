@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from sim.app.document.destinations import Destination, apply_scenery, open_file, open_place, title_of
 from sim.app.document.document import Document
 from sim.app.drive.drive import Drive
-from sim.app.modes.replay import Replay
 from sim.app.profile import Profile
 from sim.app.recovery import KEPT_FOR
 from sim.errors import InputError
+from sim.files import as_path
 from sim.jobs import Job
 from sim.places.search import Match
 from sim.progress import Progress, part_of
+from sim.runs.reading import read_run
+from sim.runs.run import Run
 from sim.terrain.ground import Terrain, working_copy
 from sim.terrain.perlin import PerlinTerrain
 
@@ -39,7 +41,7 @@ class Travel:
         """False if it stays, since going would lose edits. A run is watched, and the ground waits."""
         drive, terrain = self._drive, destination.terrain
         if destination.run:
-            drive.enter(Replay(destination.run))
+            drive.watch(destination.run)
             return True
         drive.sculptor.end_stroke()
         if not self._document.rescue(drive.place):
@@ -77,6 +79,9 @@ class Travel:
         self._start(
             title_of(names), lambda progress: open_file(*names, progress=progress, **options), self.go
         )
+
+    def load_run(self, name: str, then: Callable[[Run], object]) -> None:
+        self._start(title_of([name]), lambda _: read_run(as_path(name)), then)
 
     def load_place(self, match: Match, size: float) -> None:
         """The drive waits, which leaves the work most of the time."""

@@ -112,12 +112,7 @@ class Builder:
 
 def _snapped(terrain: Terrain, spot: complex) -> complex:
     """A click on a road is in its middle, so that the two join."""
-    roads = terrain.layer.index(ROADS, np.array([spot]), terrain.natural)
-    pairs = roads.pairs(np.array([spot])).nearest()
-    if not len(pairs.gap) or pairs.gap[0] > _SAME_PLACE / 2:
-        return spot
-    start, direction, length = (each[pairs.segment[0]] for each in roads.segments[:3])
-    return complex(start + direction * np.clip(pairs.along[0], 0, length))
+    return complex(construction.onto_road(terrain, np.array([spot]), _SAME_PLACE / 2)[0][0])
 
 
 def _curve_through(points: Points) -> Points:

@@ -7,11 +7,13 @@ from sim.app.drive.sculptor import Sculptor
 from sim.app.drive.view_options import ViewOptions
 from sim.app.modes.free_drive import FreeDrive
 from sim.app.modes.mode import Mode
+from sim.app.modes.replay import Replay
 from sim.app.notices import Notices
 from sim.app.panels import Panels
 from sim.app.settings import Settings, next_in
 from sim.arrays import Place
 from sim.jobs import Jobs
+from sim.runs.run import Run
 from sim.terrain.formats import saves
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.settle import CONTACTS
@@ -68,6 +70,8 @@ class Drive:
         """Go on in a race or a replay, or again in the user's own drive."""
         self.free.timeline.clear()
         self.playback.start(mode)
+        if mode.driven and self.view.camera is self.view.trackside:
+            self.view.camera = self.view.cameras["chase"]
         self.view.camera.snap()
         if self.panels.current and self.panels.current.ends_with_mode:
             self.panels.close()
@@ -76,6 +80,13 @@ class Drive:
             self.view.hide_help()
             if self.sculptor.active:
                 self.sculptor.toggle()
+
+    def watch(self, run: Run, race: Mode | None = None) -> None:
+        """A race is seen from beside its track."""
+        self.enter(replay := Replay(run, race))
+        if replay.course:
+            self.view.camera = self.view.trackside
+            self.view.camera.snap()
 
     def drive_freely(self) -> None:
         """Leave a race where the vehicle stands, or a replay for where it was left."""

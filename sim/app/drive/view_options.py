@@ -6,6 +6,7 @@ from sim.app.notices import Notices
 from sim.app.settings import Settings, next_in
 from sim.render.camera import CAMERAS
 from sim.render.camera.chase import ChaseCamera
+from sim.render.camera.trackside import TracksideCamera
 from sim.world import TICK
 
 _FIRST_HELP = 12.0  # s that the keys show at the start
@@ -16,7 +17,8 @@ class ViewOptions:
     def __init__(self, notices: Notices, settings: Settings) -> None:
         self._notices, self._settings = notices, settings
         self.cameras = {camera.name: camera() for camera in CAMERAS}
-        self.camera = self.cameras["chase"]
+        self.camera, self.trackside = self.cameras["chase"], TracksideCamera()
+        self.cameras[self.trackside.name] = self.trackside
         self.wireframe = self.explain = self.muted = False
         self.hud = True
         self.help_seconds = _FIRST_HELP  # left before the card shrinks; infinite when they were asked for
@@ -62,8 +64,8 @@ class ViewOptions:
         self.camera.snap()
         self._notices.flash(f"{name.title()} camera")
 
-    def next_camera(self) -> None:
-        self.choose_camera(next_in(("chase", "side", "top"), self.camera.name))
+    def next_camera(self, in_replay: bool) -> None:
+        self.choose_camera(next_in(["chase", "side", "top", *["trackside"] * in_replay], self.camera.name))
 
     def hold_orbit(self, yaw: float, pitch: float, zoom: float) -> None:
         chase = self.cameras["chase"]

@@ -12,7 +12,8 @@ from sim.outputs import check_output
 from sim.vehicles.spec.files import BUILT_IN
 
 _RECORDINGS = (".hillrun", *clip.SUFFIXES, ".glb")
-_NOT_IN_A_REPLAY = ("rally", "goto", "vehicle", "at", "lonlat", "scenery", "water", "place", "features")
+_TASKS = "goto", "rally", "track", "challenge"
+_HELD_BY_A_RUN = ("vehicle", "at", "lonlat", "scenery", "water", "place", "features")
 # Each output's kind of file, as `check_output` names it; None where the extension tells.
 _KINDS = {"screenshot": "screenshot", "trace": "trace", "export": None, "record": None, "route": None}
 
@@ -38,6 +39,8 @@ def check_flags(arguments: Namespace) -> None:
             "trace",
             "benchmark",
             "rally",
+            "track",
+            "challenge",
             "record",
             "replay",
             "goto",
@@ -52,18 +55,26 @@ def check_flags(arguments: Namespace) -> None:
         _check_recording(arguments)
     if arguments.route is not None and not arguments.goto:
         raise InputError("--route needs --goto X,Y")
-    if arguments.goto and arguments.rally:
-        raise InputError("--goto and --rally both say where to drive: give one")
-    if arguments.autopilot and not (arguments.rally or arguments.goto):
-        raise InputError('--autopilot needs --rally N; for a tour, press I or give --drive "I :60"')
+    if len(tasks := [flag for flag in _TASKS if getattr(arguments, flag) is not None]) > 1:
+        raise InputError(f"--{tasks[0]} and --{tasks[1]} both say where to drive: give one")
+    if arguments.autopilot and not tasks:
+        raise InputError(
+            '--autopilot needs --rally N, --track or --challenge; for a tour, press I or give --drive "I :60"'
+        )
+    if arguments.camera == "trackside" and not arguments.replay:
+        raise InputError("--camera trackside needs --replay, since it must know where the vehicle will go")
     nobody_leaves = arguments.lesson and arguments.headless and arguments.drive is None
     if nobody_leaves and (arguments.goto or arguments.autopilot or arguments.replay):
         raise InputError("the drive would wait behind a headless --lesson for ever: leave that out")
-    for flag in _NOT_IN_A_REPLAY if arguments.replay else ():
+    for flag in (*_TASKS, *_HELD_BY_A_RUN) if arguments.replay else ():
         if getattr(arguments, flag) is not None:
             raise InputError(f"--replay shows a run as it was driven, so leave out --{flag}")
+    for flag in _HELD_BY_A_RUN if arguments.challenge else ():
+        if getattr(arguments, flag) is not None:
+            raise InputError(f"--challenge has its own ground and vehicle, so leave out --{flag}")
 
-    names = arguments.terrain, arguments.vehicle, arguments.replay, *(arguments.features or ())
+    names = [getattr(arguments, flag) for flag in ("terrain", "vehicle", "replay", "track", "challenge")]
+    names += arguments.features or ()
     check_outputs(arguments, [name for name in names if name and name not in (*NAMED_TERRAINS, *BUILT_IN)])
 
 

@@ -12,6 +12,7 @@ from sim.errors import InputError
 from sim.rally.stage import LAST_STAGE, MOST_RIVALS
 from sim.render.camera import CAMERAS
 from sim.render.camera.chase import ChaseCamera
+from sim.render.camera.trackside import TracksideCamera
 from sim.render.daylight import TIMES
 from sim.render.quality import QUALITIES
 from sim.terrain.formats import ENGINES, options, saves
@@ -97,7 +98,9 @@ def _parser() -> _Parser:
     _add_choice(add, "--contact", CONTACTS, default="sprung", help="how the wheels meet the ground")
 
     add = parser.add_argument_group("the picture").add_argument
-    _add_choice(add, "--camera", [camera.name for camera in CAMERAS], default="chase")
+    _add_choice(
+        add, "--camera", [*(camera.name for camera in CAMERAS), TracksideCamera.name], default="chase"
+    )
     add("--orbit", type=_orbit, metavar="YAW,PITCH[,ZOOM]", help="the chase camera's angle, in degrees")
     _add_choice(add, "--time", list(TIMES), help="where the sun stands")
     add("--wireframe", action="store_true", help="show the cells' triangles")
@@ -111,6 +114,8 @@ def _parser() -> _Parser:
     add("--goto", type=_point, metavar="X,Y", help="plan a route to there, and let the autopilot drive it")
     add("--route", metavar="FILE", help="write that route as .gpx, .geojson or .csv")
     add("--rally", type=_whole(1, LAST_STAGE), metavar="N", help="start stage N")
+    add("--track", metavar="FILE", help="race a line from a GPX, GeoJSON, KML or CSV file")
+    add("--challenge", metavar="FILE.hillrun", help="race a run's stage against its ghost")
     add("--rivals", type=_whole(0, MOST_RIVALS), metavar="N", help=f"0 to {MOST_RIVALS}; 3 unless given")
     add("--autopilot", action="store_true", help="it drives your vehicle in the rally too")
     add("--record", metavar="FILE", help="write the run as .hillrun, .gif, .webp, .mp4 or .glb")

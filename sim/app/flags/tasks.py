@@ -9,7 +9,7 @@ from typing import Any
 from sim.app.guidance.navigator import Navigator
 from sim.app.guidance.searches import Point, place_of
 from sim.app.modes.replay import Replay
-from sim.app.stages import Stages
+from sim.app.rally.stages import Stages
 from sim.navigation.planning.planner import plan_route
 from sim.navigation.route import Route, check_route_file
 from sim.progress import Progress
@@ -28,12 +28,11 @@ def watch(replay: Replay) -> Task:
     return Task(lambda: replay.number == replay.last, seconds=replay.last * TICK)
 
 
-def race(stages: Stages, number: int, autopilot: bool) -> Task:
-    stages.autopilot = autopilot
-    stages.start_at_once(number)
+def race(stages: Stages) -> Task:
+    """The one that has just begun."""
 
     def is_done() -> bool:
-        return not (autopilot and stages.race) or stages.race.finished or stages.race.overdue
+        return not (stages.autopilot and stages.race) or stages.race.finished or stages.race.overdue
 
     return Task(is_done, stages.result)
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Protocol
 
+from sim.arrays import Floats
 from sim.runs.run import Course
 from sim.terrain.ground import Terrain
 from sim.world import Controls
@@ -50,8 +51,23 @@ class Mode(Protocol):
         """Whether a clock runs against the user, so that it must wait for them and not be left by a slip."""
         return False
 
-    def ghost_at(self, time: float) -> Frame | None:
+    @property
+    def clock(self) -> float | None:
+        """The user's seconds on the course. They are negative in the countdown, and stop at the finish."""
         return None
+
+    @property
+    def finished(self) -> bool:
+        return self.course is not None and self.next_gate == len(self.course.gates)
+
+    @property
+    def way_until_cut(self) -> Floats | None:
+        """For a camera that stands still: the user's positions from its last cut to its next, if known."""
+        return None
+
+    def ghosts_at(self, time: float) -> dict[str, Frame]:
+        """By their drivers' names. The user's own has none."""
+        return {}
 
     def redo(self) -> bool:
         """Take again, exactly, the tick that `go_back` last undid. False if there is none."""

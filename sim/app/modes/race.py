@@ -7,30 +7,42 @@ import numpy as np
 
 from sim.app.modes.mode import Mode
 from sim.app.modes.timeline import Timeline, frame_of
+from sim.rally.challenge import Challenge
 from sim.rally.field import Field
 from sim.rally.records import Record, Records, medal_for, medal_times
 from sim.rally.stage import Stage
-from sim.runs.recorder import Recorder
-from sim.runs.run import Course, Segment
-from sim.terrain.ground import Terrain
+from sim.runs.columns import rows_of
+from sim.runs.run import MOST_NUMBERS, Course, RecordedGround, Run, Segment
+from sim.terrain.ground import Terrain, working_copy
 from sim.world import TICK, Controls
 from sim.world.frame import Frame, interpolate
 
 _PATIENCE = 4.0  # times a stage's planned time, after which the autopilot has failed
+_CELEBRATION = 1.6  # s
+_ROUNDING = 0.001  # s by which a time may be more than its split
 
 
 class Race(Mode):
     """It is practice, and sets no record, once it is rewound, slowed, sculpted or left to the autopilot."""
 
     def __init__(
-        self, terrain: Terrain, stage: Stage, rivals: int, autopilot: bool, records: Records
+        self,
+        terrain: Terrain,
+        stage: Stage,
+        rivals: int,
+        autopilot: bool,
+        records: Records,
+        challenge: Challenge | None = None,
     ) -> None:
-        self.stage, self.field = stage, Field(terrain, stage, rivals)
+        self.stage, self.field, self.challenge = stage, Field(terrain, stage, rivals), challenge
         self.autopilot, self.practice = autopilot, False
         self._records, self._revision = records, terrain.revision
-        self.best, self._ghost = records.best(stage, terrain)
-        self._timeline, self._recorder = Timeline(self.field), Recorder()
-        self._recorder.record(terrain, self.frame[:1], stage.course)
+        self.best, ghost = records.best(stage, terrain)
+        self.gold_time = stage.course.gold_time or (self.best.gold_time if self.best else None)
+        """A course with jumps has none until it is finished."""
+        self._ghosts = {"": ghost} if ghost else {}
+        self._ghosts |= {challenge.driver: challenge.ghost} if challenge else {}
+        self._timeline, self._rows = Timeline(self.field), [rows_of(self.frame)]  # a row for each tick
 
     @property
     def terrain(self) -> Terrain:
@@ -58,7 +70,6 @@ class Race(Mode):
 
     @property
     def clock(self) -> float:
-        """The user's time in seconds. It is negative in the countdown, and stops at the finish."""
         return min(self.field.clock, float(self.field.standings.splits[0, -1]))
 
     @property
@@ -70,8 +81,35 @@ class Race(Mode):
         return self.clock > _PATIENCE * self.stage.duration
 
     @property
+    def celebrating(self) -> bool:
+        """Just over the line."""
+        return self.finished and self.field.clock < self.clock + _CELEBRATION
+
+    @property
     def medal(self) -> str | None:
-        return medal_for(self.clock, self.stage.gold_time) if self.finished else None
+        return medal_for(self.clock, self.gold_time) if self.finished else None
+
+    @property
+    def stage_again(self) -> Stage:
+        """With any medals that this race has set."""
+        known = self.gold_time == self.course.gold_time
+        return self.stage if known else self.stage.with_course(gold_time=self.gold_time)
+
+    def behind_at(self, gate: int) -> float | None:
+        """Seconds after the challenger, or else after the user's best."""
+        other = self.challenge or self.best
+        if other is None or gate >= len(other.splits):
+            return None
+        return float(self.field.standings.splits[0, gate]) - other.splits[gate]
+
+    def run(self) -> Run:
+        """The race as it stands, without what was rewound, on the ground as it is now."""
+        stage, rows = self.stage_again, self._rows[: self.frame.ticks + 1]
+        count = min(map(len, rows))
+        segment = Segment(
+            0, stage.vehicle, self.frame.contact, stage.course, np.array([row[:count] for row in rows])
+        )
+        return Run([RecordedGround(working_copy(self.terrain), original=stage.original)], [segment])
 
     def advance(self, controls: Controls, assisted: bool) -> bool:
         """Past the finish the autopilot parks the user's vehicle, out of the rivals' way."""
@@ -79,14 +117,13 @@ class Race(Mode):
         self.practice |= racing and (self.autopilot or sculpted or (assisted and self.clock >= 0))
         self._timeline.remember()
         self.field.step(controls if racing and not self.autopilot else None)
-        if racing and not self.practice:
-            self._recorder.record(self.terrain, self.frame[:1], self.course)
-            if self.finished:
-                splits = self.field.standings.splits[0].round(3).tolist()
-                self._records.offer(
-                    self.stage, Record.of(self.stage, self.terrain, splits), self._recorder.run
-                )
-                self._timeline.clear()  # the result stands, so no rewinding goes back over the line
+        if racing or self.celebrating:
+            self._keep_row()
+        if racing and self.finished and not self.practice:
+            splits = self.field.standings.splits[0].round(3).tolist()
+            self.gold_time = self.gold_time or splits[-1] + _ROUNDING
+            self._records.offer(self.stage, Record.of(self.stage_again, self.terrain, splits), self.run())
+            self._timeline.clear()  # the result stands, so no rewinding goes back over the line
         return True
 
     def go_back(self) -> bool:
@@ -111,13 +148,14 @@ class Race(Mode):
     def follow_ground(self) -> None:
         self.field.fleet.follow_ground()
 
-    def ghost_at(self, time: float) -> Frame | None:
-        """None in the countdown, when it stands where the user does, and once it has finished."""
+    def ghosts_at(self, time: float) -> dict[str, Frame]:
+        """None in the countdown, when they stand where the user does, and none that has finished."""
         number, share = divmod(time / TICK, 1)
-        if not self._ghost or self.clock < 0.5 or number + 1 >= len(self._ghost.rows):
-            return None
-        before, after = (_ghost_frame(self._ghost, int(number) + k) for k in (0, 1))
-        return interpolate(before, after, share)
+        return {
+            name: interpolate(_ghost_frame(ghost, int(number)), _ghost_frame(ghost, int(number) + 1), share)
+            for name, ghost in self._ghosts.items()
+            if self.clock >= 0.5 and number + 1 < len(ghost.rows)
+        }
 
     def result(self) -> dict[str, Any]:
         """Ready for JSON."""
@@ -127,14 +165,23 @@ class Race(Mode):
             "length_m": round(self.stage.length, 1),
             "recoveries": int(self.field.standings.recoveries[0]),
             "stage": self.stage.number,
+            "name": self.course.name,
             "place": self.field.order.index(0) + 1,
             "rivals": len(self.field.fleet) - 1,
             "medal": self.medal,
-            "medal_times_s": medal_times(self.stage.gold_time),
+            "medal_times_s": medal_times(self.gold_time),
             "practice": self.practice,
         }
 
+    def _keep_row(self) -> None:
+        """A very long race is kept without its rivals, and one that no file could hold is practice."""
+        ticks, size = self.frame.ticks, self._rows[0].size
+        if ticks * self._rows[0].shape[1] >= MOST_NUMBERS:
+            self.practice |= not self.finished
+        else:
+            self._rows[ticks:] = [rows_of(self.frame if ticks * size < MOST_NUMBERS / 6 else self.frame[:1])]
 
-@lru_cache(maxsize=2)  # the two ticks that a picture lies between
+
+@lru_cache(maxsize=4)  # of two ghosts, the two ticks that a picture lies between
 def _ghost_frame(ghost: Segment, number: int) -> Frame:
     return ghost.frame(number).first

@@ -12,6 +12,7 @@ from sim.app.drive.playback import Playback
 from sim.app.modes.mode import Mode
 from sim.app.sdl import pygame
 from sim.app.sound import RATE
+from sim.app.sound.cues import Cues
 from sim.app.sound.mix import Mix
 from sim.arrays import Floats
 
@@ -20,7 +21,7 @@ _CHUNK = 0.07, 0.3  # s, shortest and longest. One is queued a frame, so it must
 
 class Speaker:
     def __init__(self) -> None:
-        self._mix, self._channel, self._volume = Mix(), None, 0.0
+        self._mix, self._cues, self._channel, self._volume = Mix(), Cues(), None, 0.0
         self._last_frame, self._slowest = time.perf_counter(), 0.0
         try:
             with _no_error_output():
@@ -37,7 +38,7 @@ class Speaker:
         if self._hear not in playback.listeners:
             playback.listeners.append(self._hear)
         now, mode = time.perf_counter(), playback.mode
-        for effect in self._mix.take_effects(playback.frame):
+        for effect in (*self._mix.take_effects(playback.frame), *self._cues.take()):
             if volume and not playback.rewinding:
                 _sound(effect, volume).play()
         frame, self._last_frame = now - self._last_frame, now
@@ -54,6 +55,7 @@ class Speaker:
 
     def _hear(self, mode: Mode) -> None:
         self._mix.hear(mode.frame.first)
+        self._cues.hear(mode)
 
     def _is_playing(self) -> bool:
         """A sound that is queued just as the last one ends stays in pygame's queue for ever."""

@@ -1,7 +1,7 @@
 """One whole picture: the scene, the overlays on it, and the HUD."""
 
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,14 +14,13 @@ from sim.app.ui.map.minimap import mark_overview
 from sim.app.ui.map.panel import Map
 from sim.app.ui.menu.draw import draw_menu
 from sim.app.ui.menu.menu import Menu
+from sim.app.ui.race.props import CourseProps, gates_of
 from sim.app.ui.shot import Shot
 from sim.app.ui.text_canvas import ALARM, GOLD, PANEL, WHITE, TextCanvas, faded
 from sim.jobs import Job, Jobs
 from sim.render.camera.view import View
-from sim.render.props.items import Gate, Ribbon
 from sim.render.quality import Quality
 from sim.render.scene import Renderer, Scene
-from sim.runs.run import Course
 from sim.terrain.ground import Terrain
 
 if TYPE_CHECKING:
@@ -32,17 +31,17 @@ _AROUND_BRUSH = np.linspace(0, 2 * np.pi, 65)
 class Compositor:
     def __init__(self, quality: Quality, offscreen: bool, jobs: Jobs | None = None) -> None:
         self.renderer = Renderer(quality, offscreen, jobs)
-        self._canvas = TextCanvas()
+        self._canvas, self._props = TextCanvas(), CourseProps()
         self.hud = hud.Hud(self._canvas, self.renderer.tiles)
         self.view: View | None = None  # of the last frame
         self.overlays = True  # False leaves the bare scene
 
     def draw(self, shot: Shot, when_prepared: Callable[[], None] = lambda: None) -> None:
         """`when_prepared` is as in `Renderer.draw`."""
-        scene, self.view = _scene_of(shot), shot.view
-        if isinstance(shot.panel, Map):
+        scene, self.view = _scene_of(shot, self._props), shot.view
+        if isinstance(panel := shot.panel and (shot.panel.behind or shot.panel), Map):
             when_prepared()
-            self._draw_map(shot, shot.panel, scene)
+            self._draw_map(shot, panel, scene)
             return
         if shot.panel and shot.panel.hides_drive:
             self._draw_lesson(shot, when_prepared)
@@ -71,6 +70,8 @@ class Compositor:
         self._map.draw(
             panel, scene, shot.playback.breadcrumbs, shot.navigator, shot.bindings, self.hud.gamepad
         )
+        if isinstance(shot.panel, Menu):
+            draw_menu(self._canvas, shot.panel, self.hud.gamepad)
         self.hud.draw_credits(scene.terrain.credits)
         self._finish_panel(shot)
 
@@ -120,7 +121,7 @@ class Compositor:
         mark_overview(canvas, view, frame.pose, shot.playback.breadcrumbs)
         if isinstance(shot.panel, Menu):
             draw_menu(canvas, shot.panel, self.hud.gamepad)
-        elif shot.options.hud or shot.options.all_keys or shot.panel:
+        elif shot.options.hud or shot.options.all_keys or (shot.panel and shot.panel.pauses):
             self.hud.draw(shot, scene, taken)
         self.hud.draw_credits(terrain.credits)
         self.hud.draw_notices(
@@ -128,9 +129,9 @@ class Compositor:
         )
 
 
-def _scene_of(shot: Shot) -> Scene:
+def _scene_of(shot: Shot, props: CourseProps) -> Scene:
     mode, leg = shot.playback.mode, shot.navigator.leg
-    ribbons, gates = _props_of(mode.course)
+    ribbons, (gates, next_gate) = props.ribbons(mode), gates_of(mode)
     return Scene(
         mode.terrain,
         shot.frame,
@@ -140,22 +141,11 @@ def _scene_of(shot: Shot) -> Scene:
         see_through=shot.options.explain,
         time_of_day=shot.settings.time,
         rivals=shot.rivals,
-        ghost=mode.ghost_at(shot.frame.time),
+        ghosts=mode.ghosts_at(shot.frame.time),
         ribbons=[*ribbons, leg.ribbon] if leg else ribbons,
         gates=gates,
-        next_gate=mode.next_gate,
+        next_gate=next_gate,
     )
-
-
-@lru_cache(maxsize=1)  # the renderer keeps a ribbon's mesh for as long as it is the same object
-def _props_of(course: Course | None) -> tuple[list[Ribbon], list[Gate]]:
-    if course is None:
-        return [], []
-    last = len(course.gates) - 1
-    return [Ribbon(course.track, "track")], [
-        Gate(x, y, yaw, "start" if number == 0 else "finish" if number == last else "ordinary", width)
-        for number, (x, y, yaw, width) in enumerate(course.gates.tolist())
-    ]
 
 
 def _draw_brush_outline(canvas: TextCanvas, view: View, terrain: Terrain, sculptor: Sculptor) -> None:

@@ -6,17 +6,17 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from sim.app.drive.playback import SLOW_MOTION, Playback
-from sim.app.input.bindings import Bindings
 from sim.app.modes.mode import Mode
 from sim.app.modes.race import Race
 from sim.app.modes.replay import BAR, Replay
 from sim.app.notices import Notices
 from sim.app.panels import ProgressPanel
-from sim.app.ui import dashboard, legend, race_hud
+from sim.app.ui import dashboard, legend
 from sim.app.ui.explain import inset
 from sim.app.ui.guidance_bar import draw_guidance
 from sim.app.ui.key_help import draw_key_help
 from sim.app.ui.map.minimap import SIDE, Minimap
+from sim.app.ui.race import hud as race_hud
 from sim.app.ui.shot import Shot
 from sim.app.ui.text_canvas import (
     ALARM,
@@ -56,21 +56,17 @@ class Hud:
         """`taken` is the pixel row down to which the live numbers fill the left side."""
         canvas = self._canvas
         (width, height), margin = canvas.size, MARGIN * canvas.unit
+        race_hud.draw_names(canvas, scene)
         dashboard.draw_dashboard(canvas, shot, self._tip_gauge, margin, height - margin)
-        instrument = _INSTRUMENTS.get(type(shot.playback.mode), _draw_compass)
+        instrument = _INSTRUMENTS.get(type(shot.playback.mode)) or _draw_compass
         status_top = margin + 35 * canvas.unit
         if not shot.options.all_keys:  # they need its room
-            status_top += instrument(canvas, shot.playback.mode, scene, shot.bindings) * canvas.unit
+            status_top += instrument(canvas, shot.playback.mode, shot, scene) * canvas.unit
         corner = width - margin, height - margin
         self._minimap.draw(scene, shot.playback.breadcrumbs, corner, shot.sculptor.painting)
-        draw_guidance(
-            canvas,
-            shot.navigator,
-            shot.bindings,
-            width - margin,
-            height - margin - (SIDE + 6) * canvas.unit,
-            upwards=True,
-        )
+        above = height - margin - (SIDE + 6) * canvas.unit
+        above -= race_hud.draw_clock(canvas, shot.playback.mode, width - margin, above)
+        draw_guidance(canvas, shot.navigator, shot.bindings, width - margin, above, upwards=True)
         if scene.wireframe and not shot.options.all_keys:
             self._draw_legend(shot.options.explain)
         draw_key_help(canvas, shot.bindings, shot.options, shot.sculptor, self.gamepad, taken)
@@ -139,7 +135,7 @@ class Hud:
             canvas.banner(lines, x, bottom + 6 * canvas.unit, ink, notice.seconds_left / FADE)
 
 
-def _draw_compass(canvas: TextCanvas, mode: Mode, scene: Scene, bindings: Bindings) -> float:
+def _draw_compass(canvas: TextCanvas, mode: Mode, shot: Shot, scene: Scene) -> float:
     unit, bearing = canvas.unit, -math.degrees(scene.frame.pose.yaw)
     x, top = canvas.size[0] / 2, MARGIN * unit
     canvas.panel(x - 118 * unit, top, 236 * unit, 26 * unit)
@@ -159,7 +155,7 @@ def _draw_compass(canvas: TextCanvas, mode: Mode, scene: Scene, bindings: Bindin
     return 0.0
 
 
-def _draw_replay_bar(canvas: TextCanvas, replay: Replay, scene: Scene, bindings: Bindings) -> float:
+def _draw_replay_bar(canvas: TextCanvas, replay: Replay, shot: Shot, scene: Scene) -> float:
     unit, top = canvas.unit, MARGIN * canvas.unit
     left, right = (share * canvas.size[0] for share in BAR)
     canvas.panel(left - 52 * unit, top, right - left + 104 * unit, 50 * unit)
@@ -169,14 +165,14 @@ def _draw_replay_bar(canvas: TextCanvas, replay: Replay, scene: Scene, bindings:
     canvas.dot((here, y), 6 * unit, GOLD)
     for frame, x, align in ((replay.number, left - 12 * unit, 1), (replay.last, right + 12 * unit, 0)):
         canvas.text(clock_text(frame * TICK)[:-3], x, y, 13, WHITE, align)
-    back, on, pause = map(bindings.label, ("left", "right", "pause"))
-    keys = f"{back} {on}  seek  ·  {pause}  pause  ·  Esc  leave"
+    back, on, pause, camera = map(shot.bindings.label, ("left", "right", "pause", "next camera"))
+    keys = f"{back} {on}  seek  ·  {pause}  pause  ·  {camera}  camera  ·  Esc  leave"
     canvas.text(keys, (left + right) / 2, top + 37 * unit, 12, MUTED, 0.5)
     return 24.0
 
 
 # What a mode shows in place of the compass. Each returns the units by which it is taller.
-_INSTRUMENTS: dict[type, Callable[[TextCanvas, Any, Scene, Bindings], float]] = {
+_INSTRUMENTS: dict[type, Callable[[TextCanvas, Any, Shot, Scene], float]] = {
     Race: race_hud.draw_race,
     Replay: _draw_replay_bar,
 }

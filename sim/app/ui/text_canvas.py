@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from sim.app.ui.fonts import Fonts
+from sim.app.ui.units import unit_for
 from sim.render.gpu.canvas import Canvas, Ink, Sprite
 
 WHITE: Ink = (1.0, 1.0, 1.0, 0.96)
@@ -14,9 +15,14 @@ FAINT: Ink = (1.0, 1.0, 1.0, 0.3)
 GOLD: Ink = (1.0, 0.8, 0.36, 1.0)
 ALARM: Ink = (1.0, 0.56, 0.48, 1.0)
 PANEL: Ink = (0.07, 0.09, 0.13, 0.62)
+GREEN: Ink = (0.55, 0.95, 0.6, 1.0)
+MEDAL_INKS: dict[str, Ink] = {
+    "gold": GOLD,
+    "silver": (0.82, 0.86, 0.92, 1.0),
+    "bronze": (0.87, 0.56, 0.33, 1.0),
+}
 
 MARGIN = 14  # units between the HUD and the window's edge
-_LEAST_ROOM = 880, 660  # units in which no two panels overlap
 ROW = 19  # units between lines of text
 FADE = 0.4  # s in which a panel fades away
 
@@ -38,9 +44,7 @@ class TextCanvas(Canvas):
 
     def begin(self, size: tuple[int, int]) -> None:
         super().begin(size)
-        # The HUD grows with the height. In a low window it takes a larger share, to stay legible.
-        by_height = max(size[1] / 720, min(size[1] / _LEAST_ROOM[1], 0.9))
-        self.unit = max(min(size[0] / _LEAST_ROOM[0], by_height), 0.3)
+        self.unit = unit_for(size)
 
     @contextmanager
     def scaled(self, unit: float) -> Iterator[None]:

@@ -1,6 +1,14 @@
-"""Lengths as maps show them, and times as a stopwatch does."""
+"""Lengths as maps show them, times as a stopwatch does, and the unit that the HUD is measured in."""
 
 import math
+
+_LEAST_ROOM = 880, 660  # units in which no two panels overlap
+
+
+def unit_for(size: tuple[int, int]) -> float:
+    """In pixels. The HUD grows with the height. In a low window it takes a larger share, to stay legible."""
+    by_height = max(size[1] / 720, min(size[1] / _LEAST_ROOM[1], 0.9))
+    return max(min(size[0] / _LEAST_ROOM[0], by_height), 0.3)
 
 
 def round_down(value: float) -> float:

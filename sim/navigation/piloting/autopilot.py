@@ -25,7 +25,8 @@ class Autopilot:
     `pace` scales the route's speeds, and `overtake` lets a vehicle pass a slower one. Where `active` is
     false someone else drives: the vehicle is watched, and its controls are zero. Each of the three is one
     value, or one for each vehicle. So are `arrived`, `stuck` and `progress`, as of the last `controls`.
-    Without `keep_distance` each vehicle drives as if it were alone.
+    Without `keep_distance` each vehicle drives as if it were alone. On a route with laps, `near` tells
+    about how many metres along it each vehicle is at first.
     """
 
     def __init__(
@@ -36,6 +37,7 @@ class Autopilot:
         overtake: ArrayLike = False,
         active: ArrayLike = True,
         keep_distance: bool = True,
+        near: ArrayLike = 0.0,
     ) -> None:
         routes = list(route) if isinstance(route, list | tuple) else [route]
         if not routes or not all(isinstance(each, Route) for each in routes):
@@ -44,7 +46,7 @@ class Autopilot:
             )
         self.route, self._keep_distance = route, keep_distance
         self._routes: list[Any] = routes
-        self._options = finite_arrays(pace=pace, overtake=overtake, active=active)
+        self._options = finite_arrays(pace=pace, overtake=overtake, active=active, near=near)
         if self._options[0].ndim > 1 or not ((pace := self._options[0]) == pace.clip(*_PACES)).all():
             raise InputError(f"pace must be a number or a flat array, from {_PACES[0]:g} to {_PACES[1]:g}")
         self._controller: ControllerState | None = None
@@ -81,9 +83,9 @@ class Autopilot:
             or self._controller.vehicle is not world.vehicle
             or len(self._controller.arrived) != count
         ):
-            routes, pace, overtake, active = self._for_each(count)
+            routes, pace, overtake, active, near = self._for_each(count)
             traffic = Traffic(world.vehicle, overtake, active, self._keep_distance)
-            self._controller = ControllerState(world.vehicle, routes, pace, active, traffic)
+            self._controller = ControllerState(world.vehicle, routes, pace, active, near, traffic)
         throttle, steer, brake = self._controller.drive(world.terrain, world.pose, world.speed, world.time)
         if self._single:
             return Controls(throttle.item(), steer.item(), brake.item())
@@ -96,8 +98,8 @@ class Autopilot:
             )
         if self._options[0].size not in (1, count):
             raise InputError(f"pace, overtake and active need one value, or one for each vehicle ({count})")
-        pace, overtake, active = (np.broadcast_to(each, count) for each in self._options)
-        return [self._routes * (count // len(self._routes)), pace, overtake != 0, active != 0]
+        pace, overtake, active, near = (np.broadcast_to(each, count) for each in self._options)
+        return [self._routes * (count // len(self._routes)), pace, overtake != 0, active != 0, near]
 
     def _report(self, name: str, at_first: Any) -> Any:
         if self._controller is None:

@@ -18,6 +18,7 @@ from sim.vehicles.spec.definition import Vehicle
 _THERE = 0.12  # m short of the end of a section that counts as reaching it
 _AT_THE_GOAL = 1.5  # m to the side of it
 _LOST = 7.0  # m from the route, beyond which a way back is planned
+_A_LAP = 100.0  # m, at the least
 _PLANNING_PAUSE = 2.0  # s between two such plans, for the whole fleet
 
 _STRIDE = 14.0  # m along the route between the three points that the way back passes
@@ -26,7 +27,13 @@ _WORK = 60_000  # so that a search that fails holds up the driving for well unde
 
 class ControllerState:
     def __init__(
-        self, vehicle: Vehicle, routes: list[Route], pace: Floats, active: Bools, traffic: Traffic
+        self,
+        vehicle: Vehicle,
+        routes: list[Route],
+        pace: Floats,
+        active: Bools,
+        near: Floats,
+        traffic: Traffic,
     ) -> None:
         self.vehicle, self._pace, self._active = vehicle, pace, active
         self._pivot, count = steering_of(vehicle).pivot, len(routes)
@@ -38,6 +45,8 @@ class ControllerState:
         self._goals = np.array([complex(route.x[-1], route.y[-1]) for route in routes])
 
         self._rows = self._first.copy()  # where each is in the table: on its route, or on a way back to it
+        for k in which(near > 0):
+            self._rows[k] += self._table.progress[self._first[k] : self._last[k]].searchsorted(near[k])
         self._ends = self._last.copy()  # the last row of that route or way back
         self._joins = self._first.copy()  # the route's row at which a way back joins it
         self._may_plan, self._next_plan = np.ones(count, bool), -np.inf
@@ -64,8 +73,11 @@ class ControllerState:
         ending = on_route & (rows + table.after[rows] == self._last) & (table.after[rows] < 10)
         there = ending & ((miss < _THERE) | ((wanted.remaining < _THERE) & (miss < _AT_THE_GOAL)))
         there |= self.arrived & ending & (miss < 2 * _AT_THE_GOAL)
+        # With a lap still to go, a vehicle must pass those that have arrived as if their goal were another.
+        lapping = table.progress[self._last] - table.progress[rows] > _A_LAP + 2 * miss
+        goals = np.where(lapping & on_route & self.arrived.any(), self._goals + _A_LAP, self._goals)
         wanted, waiting, queued = self._traffic.allow(
-            terrain, table, rows, observed, wanted, self._goals, self.arrived, time
+            terrain, table, rows, observed, wanted, goals, self.arrived, time
         )
         self.arrived = (there | queued) & (observed.speed == 0)
         self.progress = table.progress[np.where(there, self._last, np.where(on_route, rows, self._joins))]

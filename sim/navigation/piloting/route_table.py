@@ -72,5 +72,6 @@ class RouteTable(NamedTuple):
         """From `first` to `last`. Where a route passes twice, the heading and then the last `row` decide."""
         rows = slice(first, last + 1)
         askew = 1 - (self.direction[rows] * self.gear[rows] / facing).real
-        jump = np.minimum(0.05 * abs(self.progress[rows] - self.progress[row]), 2.0)
+        apart = abs(self.progress[rows] - self.progress[row])
+        jump = np.minimum(0.05 * apart, 2.0) + 0.002 * apart  # the second part tells one lap from the next
         return first + int((abs(self.points[rows] - point) + 3 * askew + jump).argmin())

@@ -39,9 +39,11 @@ class Costs:
         tip_margin: float,
         report_progress: Callable[[], object],
         budget: int,
+        racing: bool = False,
     ) -> None:
         self.terrain, self.vehicle, self.tip_margin = terrain, vehicle, tip_margin
-        self.report_progress = report_progress
+        self.report_progress, self.racing = report_progress, racing
+        """A route for racing never reverses, and keeps to the middle of a road."""
         steering = steering_of(vehicle)
         self.pivot, self.turns_on_the_spot = steering.pivot, steering.by_sides
         self.tightest = _TIGHTEST_ON_TRACKS if steering.by_sides else _STEERING_USED * steering.tightest

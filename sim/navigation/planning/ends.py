@@ -23,7 +23,9 @@ _WORDS = {
 
 def check_start(costs: Costs, x: float, y: float, yaw: float) -> None:
     if hazards := int(assess(costs.terrain, costs.vehicle, x, y, yaw, costs.tip_margin).hazards):
-        message = f"no route can begin at {_at(complex(x, y))}: the {costs.vehicle.name} {_words(hazards)}"
+        message = (
+            f"no route can begin at {_at(complex(x, y))}: the {costs.vehicle.name} {hazard_words(hazards)}"
+        )
         raise NoRoute(message + " at the start", "start")
 
 
@@ -50,7 +52,7 @@ def place_for_goal(costs: Costs, goal: complex, within: float) -> complex:
         return complex(*place[:2])
     hazards = assess(terrain, vehicle, goal.real, goal.imag, HEADINGS, costs.tip_margin).hazards
     commonest = max(_WORDS, key=lambda hazard: (hazards & hazard.value > 0).sum())
-    message = f"the goal {_at(goal)} is cut off: the {vehicle.name} {_words(commonest)} there"
+    message = f"the goal {_at(goal)} is cut off: the {vehicle.name} {hazard_words(commonest)} there"
     raise NoRoute(message, "off the map" if commonest is Hazard.EDGE else "cut off")
 
 
@@ -65,7 +67,7 @@ def place_to_pass(costs: Costs, waypoint: complex, within: float) -> complex:
     return place_for_goal(costs, waypoint, within)
 
 
-def _words(hazards: int) -> str:
+def hazard_words(hazards: int) -> str:
     return next(words for hazard, words in _WORDS.items() if hazards & hazard)
 
 

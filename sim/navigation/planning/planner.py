@@ -14,7 +14,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sim.arrays import Floats, Points, finite_arrays, finite_number
+from sim.arrays import Floats, Points, finite_arrays, finite_number, wrapped
 from sim.errors import InputError
 from sim.navigation.path import SPACING, Path, heading, yaw_of
 from sim.navigation.planning.coarse import CoarsePlanner
@@ -37,7 +37,7 @@ from sim.terrain.features.lines import blurred, resampled
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.settle import check_setup
 from sim.vehicles.spec.definition import Vehicle
-from sim.vehicles.traversability import TIP_MARGIN
+from sim.vehicles.traversability import HEADINGS, TIP_MARGIN
 
 WORK = 450_000  # that a search may do before it gives up; see `Costs.work`
 _WORK_A_METRE = 25  # and more for a long way
@@ -58,8 +58,9 @@ def plan_route(
 ) -> Route:
     """A way that this vehicle can drive from `start` (x, y, yaw) to `goal` (x, y), or else `NoRoute`.
 
-    If the vehicle cannot stand at the goal itself, the route ends `within` so many metres of it; by default
-    half the vehicle's length and a metre. `progress(fraction, label)` is called often; raise to cancel.
+    Without a yaw, it sets off whichever way suits. If the vehicle cannot stand at the goal itself,
+    the route ends `within` so many metres of it; by default half the vehicle's length and a metre.
+    `progress(fraction, label)` is called often; raise to cancel.
     """
     goals = [_numbers("goal", goal, "(x, y)", 2)]
     return plan_through(terrain, vehicle, start, goals, tip_margin, within=within, progress=progress)
@@ -74,14 +75,15 @@ def plan_through(
     *,
     within: float | None = None,
     work: int = WORK,
+    racing: bool = False,
     progress: Progress | None = None,
 ) -> Route:
     """As `plan_route` to the last waypoint, passing near the others on the way without stopping.
 
-    With less `work` it gives up sooner.
+    With less `work` it gives up sooner. For `racing`, see `Costs`.
     """
     check_setup(terrain, vehicle, "sprung")
-    x, y, yaw = _numbers("start", start, "(x, y, yaw)", 3).tolist()
+    x, y, *given = _numbers("start", start, "(x, y, yaw) or (x, y)", 2, 3).tolist()
     goals = [complex(*_numbers("each waypoint", each, "(x, y)", 2)) for each in waypoints]
     tip_margin = finite_number("tip_margin", tip_margin, 0.0, math.pi / 2)
     within = vehicle.reach + 1 if within is None else finite_number("within", within, 0.0, 100.0)
@@ -92,12 +94,16 @@ def plan_through(
 
     report = StagedProgress(progress)
     apart = [abs(b - a) for a, b in pairwise([complex(x, y), *goals])]
-    costs = Costs(terrain, vehicle, tip_margin, report.advance, work + int(_WORK_A_METRE * sum(apart)))
+    work += int(_WORK_A_METRE * sum(apart))
+    costs = Costs(terrain, vehicle, tip_margin, report.advance, work, racing)
     check_distance(max(apart))
     check_goal(costs, goals[-1])
-    check_start(costs, x, y, yaw)
+    if given:
+        check_start(costs, x, y, given[0])
     places = [place_to_pass(costs, goal, within) for goal in goals[:-1]]
     places.append(place_for_goal(costs, goals[-1], within))
+    planners: list[CoarsePlanner | RoadPlanner] = []
+    yaw = given[0] if given else _best_yaw(costs, planners, complex(x, y), places[0])
     first = Path(
         np.array([complex(x, y) + costs.pivot * heading(yaw)]), np.array([yaw]), np.ones(1, np.int64)
     )
@@ -107,7 +113,9 @@ def plan_through(
     elif len(places) == 1 and apart[0] < _ONE_ARC and (arc := _safe_arc(costs, first, places[0])):
         path = arc
     else:
-        path = _find(costs, LocalRepair(costs, goals[-1], places[-1], within), first, places, report)
+        path = _find(
+            costs, LocalRepair(costs, goals[-1], places[-1], within), planners, first, places, report
+        )
     report.stage(0.9, 1.0, "Setting speeds")
     route = timed(costs, path, (x, y, yaw))
     report.stage(1.0, 1.0, "Setting speeds")
@@ -119,11 +127,36 @@ def _safe_arc(costs: Costs, first: Path, place: complex) -> Path | None:
     return arc if arc and costs.risk_along(arc).max() < TOO_RISKY else None
 
 
+def _best_yaw(
+    costs: Costs, planners: list[CoarsePlanner | RoadPlanner], start: complex, place: complex
+) -> float:
+    """Of those at which the vehicle can stand, the nearest to that in which a rough line leaves."""
+    way = np.array(place - start or 1j)
+    if abs(way) > _ONE_ARC:
+        roads = roads_round(costs.terrain, start, place)
+        planners.append(
+            RoadPlanner(costs, roads, start, None, place)
+            if roads
+            else CoarsePlanner(costs, start, way, place)
+        )
+        if (line := planners[0].line(way)) is not None:
+            way = resampled(line, 1.0)[: int(_ONE_ARC / 2)][-1] - start
+    yaws = yaw_of(way) + wrapped(HEADINGS)
+    passable = np.isfinite(costs.risk_at(start + costs.pivot * heading(yaws), yaws))
+    yaw = float(wrapped(yaws)[np.where(passable, abs(wrapped(HEADINGS)), np.inf).argmin()])
+    check_start(costs, start.real, start.imag, yaw)
+    return yaw
+
+
 def _find(
-    costs: Costs, repair: LocalRepair, first: Path, places: list[complex], report: StagedProgress
+    costs: Costs,
+    repair: LocalRepair,
+    planners: list[CoarsePlanner | RoadPlanner],
+    first: Path,
+    places: list[complex],
+    report: StagedProgress,
 ) -> Path:
     report.stage(0.0, 0.4, "Searching")
-    planners: list[CoarsePlanner | RoadPlanner] = []
     for _ in range(_MOST_ATTEMPTS):
         if costs.spent or (line := _rough_line(costs, planners, first, places)) is None:
             break
@@ -183,8 +216,8 @@ def _rough_path(costs: Costs, first: Path, line: Points) -> Path:
     return Path.joined(first, Path.through(points)[1:])
 
 
-def _numbers(name: str, value: ArrayLike, form: str, size: int) -> Floats:
+def _numbers(name: str, value: ArrayLike, form: str, *sizes: int) -> Floats:
     (array,) = finite_arrays(**{name: value})
-    if array.shape != (size,):
+    if array.ndim != 1 or array.size not in sizes:
         raise InputError(f"{name} must be {form}, not {value!r:.60}")
     return array

@@ -6,9 +6,11 @@ from sim.arrays import Bools, Floats, Points, sunflower
 from sim.navigation.path import SPACING, Path, heading
 from sim.navigation.planning.costs import YAWS, Costs
 from sim.navigation.planning.lattice import Goal, Lattice
+from sim.navigation.planning.smoothing import kept_safe, smoothed
 
 TOO_RISKY = 5.0
 _LONGEST = 120.0  # m of path that one search repairs, if there is a good place to end it
+_EASING = 6.0  # m over which a patch's bends are evened out
 _TRIES = ((8.0, 1.0, False), (20.0, 1.0, True))  # m each side, the lattice's step, and whether it may reverse
 
 
@@ -19,7 +21,7 @@ class LocalRepair:
         self._goal = Goal(
             place + costs.pivot * heading(YAWS), YAWS, goal, within, 100 if place == goal else 5
         )
-        self._scale = max(1.0, round(0.25 / costs.tightest))  # a long lorry needs a coarser lattice
+        self._scale = _scale(costs)
         self.closed: Points = np.zeros(0, complex)
         """After a failure, the points that it found closed."""
         self.trapped = False
@@ -37,7 +39,8 @@ class LocalRepair:
                 margin = int((width + 2) * self._scale / SPACING)
                 start, end = _stretch(risk, first, margin)
                 goal = Goal(path.points[end : end + 1], path.yaw[end : end + 1])
-                line, reversing = path.points[start : end + 1], reversing or start == 0
+                line = path.points[start : end + 1]
+                reversing = (reversing or start == 0) and not self._costs.racing
                 lattice = Lattice(self._costs, line, width * self._scale, step * self._scale, reversing)
                 found = lattice.search(line[0], path.yaw[start], self._goal if end == len(path) - 1 else goal)
                 self.trapped = start == 0 and lattice.stays_within(line[0], 0.6 * width * self._scale)
@@ -53,6 +56,40 @@ class LocalRepair:
                 self.closed = _closed(lattice, line, np.isinf(risk[start : end + 1]))
                 return None
         return path, risk
+
+
+def patched(costs: Costs, path: Path, risk: Floats) -> tuple[Path, Floats]:
+    """As `LocalRepair`, for a line that must be kept to: a stretch with no way past stays as it is.
+
+    So do both ends, and all whose `risk` is given as negative. It never reverses.
+    """
+    done, scale = 0, _scale(costs)
+    while (troubled := risk[done + 1 : -1] > TOO_RISKY).any() and not costs.spent:
+        first, found = done + 1 + int(troubled.argmax()), None
+        for width, step, _ in _TRIES:
+            start, end = _stretch(risk, first, int((width + 2) * scale / SPACING))
+            kept = np.flatnonzero(risk < 0)
+            start, end = kept[kept < first].max(initial=start), kept[kept > first].min(initial=end)
+            stretch, too_long = path[start : end + 1], (end - start) * SPACING > 3 * _LONGEST
+            if not too_long:
+                lattice = Lattice(costs, stretch.points, width * scale, step * scale, False)
+                found = lattice.search(
+                    stretch.points[0], stretch.yaw[0], Goal(stretch.points[-1:], stretch.yaw[-1:])
+                )
+            if found or too_long or np.isfinite(risk[start : end + 1]).all():
+                break
+        done = end
+        if found and found[1].sum() < risk[start + 1 : end + 1].sum():
+            way, its_risk = Path.joined(stretch[:1], found[0]), np.append(0.0, found[1])
+            way = kept_safe(costs, way, its_risk, smoothed(costs, way, its_risk, _EASING))
+            path, done = Path.joined(path[:start], way, path[end + 1 :]), start + len(way) - 1
+            risk = np.concatenate([risk[: start + 1], found[1], risk[end + 1 :]])
+    return path, risk
+
+
+def _scale(costs: Costs) -> float:
+    """A long lorry needs a coarser lattice."""
+    return max(1.0, round(0.25 / costs.tightest))
 
 
 def _stretch(risk: Floats, first: int, margin: int) -> tuple[int, int]:

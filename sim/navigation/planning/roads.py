@@ -6,11 +6,11 @@ comes near it, it is priced along its straight line. Only those that are then ch
 
 import numpy as np
 
-from sim.arrays import Bools, Floats, Ints, Points, smoothstep, which
+from sim.arrays import Floats, Ints, Points, smoothstep, which
 from sim.navigation.planning.coarse import CoarsePlanner
 from sim.navigation.planning.costs import Costs, slope_row
 from sim.navigation.planning.grid_search import nearest_heading
-from sim.navigation.planning.smoothing import PINNED, eased
+from sim.navigation.planning.smoothing import rounded
 from sim.terrain.features.feature import HALF_WIDTH, ROADS, Feature, Z, places_of, rows_of
 from sim.terrain.features.junctions import meetings
 from sim.terrain.features.lines import blurred, distances, resampled, run_starts
@@ -48,8 +48,9 @@ class RoadPlanner:
     """It has `CoarsePlanner`'s interface. The last two nodes are the start and the goal."""
 
     def __init__(
-        self, costs: Costs, roads: list[Feature], start: complex, facing: Points, goal: complex
+        self, costs: Costs, roads: list[Feature], start: complex, facing: Points | None, goal: complex
     ) -> None:
+        """Without `facing`, it may set off either way."""
         from scipy.spatial import KDTree
 
         self._costs, self._lines = costs, np.concatenate([road.line for road in roads])
@@ -75,7 +76,7 @@ class RoadPlanner:
             abs(self._lines[a, Z] - self._lines[b, Z]) < _STEEPEST_CUT * abs(places[a] - places[b]) + 0.5
         )
         off_roads = [(a[shorter], b[shorter]), (np.array([count]), np.array([count + 1]))]
-        for end, ahead in ((count, facing / abs(facing)), (count + 1, None)):
+        for end, ahead in ((count, facing), (count + 1, None)):
             offsets = places[:count] - places[end]
             nearest = int((abs(offsets) - half_widths).argmin())
             if abs(offsets[nearest]) < np.hypot(half_widths[nearest] + _BESIDE, 2.0):
@@ -113,7 +114,8 @@ class RoadPlanner:
                     break
                 pieces.append(piece)
             else:
-                return np.concatenate(pieces) if leaving.all() else self._rounded(np.concatenate(pieces))
+                line = np.concatenate(pieces)
+                return line if leaving.all() else rounded(self._costs, line)
             if self._costs.spent:
                 break
         return None
@@ -179,7 +181,7 @@ class RoadPlanner:
         """The right-hand lane, or as far right as the vehicle's width allows."""
         own = nodes < len(self._lines)
         middle, half_width = self._places[nodes], self._lines[nodes * own, HALF_WIDTH]
-        if own.sum() < 3:
+        if own.sum() < 3 or self._costs.racing:
             return middle
         vehicle = float(outline_of(self._costs.vehicle).corners.real.max())
         onward = np.exp(1j * np.angle(np.gradient(blurred(middle[own], 0.7))))
@@ -190,24 +192,6 @@ class RoadPlanner:
         aside *= np.minimum(along / 12 + ~own[0], (along[-1] - along) / 12 + ~own[-1]).clip(0, 1)
         middle[own] -= 1j * onward * aside
         return middle
-
-    def _rounded(self, line: Points) -> Points:
-        """With each corner eased until the vehicle can take it."""
-        from scipy.ndimage import gaussian_filter1d, maximum_filter1d
-
-        points = resampled(line, 1.0)
-        span = np.full(len(points), np.log(1.5))  # the logarithm of the metres evened out
-        for _ in range(6):
-            hold = np.exp(-4 * span)
-            hold[[0, -1]] = PINNED
-            line = eased(points, hold)
-            steps = np.diff(line)
-            turns = abs(np.angle(steps[1:] * steps[:-1].conj()))
-            tight: Bools = turns > min(0.75 * self._costs.tightest, 0.2) * abs(steps[1:])
-            if not tight.any():
-                break
-            span += 0.22 * gaussian_filter1d(maximum_filter1d(np.pad(tight, 1).astype(float), 21), 3)
-        return line
 
 
 def _price(costs: Costs, starts: Points, ends: Points) -> Floats:

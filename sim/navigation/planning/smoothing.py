@@ -5,6 +5,7 @@ import numpy as np
 from sim.arrays import Bools, Floats, Points
 from sim.navigation.path import SPACING, Path
 from sim.navigation.planning.costs import Costs
+from sim.terrain.features.lines import resampled
 
 PINNED = 1e4  # a hold that keeps a point in place
 _TOLERANCE = 0.6  # risk that a smoother line may add
@@ -27,6 +28,25 @@ def eased(points: Points, hold: Floats) -> Points:
     pull = -np.convolve(np.diff(points, 2), stencil)
     east, north = solveh_banded(bands, np.column_stack([pull.real, pull.imag]), lower=True).T
     return points + np.where(hold >= PINNED, 0.0, east + 1j * north)
+
+
+def rounded(costs: Costs, line: Points) -> Points:
+    """With each corner eased until the vehicle can take it."""
+    from scipy.ndimage import gaussian_filter1d, maximum_filter1d
+
+    points = resampled(line, 1.0)
+    span = np.full(len(points), np.log(1.5))  # the logarithm of the metres evened out
+    for _ in range(6):
+        hold = np.exp(-4 * span)
+        hold[[0, -1]] = PINNED
+        line = eased(points, hold)
+        steps = np.diff(line)
+        turns = abs(np.angle(steps[1:] * steps[:-1].conj()))
+        tight: Bools = turns > min(0.75 * costs.tightest, 0.2) * abs(steps[1:])
+        if not tight.any():
+            break
+        span += 0.22 * gaussian_filter1d(maximum_filter1d(np.pad(tight, 1).astype(float), 21), 3)
+    return line
 
 
 def smoothed(costs: Costs, path: Path, risk: Floats, over: Floats | float) -> Path:

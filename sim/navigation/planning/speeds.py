@@ -1,8 +1,10 @@
 """How fast to drive a path: a limit at each point, and then what the engine and the brakes can reach."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from sim.arrays import Floats, Points, wrapped
+from sim.arrays import Bools, Floats, Place, Points, wrapped
 from sim.navigation.path import SPACING, Path
 from sim.navigation.planning.costs import Costs, steadiness
 from sim.navigation.route import Route
@@ -10,7 +12,7 @@ from sim.vehicles.contact.tipping import tipping_of
 from sim.vehicles.dynamics.driving import downhill_of, steepest_climb
 from sim.vehicles.dynamics.motion import GRAVITY
 from sim.vehicles.dynamics.steering import steering_of
-from sim.vehicles.traversability import Assessment
+from sim.vehicles.traversability import WIDEST_GAP, Assessment
 
 _CORNERING_USED = 0.55  # share of the tyres' grip; the rest is left to correct errors
 _BRAKING_USED = 0.55
@@ -20,13 +22,18 @@ _BEND_RESERVE, _PEDAL_RESERVE = 0.07, 0.04  # g short of tipping: in a bend, and
 _LEAST_PUSH = 0.04  # g that are allowed however near the limit is, or it could not move at all
 _SLOWEST = 0.08  # share of the top speed below which no limit goes
 _STOP_TIME = 0.4  # s to come to rest and change gear
+_LEVEL = dict.fromkeys(("grade", "bank", "steepness", "depth", "drag"), 0.0)  # an `Assessment` of open ground
+_LEVEL |= {"tip_margin": 0.7, "clearance": 1.0, "gap": WIDEST_GAP, "grip": 1.0}
 
 
-def timed(costs: Costs, path: Path, start: tuple[float, float, float]) -> Route:
-    """The path as a route, which begins exactly at `start`."""
+def timed(costs: Costs, path: Path, start: Place | None = None, flat_out: Bools | None = None) -> Route:
+    """The path as a route, which begins exactly at `start`. Where it is `flat_out`, only bends slow it."""
     found = costs.assess(path.points, path.yaw)
-    gear = path.gear[1:]
-    steps = np.hypot(abs(np.diff(path.points)), np.diff(found.height) * abs(gear))
+    gear, rises = path.gear[1:], np.diff(found.height)
+    if flat_out is not None:
+        level = {name: np.where(flat_out, value, getattr(found, name)) for name, value in _LEVEL.items()}
+        found, rises = replace(found, **level), rises * ~flat_out[1:]
+    steps = np.hypot(abs(np.diff(path.points)), rises * abs(gear))
     stops = np.concatenate([[True], (gear[1:] != gear[:-1]) | (gear[1:] == 0), [True]])
     pace = _reachable(costs, path, found, steps, np.where(stops, 0.0, _limits(costs, path, found)))
 
@@ -37,7 +44,8 @@ def timed(costs: Costs, path: Path, start: tuple[float, float, float]) -> Route:
     spans[1:] += _STOP_TIME * (gear[1:] != gear[:-1])
     origins = costs.origins(path.points, path.yaw)
     x, y, yaw, speed = origins.real.copy(), origins.imag.copy(), wrapped(path.yaw), pace * path.gear + 0.0
-    x[0], y[0], yaw[0] = start
+    if start:
+        x[0], y[0], yaw[0] = start
     time = np.append(0.0, spans.cumsum())
     return Route(x, y, found.height, yaw, speed, time, costs.terrain.georeference, costs.terrain.credits)
 

@@ -49,6 +49,7 @@ class Camera(ABC):
         self._zoom = self._wanted_zoom = 1.0
         self.close_up = False  # it shows the wheels and the ground under them, more than the way ahead
         self.on_cells = False  # it stays near enough to show each cell's four triangles
+        self.admiring = False  # the race is won or lost, so it may turn to look at the vehicle
         self._radius = self._half_length = 2.0  # m; the second includes all bodywork
         self._ahead = 0.0  # m of the way that the picture has room for
         self._height: float | None = None  # of the vehicle, with its shaking smoothed away

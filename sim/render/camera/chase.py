@@ -16,6 +16,7 @@ FIELD_OF_VIEW = math.radians(50)
 USUAL_PITCH = math.radians(15)
 PITCH_RANGE = (0.0, math.pi / 2)
 _CLOSE_UP_TURN = math.radians(28), math.radians(15)  # yaw and pitch; from right behind, the wheels line up
+_ADMIRING_TURN = math.radians(140)
 _SIGHT_LINE = np.linspace(0.0, 1.0, 41)[1:]  # shares of the way from the vehicle to the eye
 _STEEPEST_LEAN = 0.7  # rad; the camera treats steeper ground as if it had this slope
 _EDGE = math.radians(2.5)  # kept free between the vehicle and the top or bottom of the picture
@@ -37,6 +38,7 @@ class ChaseCamera(Camera):
         super().__init__()
         self._heading = self._incline = self._stretch = self._lift = 0.0
         self._held, self._swing = False, 0.0  # the share of `_CLOSE_UP_TURN` that has been made
+        self._round = 0.0  # likewise, of `_ADMIRING_TURN`
         self._orbit_yaw, self._orbit_pitch = 0.0, USUAL_PITCH
         self._home_yaw = 0.0  # to which driving on brings the camera back
         self._since_orbit = 0.0
@@ -69,6 +71,7 @@ class ChaseCamera(Camera):
             self._orbit_yaw += math.remainder(self._home_yaw - self._orbit_yaw, math.tau) * ease(seconds, 1.2)
 
         self._swing += ((self.close_up and not self._held) - self._swing) * ease(seconds, 0.2)
+        self._round += ((self.admiring and not self._held) - self._round) * ease(seconds, 1.0)
 
         if terrain.has_features:
             self._keep_out_of_buildings(terrain, pose, seconds)
@@ -108,7 +111,9 @@ class ChaseCamera(Camera):
 
     @property
     def _yaw(self) -> float:
-        return self._heading + self._orbit_yaw + self._swing * _CLOSE_UP_TURN[0]
+        return (
+            self._heading + self._orbit_yaw + self._swing * _CLOSE_UP_TURN[0] + self._round * _ADMIRING_TURN
+        )
 
     @property
     def _wanted_pitch(self) -> float:

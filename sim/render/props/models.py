@@ -27,7 +27,7 @@ _BOARD_HEIGHT = 1.5  # m
 _BURIED = 2.0  # m of each post, since far ground is drawn a little off its true height
 
 # One texture holds the lettering of all signs and banners.
-LABELS = ("start", "finish", *(lane.label for lane in ProvingGround.LANES))
+LABELS = ("start", "lap", "finish", *(lane.label for lane in ProvingGround.LANES))
 LABEL_SHEET = (512, 2048)  # texels; each label has a row, and the rest is blank
 _ROW = 128  # texels
 _ASPECT = LABEL_SHEET[0] / _ROW  # of a label
@@ -104,7 +104,7 @@ def gate_parts(gate: Gate, ahead: int) -> Iterator[Submesh]:
     middle, across = complex(gate.x, gate.y), complex(np.exp(1j * gate.yaw))
     left, right = middle - across * gate.width / 2, middle + across * gate.width / 2
     colour, glow = (_LATER, 0.3) if ahead else (_NEXT, 1.0)
-    cloth = {"start": (_START, _START), "ordinary": (colour, colour), "finish": (_WHITE, _BLACK)}[gate.kind]
+    cloth = {"ordinary": (colour, colour), "finish": (_WHITE, _BLACK)}.get(gate.kind, (_START, _START))
     height = 4.8 if gate.kind == "ordinary" else SIGN_HEIGHT + 2.8
     for foot, outward in ((left, -across), (right, across)):
         yield _post(foot, height, 0.08, _WHITE)
@@ -114,7 +114,7 @@ def gate_parts(gate: Gate, ahead: int) -> Iterator[Submesh]:
         if not ahead:
             yield _beacon(foot, _NEXT_LIGHT, 0.4)
     if gate.kind != "ordinary":
-        yield from _board(left, right, gate.kind, _START if gate.kind == "start" else _BLACK)
+        yield from _board(left, right, gate.kind, _BLACK if gate.kind == "finish" else _START)
     if not ahead:
         yield _curtain(left, right)
 

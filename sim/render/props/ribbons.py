@@ -30,6 +30,7 @@ class _Style(NamedTuple):
 _STYLES = {
     "route": _Style(0.42, 4.5, 5000.0),
     "track": _Style(2.6, 2.0, 1500.0),
+    "guide": _Style(0.55, 2.0, 160.0),
     "paint": _Style(0.15, 1.8, 300.0),
 }
 

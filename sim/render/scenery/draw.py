@@ -38,16 +38,20 @@ class SceneryPass:
         """Call when the clipmap is replaced."""
         self._streams = None
 
-    def prepare(self, clipmap: Clipmap, view: View, vehicle: Floats, bare: bool, busy: bool) -> None:
+    def prepare(
+        self, clipmap: Clipmap, view: View, vehicle: Floats, bare: bool, busy: bool, track: Floats | None
+    ) -> None:
         """`vehicle` is the corners of its box. A `busy` frame does only the work that cannot wait.
 
         In a `bare` picture nothing may hide the cells, so it has no undergrowth, and near trees are faint.
+        Nor has a worn `track` any.
         """
         now = Viewpoint(view)
         renewed = self._streams is None
         if self._streams is None:
             self._streams = Streams(clipmap, [each.layer for each in self._layers], self.shade, self._rich)
         self._streams.cast_shade(not bare)
+        self._streams.keep_off(track)
         changed = self._streams.follow(now.origin[0], now.origin[1], work_ahead=not busy)
         for each in (*self._layers, self._casters):
             if renewed or bare != self._bare or each.layer.stream in changed:

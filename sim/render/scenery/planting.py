@@ -1,5 +1,7 @@
 """What to draw in a chunk of ground, as a row of numbers for each tree, boulder or plant."""
 
+from typing import Any
+
 import numpy as np
 
 from sim.arrays import Floats, Ints
@@ -52,6 +54,7 @@ _LEAVES = np.array(
 _PETALS = np.array([rgb(code) for code in (0xFFFDF0, 0xFFD94A, 0xB79CF0, 0xF06A50)])
 _FAR_CELL = 16  # m, times their scale: the size of the cells on which distant woods stand
 _BUSH_PLOT, _TUFT_PLOT = 4.0, 1.0  # m a side of the squares that hold one plant at most
+_WORN = 2.1  # m each side of a track's middle
 
 
 class Planter:
@@ -59,6 +62,16 @@ class Planter:
 
     def __init__(self, terrain: Terrain, lush: bool) -> None:
         self._terrain, self._lush = terrain, lush
+        self._worn: Any = None  # a tree of the points of a track
+
+    def keep_off(self, track: Floats | None) -> None:
+        """Plant no undergrowth on a line of points about a metre apart. Rows of NaN are gaps in it."""
+        if track is None:
+            self._worn = None
+        else:
+            from scipy.spatial import KDTree
+
+            self._worn = KDTree(track[np.isfinite(track[:, 0])])
 
     def solids(self, level: Level, side: int, a: Ints, b: Ints) -> list[Floats]:
         tiles, solids = self._terrain.land.solids_of_tiles(*_squares(a, b, side // TILE))
@@ -143,6 +156,9 @@ class Planter:
         east, north, luck, chance = chances(i, j, round(plot))
         x, y = (i + east) * plot, (j + north) * plot
         (chosen,) = np.nonzero((luck < share) & land.on_map(x, y))
+        if self._worn:
+            gaps, _ = self._worn.query(np.column_stack([x[chosen], y[chosen]]), distance_upper_bound=4.0)
+            chosen = chosen[gaps > _WORN + plot / 4]
         x, y = x[chosen], y[chosen]
         z, slope = land.height_and_slope(x, y)
         rows = _rows(x, y, z, chance[chosen], level)

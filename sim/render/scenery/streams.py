@@ -14,6 +14,7 @@ from sim.render.scenery.chunks import Chunks
 from sim.render.scenery.layers import Layer
 from sim.render.scenery.planting import Planter
 from sim.render.scenery.rows import NO_ROWS, Rows
+from sim.terrain.edits import EVERYWHERE
 from sim.terrain.scenery.land import Land
 from sim.terrain.watch import GroundWatch
 
@@ -24,7 +25,8 @@ class Streams:
     def __init__(self, clipmap: Clipmap, layers: list[Layer], shade_map: shade.ShadeMap, lush: bool) -> None:
         self._clipmap, terrain = clipmap, clipmap.terrain
         self._watch = GroundWatch(terrain)
-        planter = Planter(terrain, lush)
+        planter = self._planter = Planter(terrain, lush)
+        self._track: Floats | None = None
         recipes: dict[str, tuple[int, Callable[..., list[Floats]]]] = {
             "tufts": (32, planter.tufts),
             "shrubs": (64, planter.shrubs),
@@ -58,6 +60,13 @@ class Streams:
         elif not wanted and "shade" in self._chunks:
             del self._chunks["shade"]
             self._shade_map.clear()
+
+    def keep_off(self, track: Floats | None) -> None:
+        if track is not self._track:
+            self._track = track
+            self._planter.keep_off(track)
+            for name in ("tufts", "shrubs"):
+                self._chunks[name].forget(EVERYWHERE, 0.0)
 
     def rows(self, name: str) -> Rows:
         """All that a stream holds."""

@@ -1,7 +1,7 @@
-"""Other drivers' vehicles: rivals, drawn instanced with a soft shadow each, and a see-through ghost."""
+"""Other drivers' vehicles: rivals, drawn instanced with a soft shadow each, and see-through ghosts."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -22,8 +22,9 @@ from sim.vehicles.spec.bodywork import rgb
 from sim.vehicles.spec.definition import Vehicle, per_vehicle
 from sim.world.frame import Frame
 
-_GHOST_SLOT = MOST_RIVALS  # the joints' texture has a slot for each rival, and then this one
+_SLOTS = MOST_RIVALS + 2  # of the joints' texture: one for each rival, and then for each ghost
 _GHOST_OPACITY = 0.5
+_CLEAR = 1.7, 2.9  # reaches from the eye, within which a rival is unseen and see-through
 _NEAR_SIZE = 200  # pixels across the sphere around a vehicle, below which it gets its far model
 _SHADOW_RANGE = 120.0  # m
 _SHADOW_COLOUR = (0.02, 0.04, 0.1)
@@ -33,7 +34,7 @@ _OUTLINE = np.array(
     [1 + 0.8j, 0.7 + 1j, -0.7 + 1j, -1 + 0.8j, -1, -1 - 0.8j, -0.7 - 1j, 0.7 - 1j, 1 - 0.8j, 1]
 )
 _RINGS, _RING_OPACITIES = np.array([[0.0], [0.86], [1.1]]), np.array([[1.0], [0.9], [0.0]])
-_GHOST_COLOUR = rgb("#a8ecff")
+_GHOST_COLOURS = rgb("#a8ecff"), rgb("#ffe9a0")  # the user's own, and somebody else's
 _PAINTS = ("#2f74d0", "#f2b01e", "#ece8de", "#8d4fc4", "#17a79a", "#f07522", "#ee7fb0", "#d8362a")
 
 
@@ -70,7 +71,7 @@ class RivalsPass:
         self._rich = quality.rich
         self._near_size = _NEAR_SIZE / (2 if quality.rich else 1)
         self._near, self._far, self._ghost = _Batch(0), _Batch(1), _Batch(0)
-        self._texels = np.zeros((0, MOST_RIVALS + 1, 3, 4), np.float32)  # [joint, slot, row of its matrix]
+        self._texels = np.zeros((0, _SLOTS, 3, 4), np.float32)  # [joint, slot, row of its matrix]
         self._matrices = Texture("rivalJoints", "float", (1, 1), smooth=False)
         self._shadows = VertexArray(MARK_LAYOUT)
         self._shadow_triangles, self._has_shadows = _shadow_triangles(), False
@@ -79,18 +80,20 @@ class RivalsPass:
     _program = cached_property(lambda self: Program("vehicle", "RIVAL", *["RICH"] * self._rich))
     _shadow_program = cached_property(lambda _: Program("marks", "SHADOW"))
 
-    def prepare(self, rivals: Frame | None, ghost: Frame | None, clipmap: Clipmap, view: View) -> None:
+    def prepare(
+        self, rivals: Frame | None, ghosts: Mapping[str, Frame], clipmap: Clipmap, view: View
+    ) -> None:
         self._near.instances, self._far.instances, self._ghost.instances = [], [], []
         self._has_shadows = False
         if rivals is not None:
             self._prepare_rivals(rivals, clipmap, view)
-        if ghost is not None:
+        for slot, (name, ghost) in enumerate(ghosts.items(), MOST_RIVALS):
             self._ghost.load(ghost.vehicle)
-            for _, _, instance in self._place(ghost, _GHOST_SLOT, clipmap, view):
+            for _, _, instance in self._place(ghost, slot, clipmap, view):
                 # It thins out as it nears the driver or the eye, so that it never blocks the view.
                 gap = min(math.dist(ghost.pose.position, view.origin + each) for each in (0.0, view.eye))
                 opacity = _GHOST_OPACITY * min(0.15 + 0.4 * gap / ghost.vehicle.reach, 1.0)
-                self._ghost.instances.append((*_GHOST_COLOUR, opacity, *instance))
+                self._ghost.instances.append((*_GHOST_COLOURS[bool(name)], opacity, *instance))
         if self._near.instances or self._far.instances or self._ghost.instances:
             self._matrices.write(self._texels.reshape(len(self._texels), -1, 4))
 
@@ -113,10 +116,13 @@ class RivalsPass:
             raise ValueError(f"at most {MOST_RIVALS} rivals can be drawn, not {len(rivals.pose.position)}")
         self._near.load(rivals.vehicle)
         self._far.load(rivals.vehicle)
+        self._ghost.load(rivals.vehicle)
         colours, shadowed, sunlight = rival_colours(rivals.vehicle), [], []
         for number, pixels, instance in self._place(rivals, 0, clipmap, view):
-            batch = self._near if pixels > self._near_size else self._far
-            batch.instances.append((*colours[number], 1.0, *instance))
+            opacity = _opacity_near(view, rivals.pose.position[number], rivals.vehicle.reach)
+            batch = self._ghost if opacity < 1 else self._near if pixels > self._near_size else self._far
+            if opacity:
+                batch.instances.append((*colours[number], opacity, *instance))
             if math.dist(rivals.pose.position[number], view.origin) < _SHADOW_RANGE:
                 shadowed.append(number)
                 sunlight.append(instance[1])
@@ -148,7 +154,7 @@ class RivalsPass:
             self._texels = np.concatenate(
                 [self._texels, np.zeros((count, *self._texels.shape[1:]), np.float32)]
             )
-            self._matrices.resize((3 * (MOST_RIVALS + 1), len(self._texels)))
+            self._matrices.resize((3 * _SLOTS, len(self._texels)))
         self._texels[:count, first_slot : first_slot + len(places)] = matrices.swapaxes(0, 1)
 
         pairs = 2 * simple_models(vehicles.vehicle)[0].link_length  # the belts' pattern repeats after this
@@ -158,6 +164,14 @@ class RivalsPass:
         for number in seen.tolist():
             sunlight = clipmap.sunlight_at(view.origin, *places[number, :2].tolist())
             yield number, pixels[number], (first_slot + number, sunlight, *travel[number])
+
+
+def _opacity_near(view: View, position: Floats, reach: float) -> float:
+    """One that is right under an eye behind the driver would fill the picture, so it thins out and goes."""
+    gap, behind = math.dist(position, view.origin + view.eye) / reach, math.hypot(*view.eye) / reach
+    if view.orthographic or behind < 2 or gap > min(behind, _CLEAR[1]):
+        return 1.0
+    return 0.6 * max(gap - _CLEAR[0], 0.0) / (_CLEAR[1] - _CLEAR[0])
 
 
 def _shadow_vertices(

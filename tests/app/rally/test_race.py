@@ -186,7 +186,7 @@ def test_rivals_get_past_a_user_who_stands_still_and_one_that_misses_a_gate_goes
 
 @pytest.mark.parametrize(("share", "medal"), [(0.8, "gold"), (1, "silver"), (1.3, "bronze"), (1.7, None)])
 def test_medals_go_by_the_share_of_the_autopilots_time(share, medal):
-    assert medal_for(share * small_stage().duration, small_stage().gold_time) == medal
+    assert medal_for(share * small_stage().duration, small_stage().course.gold_time) == medal
 
 
 def test_a_headless_race_ends_by_itself_with_a_line_of_json(capsys, tmp_path):

@@ -38,7 +38,7 @@ def test_the_best_run_comes_back_as_a_ghost_and_only_a_better_one_replaces_it():
     slower = new_race()
     assert slower.best.splits == pytest.approx(first.field.standings.splits[0], abs=1e-3)
     wait(slower, 50)
-    assert slower.ghost_at(moment).pose.position == pytest.approx(place, abs=0.01)
+    assert slower.ghosts_at(moment)[""].pose.position == pytest.approx(place, abs=0.01)
     finish(slower, dawdling=10)
 
     faster = new_race()
@@ -58,7 +58,7 @@ def test_neither_practice_nor_a_scripted_run_keeps_a_record_and_a_script_meets_n
     finish(new_race(), dawdling=40)
     scripted = new_race(user=script_user)
     wait(scripted, 40)
-    assert (scripted.best, scripted.ghost_at(scripted.frame.time)) == (None, None)
+    assert (scripted.best, scripted.ghosts_at(scripted.frame.time)) == (None, {})
 
 
 def test_records_of_format_1_open_and_stay_beside_new_ones():

@@ -28,7 +28,7 @@ NEW_TRIKE = parse_vehicle(OLD_TRIKE.source.replace("top_speed = 16", "top_speed 
 def after_an_update(own_folders, monkeypatch):
     """The user has the release's records, and the planner now lays another track."""
 
-    def lay(terrain, vehicle, number, _):
+    def lay(terrain, vehicle, number, *_):
         return replace(small_stage(), number=number, ground=ground_name(terrain), vehicle=vehicle)
 
     shutil.copytree(RELEASED / "data", user_data_folder())
@@ -104,10 +104,10 @@ def assert_is_the_record(race, key):
     assert [*race.frame.first.pose.position[:2], race.frame.first.pose.yaw] == pytest.approx(
         start_in(key), abs=1e-4
     )
-    assert (race.best.splits, race.stage.gold_time) == (record["splits"], record["gold_time"])
+    assert (race.best.splits, race.stage.course.gold_time) == (record["splits"], record["gold_time"])
     assert (race.stage.number, ground_name(race.terrain)) == (record["stage"], record["ground"])
     wait(race, 40)
-    assert race.ghost_at(race.frame.time)
+    assert race.ghosts_at(race.frame.time)
     assert not race.practice
 
 

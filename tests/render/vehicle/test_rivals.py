@@ -84,10 +84,10 @@ def test_the_ground_shows_through_a_ghost(screen):
     session = session_on(flat(), "car", (100, 100, 0))
     view, ghost = from_above(session, 3, 120, middle=(10, 0)), parked(session.world, 110, 100)
     roof = np.s_[60:75, 50:70]
-    bare, haunted = (scene_pixels(screen, session, view, ghost=each)[roof] for each in (None, ghost))
+    bare, haunted = (scene_pixels(screen, session, view, ghosts=each)[roof] for each in ({}, {"": ghost}))
     assert np.median(haunted[..., 2] - bare[..., 2]) > 25
     session.world.terrain.water_level = 0.1
-    assert np.abs(scene_pixels(screen, session, view, ghost=ghost)[roof] - haunted).max() > 5
+    assert np.abs(scene_pixels(screen, session, view, ghosts={"": ghost})[roof] - haunted).max() > 5
 
 
 def test_between_two_ticks_each_vehicle_of_a_fleet_is_between_its_places_unless_it_was_moved():

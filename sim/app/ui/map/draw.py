@@ -1,6 +1,7 @@
 """Drawing the map: the tiles, what lies on them, and its legend."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,8 +10,9 @@ from sim.app.guidance.navigator import Navigator
 from sim.app.input.bindings import Bindings
 from sim.app.ui.guidance_bar import draw_guidance
 from sim.app.ui.map import minimap
+from sim.app.ui.map.course import draw_course, draw_figures
 from sim.app.ui.map.names import draw_names
-from sim.app.ui.map.panel import COMMANDS, Map
+from sim.app.ui.map.panel import Map
 from sim.app.ui.map.styles import CLOSED, PARTLY, Tint, contour_interval, topographic
 from sim.app.ui.map.viewport import Viewport
 from sim.app.ui.text_canvas import GOLD, MARGIN, MUTED, PANEL, ROW, WHITE, TextCanvas
@@ -49,13 +51,19 @@ class MapRenderer:
         self._draw_tiles(terrain, viewport, vehicle if panel.tinted else None)
         if terrain.labels:
             draw_names(canvas, terrain.labels, viewport)
+        if panel.editor.plan:
+            draw_course(canvas, panel, terrain)
+            scene = replace(scene, ribbons=(), gates=(), rivals=None)
         self._draw_marks(scene, path, navigator, viewport)
         if panel.pointer is None:
             self._draw_crosshair(*viewport.middle)
 
         (width, height), margin = canvas.size, MARGIN * canvas.unit
-        canvas.table(_keys(bindings, gamepad), margin, margin)
-        draw_guidance(canvas, navigator, bindings, width - margin, margin)
+        canvas.table(_keys(panel, bindings, gamepad), margin, margin)
+        if panel.editor.plan:
+            draw_figures(canvas, panel.editor, width - margin, margin)
+        else:
+            draw_guidance(canvas, navigator, bindings, width - margin, margin)
         if self._watch.catch_up(terrain, panel.aim):
             self._readout = _readout(terrain, *panel.aim)
         self._draw_scale(viewport, contour_interval(terrain, 2.0**viewport.level), margin, height - margin)
@@ -145,15 +153,19 @@ class MapRenderer:
             canvas.text(words, left + 37 * unit, y, 13)
 
 
-def _keys(bindings: Bindings, gamepad: bool) -> list[tuple[str, str]]:
+def _keys(panel: Map, bindings: Bindings, gamepad: bool) -> list[tuple[str, str]]:
     rows = [
         (["Drag", "Arrows"], "Stick", "pan"),
         (["Wheel", f"{bindings.key_label('-')} {bindings.key_label('=')}"], "Pad LB, RB", "zoom"),
         *(
             ([each.mouse, bindings.key_label(each.key)], bindings.key_label(each.button), each.label)
-            for each in COMMANDS.values()
+            for each in panel.commands.values()
         ),
-        ([bindings.label("autopilot")], "Pad Right", "autopilot"),
+        *(
+            [([bindings.label(name)], "", name) for name in ("undo", "save")]
+            if panel.editor.plan
+            else [([bindings.label("autopilot")], "Pad Right", "autopilot")]
+        ),
         ([bindings.label("map")], "Pad B", "close"),
     ]
     return [(" · ".join(filter(None, [*keys, button * gamepad])), label) for keys, button, label in rows]

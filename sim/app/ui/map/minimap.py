@@ -26,7 +26,8 @@ _SMALL_MAP = 640.0  # m a side at most of a map that is shown whole
 _FINEST = -5  # level, for a map of a few metres
 _UNPAINTED = np.full((STEPS + 1, STEPS + 1, 4), np.multiply(PANEL, 255), np.uint8)
 _MOST_POINTS = 150  # of a line
-LINES: dict[str, Ink] = {"track": (0.36, 0.2, 0.08, 0.95), "route": (0.3, 0.9, 1.0, 1.0)}
+_STAGE: Ink = (0.86, 0.3, 0.1, 1.0)
+LINES: dict[str, Ink] = {"track": _STAGE, "guide": _STAGE, "route": (0.3, 0.9, 1.0, 1.0)}
 _CORNER = 4  # texels from the atlas's corner to the picture's, within the rows that it reserves
 
 

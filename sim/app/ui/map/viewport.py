@@ -45,6 +45,14 @@ class Viewport:
     def look_at(self, centre: ArrayLike) -> None:
         self.centre = np.clip(centre, 0.0 if self.extent else -_FURTHEST, self.extent or _FURTHEST)
 
+    def show(self, points: Floats) -> None:
+        """All of them, with room for the panels at the sides."""
+        width, height = np.ptp(points, axis=0).tolist()
+        self.span = min(
+            max(1.4 * height, 2 * width * self.size[1] / self.size[0], 6 * _NARROWEST), self._widest
+        )
+        self.look_at((points.min(axis=0) + points.max(axis=0)) / 2)
+
     def pan(self, right: float, down: float) -> None:
         """Move the view by so many pixels."""
         self.look_at(self.to_ground(np.add(self.middle, (right, down))))

@@ -2,7 +2,7 @@
 
 from sim.app.ui.menu import layout
 from sim.app.ui.menu.menu import TABS, Item, Menu
-from sim.app.ui.text_canvas import ALARM, FAINT, GOLD, MUTED, PANEL, WHITE, TextCanvas, faded
+from sim.app.ui.text_canvas import ALARM, FAINT, GOLD, MEDAL_INKS, MUTED, PANEL, WHITE, TextCanvas, faded
 from sim.render.gpu.canvas import Ink
 
 _BACKGROUND: Ink = (*PANEL[:3], 0.88)
@@ -89,7 +89,8 @@ def _draw_row(sheet: _Sheet, menu: Menu, item: Item, y: float, selected: bool) -
         sheet.chevron(on, y, 1, GOLD if selected else FAINT)
         sheet.text(value, (back + on) / 2, y, 15, ink, 0.5, on - back - 24)
     elif value:
-        room -= 12 + sheet.text(value, _RIGHT, y, 14, ALARM if item.warning else MUTED, 1, room)
+        ink = ALARM if item.warning else MEDAL_INKS.get(item.medal or "", MUTED)
+        room -= 12 + sheet.text(value, _RIGHT, y, 14, ink, 1, room)
         if item.warning:
             sheet.text(item.warning, _LEFT + layout.ARROWS[0] - 130, y, 12, ALARM, 0, min(room, 200))
 
@@ -97,12 +98,12 @@ def _draw_row(sheet: _Sheet, menu: Menu, item: Item, y: float, selected: bool) -
 def _hint(menu: Menu, gamepad: bool) -> str:
     if menu.on_key:
         return "Press a key or a button  ·  Esc keeps the old one"
+    if menu.row != TABS and (hint := menu.items[menu.row].hint) and not gamepad:
+        return hint
     if len(menu.pages) == 1:
         return "A chooses  ·  B goes on" if gamepad else "Enter chooses  ·  Esc goes on"
     if gamepad:
         return "The stick moves and changes  ·  A chooses  ·  LB and RB turn the page  ·  B closes"
-    if menu.wants_text:
-        return "Enter searches the web  ·  Ctrl+V pastes  ·  PageDown turns the page  ·  Esc closes"
     if menu.row != TABS and menu.items[menu.row].type_number:
         return "Type a number and press Enter  ·  Left and Right step  ·  Esc closes"
     return "Arrows move and change  ·  Enter chooses  ·  PageDown turns the page  ·  Esc closes"

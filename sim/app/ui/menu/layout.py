@@ -1,9 +1,9 @@
 """Where the menu's parts lie, for drawing and for the mouse alike. Lengths are the menu's own units."""
 
-WIDTH, HEIGHT = 600, 440
+WIDTH, HEIGHT = 600, 506
 PADDING = 24
 TABS_HEIGHT = 54
-ROWS_TOP, ROW_HEIGHT, ROWS = 64, 33, 10
+ROWS_TOP, ROW_HEIGHT, ROWS = 64, 33, 12
 ARROWS = 340, WIDTH - PADDING - 18  # x of the two, with the value between them
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from sim.app.input import keys
@@ -41,6 +42,8 @@ class Item:
     type_number: Callable[[int], None] | None = None  # digits, then Enter
     warning: str = ""
     type_text: Callable[[str], None] | None = None  # letters, then Enter
+    hint: str = ""  # for the menu's foot, in place of the usual one
+    medal: str | None = None
 
     @property
     def selectable(self) -> bool:
@@ -55,6 +58,43 @@ def choice(
 
 
 Page = Callable[["Menu"], list[Item]]
+
+
+def closing(menu: "Menu", then: Callable[[], object]) -> Callable[[], None]:
+    def choose() -> None:
+        menu.close()
+        then()
+
+    return choose
+
+
+class SubPage:
+    """What may be done with one row. Its `items` are shown in place of the page, until Back."""
+
+    def __init__(self) -> None:
+        self.items: list[Item] = []
+        self._opened_at = 0, 0
+
+    def open(self, menu: "Menu", heading: str, *choices: Item) -> None:
+        self._opened_at = menu.row, menu.first
+        self._show(menu, [Item(heading), *choices, Item("Back", choose=partial(self._back, menu))])
+
+    def confirmed(self, menu: "Menu", label: str, question: str, act: Callable[[], None]) -> Item:
+        """A choice that does away with the row."""
+
+        def do() -> None:
+            act()
+            self._opened_at = 0, 0
+            self._back(menu)
+
+        items = [Item(question), Item("Keep it", choose=partial(self._back, menu)), Item(label, choose=do)]
+        return Item(label, choose=partial(self._show, menu, items))
+
+    def _show(self, menu: "Menu", items: list[Item]) -> None:
+        self.items, menu.row, menu.first = items, 1, 0
+
+    def _back(self, menu: "Menu") -> None:
+        self.items, (menu.row, menu.first) = [], self._opened_at
 
 
 class Menu(Panel):
@@ -81,6 +121,11 @@ class Menu(Panel):
             self.typed = (self.typed + "".join(each if each.isprintable() else " " for each in text))[
                 :_MOST_LETTERS
             ]
+
+    def update(self) -> None:
+        """A page that is an object may have an `update` too."""
+        if update := getattr(self.pages[self.page], "update", None):
+            update(self)
 
     def refresh(self, page: Page, row: int | None) -> None:
         """That page has news, which may not be open any more."""
@@ -168,6 +213,8 @@ class Menu(Panel):
                 self.typed = ""
                 item.type_text(text)
                 self.items = self.pages[self.page](self)
+            elif chosen and item.choose:
+                item.choose()
             return
         if chosen and item.type_number and self.typed.strip("-"):
             item.type_number(int(self.typed))

@@ -15,6 +15,8 @@ from sim.places.loading import DEFAULT_SIZE
 from sim.places.search import Match, find_places
 from sim.runs.reading import known_options
 
+_KEYS = "Enter searches the web  ·  Ctrl+V pastes  ·  PageDown turns the page  ·  Esc closes"
+
 
 class OpenPage:
     def __init__(self, travel: Travel, profile: Profile) -> None:
@@ -50,7 +52,7 @@ class OpenPage:
         }
         hint = "Searching…" if self._search else "type a name, or latitude and longitude"
         return [
-            Item("Place", hint, type_text=partial(self._find, menu)),
+            Item("Place", hint, type_text=partial(self._find, menu), hint=_KEYS),
             *(item for title, rows in sections.items() if rows for item in (Item(title), *rows)),
             Item("To open a height map, its roads, a save or a run, drop the file on the window."),
         ]

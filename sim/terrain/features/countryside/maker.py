@@ -54,6 +54,10 @@ class Countryside:
             ):
                 yield link
 
+    def name_near(self, place: complex) -> str:
+        """That of the junction in the same cell."""
+        return junction_of(Cell(self.seed, int(place.real // CELL), int(place.imag // CELL))).name
+
     def start(self) -> Place:
         """On a straight, gentle stretch of asphalt, in the right-hand lane, looking down on a hamlet."""
         cell, places = Cell(self.seed, 0, 0), []

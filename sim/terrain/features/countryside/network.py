@@ -5,6 +5,7 @@ each station to the next it may swing far to either side, so where the direct wa
 """
 
 from functools import cache, lru_cache
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -84,6 +85,10 @@ def links_at(cell: Cell) -> list[tuple[Link, bool]]:
     return [(link, link.cell == cell) for link in links if link.exists]
 
 
+def made_up_name(luck: Random) -> str:
+    return "".join(words[int(luck.random() * len(words))] for words in (_STARTS.split(), _ENDS.split()))
+
+
 @lru_cache(maxsize=1024)
 def junction_of(cell: Cell) -> Junction:
     """On level ground, away from water."""
@@ -96,7 +101,7 @@ def junction_of(cell: Cell) -> Junction:
     around = cell.heights(places[0] + CELL * np.array([1, 1j, -1, -1j]), 12.0).mean()
     scores = slopes + abs(heights[:, 0] - around) / 260 - dry / 90 + 0.001 * np.arange(len(places))
     best = int(settled(scores).argmin())
-    name = "".join(words[int(luck.random() * len(words))] for words in (_STARTS.split(), _ENDS.split()))
+    name = made_up_name(luck)
     size = luck.uniform(70, 190) * (luck.random() < 0.55 and slopes[best] < 0.13)
     hamlet = max(size, 150.0) if cell.a == cell.b == 0 else size  # the start is there
     return Junction(complex(places[best]), float(heights[best, 0]), name, hamlet)

@@ -31,6 +31,8 @@ from sim.terrain.formats.saves.contents import (
     checked_start,
     read_array,
 )
+from sim.terrain.formats.saves.courses import read_courses
+from sim.terrain.formats.saves.excerpt import read_excerpt
 from sim.terrain.formats.saves.features import read_features
 from sim.terrain.georeference import Affine, Georeference
 from sim.terrain.ground import Terrain
@@ -76,7 +78,7 @@ def _read(file: BinaryIO, base: HeightMap | Path | None) -> tuple[Terrain, Saved
         manifest = _read_manifest(archive)
         edits = _read_edits(archive, manifest)
         terrain = _read_ground(archive, manifest, base)
-        terrain.edits = edits
+        terrain.edits, terrain.courses = edits, read_courses(archive)
         place = None if manifest.get("place") is None else _read_place(field(manifest, "place", dict))
         return terrain, place
 
@@ -127,6 +129,8 @@ def _read_map(archive: "ZipFile", ground: dict[str, Any], base: HeightMap | Path
     check_size(*shape)
     if "samples_in" in ground:
         heights = _samples_from_elsewhere(ground, shape, base)
+    elif "excerpt" in ground:
+        heights = read_excerpt(archive, shape, HEIGHT_TYPES[field(ground, "type", str)], *ground["excerpt"])
     else:
         heights = read_array(archive, HEIGHTS, shape, HEIGHT_TYPES[field(ground, "type", str)])
     start = None if ground.get("start") is None else checked_start(field(ground, "start", list))

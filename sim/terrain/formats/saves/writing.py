@@ -11,11 +11,15 @@ from numpy.typing import NDArray
 from sim.arrays import Floats
 from sim.errors import InputError
 from sim.files import PathLike, as_path, atomic_write
+from sim.terrain.backdrop import Backdrop
+from sim.terrain.courses import CoursePlan
 from sim.terrain.edits import EDIT_TILE, TileKey
 from sim.terrain.features.feature import Feature
 from sim.terrain.formats.grid import bands, check_size
 from sim.terrain.formats.saves import contents
 from sim.terrain.formats.saves.contents import SUFFIX, SavedVehicle
+from sim.terrain.formats.saves.courses import write_courses
+from sim.terrain.formats.saves.excerpt import Excerpt, write_excerpt
 from sim.terrain.formats.saves.features import write_features
 from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
@@ -37,6 +41,10 @@ class Snapshot:
     tiles: dict[TileKey, Floats]
     features: dict[int, Feature]
     place: SavedVehicle | None
+    courses: tuple[CoursePlan, ...]
+    backdrop: tuple[Backdrop, ...]
+    excerpt: Excerpt | None = None
+    """Written in place of the map's samples."""
 
     @property
     def sample_bytes(self) -> int:
@@ -77,7 +85,9 @@ def take_snapshot(terrain: Terrain, place: SavedVehicle | None = None) -> Snapsh
         "labels": terrain.labels,
     }
     height_map, edits = terrain if isinstance(terrain, HeightMap) else None, terrain.edits
-    return Snapshot(fields, height_map, dict(edits.tiles), edits.features.copy(), place)
+    return Snapshot(
+        fields, height_map, dict(edits.tiles), edits.features.copy(), place, terrain.courses, terrain.backdrop
+    )
 
 
 def write_save(snapshot: Snapshot, target: PathLike | BinaryIO, *, samples_in: str | None = None) -> None:
@@ -117,9 +127,12 @@ def _write_members(file: BinaryIO, snapshot: Snapshot, samples_in: str | None) -
         write(contents.KEYS, 16 * count, _batches(list(snapshot.tiles), "<i8"))
         write(contents.OFFSETS, _TILE_BYTES * count, _batches(list(snapshot.tiles.values()), "<f4"))
         write_features(archive, "feature", snapshot.features.values())
-        for number, (grid, *_) in enumerate(snapshot.height_map.backdrop if snapshot.height_map else ()):
+        for number, (grid, *_) in enumerate(snapshot.backdrop):
             write(contents.BACKDROP.format(number), 4 * grid.size, [grid.astype("<f4")])
-        if snapshot.height_map and samples_in is None:
+        write_courses(archive, snapshot.courses)
+        if snapshot.excerpt:
+            write_excerpt(archive, snapshot.excerpt)
+        elif snapshot.height_map and samples_in is None:
             heights, stored = snapshot.height_map.heights, contents.HEIGHT_TYPES[snapshot.fields["type"]]
             rows = (heights[band].astype(stored, copy=False) for band in bands(heights.shape, _ROWS))
             write(contents.HEIGHTS, heights.nbytes, rows)
@@ -131,6 +144,8 @@ def _manifest(snapshot: Snapshot, samples_in: str | None) -> bytes:
         check_size(*snapshot.height_map.heights.shape)
         if samples_in is not None:
             ground = ground | {"samples_in": samples_in, "samples_crc32": snapshot.height_map.checksum}
+    if snapshot.excerpt:
+        ground = ground | {"excerpt": [snapshot.excerpt.stride, len(snapshot.excerpt.blocks)]}
     manifest = {
         "format": "hilldrive",
         "version": contents.VERSION,

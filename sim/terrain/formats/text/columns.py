@@ -26,6 +26,11 @@ class Column(NamedTuple):
     unit: str
     """What follows its name, such as "cm"; empty if nothing does."""
 
+    @property
+    def in_degrees(self) -> bool:
+        """For an x or a y."""
+        return self.rank == 2 or bool(re.fullmatch(r"deg(rees?)?|°", self.unit))
+
 
 class AxisColumns(NamedTuple):
     x: Column
@@ -38,7 +43,7 @@ class AxisColumns(NamedTuple):
 
     @property
     def in_degrees(self) -> bool:
-        return self.x.rank == 2 or bool(re.fullmatch(r"deg(rees?)?|°", self.x.unit))
+        return self.x.in_degrees
 
     @property
     def depths(self) -> bool:
@@ -47,7 +52,7 @@ class AxisColumns(NamedTuple):
 
 def named_columns(names: list[str]) -> AxisColumns | None:
     """None unless the header, in lower case, names an x and a y."""
-    if not (pair := _x_and_y(names)):
+    if not (pair := x_and_y(names)):
         return None
     heights = _best(_matches(names, _Z))
     if not heights:
@@ -62,13 +67,18 @@ def named_columns(names: list[str]) -> AxisColumns | None:
 
 
 def names_x_and_y(names: list[str]) -> bool:
-    return _x_and_y([name.strip().lower() for name in names]) is not None
+    return x_and_y([name.strip().lower() for name in names]) is not None
 
 
-def _x_and_y(names: list[str]) -> tuple[Column, Column] | None:
+def has_heights(names: list[str]) -> bool:
+    return bool(_matches(names, _Z))
+
+
+def x_and_y(names: list[str], degrees: bool = False) -> tuple[Column, Column] | None:
+    """The pair with the plainest names, or with `degrees` the longitude and latitude."""
     if {"a", "b", "c", "d"} <= set(names):  # a spreadsheet's column letters
         return None
-    x, y = _best(_matches(names, _X)), _best(_matches(names, _Y))
+    x, y = (_best([c for c in _matches(names, axis) if c.in_degrees or not degrees]) for axis in (_X, _Y))
     return (x[0], y[0]) if len(x) == len(y) == 1 else None
 
 

@@ -1,0 +1,1 @@
+"""The rally as the user meets it: starting races, and setting out courses."""

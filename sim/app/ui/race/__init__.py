@@ -1,0 +1,1 @@
+"""What shows of a race, from the preview of its stage to the finish card."""

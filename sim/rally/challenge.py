@@ -1,0 +1,87 @@
+"""A challenge: somebody's run on a stage, to be raced against."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from sim.errors import InputError
+from sim.rally.attempts import Attempt, attempts_in
+from sim.rally.stage import Stage, key_of
+from sim.rally.stored import stage_of
+from sim.runs.columns import columns_of
+from sim.runs.grounds import fingerprint
+from sim.runs.run import Run, Segment
+from sim.runs.writing import write_run
+from sim.terrain.ground import Terrain, working_copy
+
+UNNAMED = "Challenger"
+# A challenge is for sending, so what hardly shows is kept in coarser steps: these many of a run's own.
+_COARSER = {
+    "position": 5,
+    "angles": 10,
+    "speed": 10,
+    "velocity": 10,
+    "slip": 5,
+    "effort": 5,
+    "clearance": 100,
+}
+_COARSER |= {"travel": 20, "loads": 50, "contact_points": 20, "wheel_spin": 10, "steer_angles": 10}
+
+
+@dataclass(frozen=True, eq=False)
+class Challenge:
+    terrain: Terrain
+    stage: Stage
+    driver: str
+    ghost: Segment  # from tick 0
+    splits: list[float]  # as far as the driver got
+
+    @property
+    def time(self) -> float | None:
+        return self.splits[-1] if len(self.splits) == len(self.stage.gate_points) else None
+
+
+def best_attempt(run: Run) -> tuple[int, Attempt] | None:
+    """With its scene's number: the best at the last stage that was finished, or else the furthest."""
+
+    def merit(found: tuple[int, Attempt]) -> tuple[bool, int, float]:
+        number, (_, splits, finished) = found
+        return finished, number if finished else len(splits), -splits[-1]
+
+    scenes = enumerate(run.segments)
+    return max(
+        ((k, each) for k, scene in scenes for each in attempts_in(scene, k == 0)), key=merit, default=None
+    )
+
+
+def challenge_in(run: Run) -> Challenge:
+    if not (found := best_attempt(run)):
+        raise InputError("it holds no race, so it can only be watched, with --replay")
+    number, attempt = found
+    segment = run.segments[number]
+    ghost, ground = (
+        replace(segment, rows=np.asarray(segment.rows)[attempt.frames, :1]),
+        run.grounds[segment.ground],
+    )
+    ground.seek(sum(len(each.rows) for each in run.segments[:number]) + int(attempt.frames[0]))
+    terrain = working_copy(ground.terrain)
+    stage = stage_of(terrain, ghost)
+    words = f"{ground.original or fingerprint(terrain)}/{ghost.vehicle.source}".encode(errors="replace")
+    stage = replace(
+        stage, key=key_of(words + stage.course.gates.astype("<f8").tobytes()), original=ground.original
+    )
+    return Challenge(terrain, stage, run.driver or UNNAMED, ghost, attempt.splits)
+
+
+def write_challenge(run: Run, driver: str, path: Path) -> None:
+    """`run` is that of one race. The file holds the user's vehicle alone, and needs no other file."""
+    (segment,) = run.segments
+    columns, exact = columns_of(segment.vehicle), np.asarray(segment.rows)[:, :1]
+    steps = np.ones(len(columns.steps), np.int64)
+    for name, times in _COARSER.items():
+        steps[columns.places[name]] = times
+    rows = (exact + steps // 2) // steps * steps
+    loads = columns.places["loads"]
+    rows[..., loads] = np.maximum(rows[..., loads], exact[..., loads] > 0)  # a wheel that touches still does
+    write_run(Run(run.grounds, [replace(segment, rows=rows)], driver), path, portable=True)
