@@ -9,19 +9,21 @@ import numpy as np
 
 from sim.arrays import Bools, Ints, Points, which
 from sim.errors import InputError
-from sim.navigation.path import SPACING, heading
+from sim.navigation.path import SPACING, Path, heading, hermite
 from sim.navigation.planning.costs import Costs
 from sim.navigation.planning.ends import hazard_words
 from sim.navigation.planning.planner import plan_through
+from sim.navigation.planning.repair import TOO_RISKY
 from sim.navigation.planning.speeds import timed
 from sim.navigation.route import NoRoute
 from sim.progress import Progress, StagedProgress
 from sim.rally.stage import Stage, key_of, lapped, room_at_ends, stage_through
 from sim.rally.track import Track, extended, points_at, round_and_round, track_along
 from sim.runs.grounds import fingerprint
+from sim.terrain.construction import onto_road
 from sim.terrain.courses import LENGTHS, MOST_GATES, CoursePlan, Leg
 from sim.terrain.features.feature import ROADS, places_of
-from sim.terrain.features.lines import distances, resampled
+from sim.terrain.features.lines import directions, distances, resampled
 from sim.terrain.ground import Terrain
 from sim.vehicles.places import nearest_place
 from sim.vehicles.spec.definition import Vehicle
@@ -32,6 +34,7 @@ NEAR_GATE = 8.0  # m that a gate may move, to where the vehicle can stand
 _LEG_WORK, _WORK_A_METRE = 120_000, 150  # see `Costs.work`: for planning a leg, and for patching the whole
 _RUN_UP, _FLIGHT = 35.0, 45.0  # m of straight before a ramp's foot, and after its lip
 _STEP = 4.0  # m
+_SWEEPS, _CURVE = (50.0, 28.0, 14.0), 30  # m each side of a gate that a curve may take, and its steps
 
 
 class Way(NamedTuple):
@@ -76,6 +79,9 @@ def lay_course(
             given = plan.ways.get(leg)
             known[leg] = _way(costs, *leg) if given is None else Way(given, np.zeros(len(given), bool))
     ways = [known[leg] for leg in plan.legs]
+    for number in range(not plan.laps, len(ways)):
+        if not all(plan.legs[k] in plan.ways for k in (number - 1, number)):
+            ways[number - 1], ways[number] = _swept(costs, ways[number - 1], ways[number])
     line, jumped = (np.concatenate([way[k] for way in ways]) for k in (0, 1))
     check_size(plan, length := distances(line)[-1], LENGTHS[0])
 
@@ -155,6 +161,37 @@ def _planned(costs: Costs, start: complex, end: complex, shortest: float) -> Way
         return _straight(start, end)._replace(problem=f"the {vehicle.name} finds no way there but a jump")
     points = (route.x + 1j * route.y + costs.pivot * heading(route.yaw))[::3]
     return Way(points, np.zeros(len(points), bool))
+
+
+def _swept(costs: Costs, arriving: Way, leaving: Way) -> tuple[Way, Way]:
+    """With a wide curve through the gate between two legs, where there is room for one and no road."""
+    gate, back = (arriving.points[-1:] + leaving.points[:1]) / 2, arriving.points[::-1]
+    if onto_road(costs.terrain, gate, 0.0)[1].any():
+        return arriving, leaving
+    behind, ahead = distances(back), distances(leaving.points)
+    for sweep in _SWEEPS:
+        a, b = (int(each.searchsorted(min(sweep, 0.4 * each[-1]))) for each in (behind, ahead))
+        if arriving.jumped[-a - 1 :].any() or leaving.jumped[: b + 1].any() or min(a, b) < 2:
+            continue
+        ends = np.array([back[a], gate[0], leaving.points[b]])
+        chords = np.exp(1j * np.angle(np.diff(ends)))
+        onward = np.exp(1j * np.angle([-directions(back)[a], chords.sum(), directions(leaving.points)[b]]))
+        curves = hermite(ends[:2], onward[:2], ends[1:], onward[1:], _CURVE)[0]
+        if costs.risk_along(Path.through(curves.ravel()), every=3).max() < TOO_RISKY:
+            level = np.zeros(_CURVE + 1, bool)
+            return (
+                Way(
+                    np.append(arriving.points[: -a - 1], curves[0]),
+                    np.append(arriving.jumped[: -a - 1], level),
+                    arriving.problem,
+                ),
+                Way(
+                    np.append(curves[1], leaving.points[b + 1 :]),
+                    np.append(level, leaving.jumped[b + 1 :]),
+                    leaving.problem,
+                ),
+            )
+    return arriving, leaving
 
 
 def _straight(start: complex, end: complex) -> Way:

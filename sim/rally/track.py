@@ -41,7 +41,7 @@ def points_at(track: Points, line: Points, marks: Ints) -> Ints:
         astray = abs(along - given[mark] - offset)
         found.append(int((abs(track - line[mark]) + 0.05 * astray).argmin()))
         offset = along[found[-1]] - given[mark]
-    return np.array(found)
+    return np.array(found, np.int64)
 
 
 def round_and_round(track: Track, first: int, count: int) -> Track:
@@ -60,10 +60,11 @@ def extended(costs: Costs, track: Track, before: float, after: float) -> tuple[T
 
 
 def _rounded_loop(costs: Costs, line: Points) -> Points:
-    even = resampled(line, 1.0)
+    even = resampled(np.append(line, line[0]), 1.0)
     more = min(int(_OVERLAP), len(even) // 2)
     padded = rounded(costs, np.concatenate([even[-more - 1 : -1], even, even[1 : more + 1]]))
-    return np.append(padded[more : -more - 1], padded[more])
+    seam = round(len(padded) * more / (len(even) + 2 * more))  # rounding spaces the points anew
+    return np.append(padded[seam : -seam - 1], padded[seam])
 
 
 def _onward(costs: Costs, point: complex, way: Points, length: float, facing: float) -> Path:

@@ -173,8 +173,7 @@ class Renderer:
         self._props.prepare(scene.ribbons, scene.gates, scene.next_gate, clipmap, view, signs)
         margin = 0.8 if self._quality.rich else 0.1  # m; the rich ground also shades under the vehicle there
         to_shadow, shadow_planes = shadow_box(self._vehicle.box, daylight.sun_axes, margin)
-        track = next((each.points for each in scene.ribbons if each.style == "track"), None)
-        self._scenery.prepare(clipmap, view, self._vehicle.box, scene.shows_cells, busy, track)
+        self._scenery.prepare(clipmap, view, self._vehicle.box, scene.shows_cells, busy, self._props.worn)
         if self._built_on:
             self._buildings.prepare(clipmap, view, busy)
             self._roads.prepare(clipmap, view)

@@ -88,10 +88,11 @@ class Stages:
 
     def start(self, number: int) -> None:
         self._drive.drive_freely()
+        last = self.race.stage if self.race and self._begun_for == self._conditions() else None
         if isinstance(found := self.found(number), Found):
             self.begin_found(found)
-        elif self.race and (self.race.stage.number, self._begun_for) == (number, self._conditions()):
-            self.begin(self.race.stage)
+        elif last and last.number == number and abs(last.points[0] - self.here) < NEAR:
+            self.begin(last)
         else:
             self._wait_for(f"Stage {number}", self._search(number, self.here), self.begin_found)
 

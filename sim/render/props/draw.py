@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from sim.arrays import Floats
+from sim.arrays import Floats, Points
 from sim.render.camera.view import View
 from sim.render.gpu.gl import Texture, VertexArray
 from sim.render.gpu.program import Program
@@ -131,6 +131,10 @@ class PropsPass:
         self._any_standing = bool(wanted)
         if wanted:
             self._standing.prepare(wanted, clipmap.terrain, view)
+
+    @property
+    def worn(self) -> Points | None:
+        return self._ribbons.worn
 
     def draw_ribbons(self, view: View) -> None:
         self._ribbons.draw(view)

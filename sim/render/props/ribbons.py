@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.arrays import Floats
+from sim.arrays import Floats, Points
 from sim.render.camera.view import View
 from sim.render.gpu.gl import VertexArray
 from sim.render.gpu.program import Program
@@ -58,7 +58,7 @@ class _Layer:
 
     def prepare(self, ribbon: Ribbon, clipmap: Clipmap, view: View) -> None:
         if ribbon is not self._ribbon:
-            self._line, self._ribbon = sample_line(ribbon.points, self._look.half_width), ribbon
+            self.line, self._ribbon = sample_line(ribbon.points, self._look.half_width), ribbon
         as_map = view.far_above  # ribbons are then all strips, and widen
         changed = self._watch.catch_up(clipmap.terrain, clipmap.daylight, ribbon, as_map)
         if changed or abs(view.origin - self._origin)[:2].max() > _SLACK:
@@ -76,8 +76,8 @@ class _Layer:
         """Exact cells within `reach` metres, and a strip beyond."""
         (x, y, _), seen_from = self._origin.tolist(), self._look.seen_from
         centre, furthest = complex(round(x), round(y)), min(seen_from, 0.9 * clipmap.view_distance)
-        cells = cells_under(self._line, centre, reach)
-        strip = strip_along(self._line, centre, reach, furthest)
+        cells = cells_under(self.line, centre, reach)
+        strip = strip_along(self.line, centre, reach, furthest)
         places, exact = np.append(cells.places, strip.places), len(cells.places)
         ground = clipmap.drawn_fields(self._origin, places.real, places.imag)
         ground[:exact, 0] = clipmap.terrain.height(cells.places.real, cells.places.imag)
@@ -106,6 +106,11 @@ class RibbonPass:
                 self._layers.append(layer := _Layer(ribbon.style, self._quality))
             layer.prepare(ribbon, clipmap, view)
             self._shown.append(layer)
+
+    @property
+    def worn(self) -> Points | None:
+        """Along the track, if there is one. It is the same object for as long as the ribbon is."""
+        return next((each.line.places for each in self._shown if each.style == "track"), None)
 
     def draw(self, view: View) -> None:
         for layer in self._shown:

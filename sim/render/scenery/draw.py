@@ -3,7 +3,7 @@
 import numpy as np
 from OpenGL import GL
 
-from sim.arrays import Floats
+from sim.arrays import Floats, Points
 from sim.render.camera.view import View
 from sim.render.gpu.gl import enabled, translucent
 from sim.render.gpu.program import Program
@@ -39,7 +39,7 @@ class SceneryPass:
         self._streams = None
 
     def prepare(
-        self, clipmap: Clipmap, view: View, vehicle: Floats, bare: bool, busy: bool, track: Floats | None
+        self, clipmap: Clipmap, view: View, vehicle: Floats, bare: bool, busy: bool, track: Points | None
     ) -> None:
         """`vehicle` is the corners of its box. A `busy` frame does only the work that cannot wait.
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.arrays import Floats, Ints
+from sim.arrays import Floats, Ints, Points
 from sim.render.ground.clipmap import Level
 from sim.render.ground.relief import SLOPE_EAST, SLOPE_NORTH, SUNLIGHT, natural_heights
 from sim.render.scenery.rows import (
@@ -64,14 +64,14 @@ class Planter:
         self._terrain, self._lush = terrain, lush
         self._worn: Any = None  # a tree of the points of a track
 
-    def keep_off(self, track: Floats | None) -> None:
-        """Plant no undergrowth on a line of points about a metre apart. Rows of NaN are gaps in it."""
-        if track is None:
+    def keep_off(self, track: Points | None) -> None:
+        """Plant no undergrowth on a line whose points lie close together."""
+        if track is None or not len(track):
             self._worn = None
         else:
             from scipy.spatial import KDTree
 
-            self._worn = KDTree(track[np.isfinite(track[:, 0])])
+            self._worn = KDTree(np.column_stack([track.real, track.imag]))
 
     def solids(self, level: Level, side: int, a: Ints, b: Ints) -> list[Floats]:
         tiles, solids = self._terrain.land.solids_of_tiles(*_squares(a, b, side // TILE))

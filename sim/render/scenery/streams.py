@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.arrays import Floats, Ints
+from sim.arrays import Floats, Ints, Points
 from sim.render.ground.clipmap import Clipmap
 from sim.render.scenery import shade
 from sim.render.scenery.chunks import Chunks
@@ -26,7 +26,7 @@ class Streams:
         self._clipmap, terrain = clipmap, clipmap.terrain
         self._watch = GroundWatch(terrain)
         planter = self._planter = Planter(terrain, lush)
-        self._track: Floats | None = None
+        self._track: Points | None = None
         recipes: dict[str, tuple[int, Callable[..., list[Floats]]]] = {
             "tufts": (32, planter.tufts),
             "shrubs": (64, planter.shrubs),
@@ -61,7 +61,7 @@ class Streams:
             del self._chunks["shade"]
             self._shade_map.clear()
 
-    def keep_off(self, track: Floats | None) -> None:
+    def keep_off(self, track: Points | None) -> None:
         if track is not self._track:
             self._track = track
             self._planter.keep_off(track)

@@ -34,13 +34,13 @@ def services(serve):
 
 def at_the_place_row():
     app = MainLoop(session_on(flat(), profile=person()), None)
-    tap(app, "Tab PageDown PageDown")
+    tap(app, "Tab PageDown PageDown PageDown")
     assert app.user.wants_text
     return app
 
 
 def test_the_flag_drives_a_place_and_its_run_outlives_the_cache(services, capsys, monkeypatch):
-    monkeypatch.setattr("sim.runs.writing.LARGEST_MAP", 0)
+    monkeypatch.setattr("sim.runs.grounds.LARGEST_MAP", 0)
     flags = [
         "--place",
         "Talheim",
@@ -151,7 +151,7 @@ def test_a_map_dropped_with_its_features_is_remembered_with_them_and_its_run_nee
     features = finish_jobs(app.session).world.terrain.features
     assert features and tap(at_the_place_row(), "Down Enter").world.terrain.features == features
 
-    monkeypatch.setattr("sim.runs.writing.LARGEST_MAP", 0)
+    monkeypatch.setattr("sim.runs.grounds.LARGEST_MAP", 0)
     assert (
         main(
             [

@@ -118,7 +118,7 @@ def test_a_large_maps_samples_are_written_once_and_all_goes_after_a_real_save():
     session = press_l(persons_session())
     play(session, SCULPT).document.rescue(session.drive.place)
     assert path.stat().st_size < 50_000 and samples.stat().st_mtime_ns == written
-    play(session, "Ctrl+S")
+    play(session, "Ctrl+S Enter")
     assert files() == []
     saved = sim.load_terrain(*Path().glob("*.hilldrive"))
     assert np.array_equal(saved.heights, heights) and raised(saved) == raised(session.world.terrain)

@@ -55,7 +55,7 @@ weaker brush    | brush                |                      |                 
 stronger brush  | brush                |                      |                        |
 undo            | edits                | edits practice       | edits                  | refused
 redo            | edits                | edits practice       | edits                  | refused
-save            | .hilldrive           |                      |                        |
+save            | Menu place ticks     |                      |                        |
 menu            | Menu still           |                      |                        |
 help            | keys                 |                      |                        |
 hud             | hud                  |                      |                        |

@@ -94,7 +94,7 @@ def test_on_a_french_keyboard_keys_go_by_their_place_and_chords_by_their_letter(
 
 def test_a_place_is_typed_in_the_layout_s_own_letters_and_then_they_drive_again(x_display):
     with playing(x_display, layout="fr") as player:
-        player.do("key", "Tab", "Next", "Next")
+        player.do("key", "Tab", "Next", "Next", "Next")
         player.sees(typed="")
         time.sleep(0.3)  # the window asks for letters at the end of that frame
         player.do("key", CODES["W"], 11, CODES["Space"], CODES["S"], CODES["V"], CODES["Backspace"])
@@ -135,6 +135,7 @@ def test_keys_drive_and_work_every_toggle_even_with_no_latin_letters(x_display):
         player.tap("F12")
         player.sees(lambda state: state["notice"].endswith(".png"))
         player.tap("Ctrl", "S")
+        player.tap("Enter")
         player.sees(lambda state: state["notice"].endswith(".hilldrive"))
         player.quits()
     assert {row["vehicle"] for row in read_trace("t.csv")} == {"car", "tank", "trike"}
@@ -179,6 +180,7 @@ def test_the_mouse_sculpts_and_the_edits_are_undone_saved_and_reopened(x_display
         player.tap("Ctrl", "Y")
         player.sees(raised=raised)
         player.tap("Ctrl", "S")
+        player.tap("Enter")
         player.sees(lambda state: "hills.hilldrive" in state["notice"], speed=0)
         player.quits()
     assert not list(Path("data").rglob("*.hilldrive"))  # no recovery file outlives the save

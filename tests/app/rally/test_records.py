@@ -161,7 +161,7 @@ def test_the_menu_forgets_a_record_once_it_has_asked(has_ghost):
     if not has_ghost:
         ghost_path(stage_key()).unlink()
     to_forget = "Enter " + "Down " * (1 + has_ghost) + "Enter"
-    tap(app, f"Tab PageDown Down Down Down {to_forget} Enter")
+    tap(app, f"Tab PageDown {'Down ' * 12}{to_forget} Enter")
     assert new_race().best
     tap(app, f"{to_forget} Down Enter")
     assert (new_race().best, ghost_path(stage_key()).exists()) == (None, False)
@@ -174,7 +174,7 @@ def test_other_water_or_sculpting_has_other_records_though_the_track_is_the_same
     for ground in downs(), flooded, sculpted:
         app = started(terrain=ground)
         assert finish(app.session.mode).best is None
-    rows = tap(app, "Tab PageDown").panel.items[4:]
+    rows = tap(app, "Tab PageDown").panel.items[13:]
     assert [row.value.split("   ")[0] for row in rows] == [
         "no water",
         "water at -1.9 m",

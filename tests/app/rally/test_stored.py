@@ -56,12 +56,12 @@ def tap(app, text):
 
 def record_rows(app):
     tap(app, "Tab PageDown")
-    return [(item.label, item.value) for item in app.session.panel.items[4:]]
+    return [(item.label, item.value) for item in app.session.panel.items[13:]]
 
 
 def choose_record(app, row, offer="Race it"):
     record_rows(app)
-    tap(app, "Down " * (3 + row) + "Enter")
+    tap(app, "Down " * (12 + row) + "Enter")
     menu = app.session.panel
     while menu.items[menu.row].label != offer:
         tap(app, "Down")
@@ -112,7 +112,8 @@ def assert_is_the_record(race, key):
 
 
 @pytest.mark.parametrize(
-    "keys", ["G", "Shift+G", "Tab PageDown Enter", "G G Tab PageDown Down Left Up Enter"]
+    "keys",
+    ["G", "Shift+G", "Tab PageDown Enter", "G G Tab PageDown Left Enter", "G G Tab PageDown Down Down Enter"],
 )
 def test_every_way_to_a_stage_gives_the_track_of_its_record(keys):
     app = opened(downs())
@@ -152,7 +153,7 @@ def test_better_times_replace_the_record_and_never_move_its_track(row, key):
         after = records()
         assert after[key]["splits"][-1] == pytest.approx(time, abs=1e-3)
         assert after == before | {
-            key: before[key] | {name: after[key][name] for name in ("splits", "variant")}
+            key: before[key] | {name: after[key][name] for name in ("splits", "variant", "name", "start")}
         }
         assert len(read_poses(ghost_path(key))[0].rows) / 60 == pytest.approx(time, abs=0.15)
         assert (course_in(key), start_in(key)) == (course, start)
@@ -288,7 +289,7 @@ def test_the_menu_also_plays_a_record_or_goes_back():
     assert (app.session.mode.driven, app.session.mode.terrain.name) == (False, "downs.asc")
 
 
-def test_a_record_on_a_large_map_with_a_flat_sea_is_raced_also_once_the_map_has_moved():
+def test_a_record_on_a_large_map_with_a_flat_sea_is_raced_also_once_the_map_has_moved(monkeypatch):
     heights = np.tile(np.maximum(0.02 * (500 - np.arange(800, dtype=np.float32)), 0), (800, 1))
     np.save("coast.npy", heights)
     key = finish(tap(opened(sim.load_terrain("coast.npy")), "G"), dawdling=10).stage.key
@@ -299,7 +300,8 @@ def test_a_record_on_a_large_map_with_a_flat_sea_is_raced_also_once_the_map_has_
 
     Path("moved").mkdir()
     moved = Path("coast.npy").rename("moved/coast.npy")
-    assert tap(opened(sim.load_terrain(moved)), "G").stage.stored
+    monkeypatch.setattr("sim.rally.stored.lay_stage", lambda *_: replace(small_stage(), key="0" * 16))
+    assert tap(opened(sim.load_terrain(moved)), "G").stage.key == key
     assert_is_the_record(choose_record(opened(sim.load_terrain(moved)), 0), key)
     np.save(moved, 1.01 * heights)
-    assert not tap(opened(sim.load_terrain(moved)), "G").stage.stored
+    assert tap(opened(sim.load_terrain(moved)), "G").stage.key != key

@@ -105,3 +105,21 @@ def test_a_line_with_nothing_to_show_draws_nothing(screen, points):
 def test_a_line_that_cannot_be_drawn_is_refused(points):
     with pytest.raises(sim.InputError, match="ribbon"):
         sample_line(np.array(points), 1.0)
+
+
+def test_neither_ground_nor_undergrowth_shows_through_a_track(screen):
+    terrain = sim.PerlinTerrain(2, "hills", scenery="forest")
+    terrain.clearing = -200, -200, 200, 200
+    session = session_on(terrain, "trike", (0, 0, 0))
+    session.view.hold_orbit(0, 0.45, 0.4)
+    picture(screen, session)
+    view, y = screen.compositor.view, np.arange(-30.0, 150)
+    track = Ribbon(np.column_stack([4 * np.sin(y / 15), y]), "track")
+    bare, pixels = scene_pixels(screen, session, view), scene_pixels(screen, session, view, ribbons=[track])
+    x, y, z = np.moveaxis(np.nan_to_num(drawn_points(screen, view)), -1, 0)
+    on_it = (abs(x - 4 * np.sin(y / 15)) < 1.2) & (y > 3) & (y < 120)
+    assert on_it.sum() > 1500
+    assert (
+        (pixels[on_it, 0] > pixels[on_it, 1]).mean() > 0.997 > 0.5 > (bare[on_it, 0] > bare[on_it, 1]).mean()
+    )
+    assert abs(z - terrain.height(x, y))[on_it & (y < 15)].max() < 0.1

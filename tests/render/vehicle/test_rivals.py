@@ -97,3 +97,20 @@ def test_between_two_ticks_each_vehicle_of_a_fleet_is_between_its_places_unless_
     assert between.pose.position[:, :2] == pytest.approx(np.array([(50.1, 50), (60, 50.2), (90, 50)]))
     assert between[1:].speed.tolist() == [2, 0]
     assert between[1].pose.wheel_centers.mean(axis=0)[:2] == pytest.approx((60, 50.2), abs=1e-3)
+
+
+@fast_only
+def test_a_rival_under_the_chase_camera_does_not_fill_the_picture(screen):
+    session = session_on(flat(), "car", (100, 100, 0))
+    view = session.look(screen.size).view
+    bare = scene_pixels(screen, session, view)
+    behind, beside = (
+        (
+            abs(scene_pixels(screen, session, view, rivals=parked(session.world, [x], [y])) - bare).max(
+                axis=2
+            )
+            > 60
+        ).mean()
+        for x, y in ((100, 93.5), (103.3, 100))
+    )
+    assert behind < 0.005 < 0.03 < beside

@@ -2,6 +2,7 @@
 
 import math
 import weakref
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -125,6 +126,9 @@ class Map(Panel):
     def leg_lines(self) -> list[Points]:
         """Of the course that is being built: straight, until the planner has found a way."""
         legs, ways = self.editor.plan.legs if self.editor.plan else [], self.editor.ways
+        if self.editor.laid:
+            points, gates = self.editor.laid.stage.points, self.editor.laid.stage.gate_points
+            return [points[first : last + 1] for first, last in pairwise(gates[: len(legs) + 1])]
         return [ways[leg].points if leg in ways else np.array(leg) for leg in legs]
 
     def build(self, plan: CoursePlan | None) -> None:
