@@ -19,6 +19,7 @@ from sim.app.ui.text_canvas import (
     shortened,
 )
 from sim.arrays import Points
+from sim.rally.courses import OVER_A_RAMP
 from sim.render.gpu.canvas import Ink
 from sim.terrain.features.feature import ROADS, rows_of
 from sim.terrain.features.lines import resampled
@@ -49,7 +50,7 @@ def draw_course(canvas: TextCanvas, panel: Map, terrain: Terrain) -> None:
         draw_line(line, _JUMP if broken else GOLD if way else WHITE, dashed=broken or not way)
     if panel.carried is not None:
         gates[panel.carried] = complex(*panel.aim)
-    for fault in faults:
+    for fault in (each for each in faults if each.text != OVER_A_RAMP):
         _draw_badge(canvas, viewport.to_pixels(rows_of(np.array(fault.place))).tolist(), "!", _JUMP, 7)
     for number, at in reversed(
         list(enumerate(viewport.to_pixels(rows_of(np.array(gates, complex))).tolist()))

@@ -49,8 +49,10 @@ def excerpt_of(terrain: HeightMap, line: Points) -> Excerpt:
     affordable = min(_ROOM // (BLOCK**2 * heights.itemsize), gaps.size - 1)
     margin = max(np.partition(gaps, affordable, None)[affordable], EXACT + 3.5 * BLOCK * max(dx, dy))
     kept = gaps < margin
-    for extreme in (heights.argmin(), heights.argmax()):
-        row, column = (each // BLOCK for each in divmod(int(extreme), heights.shape[1]))
+    for j, extreme in zip(
+        (heights.min(1).argmin(), heights.max(1).argmax()), terrain.height_range, strict=True
+    ):
+        row, column = j // BLOCK, (heights[j] == extreme).argmax() // BLOCK
         kept[max(row - 2, 0) : row + 3, max(column - 2, 0) : column + 3] = True
 
     # The outermost blocks lead over to the coarse ground, so that there is no step.
