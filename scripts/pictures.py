@@ -21,6 +21,7 @@ from sim.app.loop import MainLoop
 from sim.app.platform.screen import Screen
 from sim.app.profile import Profile
 from sim.app.session import Session
+from sim.terrain.construction import add_ramp
 from sim.terrain.proving_ground import lane_x
 
 FOLDER = Path(__file__).resolve().parent.parent / "docs" / "pictures"
@@ -50,15 +51,11 @@ def driver(session, screen, script):
     return MainLoop(session, screen, parse_script(script))
 
 
-def shot(size, script, *scene, stage=None, **options):
-    """The last frame of a script. The autopilot drives a rally's `stage`."""
+def shot(size, script, *scene, **options):
+    """The last frame of a script."""
     session = session_on(*scene, **options)
     with Screen(size, "high", headless=True) as screen:
-        loop = driver(session, screen, script)
-        if stage:
-            session.stages.autopilot = True
-            session.stages.start_at_once(stage)
-        loop.run_headless()
+        driver(session, screen, script).run_headless()
         with session.notices.hidden():
             return screen.picture(session.look(screen.size))
 
@@ -123,12 +120,21 @@ def wireframe():
 
 
 def rally():
-    save(
-        "rally",
-        shot(
-            (1100, 620), ":5.6", ground("lakeland", "forest"), "car", orbit=(160, 14, 0.8), stage=1, hud=True
-        ),
-    )
+    session = session_on(ground("countryside", "forest"), "car", hud=True)
+    terrain, (x, y, yaw) = session.document.terrain, session.document.terrain.start()
+    here, ahead = complex(x, y), 1j * np.exp(1j * yaw)
+    add_ramp(terrain, here + 20 * ahead, ahead)
+    session.map.build(None)
+    for gate in (here - 50 * ahead, 565 + 355j, 490 + 325j, 500 + 250j, 600 + 290j, 690 + 270j, 760 + 420j):
+        session.editor.add(gate, 12.0)
+    session.editor.rename("Village leap")
+    session.map.viewport.show(np.array([(330, 255), (760, 480)]))
+    with Screen((840, 540), "high", headless=True) as screen, session.notices.hidden():
+        session.map.pointer = 0.0, 0.0
+        plan = screen.picture(session.look(screen.size))
+        session.editor.race()
+        driver(session, screen, ":1").run_headless()
+        save("rally", plan, screen.picture(session.look(screen.size)))
 
 
 def lesson():

@@ -1,7 +1,7 @@
 """A seeded monkey at the real window, with a person's settings, records and background jobs.
 
-In each round it drives, sculpts, races, and visits a replay, the menu, the map and the lesson, all through
-SDL's events and under a hail of random ones. It fails if it did not really do those things.
+In each round it drives, sculpts, builds, races, and visits a replay, the menu, the map and the lesson, all
+through SDL's events and under a hail of random ones. It fails if it did not really do those things.
 
 Usage: python tests/monkey.py [ROUNDS] [SEED]. With 0 rounds it runs one short one. It starts its own Xvfb.
 """
@@ -183,6 +183,26 @@ class Monkey:
             self.frame(0.1, events)
         self.done.update(gates=max(race.next_gate - 1, 0), finishes=race.finished, ghosts=bool(race.best))
 
+    def build(self, clicks):
+        """Gates near the vehicle among random events, and then a moment of the race."""
+        self.drop("downs.hilldrive")
+        for _ in range(clicks):
+            if self.session.panel is not self.session.map:
+                self.calm_down()
+                self.tap("Z")
+            self.tap(*["B"] * (not self.session.editor.plan))
+            spot = [side * self.chance.uniform(0.3, 0.7) for side in self.screen.window.size]
+            post(pygame.MOUSEBUTTONDOWN, pos=spot, button=1), post(pygame.MOUSEBUTTONUP, pos=spot, button=1)
+            self.frame(events=2)
+            self.wait()
+        self.tap("G")
+        self.done["courses"] += isinstance(self.session.mode, Race)
+        for name in ("line.csv", "challenge.hillrun"):
+            self.frame(0.1, events=4)
+            self.calm_down()
+            self.drop(name)
+            self.tap("Enter")
+
     def visit(self, place, frames):
         for number in range(frames):
             if number % 20 == 0 and type(self.session.panel or self.session.mode).__name__ != place:
@@ -200,6 +220,7 @@ class Monkey:
             lambda: self.sculpt(3 if short else 12),
             lambda: self.race(60 if short else 700, events=0),
             lambda: short or self.race(250, events=2),
+            lambda: self.build(4 if short else 12),
             *(lambda each=each: self.visit(each, 20 if short else 80) for each in ("Replay", *PLACES)),
             lambda: self.wander(40 if short else 200),
         ]
@@ -219,12 +240,14 @@ def run(rounds, seed, report):
         report(f"The monkey begins {rounds or 'one short'} round{'s' * (rounds > 1)}")
         for number in range(max(rounds, 1)):
             monkey.play_round(short=not rounds)
-            counts = "events", "ticks", "metres", "raced", "strokes", "gates", "finishes", "ghosts"
+            counts = "events", "ticks", "metres", "raced", "strokes", "gates", "finishes", "ghosts", "courses"
             so_far = ", ".join(f"{monkey.done[name]:,.0f} {name}" for name in counts)
             report(f"Round {number + 1} at {time.monotonic() - began:.0f} s: {so_far}")
         monkey.calm_down()
     least = {"metres": 300 * rounds or 10, "strokes": 4 * rounds or 1, "raced": 200 * rounds or 10}
-    least |= {"finishes": rounds // 2, "ghosts": int(rounds > 3)} | dict.fromkeys(("Replay", *PLACES), 5)
+    least |= {"finishes": rounds // 2, "ghosts": int(rounds > 3), "courses": rounds // 3} | dict.fromkeys(
+        ("Replay", *PLACES), 5
+    )
     assert all(monkey.done[name] >= count for name, count in least.items()), f"it did only {monkey.done}"
     report("The monkey found no fault")
 

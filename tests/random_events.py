@@ -21,7 +21,7 @@ WEIGHTS = {  # of keys, where it is not 1
 
 
 def files_to_drop():
-    """Maps good and bad, a save and a run."""
+    """Maps good and bad, a save, a line, a run and a challenge."""
     random = np.random.default_rng(0)
     np.save("tiny.npy", np.eye(2))
     np.save("strip.npy", random.normal(0, 2, (2, 900)))
@@ -30,6 +30,10 @@ def files_to_drop():
     sim.save_terrain(downs(), "downs.hilldrive")
     sim.save_terrain(sim.HeightMap(random.normal(0, 99, (30, 20)), 90), "coarse.hilldrive")
     shutil.copy(ROOT / "tests" / "app" / "runs" / "v1.hillrun", "run.hillrun")
+    shutil.copy(
+        ROOT / "tests" / "released" / "data" / "ghosts" / "3bc51406409e55b2.hillrun", "challenge.hillrun"
+    )
+    Path("line.csv").write_text("x,y\n20,20\n110,30\n100,110\n")
     for name in ("empty.png", "words.csv", "cut.hilldrive", "cut.hillrun"):
         Path(name).write_text(name * ("empty" not in name))
     return [*sorted(map(str, Path().iterdir())), ".", "gone.tif", "", "\U0001f697\n\u200b" * 150]

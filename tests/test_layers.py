@@ -53,7 +53,7 @@ LAYERS = {
     ],
     "sim.rally": [
         "stage", "field", "bends", "attempts", "records", "area", "line", "track", "roads", "names", "laying",
-        "courses", "importing", "stored", "challenge",
+        "ways", "courses", "importing", "stored", "challenge",
     ],
     "sim.navigation": ["path", "route", "planning", "piloting"],
 }  # fmt: skip

@@ -134,11 +134,10 @@ class Commands:
         offer(drive.panels, "The race is paused", choices).ends_with_mode = True
 
     def _save(self) -> None:
-        save, suggested = (
-            partial(self._session.document.save, self._drive.place),
-            self._session.document.name_to_suggest,
-        )
-        if suggested and self._session.profile.asks_names:
+        def save(name: str = "") -> None:
+            self._session.document.save(self._drive.place, name)
+
+        if self._session.profile.asks_names and (suggested := self._session.document.name_to_suggest):
             ask_name(self._drive.panels, "Save the ground and its courses", suggested, save)
         else:
             save()

@@ -67,6 +67,8 @@ def challenge_in(run: Run) -> Challenge:
     ground.seek(sum(len(each.rows) for each in run.segments[:number]) + int(attempt.frames[0]))
     terrain = working_copy(ground.terrain)
     stage = stage_of(terrain, ghost)
+    if attempt.finished and not stage.course.gold_time:  # it was recorded as its jumps were first made
+        stage = stage.with_course(gold_time=attempt.splits[-1])
     words = f"{ground.original or fingerprint(terrain)}/{ghost.vehicle.source}".encode(errors="replace")
     stage = replace(
         stage, key=key_of(words + stage.course.gates.astype("<f8").tobytes()), original=ground.original

@@ -15,11 +15,12 @@ from sim.navigation.planning.smoothing import eased
 from sim.navigation.planning.speeds import timed
 from sim.navigation.route import Route
 from sim.progress import Progress
-from sim.rally.courses import OVER_A_RAMP, Way, course_key, lay_course
+from sim.rally.courses import course_key, lay_course
 from sim.rally.laying import NEAR, district_of, lay_stage
 from sim.rally.names import name_of
 from sim.rally.records import Record, Records
 from sim.rally.stage import Stage, grid_from, ground_name, key_of
+from sim.rally.ways import OVER_A_RAMP, Way
 from sim.runs.grounds import fingerprint
 from sim.runs.reading import begins_on
 from sim.runs.run import Segment

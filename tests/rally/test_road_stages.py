@@ -12,6 +12,7 @@ from sim.rally.bends import bends_of
 from sim.rally.courses import lay_course
 from sim.rally.importing import course_along
 from sim.rally.laying import district_of, lay_stage
+from sim.terrain.labels import Label
 from sim.vehicles.traversability import passable
 
 CAR = vehicle_named("car")
@@ -73,8 +74,6 @@ def test_landscapes_and_small_maps_have_the_same_stages_from_everywhere_until_a_
 
 
 def test_a_stage_takes_the_name_of_the_village_beside_it():
-    from sim.terrain.labels import Label
-
     terrain = shaped(lambda x, y: np.sin(x / 19), 130)
     terrain.labels = Label("Farawayton", "town", 9000, 0), Label("Nearby", "village", 100, 140)
     assert lay_stage(terrain, CAR, 1).course.name == "Nearby circuit"

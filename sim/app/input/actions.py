@@ -52,7 +52,7 @@ GROUPS = {
         Action("open recovered", "L", "last run's unsaved edits"),
     ),
     "Routes": (
-        Action("map", "Z PadLeft", "map; a click plans a route"),
+        Action("map", "Z PadLeft", "map: plan a route, build a course"),
         Action("autopilot", "I PadRight", "autopilot, or a tour"),
     ),
     "Rally": (

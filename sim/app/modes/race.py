@@ -43,6 +43,7 @@ class Race(Mode):
         self._ghosts = {"": ghost} if ghost else {}
         self._ghosts |= {challenge.driver: challenge.ghost} if challenge else {}
         self._timeline, self._rows = Timeline(self.field), [rows_of(self.frame)]  # a row for each tick
+        self._ground: Terrain | None = None  # a copy from the finish
 
     @property
     def terrain(self) -> Terrain:
@@ -103,13 +104,15 @@ class Race(Mode):
         return float(self.field.standings.splits[0, gate]) - other.splits[gate]
 
     def run(self) -> Run:
-        """The race as it stands, without what was rewound, on the ground as it is now."""
+        """The race as it stands, without what was rewound, on the ground as it was at the finish."""
         stage, rows = self.stage_again, self._rows[: self.frame.ticks + 1]
         count = min(map(len, rows))
         segment = Segment(
             0, stage.vehicle, self.frame.contact, stage.course, np.array([row[:count] for row in rows])
         )
-        return Run([RecordedGround(working_copy(self.terrain), original=stage.original)], [segment])
+        return Run(
+            [RecordedGround(self._ground or working_copy(self.terrain), original=stage.original)], [segment]
+        )
 
     def advance(self, controls: Controls, assisted: bool) -> bool:
         """Past the finish the autopilot parks the user's vehicle, out of the rivals' way."""
@@ -119,6 +122,8 @@ class Race(Mode):
         self.field.step(controls if racing and not self.autopilot else None)
         if racing or self.celebrating:
             self._keep_row()
+        if racing and self.finished:
+            self._ground = working_copy(self.terrain)
         if racing and self.finished and not self.practice:
             splits = self.field.standings.splits[0].round(3).tolist()
             self.gold_time = self.gold_time or splits[-1] + _ROUNDING

@@ -12,8 +12,9 @@ from sim.app.notices import Notices
 from sim.app.rally.stages import Stages
 from sim.errors import InputError
 from sim.jobs import Job, Jobs
-from sim.rally.courses import NEAR_GATE, LaidCourse, Way, lay_course
+from sim.rally.courses import LaidCourse, lay_course
 from sim.rally.importing import course_in_file
+from sim.rally.ways import NEAR_GATE, Way
 from sim.terrain.construction import onto_road
 from sim.terrain.courses import (
     LONGEST_NAME,
@@ -30,7 +31,6 @@ from sim.terrain.ground import Terrain, working_copy
 from sim.terrain.labels import plain_text
 from sim.terrain.watch import GroundWatch
 from sim.vehicles.places import nearest_place
-from sim.vehicles.traversability import TIP_MARGIN
 
 _APART = 10.0  # m between one gate and the next, at the least
 _FIRST_LAPS = 2
@@ -144,7 +144,7 @@ class CourseEditor:
             self._notices.flash("That is off the map")
             return None
         at = complex(onto_road(terrain, np.array([at]), slack)[0][0])
-        place = nearest_place(terrain, vehicle, (at.real, at.imag, 0.0), max(slack, NEAR_GATE), TIP_MARGIN)
+        place = nearest_place(terrain, vehicle, (at.real, at.imag, 0.0), max(slack, NEAR_GATE))
         if place is None:
             self._notices.flash(f"The {vehicle.name} cannot stand there")
         return place and complex(round(place[0], 2), round(place[1], 2))

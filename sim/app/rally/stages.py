@@ -15,11 +15,11 @@ from sim.errors import InputError
 from sim.jobs import Job
 from sim.progress import Progress
 from sim.rally.challenge import Challenge, challenge_in
-from sim.rally.courses import Way
 from sim.rally.laying import NEAR, district_of
 from sim.rally.records import Record
 from sim.rally.stage import LAST_STAGE, Stage, ground_name
 from sim.rally.stored import Found, course_search, stage_search, stored_stage
+from sim.rally.ways import Way
 from sim.runs.reading import begins_on, read_run
 from sim.runs.run import Run
 from sim.terrain.courses import CoursePlan, Leg, named, replaced

@@ -20,7 +20,8 @@ from sim.terrain.georeference import LONLAT
 from sim.terrain.ground import Terrain
 
 LARGEST_FILE, MOST_POINTS = 64 << 20, 1_000_000  # bytes
-_LARGEST_GUESSED = 16 << 20  # bytes of a dropped file that may be a track or something else
+_LARGEST_GUESSED = 2 << 20  # bytes of a dropped file that may be a track or not; the window waits for it
+_TITLE_ROWS = 20  # that may stand above a header
 _TAGS = {"highway", "waterway", "railway", "building", "fclass", "class", "surface", "width"}  # of features
 _KML_LINES = ("LineString", "Track", "LinearRing")
 
@@ -138,11 +139,15 @@ def _nodes(node: dict[str, Any]) -> Iterator[dict[str, Any]]:
 def _from_table(path: Path) -> _Track:
     separator = cells.find_separator(cells.read_lines(path))
     rows = cells.split_cells(cells.read_lines(path), separator)
-    head, columns, names = list(islice(rows, 20)), None, []
-    while head and not columns and any(map(cells.is_word, head[0].cells)):
-        names = [cell.strip().lower() for cell in head.pop(0).cells]
-        columns = x_and_y(names, degrees=True) or x_and_y(names)
-    if not columns and (names or not head or not 2 <= len(head[0].cells) <= 3):
+    head, columns, names = list(islice(rows, _TITLE_ROWS)), None, []
+    for number, row in enumerate(head):
+        names = [cell.strip().lower() for cell in row.cells]
+        if columns := x_and_y(names, degrees=True) or x_and_y(names):
+            head = head[number + 1 :]
+            break
+    if not columns and not (
+        head and 2 <= len(head[0].cells) <= 3 and not any(map(cells.is_word, head[0].cells))
+    ):
         raise InputError("it is no GPX, GeoJSON or KML, and no table with columns x and y, or lon and lat")
     numbers = [each.number for each in columns] if columns else [0, 1]
     wanted = [
@@ -152,7 +157,7 @@ def _from_table(path: Path) -> _Track:
     mark = cells.find_decimal_mark(wanted, separator, None, [])
     points = np.reshape([cells.parse_numbers(row, mark) for row in wanted], (-1, 2))
     points = points[~np.isnan(points).any(axis=1)]
-    in_degrees = bool(columns) and columns[0].in_degrees  # type: ignore[index]
+    in_degrees = columns and columns[0].in_degrees
     points *= (metres_in(columns[0].unit) or 1.0) if columns else 1.0
     # A survey's points fill an area, so a line through them is far longer than the area is wide.
     thin = len(points) > 1 and np.hypot(*np.diff(points, axis=0).T).sum() < 5 * np.hypot(

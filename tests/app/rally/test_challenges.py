@@ -14,9 +14,11 @@ import sim
 from sim.app import main
 from sim.app.loop import MainLoop
 from sim.files import user_data_folder
-from sim.rally.challenge import challenge_in
+from sim.rally.challenge import challenge_in, write_challenge
 from sim.runs.reading import read_poses, read_run
+from sim.runs.recorder import Recorder
 from sim.terrain.courses import CoursePlan
+from sim.world.frame import Frame
 
 NAME = '=Zoë/../"<b>'
 
@@ -52,6 +54,7 @@ def texts_in(path):
 def test_a_friend_races_the_ghost_by_its_name_and_its_splits(quick_start):
     author = at_the_card(started(rivals=3))
     theirs = author.session.mode
+    theirs.terrain.sculpt("raise", 65, 65)  # after the finish, so it is no part of the challenge
     path = saved(author)
     assert (path.name, author.session.settings.driver) == ("Winding-circuit-Zoë-b.hillrun", NAME)
 
@@ -59,6 +62,7 @@ def test_a_friend_races_the_ghost_by_its_name_and_its_splits(quick_start):
     assert NAME in app.session.panel.items[0].label
     race = tap(app, "Enter").mode
     assert (race.stage.vehicle.name, race.gold_time) == ("car", theirs.gold_time)
+    assert not race.terrain.edits
     assert race.course.gates == pytest.approx(theirs.course.gates, abs=1e-3)
     wait(race, 4 + 90)
     cross(race, 1)
@@ -166,18 +170,12 @@ def test_a_ghost_on_a_large_map_with_no_file_is_small_and_still_knows_its_ground
 
 
 def test_a_minute_of_the_tank_takes_under_300_kb_and_its_wheels_stay_on_the_ground():
-    from dataclasses import replace
-
-    from sim.rally.challenge import write_challenge
-    from sim.runs.recorder import Recorder
-    from sim.world.frame import Frame
-
     terrain, recorder = sim.PerlinTerrain(2), Recorder()
     world = sim.World(terrain, vehicle_named("tank"), 0, 0, gravity="vertical")
     for tick in range(1200):
         world.step(sim.Controls(1, 0.4 * np.sin(tick / 90)))
         recorder.record(terrain, Frame.of(world.state))
-    write_challenge(replace(recorder.run), "Ann", path := Path("third.hillrun"))
+    write_challenge(recorder.run, "Ann", path := Path("third.hillrun"))
     assert 3.3 * path.stat().st_size < 300_000  # with the countdown and the finish
     pose = read_poses(path)[0].frame(1199).first.pose
     assert pose.wheel_centers == pytest.approx(world.pose.wheel_centers, abs=0.003)

@@ -106,6 +106,11 @@ def test_a_click_where_no_gate_can_be_says_why(place, why):
     assert (author.gates, why in author.session.told) == ([(130, 50)], True)
 
 
+def test_two_gates_that_a_deletion_leaves_on_one_spot_are_named():
+    with pytest.raises(sim.InputError, match="two gates of leg 2 are too near"):
+        laid(with_a_moat(), (130, 40), (130, 150), (130, 150))
+
+
 def test_a_leg_follows_a_road_and_its_climb_is_added_up():
     terrain = shaped(lambda x, y: 20 + 0.05 * y, 260)
     road = terrain.add_road([(40, 40), (60, 100), (110, 170), (160, 200), (220, 210)])

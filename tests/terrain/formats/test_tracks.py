@@ -65,7 +65,7 @@ FILES = {
     "bare.geojson": json.dumps({"type": "LineString", "coordinates": [[*each, 9] for each in LINE]}),
     "parts.json": collection(feature("Point", A), feature("MultiLineString", [[A, B], [C, D]], name="Ride")),
     "phone.csv": table("time,Latitude,Longitude,altitude", "12:00,{1},{0},800"),
-    "german.csv": table("Sonntag\nlon;lat", "{};{}").replace(".", ","),
+    "german.csv": table("Sonntag;\n;\nlon;lat", "{};{}").replace(".", ","),
     "metres.csv": table("x,y", "{},{}", METRES),
     "route.csv": table("x,y,z,yaw,time,lon,lat", "1,2,3,0,0,{},{}"),
 }

@@ -19,7 +19,7 @@ from sim.app.ui.text_canvas import (
     shortened,
 )
 from sim.arrays import Points
-from sim.rally.courses import OVER_A_RAMP
+from sim.rally.ways import OVER_A_RAMP
 from sim.render.gpu.canvas import Ink
 from sim.terrain.features.feature import ROADS, rows_of
 from sim.terrain.features.lines import resampled

@@ -26,7 +26,8 @@ class Finish:
     def update(self) -> None:
         """The card is open whenever a finished race has nothing else in front of it."""
         drive, race = self._drive, self._drive.mode
-        due = isinstance(race, Race) and race.finished and not race.celebrating and not drive.sculptor.active
+        due = isinstance(race, Race) and race.finished and not race.celebrating
+        due = due and not (drive.sculptor.active or drive.view.all_keys)
         if isinstance(drive.panels.current, FinishCard) and not due:
             drive.panels.close()
         elif isinstance(race, Race) and due and not drive.panels.current:
