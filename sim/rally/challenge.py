@@ -9,24 +9,12 @@ from sim.errors import InputError
 from sim.rally.attempts import Attempt, attempts_in
 from sim.rally.stage import Stage, key_of
 from sim.rally.stored import stage_of
-from sim.runs.columns import columns_of
 from sim.runs.grounds import fingerprint
 from sim.runs.run import Run, Segment
 from sim.runs.writing import write_run
 from sim.terrain.ground import Terrain, working_copy
 
 UNNAMED = "Challenger"
-# A challenge is for sending, so what hardly shows is kept in coarser steps: these many of a run's own.
-_COARSER = {
-    "position": 5,
-    "angles": 10,
-    "speed": 10,
-    "velocity": 10,
-    "slip": 5,
-    "effort": 5,
-    "clearance": 100,
-}
-_COARSER |= {"travel": 20, "loads": 50, "contact_points": 20, "wheel_spin": 10, "steer_angles": 10}
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,11 +67,5 @@ def challenge_in(run: Run) -> Challenge:
 def write_challenge(run: Run, driver: str, path: Path) -> None:
     """`run` is that of one race. The file holds the user's vehicle alone, and needs no other file."""
     (segment,) = run.segments
-    columns, exact = columns_of(segment.vehicle), np.asarray(segment.rows)[:, :1]
-    steps = np.ones(len(columns.steps), np.int64)
-    for name, times in _COARSER.items():
-        steps[columns.places[name]] = times
-    rows = (exact + steps // 2) // steps * steps
-    loads = columns.places["loads"]
-    rows[..., loads] = np.maximum(rows[..., loads], exact[..., loads] > 0)  # a wheel that touches still does
-    write_run(Run(run.grounds, [replace(segment, rows=rows)], driver), path, portable=True)
+    alone = replace(segment, rows=np.asarray(segment.rows)[:, :1])
+    write_run(Run(run.grounds, [alone], driver), path, portable=True)

@@ -70,10 +70,10 @@ def raced(terrain, stage, rivals=0):
 
 def with_a_moat(ramp=True):
     """Deep water right across the map, which only a jump clears."""
-    terrain = shaped(lambda x, y: -3.0 * (abs(y - 47) < 4), 260)
+    terrain = shaped(lambda x, y: -3.0 * (abs(y - 52) < 9), 260)
     terrain.water_level = -0.5
     if ramp:
-        add_ramp(terrain, 130 + 158j, 1j)
+        add_ramp(terrain, 130 + 152j, 1j)
     return terrain
 
 
@@ -144,6 +144,17 @@ def test_the_autopilot_keeps_count_of_its_laps_through_a_recovery():
     assert (field.standings.finished.all(), field.standings.recoveries.tolist()) == (True, [1, 0])
     assert abs(field.places - field.stage.points[-1]).max() < 9
     assert field.clock < field.standings.splits[:, -1].max() + 15  # and it drove no further lap
+
+
+def test_one_who_is_lapped_passes_the_winner_that_has_parked():
+    terrain = flat(130)
+    field = Field(terrain, laid(terrain, (30, 30), (85, 35), (55, 80), laps=2).stage, 1)
+    route, end = field.stage.route, len(field.stage.route) - 1
+    field.fleet.place(route.x[end], route.y[end], route.yaw[end], which=np.array([False, True]))
+    field.standings = replace(field.standings, next_gate=np.array([1, 7]))
+    while field.standings.next_gate[0] < 4 and field.clock < 40:
+        field.step(None)
+    assert (field.standings.next_gate[0], field.standings.recoveries[0]) == (4, 0)
 
 
 def test_the_planner_marks_a_leg_that_only_a_jump_can_make_and_the_autopilot_takes_it_flat_out():

@@ -8,7 +8,7 @@ from sim.runs.recorder import Recorder
 
 def test_they_stand_still_cut_as_the_vehicle_passes_and_are_not_behind_a_wall():
     terrain, recorder = flat(500), Recorder()
-    terrain.add_building([(103, 10), (112, 10), (112, 490), (103, 490)], 12)  # all along the right
+    terrain.add_building([(97, 10), (88, 10), (88, 490), (97, 490)], 12)  # all along the left
     session = session_on(terrain, start=(100, 20, 0), profile=script_user())
     session.playback.listeners.append(lambda mode: recorder.record(mode.terrain, mode.frame))
     play(session, "W:20").drive.watch(recorder.run)
@@ -23,6 +23,6 @@ def test_they_stand_still_cut_as_the_vehicle_passes_and_are_not_behind_a_wall():
         assert abs(shot.view.to_pixels(shot.frame.pose.position) - (320, 180)).max() < 70
     spots = np.unique(np.round(eyes, 6), axis=0)
     assert len(spots) == 4
-    assert ((spots[:, 0] < 96) & (spots[:, 0] > 80) & (spots[:, 2] > 1)).all()
+    assert ((spots[:, 0] > 104) & (spots[:, 0] < 120) & (spots[:, 2] > 1)).all()
     session.drive.drive_freely()
     assert play(session, "C C C").view.camera.name == "chase"

@@ -123,3 +123,14 @@ def test_neither_ground_nor_undergrowth_shows_through_a_track(screen):
         (pixels[on_it, 0] > pixels[on_it, 1]).mean() > 0.997 > 0.5 > (bare[on_it, 0] > bare[on_it, 1]).mean()
     )
     assert abs(z - terrain.height(x, y))[on_it & (y < 15)].max() < 0.1
+
+
+@fast_only
+def test_a_guide_is_a_row_of_arrowheads_that_point_along_it(screen):
+    session = session_on(flat(), "trike", (100, 100, 0))
+    view, guide = from_above(session, 10, 300), Ribbon(np.array([(105, 80), (105, 120)]), "guide")
+    bare = scene_pixels(screen, session, view)
+    painted = abs(scene_pixels(screen, session, view, ribbons=[guide]) - bare).max(axis=2) > 25
+    middle, edge = (painted[:, column] for column in (225, 231))  # x = 105 and 105.4
+    assert np.count_nonzero(np.diff(middle, prepend=False, append=False)) == 2 * 4
+    assert np.flatnonzero(middle).mean() < np.flatnonzero(edge).mean() - 3
