@@ -19,7 +19,7 @@ from sim.terrain.heightmap import HeightMap
 
 LARGEST_MAP = 2 << 20  # bytes of samples that a run holds whole
 _SCULPTED = 250.0  # m from the drive, within which an excerpt has the sculpting
-_FEATURE_ROOM = 1_500_000  # bytes, before they are deflated
+_FEATURE_ROOM = 1_200_000  # bytes, before they are deflated
 _BACKDROP_STEP = 1.0  # m
 
 
@@ -45,10 +45,10 @@ def fingerprint(terrain: Terrain) -> str:
     return digest.hexdigest()
 
 
-def is_large(terrain: Terrain) -> bool:
-    return (
-        isinstance(terrain, HeightMap) and terrain.heights.nbytes > LARGEST_MAP and terrain.kind != "course"
-    )
+def is_large(terrain: Terrain, share: float = 1.0) -> bool:
+    """Whether its samples take more than this share of `LARGEST_MAP`."""
+    is_map = terrain.kind != "course"
+    return is_map and isinstance(terrain, HeightMap) and terrain.heights.nbytes > share * LARGEST_MAP
 
 
 def named_map(terrain: Terrain, portable: bool) -> dict[str, Any] | str | None:
@@ -81,7 +81,7 @@ def part_round(terrain: Terrain, line: Points) -> Snapshot:
         for each in whole.backdrop
     ]
     return replace(
-        part, backdrop=tuple(backdrop), excerpt=excerpt_of(terrain, line) if is_large(terrain) else None
+        part, backdrop=tuple(backdrop), excerpt=excerpt_of(terrain, line) if is_large(terrain, 0.5) else None
     )
 
 

@@ -77,6 +77,11 @@ def test_a_stage_is_the_same_whatever_was_done_before_and_the_next_is_another():
     assert np.hypot(*(session.mode.stage.grid[0, :2] - stage.grid[0, :2])) > 5
 
 
+def test_a_stage_is_never_carried_over_to_other_ground():
+    session = play(session_on(downs()), "G T G")
+    assert session.mode.stage.ground == "hills 5, plain"
+
+
 def test_a_stage_is_found_on_the_one_island_of_a_large_map():
     x, y = np.meshgrid(*2 * [20.0 * np.arange(400)])
     terrain = sim.HeightMap(np.clip(6 - np.hypot(x - 6500, y - 1500) / 40, -5, 3), spacing=20)

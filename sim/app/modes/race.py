@@ -96,6 +96,10 @@ class Race(Mode):
         known = self.gold_time == self.course.gold_time
         return self.stage if known else self.stage.with_course(gold_time=self.gold_time)
 
+    def judge_ground_as(self, earlier: "Race") -> None:
+        """It is the same stage again, so it is practice if the ground has changed since that one began."""
+        self._revision = earlier._revision
+
     def behind_at(self, gate: int) -> float | None:
         """Seconds after the challenger, or else after the user's best."""
         other = self.challenge or self.best

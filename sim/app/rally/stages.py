@@ -60,8 +60,8 @@ class Stages:
         elif race and race.finished and race.gold_time and not race.course.gold_time and self._plan:
             plan = named(terrain.courses, self._plan.name)
             if plan and race.stage.key not in plan.gold_times:
-                self._plan = replace(plan, gold_times={race.stage.key: race.gold_time})
-                terrain.courses = replaced(terrain.courses, plan.name, self._plan)
+                proven = replace(plan, gold_times={race.stage.key: race.gold_time})
+                terrain.courses = replaced(terrain.courses, plan.name, proven)
 
     def result(self) -> dict[str, Any]:
         """Of the last race begun."""
@@ -71,22 +71,23 @@ class Stages:
         self.start(self.number % LAST_STAGE + 1)
 
     def restart(self) -> None:
+        """The last race as it was, or laid again if its ground, vehicle or course has changed."""
         self.update()
         self._drive.drive_freely()
-        race = self.race
-        if race and (race.stage.number or self._plan) and self._conditions() != self._begun_for:
-            if self._plan:
-                self.race_course(self._plan)
-            else:
-                self.start(race.stage.number)
-        elif race:
-            if self._drive.free.world.vehicle.source != race.stage.vehicle.source:  # a challenge has its own
-                self._drive.choose_vehicle(race.stage.vehicle)
-            self.begin(race.stage_again, race.challenge, self._plan)
-        else:
+        race, old, world = self.race, self._plan, self._drive.free.world
+        plan = old and (named(world.terrain.courses, old.name) or old)
+        changed = self._conditions() != self._begun_for or plan is not old
+        if not race or (changed and race.stage.number):
             self.start(self.number or 1)
+        elif changed and plan:
+            self.race_course(plan)
+        else:
+            if world.vehicle.source != race.stage.vehicle.source:  # a challenge has its own
+                self._drive.choose_vehicle(race.stage.vehicle)
+            self.begin(race.stage_again, race.challenge, plan).judge_ground_as(race)
 
     def start(self, number: int) -> None:
+        self.update()
         self._drive.drive_freely()
         last = self.race.stage if self.race and self._begun_for == self._conditions() else None
         if isinstance(found := self.found(number), Found):

@@ -74,6 +74,17 @@ def test_a_friend_races_the_ghost_by_its_name_and_its_splits(quick_start):
     assert again.behind_at(0) == 0
 
 
+def test_a_challenge_on_ground_that_was_sculpted_since_is_practice_in_its_own_vehicle(quick_start):
+    app = on_another_machine(saved(at_the_card(started())))
+    tap(app, "Enter").mode.terrain.sculpt("flatten", 65, 65, 30)
+    race = finish(tap(app, "V Shift+G Shift+G").mode)
+    assert (race.practice, app.session.world.vehicle.name, app.session.profile.records.all()) == (
+        True,
+        "car",
+        {},
+    )
+
+
 def test_a_dropped_challenge_may_be_watched_instead(quick_start):
     session = tap(on_another_machine(saved(at_the_card(started()))), "Down Enter")
     assert (session.mode.driven, session.view.camera.name) == (False, "trackside")

@@ -184,6 +184,13 @@ def test_the_authors_own_finish_sets_the_medals_of_a_jump_and_they_are_saved():
     assert author.editor.laid.stage.course.gold_time is None
 
 
+def test_racing_again_takes_the_course_as_it_is_now():
+    author = Author().click(*CORNERS[:2])
+    author.keys("G")
+    author.keys("Z")
+    assert len(author.click(CORNERS[2]).keys("Z Shift+G").mode.course.gates) == 3
+
+
 def test_a_course_with_a_record_is_raced_on_its_stored_track(monkeypatch):
     author = Author().click(*CORNERS, CORNERS[0])
     first = finish(author.keys("G").mode)

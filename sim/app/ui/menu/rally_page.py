@@ -29,10 +29,8 @@ class RallyPage:
         if self._offers.items:
             return self._offers.items
         settings, records = self._settings, self._records.all()
-        rows, start = (
-            self._record_rows(menu, records),
-            closing(menu, partial(self._stages.start, self._number)),
-        )
+        rows = self._record_rows(menu, records)
+        start = closing(menu, partial(self._stages.start, self._number))
         return [
             Item(
                 "Start stage",
@@ -68,11 +66,8 @@ class RallyPage:
     def _stage_row(self, menu: Menu, number: int, records: dict[str, Record]) -> Item:
         found, start = self._stages.found(number), closing(menu, partial(self._stages.start, number))
         if isinstance(found, Found):
-            name, record, value = (
-                found.stage.course.name,
-                records.get(found.stage.key),
-                length_text(found.stage.length),
-            )
+            record = records.get(found.stage.key)
+            name, value = found.stage.course.name, length_text(found.stage.length)
         else:
             record = None if found else self._likely_record(number, records)
             name, value = record.name if record else "", "none here" if found else "…"
@@ -86,10 +81,8 @@ class RallyPage:
     def _likely_record(self, number: int, records: dict[str, Record]) -> Record | None:
         """Until the stage is found, which also tells whether the ground is the very same."""
         world, here = self._drive.free.world, self._stages.here
-        names, anywhere = (
-            (ground_name(world.terrain), number, world.vehicle.name),
-            district_of(world.terrain, here) is None,
-        )
+        names = ground_name(world.terrain), number, world.vehicle.name
+        anywhere = district_of(world.terrain, here) is None
         for each in reversed(records.values()):
             is_near = anywhere or (each.start and abs(complex(*each.start) - here) < NEAR)
             if (each.ground, each.stage, each.vehicle) == names and is_near:
