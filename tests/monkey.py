@@ -43,7 +43,7 @@ def post(kind, **attributes):
 
 
 def hold(key, down=True):
-    post(pygame.KEYDOWN if down else pygame.KEYUP, scancode=keys.SCANCODES[key], key=0)
+    post(pygame.KEYDOWN if down else pygame.KEYUP, scancode=keys.SCANCODES[key], key=0, mod=0)
 
 
 class Monkey:

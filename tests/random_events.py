@@ -48,6 +48,7 @@ def random_event(chance, files, leaving):
     names = [*keys.SCANCODES, "unbound"]
     (name,) = chance.choices(names, [WEIGHTS.get(n, 1) * (leaving if n in LEAVING else 1) for n in names])
     key = {"scancode": keys.SCANCODES.get(name, 300), "key": chance.choice([0, 0x446, ord(name[0].lower())])}
+    key["mod"] = chance.choice([0, 0, pygame.KMOD_LCTRL])
     mouse, pad_id = {"pos": point(), "button": chance.randint(1, 5)}, {"instance_id": chance.randint(0, 1)}
     buttons = [0, 1, 2, 4, 9, 14, 20] + [3, 6, 10, 11, 12, 13] * (chance.random() < leaving)
     pad = pad_id | {"button": chance.choice(buttons)}
@@ -55,6 +56,7 @@ def random_event(chance, files, leaving):
     weights, events = zip(
         (30, (pygame.KEYDOWN, key)),
         (30, (pygame.KEYUP, key)),
+        (2, (pygame.TEXTINPUT, {"text": chance.choice(["a", "../", "\u200b\U0001f697", "é" * 40])})),
         (12, (pygame.MOUSEMOTION, {"pos": point(), "rel": point()})),
         (6, (pygame.MOUSEBUTTONDOWN, mouse)),
         (6, (pygame.MOUSEBUTTONUP, mouse)),

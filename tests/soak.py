@@ -94,7 +94,7 @@ def main(kilometres, screen):
         if (landscape, vehicle) == ROUND[-2]:
             visit_the_rest(session, 30, screen)
         memory.append(resident_megabytes())
-        print(f"{driven:6.1f} km  {landscape:10}{vehicle:6}{memory[-1]:5.0f} MB", flush=True)
+        print(f"{driven:6.1f} km  {landscape:12}{vehicle:6}{memory[-1]:5.0f} MB", flush=True)
     first_round, second_round = max(memory[: len(ROUND)]), max(memory[len(ROUND) :])
     assert second_round < ALLOWED_GROWTH * first_round, "memory grew"
     print("Every pose was finite, and memory stayed flat")
