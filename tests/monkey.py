@@ -205,7 +205,10 @@ class Monkey:
 
     def visit(self, place, frames):
         for number in range(frames):
-            if number % 20 == 0 and type(self.session.panel or self.session.mode).__name__ != place:
+            if (
+                number % (frames // 4) == 0
+                and type(self.session.panel or self.session.mode).__name__ != place
+            ):
                 self.calm_down()
                 self.drop("run.hillrun") if place == "Replay" else self.tap(PLACES[place])
             self.frame(events=8, leaving=0.1)

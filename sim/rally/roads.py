@@ -26,25 +26,18 @@ KINDS = CLIMB, SPRINT, CIRCUIT, DESCENT = "hill climb", "forest sprint", "circui
 _STARTS, _ENDS = 14, 3  # that are tried, and for each start
 _TRIES = 3  # candidates of one kind that are checked
 _LEAST = 0.55  # share of the wanted length that a way must have
-_DETOURS, _BEST_DETOURS, _SAMPLES = (
-    300,
-    10,
-    24,
-)  # that are guessed at, and that are tried; points in each half
+_DETOURS, _BEST_DETOURS = 300, 10  # that are guessed at, and that are tried
+_SAMPLES = 24  # steps in each half of one
 _EASY = 4.5  # the most that a metre of a detour may cost on average
 _APART = 16.0  # m from a detour to the rest of its stage
 _LAPS = 2
-
-
-def kind_of(number: int) -> str:
-    return KINDS[(number - 1) % len(KINDS)]
 
 
 def box_round(middle: complex) -> Bounds:
     return middle.real - DISTRICT, middle.imag - DISTRICT, middle.real + DISTRICT, middle.imag + DISTRICT
 
 
-def roads_in(terrain: Terrain, middle: complex) -> list[Feature]:
+def _roads_in(terrain: Terrain, middle: complex) -> list[Feature]:
     if not terrain.has_features:
         return []
     near = terrain.layer.near(ROADS, box_round(middle))
@@ -52,11 +45,11 @@ def roads_in(terrain: Terrain, middle: complex) -> list[Feature]:
 
 
 def road_stage(costs: Costs, number: int, middle: complex, length: float) -> Stage | None:
-    """Of the kind that its number asks for, or else of the next. None where there are too few roads."""
-    if not (roads := roads_in(costs.terrain, middle)):
+    """Of its number's kind, or else the next, or else a circuit. None where there are too few roads."""
+    if not (roads := _roads_in(costs.terrain, middle)):
         return None
     network, random = _Network(roads), np.random.default_rng(number)
-    for kind in (kind_of(number), kind_of(number + 1)):
+    for kind in dict.fromkeys((KINDS[(number - 1) % len(KINDS)], KINDS[number % len(KINDS)], CIRCUIT)):
         for line in _lines(costs, network, kind, middle, length, random):
             if stage := _stage_along(costs, number, line, kind == CIRCUIT):
                 return stage
@@ -127,9 +120,8 @@ def _circuits(
         metres, before = network.search(int(way[-1]), 2.2 * half, closed=way[3:-3])
         if np.isfinite(metres[way[0]]):
             loop = network.places[np.append(way, _way_to(int(way[0]), before)[1:])]
-            yield np.append(
-                loop[len(way) // 2 :], loop[1 : len(way) // 2 + 1]
-            )  # it starts away from the ends
+            start = len(way) // 2  # away from the junctions at which it was closed
+            yield np.append(loop[start:], loop[1 : start + 1])
     for way in ways[: 3 * _TRIES]:
         line = resampled(network.places[way], 4.0)
         firsts, lasts = random.integers(len(line) // 5, size=(2, _DETOURS))
@@ -176,9 +168,7 @@ def _detour(
     east, north = (east - here) / 4, (north - here) / 4
     guess = np.minimum(costs.on_planes[slope_row(east, north), nearest_heading(steps)], DOUBTFUL).mean(axis=1)
     woods = terrain.land.cover(x, y, here, np.hypot(east, north), 16.0).woods.mean(axis=1)
-    guess += (3 * abs(woods - 0.2) if wooded else 3 * woods) + DOUBTFUL * ~terrain.land.on_map(x, y, 8.0).all(
-        1
-    )
+    guess += 3 * abs(woods - 0.2 * wooded) + DOUBTFUL * ~terrain.land.on_map(x, y, 8.0).all(axis=1)
     guess += DOUBTFUL * (abs(curves[:, 8:-8:4, None] - line).min(axis=(1, 2)) < _APART)
     guess += DOUBTFUL * (abs(np.angle(steps[:, 1:] * steps[:, :-1].conj())).max(axis=1) > 0.7)
 

@@ -53,6 +53,16 @@ def test_the_kinds_take_turns_and_each_is_what_it_is_called(number, kind):
     assert 0.3 < shapely.dwithin(shapely.points(x, y), middles, 3).mean() < 0.95
 
 
+def test_one_short_road_is_enough_for_a_circuit():
+    terrain = shaped(lambda x, y: 2 * np.sin(x / 40), 600)
+    terrain.add_road([(150, 300), (450, 320)])
+    stage = lay_stage(terrain, CAR, 1)
+    assert (stage.course.laps, np.mean(terrain.surface(*stage.course.track.T) == "asphalt") > 0.3) == (
+        2,
+        True,
+    )
+
+
 def test_a_stage_on_roads_is_the_same_every_time():
     assert lay_stage(sim.PerlinTerrain(2, "countryside"), CAR, 3).key == stage_numbered(3).key
 
