@@ -41,7 +41,9 @@ def load_track(path: PathLike, terrain: Terrain) -> Floats:
     with reading(path):
         track = _read(path)
         with decoding("a track"):
-            points = np.array([row[:2] for line in track.lines for row in line], float).reshape(-1, 2)
+            points = np.array([(row[0], row[1]) for line in track.lines for row in line], float).reshape(
+                -1, 2
+            )
         if len(points) > MOST_POINTS:
             raise TooLargeError(f"it has {len(points):,} points, and the limit is {MOST_POINTS:,}")
         if not (abs(points) < 1e9).all():
@@ -160,9 +162,8 @@ def _from_table(path: Path) -> _Track:
     in_degrees = columns and columns[0].in_degrees
     points *= (metres_in(columns[0].unit) or 1.0) if columns else 1.0
     # A survey's points fill an area, so a line through them is far longer than the area is wide.
-    thin = len(points) > 1 and np.hypot(*np.diff(points, axis=0).T).sum() < 5 * np.hypot(
-        *np.ptp(points, axis=0)
-    )
+    length = np.hypot(*np.diff(points, axis=0).T).sum()
+    thin = len(points) > 1 and length < 5 * np.hypot(*np.ptp(points, axis=0))
     alone = bool(columns) and (thin or not has_heights(names) or any("time" in name for name in names))
     return _Track([points], LONLAT if in_degrees else None, alone)
 

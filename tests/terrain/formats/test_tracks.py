@@ -105,6 +105,7 @@ def test_a_table_may_be_in_the_maps_own_coordinates(terrain):
         (gpx(f"<rte>{points('rtept', A, ('nan', 4))}</rte>"), "not a number"),
         (collection(feature("LineString", [[46, 107], [46, 108]])), "not longitudes and latitudes"),
         ('{"type": "LineString"}', "damaged"),
+        ('{"type": "LineString", "coordinates": [[7], [46], [8], [46]]}', "damaged"),
         ("name,age\nAnn,4\n", "no table with columns x and y"),
         ("x,y\n1,2\n3,four\n", "line 3"),
         ("", "empty|no table"),

@@ -81,7 +81,7 @@ def _draw_result(canvas: TextCanvas, race: Race, x: float, top: float) -> None:
     canvas.box((x, top + half), (230 * unit, half), 14 * unit, _CARD)
     canvas.text(shortened(race.stage.title, 56), x, top + 20 * unit, 13, MUTED, 0.5)
     canvas.text(clock_text(race.clock), x, top + 56 * unit, 44, MEDAL_INKS.get(medal or "", WHITE), 0.5)
-    canvas.text(verdict(race), x, top + 94 * unit, 15, WHITE, 0.5)
+    canvas.text(_verdict(race), x, top + 94 * unit, 15, WHITE, 0.5)
     canvas.line(
         (x - 205 * unit, top + 114 * unit), (x + 205 * unit, top + 114 * unit), unit, faded(FAINT, 0.6)
     )
@@ -110,7 +110,7 @@ def _results(race: Race) -> list[tuple[float, str, Ink, Ink]]:
     return sorted(rows, key=lambda each: each[0])
 
 
-def verdict(race: Race) -> str:
+def _verdict(race: Race) -> str:
     earned = race.medal.title() if race.medal else "No medal"
     if race.practice:
         return f"{earned}, in practice: it sets no record"

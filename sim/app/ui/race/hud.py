@@ -82,7 +82,7 @@ def draw_clock(canvas: TextCanvas, mode: Mode, right: float, bottom: float) -> f
     return (_CLOCK_HEIGHT + 6 + 32 * practice) * unit
 
 
-def name_tags(scene: Scene) -> list[tuple[str, float, float]]:
+def _name_tags(scene: Scene) -> list[tuple[str, float, float]]:
     """Each name that can be seen, with the pixel over its vehicle. Ghosts come first, then the nearest."""
     named = [(name, ghost.pose.position, _NAMED_FROM[1]) for name, ghost in scene.ghosts.items() if name]
     if scene.rivals:
@@ -108,16 +108,13 @@ def name_tags(scene: Scene) -> list[tuple[str, float, float]]:
 
 
 def draw_names(canvas: TextCanvas, scene: Scene) -> None:
-    unit = canvas.unit
+    unit, from_above = canvas.unit, scene.view.orthographic and scene.view.cut is None
     taken: list[tuple[float, float]] = []
-    for name, x, y in name_tags(scene):
+    for name, x, y in _name_tags(scene):
         if any(abs(x - left) < 62 * unit and abs(y - top) < 19 * unit for left, top in taken):
             continue
         taken.append((x, y))
-        text, above = (
-            shortened(name, 24),
-            y - (34 if scene.view.orthographic and scene.view.cut is None else 8) * unit,
-        )
+        text, above = shortened(name, 24), y - (34 if from_above else 8) * unit
         canvas.box((x, above), (canvas.width_of(text, 12) / 2 + 6 * unit, 9 * unit), 6 * unit, PANEL)
         canvas.text(text, x, above, 12, WHITE, 0.5)
 
