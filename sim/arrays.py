@@ -1,6 +1,7 @@
 """The types that every part shares, the checks of a caller's numbers, and general array helpers."""
 
 import math
+from collections.abc import Iterator
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,6 +20,7 @@ Place = tuple[float, float, float]  # x, y and yaw
 Colour = tuple[float, float, float]  # red, green and blue, from 0 to 1
 
 _Record = TypeVar("_Record", bound=tuple[Any, ...])
+_BAND = 1 << 17  # samples at a time: temporaries stay in the cache, and other threads get their turn
 
 
 def finite_arrays(**named: ArrayLike) -> list[Floats]:
@@ -79,6 +81,12 @@ def smoothstep(low: float, high: float, value: Floats) -> Floats:
 def which(mask: Bools) -> Ints:
     """The indices at which a flat mask is true."""
     return mask.nonzero()[0]
+
+
+def bands(shape: tuple[int, ...], multiple: int = 1) -> Iterator[slice]:
+    """Runs of rows that cover a grid, each starting at a multiple of `multiple`."""
+    step = max(1, _BAND // (shape[1] * multiple)) * multiple
+    return (slice(first, min(first + step, shape[0])) for first in range(0, shape[0], step))
 
 
 def turned_by(angle: Floats) -> Points:

@@ -17,8 +17,9 @@ from sim.navigation.planning.speeds import timed
 from sim.rally.area import DISTRICT
 from sim.rally.stage import Stage, circuit_on, room_at_ends, stage_on
 from sim.rally.track import round_and_round, track_along
-from sim.terrain.features.feature import HALF_WIDTH, ROADS, Bounds, Feature, Z, places_of
+from sim.terrain.features.feature import HALF_WIDTH, ROADS, Bounds, Feature, Z
 from sim.terrain.features.junctions import meetings
+from sim.terrain.features.least_squares import Network
 from sim.terrain.features.lines import blurred, directions, distances, resampled
 from sim.terrain.ground import Terrain
 
@@ -58,12 +59,10 @@ def road_stage(costs: Costs, number: int, middle: complex, length: float) -> Sta
     return None
 
 
-class _Network:
+class _Network(Network):
     def __init__(self, roads: list[Feature]) -> None:
-        self.lines = np.concatenate([road.line for road in roads])
-        self.places = places_of(self.lines)
-        owners = np.arange(len(roads)).repeat([len(road.line) for road in roads])
-        along, (a, b) = which(owners[1:] == owners[:-1]), meetings(self.lines, owners)
+        super().__init__([road.line for road in roads])
+        along, (a, b) = self.starts, meetings(self.lines, self.owners)
         self._from, self._to = np.unique([np.append(along, a), np.append(along + 1, b)], axis=1)
 
     def search(self, start: int, limit: float, closed: Ints | None = None) -> tuple[Floats, Ints]:

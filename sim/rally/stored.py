@@ -25,6 +25,7 @@ from sim.runs.grounds import fingerprint
 from sim.runs.reading import begins_on
 from sim.runs.run import Segment
 from sim.terrain.courses import CoursePlan, Leg
+from sim.terrain.features.feature import places_of
 from sim.terrain.features.lines import distances, resampled
 from sim.terrain.ground import Terrain, working_copy
 from sim.vehicles.spec.definition import Vehicle
@@ -128,7 +129,7 @@ def stage_of(terrain: Terrain, ghost: Segment) -> Stage:
     course, vehicle, pose = ghost.course, ghost.vehicle, ghost.frame(0).pose
     if course is None:
         raise InputError("it holds no race")
-    line = resampled(course.track @ [1, 1j], SPACING)
+    line = resampled(places_of(course.track), SPACING)
     line = eased(line, np.full(len(line), (SPACING / _EASING) ** 4))
     start = np.array([*pose.position[0, :2], pose.yaw[0]])
     first, *gates = _passed_in_turn(line, np.vstack([start, course.gates[:, :3]]))

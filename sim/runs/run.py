@@ -9,7 +9,7 @@ import numpy as np
 from sim.arrays import Floats, Ints, Points
 from sim.runs.columns import columns_of, frame_from
 from sim.terrain.edits import Stroke, TileKey
-from sim.terrain.features.feature import Feature
+from sim.terrain.features.feature import Feature, places_of
 from sim.terrain.features.lines import distances
 from sim.terrain.ground import Terrain
 from sim.vehicles.spec.definition import Vehicle
@@ -68,7 +68,7 @@ class Course:
     @property
     def one_lap(self) -> Floats:
         """The track, until it is back at its first point."""
-        line = self.track @ (1, 1j)
+        line = places_of(self.track)
         along = distances(line)
         back = (abs(line - line[0]) < 1.0) & (along > along[-1] / (self.laps + 2))
         return self.track[: back.argmax() + 2] if self.laps > 1 and back.any() else self.track
@@ -93,7 +93,7 @@ class Segment:
 
     @property
     def places(self) -> Points:
-        return self.positions @ (1, 1j, 0)
+        return places_of(self.positions)
 
     def frame(self, number: int, earlier: int = 0) -> Frame:
         """`earlier` counts the run's frames before this segment."""

@@ -5,12 +5,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sim.arrays import Floats, Ints
+from sim.arrays import Floats, Ints, bands
 
 _BLOCK = 1 << 20  # samples at a time, which bounds the temporaries
-
 _WORTH_SAYING = 0.1  # m lost
-_BAND = 1 << 17  # samples at a time
 
 
 def interpolate(samples: Floats, column: Floats, row: Floats) -> Floats:
@@ -77,14 +75,13 @@ def lost_detail(
     heights: Floats, spacing: tuple[float, float], corners_at: Callable[[Ints, Ints], Floats]
 ) -> tuple[str, ...]:
     """A note on how far the samples of a map finer than 1 m are from the ground that is driven on."""
-    (dx, dy), (rows, columns) = spacing, heights.shape
+    (dx, dy), columns = spacing, heights.shape[1]
     if min(dx, dy) >= 1:
         return ()
     x = np.arange(columns) * dx
     east, west_corner, east_share = _corners_around(x)
     most, where = 0.0, (0.0, 0.0)
-    step = max(_BAND // columns, 1)
-    for band in (slice(first, min(first + step, rows)) for first in range(0, rows, step)):
+    for band in bands(heights.shape):
         y = np.arange(band.start, band.stop) * dy
         north, south_corner, north_share = _corners_around(y)
         corners = corners_at(east, north[:, None]).astype(np.float32)

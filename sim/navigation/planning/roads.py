@@ -11,8 +11,9 @@ from sim.navigation.planning.coarse import CoarsePlanner
 from sim.navigation.planning.costs import Costs, slope_row
 from sim.navigation.planning.grid_search import nearest_heading
 from sim.navigation.planning.smoothing import rounded
-from sim.terrain.features.feature import HALF_WIDTH, ROADS, Feature, Z, places_of, rows_of
+from sim.terrain.features.feature import HALF_WIDTH, ROADS, Feature, Z, rows_of
 from sim.terrain.features.junctions import meetings
+from sim.terrain.features.least_squares import Network
 from sim.terrain.features.lines import blurred, distances, resampled, run_starts
 from sim.terrain.ground import Terrain
 from sim.terrain.scenery.surfaces import WADING_DEPTH
@@ -53,13 +54,13 @@ class RoadPlanner:
         """Without `facing`, it may set off either way."""
         from scipy.spatial import KDTree
 
-        self._costs, self._lines = costs, np.concatenate([road.line for road in roads])
-        self._places = places = np.append(places_of(self._lines), [start, goal])
-        count, owners = len(self._lines), np.arange(len(roads)).repeat([len(road.line) for road in roads])
+        network = Network([road.line for road in roads])
+        self._costs, self._lines = costs, network.lines
+        self._places = places = np.append(network.places, [start, goal])
+        count, owners, first = len(network.lines), network.owners, network.starts
         half_widths = self._lines[:, HALF_WIDTH]
         self._across: dict[tuple[int, int], CoarsePlanner] = {}
 
-        first = which(owners[1:] == owners[:-1])
         steps, rises = abs(np.diff(places))[first], np.diff(self._lines[:, Z])[first]
         paving = np.array([_PAVING_COSTS[road.surface] for road in roads])[owners[first]]
         on_roads = [(first, first + 1, steps * paving * (1 + 8 * (rises / steps) ** 2))]

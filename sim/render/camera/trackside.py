@@ -7,6 +7,8 @@ import numpy as np
 from sim.arrays import Floats
 from sim.render.camera.base import Camera, clamp, floor_height
 from sim.render.camera.view import View, looking, perspective
+from sim.terrain.features.feature import places_of
+from sim.terrain.features.lines import distances
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.pose import Pose
 from sim.vehicles.spec.definition import Vehicle
@@ -47,15 +49,15 @@ class TracksideCamera(Camera):
 
     def _best_spot(self, terrain: Terrain, way: Floats, yaw: float) -> Floats:
         """That which sees most of the way, and of those a low and near one."""
-        line, scale = way @ (1, 1j, 0), self._radius / 2
-        along = np.append(0.0, abs(np.diff(line)).cumsum())
+        line, scale = places_of(way), self._radius / 2
+        along = distances(line)
         behind, middle, ahead = (np.interp(_ALONG * along[-1] + each, along, line) for each in (-2, 0, 2))
         left = 1j * np.exp(1j * np.angle(ahead - behind + 1e-3j * np.exp(1j * yaw)))
         feet = (middle[:, None] + left[:, None] * scale * _ASIDE).ravel()
         eyes = floor_height(terrain, feet.real, feet.imag)[:, None] + max(scale, 0.5) * _HEIGHTS
 
         seen = way[along.searchsorted(np.linspace(0, along[-1], 9)).clip(0, len(way) - 1)]
-        points = feet[:, None, None] + (seen @ (1, 1j, 0) - feet[:, None])[..., None] * _SIGHT_LINE
+        points = feet[:, None, None] + (places_of(seen) - feet[:, None])[..., None] * _SIGHT_LINE
         x, y = points.real, points.imag
         tops = np.maximum(terrain.height(x, y), terrain.land.roofs(x, y, 0.6))
         trees = np.zeros(points.shape, bool)

@@ -27,6 +27,7 @@ from sim.render.scenery.rows import (
     Y,
     Z,
 )
+from sim.terrain.features.feature import rows_of
 from sim.terrain.ground import Terrain
 from sim.terrain.scenery.biomes import BOULDER, Biome, rgb
 from sim.terrain.scenery.cover import Cover
@@ -71,7 +72,7 @@ class Planter:
         else:
             from scipy.spatial import KDTree
 
-            self._worn = KDTree(np.column_stack([track.real, track.imag]))
+            self._worn = KDTree(rows_of(track))
 
     def solids(self, level: Level, side: int, a: Ints, b: Ints) -> list[Floats]:
         tiles, solids = self._terrain.land.solids_of_tiles(*_squares(a, b, side // TILE))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sim.arrays import Ints, Points
-from sim.terrain.features.feature import Feature
+from sim.terrain.features.feature import Feature, rows_of
 
 _MOST_CELLS = 1024  # a side; places that lie further apart get larger cells
 
@@ -16,7 +16,7 @@ def topmost(features: Sequence[Feature], places: Points, step: float) -> Ints:
         return np.full(len(places), -1)
     from PIL import Image, ImageDraw
 
-    rows = np.column_stack([places.real, places.imag])
+    rows = rows_of(places)
     cell = max(step, np.ptp(rows, axis=0).max() / _MOST_CELLS)
     first = np.rint(rows.min(axis=0) / cell) - 0.5
     cells = (rows / cell - first).astype(np.int64)

@@ -20,7 +20,6 @@ MAX_SAMPLES = MAX_SIDE**2
 OFF_GRID = 0.1  # of a step that a sample may lie from its place, which leaves room for rounded coordinates
 ON_EARTH = (-11_500, 9_000)  # m, the lowest and highest ground
 _MAX_DOUBLES = 4_097**2  # a larger map is held in float32, whatever its file's precision
-_BAND = 1 << 17  # samples at a time: temporaries stay in the cache, and other threads get their turn
 
 _UNSUPPORTED = re.compile(
     r"(?i)missing codec|support is not configured|not implemented|method is not supported"
@@ -117,12 +116,6 @@ def south_first(values: NDArray[Any], first_row: str) -> Floats:
     samples = blank_samples(values.shape[0], values.shape[1], values.dtype)
     in_file_order(samples, first_row)[:] = values
     return samples
-
-
-def bands(shape: tuple[int, ...], multiple: int = 1) -> Iterator[slice]:
-    """Runs of rows that cover a grid, each starting at a multiple of `multiple`."""
-    step = max(1, _BAND // (shape[1] * multiple)) * multiple
-    return (slice(first, min(first + step, shape[0])) for first in range(0, shape[0], step))
 
 
 def picked(names: list[str], pick: str) -> list[str]:

@@ -21,7 +21,7 @@ from sim.app.ui.text_canvas import (
 from sim.arrays import Points
 from sim.rally.ways import OVER_A_RAMP
 from sim.render.gpu.canvas import Ink
-from sim.terrain.features.feature import ROADS, rows_of
+from sim.terrain.features.feature import ROADS, places_of, rows_of
 from sim.terrain.features.lines import resampled
 from sim.terrain.ground import Terrain
 
@@ -115,7 +115,7 @@ def _draw_ramps(canvas: TextCanvas, panel: Map, terrain: Terrain) -> None:
     for ramp in (
         f for f in terrain.edits.features.near(ROADS, (west, south, east, north)) if f.kind == "ramp"
     ):
-        foot, lip = viewport.to_pixels(ramp.points) @ (1, 1j)
+        foot, lip = places_of(viewport.to_pixels(ramp.points))
         wedge = rows_of(
             (foot + lip) / 2
             + (lip - foot) / abs(lip - foot) * unit * np.array([-8 + 7j, 9, -8 - 7j, -8 + 7j])

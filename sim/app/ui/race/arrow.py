@@ -9,6 +9,7 @@ from sim.navigation.path import SPACING, heading
 from sim.rally.bends import next_bend
 from sim.render.camera.view import View
 from sim.render.gpu.canvas import Ink
+from sim.terrain.features.feature import rows_of
 from sim.terrain.features.lines import blurred, distances
 from sim.world.frame import Frame
 
@@ -57,7 +58,7 @@ def draw_arrow(canvas: TextCanvas, race: Race, frame: Frame, view: View, x: floa
     head = line[-1] + 10 * unit * back * np.array([np.exp(0.65j), 0, np.exp(-0.65j)])
     canvas.dot((x, top + _RADIUS * unit), _RADIUS * unit, PANEL)
     for stroke in (line, head):
-        canvas.path(np.column_stack([stroke.real, stroke.imag]), 4.5 * unit, (*ink[:3], 1.0))
+        canvas.path(rows_of(stroke), 4.5 * unit, (*ink[:3], 1.0))
     canvas.dot((line[0].real, line[0].imag), 4.5 * unit, WHITE)
     if words:
         canvas.banner(

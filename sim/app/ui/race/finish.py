@@ -26,6 +26,7 @@ from sim.rally.field import RIVALS
 from sim.rally.records import medal_times
 from sim.render.gpu.canvas import Ink
 from sim.render.vehicle.rivals import rival_colours
+from sim.terrain.features.feature import rows_of
 
 _CARD: Ink = (*PANEL[:3], 0.84)
 _CONFETTI = (GOLD, GREEN, ALARM, WHITE, (0.4, 0.75, 1.0, 1.0))
@@ -69,7 +70,7 @@ def _draw_confetti(canvas: TextCanvas, since: float) -> None:
     places = width * sides + 1j * height * (1 + 0.2 * since) + throws * (1 - math.exp(-3.5 * since))
     places += 12 * canvas.unit * np.sin(3 * since + numbers)
     halves = 4 * canvas.unit * np.exp(1j * (numbers + 5 * since)) * np.cos(7 * since + 2 * numbers)
-    starts, ends = (np.column_stack([each.real, each.imag]) for each in (places - halves, places + halves))
+    starts, ends = rows_of(places - halves), rows_of(places + halves)
     for first, ink in enumerate(_CONFETTI):
         chosen = slice(first, None, len(_CONFETTI))
         canvas.lines(starts[chosen], ends[chosen], 5 * canvas.unit, faded(ink, _FALLING - since))

@@ -5,6 +5,7 @@ import numpy as np
 from sim.app.ui.text_canvas import FAINT, GOLD, GREEN, MUTED, WHITE, TextCanvas, faded
 from sim.app.ui.units import length_text
 from sim.rally.stage import Stage
+from sim.terrain.features.feature import rows_of
 
 _POINTS = 90  # of a line
 _LEAST_RELIEF = 25.0  # m, so that level ground looks level
@@ -23,7 +24,7 @@ def draw_outline(canvas: TextCanvas, stage: Stage, box: Box, opacity: float = 1.
     """Of one lap, with north up."""
     first, last = stage.gate_points[0], stage.gate_points[stage.course.gates_a_lap]
     line = stage.points[np.linspace(first, last, _POINTS).astype(int)]
-    points = np.column_stack([line.real, -line.imag])
+    points = rows_of(line.conj())
     low, sides = points.min(axis=0), np.ptp(points, axis=0) + 1e-6
     pixels = (points - low - sides / 2) * (box[2:] / sides).min() + box[:2] + np.divide(box[2:], 2)
     canvas.path(pixels, 2.6 * canvas.unit, faded(GOLD, opacity))

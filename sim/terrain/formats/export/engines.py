@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from sim.arrays import bands
 from sim.terrain.formats.export.patch import Patch
-from sim.terrain.formats.grid import bands, blank_samples
+from sim.terrain.formats.grid import blank_samples
 from sim.terrain.resample import interpolate
 
 SIDES = {

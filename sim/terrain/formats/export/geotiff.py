@@ -5,8 +5,8 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from sim.arrays import bands
 from sim.terrain.formats.export.patch import Patch
-from sim.terrain.formats.grid import bands
 from sim.terrain.georeference import Georeference, import_rasterio, parse_crs
 
 _BLOCK = 256  # samples a side

@@ -6,9 +6,8 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.arrays import Floats
+from sim.arrays import Floats, bands
 from sim.terrain.formats.export.patch import Patch
-from sim.terrain.formats.grid import bands
 from sim.terrain.georeference import Georeference
 
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.arrays import Floats, finite_arrays, finite_number
+from sim.arrays import Floats, bands, finite_arrays, finite_number
 from sim.errors import InputError
 from sim.terrain.field import WORLD_EDGE
-from sim.terrain.formats.grid import MAX_SIDE, bands, blank_samples
+from sim.terrain.formats.grid import MAX_SIDE, blank_samples
 from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
 

@@ -6,11 +6,12 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.arrays import bands
 from sim.errors import InputError
 from sim.files import PathLike, as_path, atomic_write
 from sim.terrain.formats.export import engines, geotiff, obj
 from sim.terrain.formats.export.patch import Patch, choose_patch
-from sim.terrain.formats.grid import bands, in_file_order
+from sim.terrain.formats.grid import in_file_order
 from sim.terrain.formats.readers import raw
 from sim.terrain.formats.readers.pictures import SCALE_KEY
 from sim.terrain.ground import Terrain

@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from sim.arrays import Bools, Floats
-from sim.terrain.formats.grid import bands
+from sim.arrays import Bools, Floats, bands
 
 Report = Callable[[float], None]
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from sim.arrays import Bools, Floats
+from sim.arrays import Bools, Floats, bands
 from sim.errors import InputError
-from sim.terrain.formats.grid import Grid, bands
+from sim.terrain.formats.grid import Grid
 from sim.terrain.formats.options import Options
 from sim.terrain.heightmap import HeightMap
 

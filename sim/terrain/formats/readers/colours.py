@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.arrays import Floats
+from sim.arrays import Floats, bands
 from sim.errors import InputError
-from sim.terrain.formats.grid import ON_EARTH, Grid, bands
+from sim.terrain.formats.grid import ON_EARTH, Grid
 from sim.terrain.formats.options import Options
 
 Pixels = NDArray[Any]

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
+from sim.arrays import bands
 from sim.errors import InputError
-from sim.terrain.formats.grid import Grid, bands, blank_samples, decoding, in_file_order
+from sim.terrain.formats.grid import Grid, blank_samples, decoding, in_file_order
 from sim.terrain.formats.options import Options
 
 

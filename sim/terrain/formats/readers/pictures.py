@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from sim.arrays import Bools
+from sim.arrays import Bools, bands
 from sim.errors import InputError
 from sim.terrain.formats.coordinates.layout import Layout
 from sim.terrain.formats.coordinates.prj import read_prj
 from sim.terrain.formats.coordinates.web_tiles import place_by_name, tile_place
-from sim.terrain.formats.grid import Grid, Header, bands, blank_samples, check_size, decoding
+from sim.terrain.formats.grid import Grid, Header, blank_samples, check_size, decoding
 from sim.terrain.formats.options import Options
 from sim.terrain.formats.prepare.voids import mark_voids
 from sim.terrain.formats.readers import colours

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sim.arrays import bands
 from sim.errors import InputError
-from sim.terrain.formats.grid import Grid, bands, blank_samples, check_size, in_file_order
+from sim.terrain.formats.grid import Grid, blank_samples, check_size, in_file_order
 from sim.terrain.formats.options import BYTE_ORDERS, Options
 
 FIRST_ROW = {".raw": "south", ".r16": "north", ".r32": "north"}

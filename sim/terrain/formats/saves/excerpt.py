@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from sim.arrays import Floats, Ints, Points, smoothstep
+from sim.arrays import Floats, Ints, Points, bands, smoothstep
 from sim.errors import InputError
 from sim.terrain.features.feature import rows_of
-from sim.terrain.formats.grid import bands
 from sim.terrain.formats.saves.contents import read_array
 from sim.terrain.formats.saves.deltas import packed_deltas, unpacked_deltas
 from sim.terrain.heightmap import HeightMap

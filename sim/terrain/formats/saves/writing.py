@@ -8,14 +8,14 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.arrays import Floats
+from sim.arrays import Floats, bands
 from sim.errors import InputError
 from sim.files import PathLike, as_path, atomic_write
 from sim.terrain.backdrop import Backdrop
 from sim.terrain.courses import CoursePlan
 from sim.terrain.edits import EDIT_TILE, TileKey
 from sim.terrain.features.feature import Feature
-from sim.terrain.formats.grid import bands, check_size
+from sim.terrain.formats.grid import check_size
 from sim.terrain.formats.saves import contents
 from sim.terrain.formats.saves.contents import SUFFIX, SavedVehicle
 from sim.terrain.formats.saves.courses import write_courses
