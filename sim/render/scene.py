@@ -52,9 +52,7 @@ class Scene:
     see_through: bool = False  # the driver's own vehicle, as the explanation needs
     time_of_day: str = DEFAULT_TIME
     rivals: Frame | None = None  # of a fleet of up to seven, without the driver's own vehicle
-    ghosts: Mapping[str, Frame] = field(
-        default_factory=dict
-    )  # up to two of one kind, by their drivers' names
+    ghosts: Mapping[str, Frame] = field(default_factory=dict)  # up to two of one kind, by driver
     ribbons: Sequence[Ribbon] = ()  # later ones lie over earlier ones
     gates: Sequence[Gate] = ()
     next_gate: int = 0  # it stands out, and those before it are faded

@@ -24,11 +24,8 @@ class Backdrop(NamedTuple):
 def backdrop_heights(grids: Sequence[Backdrop], x: Floats, y: Floats) -> Floats:
     heights = np.zeros(x.shape)
     for grid in reversed(grids):
-        (rows, columns), u, v = (
-            grid.heights.shape,
-            (x - grid.west) / grid.spacing,
-            (y - grid.south) / grid.spacing,
-        )
+        rows, columns = grid.heights.shape
+        u, v = (x - grid.west) / grid.spacing, (y - grid.south) / grid.spacing
         inside = np.minimum(np.minimum(u, columns - 1 - u), np.minimum(v, rows - 1 - v))
         share = 1.0 if grid is grids[-1] else smoothstep(0.0, _BLEND, inside)
         heights += (interpolate(grid.heights, u.clip(0, columns - 1), v.clip(0, rows - 1)) - heights) * share

@@ -15,6 +15,5 @@ class Label(NamedTuple):
 
 def plain_text(text: str, longest: int = 80) -> str:
     """Somebody else's words on one line, with nothing that a terminal would act on."""
-    return " ".join("".join(each if each.isprintable() else " " for each in text[: 4 * longest]).split())[
-        :longest
-    ]
+    letters = "".join(each if each.isprintable() else " " for each in text[: 4 * longest])
+    return " ".join(letters.split())[:longest]

@@ -31,9 +31,7 @@ class Replay(Mode):
     def __init__(self, run: Run, race: Mode | None = None) -> None:
         self._run, self.race = run, race  # to go back to, if it was watched from its finish
         self._attempts: dict[int, list[Attempt]] = {}  # of each scene, once it is asked for
-        self._ways: dict[
-            int, tuple[Ints, list[Floats]]
-        ] = {}  # likewise: the frames of its cuts, and the ways
+        self._ways: dict[int, tuple[Ints, list[Floats]]] = {}  # likewise: its cuts' frames, and the ways
         self._starts = [0, *accumulate(len(segment.rows) for segment in run.segments)]
         self.last = self._starts[-1] - 1  # frame's number
         self.seek(0)

@@ -40,7 +40,8 @@ class Stages:
         self._left_result: dict[str, Any] = {}  # of that race, once it is let go
         self._last: tuple[weakref.ref[Terrain], int] | None = None  # the last numbered stage, and its ground
         self._ahead: dict[int, Found | InputError] = {}  # the stages that were found for the menu
-        self._watch, self._looking = GroundWatch(), list[Job[Found]]()
+        self._looking: Job[Found] | None = None  # for the next of those
+        self._watch = GroundWatch()
 
     @property
     def number(self) -> int:
@@ -115,11 +116,11 @@ class Stages:
         if (missing := [each for each in numbers if not self.found(each)]) and not self._looking:
 
             def keep(outcome: Found | InputError) -> None:
-                self._ahead[missing[0]], self._looking = outcome, []
+                self._ahead[missing[0]], self._looking = outcome, None
                 then()
 
-            self._looking = [self._jobs.start("A stage", self._search(missing[0], self.here))]
-            self._jobs.when_done(self._looking[0], keep, keep)
+            self._looking = self._jobs.start("A stage", self._search(missing[0], self.here))
+            self._jobs.when_done(self._looking, keep, keep)
 
     def forget_found(self) -> None:
         self._stop_looking()
@@ -191,8 +192,9 @@ class Stages:
         self._drive.panels.wait_for(name, work, then)
 
     def _stop_looking(self) -> None:
-        while self._looking:
-            self._looking.pop().cancel()
+        if self._looking:
+            self._looking.cancel()
+        self._looking = None
 
     def _race_without_ghost(self, record: Record) -> None:
         lost = "this record has no ghost that can be read, so its track is laid again"

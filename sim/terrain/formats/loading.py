@@ -150,9 +150,8 @@ def _place(terrain: HeightMap) -> dict[str, Any]:
         with suppress(InputError):
             if terrain.georeference != Georeference():
                 east, north = convert(*corners)
-                west, east = (
-                    (east[:, 0], east[:, 1]) if key == "lonlat_bounds" else (east, east)
-                )  # the date line
+                # Longitudes may cross the date line, where the western ones are the greater.
+                west, east = (east[:, 0], east[:, 1]) if key == "lonlat_bounds" else (east, east)
                 edges = west.min(), north.min(), east.max(), north.max()
                 facts[key] = [round(float(edge), 8) for edge in edges]
     return facts

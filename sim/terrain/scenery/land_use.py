@@ -56,12 +56,11 @@ def with_features(
 
     woods, fertile, dryness = (each.ravel() for each in (cover.woods, cover.fertile, cover.dryness))
     room, laid = built, np.zeros(len(flat), bool)
-    near = step <= COARSEST[AREAS]
-    if (
-        found := _areas(layer.index(AREAS, flat, natural), flat, step)
-        if near
-        else _far_areas(layer, flat, step)
-    ):
+    if step <= COARSEST[AREAS]:
+        found = _areas(layer.index(AREAS, flat, natural), flat, step)
+    else:
+        found = _far_areas(layer, flat, step)
+    if found:
         (wood, clearing, field, *surfaces), crop, hedge = found
         covered = np.maximum(field, np.max(surfaces, axis=0))
         margins = np.minimum(margins, -sharpness * covered)

@@ -77,7 +77,8 @@ class Map(Panel):
         self.viewport = Viewport(None, (0, 0), Panel.size)
         self.pointer: tuple[float, float] | None = None  # None while keys aim, with the middle
         self._pressed_at: tuple[float, float] | None = None  # where the left button went down
-        self._dragged, self._grabbed = False, list[int]()  # the gate that it went down on, if any
+        self._grabbed: int | None = None  # the gate that it went down on
+        self._dragged = False
         self._held: dict[str, tuple[int, int, int]] = {}
         self._updates_held = 0
 
@@ -121,7 +122,7 @@ class Map(Panel):
     @property
     def carried(self) -> int | None:
         """The gate that is being dragged."""
-        return self._grabbed[0] if self._grabbed and self._dragged else None
+        return self._grabbed if self._dragged else None
 
     def leg_lines(self) -> list[Points]:
         """Of the course that is being built: straight, until the planner has found a way."""
@@ -157,9 +158,9 @@ class Map(Panel):
             self._navigator.clear()
         elif key == "LeftButton":
             self._pressed_at, self._dragged = self.pointer or self.viewport.middle, False
-            self._grabbed = [] if (gate := self.gate_aimed_at) is None else [gate]
+            self._grabbed = self.gate_aimed_at
         elif command := self._command_of(key, actions):
-            self._grabbed, self._pressed_at = [], None
+            self._grabbed = self._pressed_at = None
             self._do(command)
         elif move := next((_MOVES[name] for name in (key, *actions) if name in _MOVES), None):
             self._held[key], self.pointer = move, self.pointer if move[2] else None
@@ -170,7 +171,7 @@ class Map(Panel):
     def release(self, key: str) -> None:
         self._held.pop(key, None)
         if key == "LeftButton" and self._pressed_at:
-            carried, self._pressed_at, self._grabbed = self.carried, None, []
+            carried, self._pressed_at, self._grabbed = self.carried, None, None
             if carried is not None:
                 self.editor.move(carried, complex(*self.aim), self._slack)
             elif not self._dragged:
@@ -179,7 +180,7 @@ class Map(Panel):
     def point(self, at: tuple[float, float]) -> None:
         self.pointer, held = at, self._pressed_at
         if held and (self._dragged or math.dist(at, held) > _DRAG * self.size[1]):
-            if not self._grabbed:
+            if self._grabbed is None:
                 self.viewport.pan(held[0] - at[0], held[1] - at[1])
             self._pressed_at, self._dragged = at, True
 
@@ -197,7 +198,7 @@ class Map(Panel):
             self.viewport.zoom(_ZOOM ** (closer * TICK), self.pointer or self.viewport.middle)
 
     def closed(self) -> None:
-        self._held, self._grabbed, self._pressed_at, self.pointer = {}, [], None, None
+        self._held, self._grabbed, self._pressed_at, self.pointer = {}, None, None, None
 
     def _follow_ground(self) -> None:
         terrain = self._drive.mode.terrain

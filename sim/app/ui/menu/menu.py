@@ -118,9 +118,8 @@ class Menu(Panel):
 
     def type(self, text: str) -> None:
         if self.wants_text:
-            self.typed = (self.typed + "".join(each if each.isprintable() else " " for each in text))[
-                :_MOST_LETTERS
-            ]
+            letters = "".join(each if each.isprintable() else " " for each in text)
+            self.typed = (self.typed + letters)[:_MOST_LETTERS]
 
     def update(self) -> None:
         """A page that is an object may have an `update` too."""

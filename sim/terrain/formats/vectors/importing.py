@@ -84,13 +84,8 @@ def features_of(
 
     `resolution(x, y)` gives the metres between the samples of the map's data, if that is not its spacing.
     """
-    terrain, report, found, notes = (
-        placed_map(terrain),
-        StagedProgress(progress),
-        shapes.by_kind,
-        _notes(shapes),
-    )
-    notes += _within_limits(found, terrain)
+    terrain, report, found = placed_map(terrain), StagedProgress(progress), shapes.by_kind
+    notes = [*_notes(shapes), *_within_limits(found, terrain)]
     old = terrain.features
     report.stage(0.0, 0.3, "Filling lakes and streams")
     new = list(waters.lakes(terrain, found))

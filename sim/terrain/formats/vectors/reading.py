@@ -142,10 +142,8 @@ class _Reader:
         keywords = {"layer": layer, "bbox": box, "columns": columns, "force_2d": True}
         keywords |= {"where": _OSM_LAYERS[layer]} if self._is_osm else {}
         try:
-            for most in (
-                MOST_SHAPES // 10,
-                MOST_SHAPES,
-            ):  # pyogrio takes the memory for as many as it may read
+            # pyogrio takes the memory for as many as it may read.
+            for most in (MOST_SHAPES // 10, MOST_SHAPES):
                 facts, _, geometries, fields = self._gdal(
                     "raw.read", self._path, max_features=most + 1, **keywords, **self._options
                 )

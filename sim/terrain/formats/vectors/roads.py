@@ -28,10 +28,7 @@ from sim.terrain.formats.vectors.reading import Shape
 from sim.terrain.formats.vectors.tags import Meaning
 from sim.terrain.heightmap import HeightMap
 
-_SURVEYED = (
-    2.0,
-    10.0,
-)  # m between a map's samples: up to the first it shows its roads, and from the second not
+_SURVEYED = 2.0, 10.0  # m between a map's samples: up to the first it shows its roads, from the second not
 _STEEPEST_BUILT = 0.35  # rise per metre that a road may keep where the map shows it
 _ACROSS = 0.05  # rise per metre from one road's middle to another's, where they touch
 _WALL = 1.2  # and of the bank between two that do not
