@@ -22,7 +22,7 @@ LAYERS = {
         "least_squares", "catalogue", "packing", "afar", "layer", "countryside", "lettering", "models",
     ],
     "sim.terrain.scenery": [
-        "surfaces", "patterns", "biomes", "cover", "land_use", "sites", "solids", "memo", "land",
+        "surfaces", "patterns", "biomes", "cover", "land_use", "sites", "solids", "memo", "land", "rays",
     ],
     "sim.terrain.formats": [
         "grid", "options", "sidecars", "prepare", "coordinates", "text", "readers", "downloads", "export",

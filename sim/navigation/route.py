@@ -3,7 +3,7 @@
 import html
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
@@ -32,28 +32,18 @@ class Route:
     y: Floats
     z: Floats
     yaw: Floats
-    speed: (
-        Floats  # m/s; negative in reverse, and 0 at both ends, at a change of gear and in a turn on the spot
-    )
+    speed: Floats  # m/s; negative in reverse, and 0 at both ends, a change of gear and a turn on the spot
     time: Floats  # s from the start
     georeference: Georeference = field(default_factory=Georeference)
     credits: tuple[str, ...] = ()  # of the ground's data
+    filled: float = 0.0  # m that lie on ground which was a void in its map, and so is a guess
 
     def __post_init__(self) -> None:
         for array in (self.x, self.y, self.z, self.yaw, self.speed, self.time):
             array.flags.writeable = False
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Route, (
-            self.x,
-            self.y,
-            self.z,
-            self.yaw,
-            self.speed,
-            self.time,
-            self.georeference,
-            self.credits,
-        )
+        return Route, tuple(getattr(self, each.name) for each in fields(self))
 
     def __len__(self) -> int:
         return len(self.x)
@@ -75,6 +65,15 @@ class Route:
     def duration(self) -> float:
         """In seconds, at the route's speeds."""
         return float(self.time[-1])
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What its user should be warned of, a line each."""
+        if self.filled < 1:
+            return ()
+        return (
+            f"{self.filled:,.0f} m of this route lie where the map has no data, and the ground is a guess.",
+        )
 
     def save(self, path: PathLike) -> None:
         """Write a .gpx or .geojson in longitude and latitude, or a .csv in metres."""

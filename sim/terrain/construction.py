@@ -77,7 +77,7 @@ def add_ramp(ground: HeightField, foot: complex, direction: complex) -> Feature:
 
 
 def add_building(ground: HeightField, outline: ArrayLike, height: float) -> Feature:
-    points, height = _outline("building", outline), finite_number("height", height, *limits.HEIGHTS)
+    points, height = checked_outline("building", outline), finite_number("height", height, *limits.HEIGHTS)
     building = Feature("building", points, _next_number(ground), height=height)
     if ground.edits.tiles and ground.edits.tiles_in(box_of(building)):
         building = replace(building, level=float(_unbuilt(ground, places_of(points)).mean()))
@@ -85,12 +85,12 @@ def add_building(ground: HeightField, outline: ArrayLike, height: float) -> Feat
 
 
 def add_area(ground: HeightField, outline: ArrayLike, cover: str) -> Feature:
-    points, cover = _outline("area", outline), _choice("kind of area", cover, COVERS)
+    points, cover = checked_outline("area", outline), _choice("kind of area", cover, COVERS)
     return _lay(ground, Feature("area", points, _next_number(ground), cover))
 
 
 def add_lake(ground: HeightField, outline: ArrayLike, level: float | None, sea: float | None) -> Feature:
-    points = _outline("lake", outline)
+    points = checked_outline("lake", outline)
     shore = _unbuilt(ground, subdivided(places_of(np.vstack([points, points[:1]])), 1.0))
     if level is None:
         level = max(float(shore.min()) - _FREEBOARD, -math.inf if sea is None else sea)
@@ -316,12 +316,12 @@ def _nodes_of(line: Floats) -> Points:
     return nodes
 
 
-def _outline(kind: str, points: ArrayLike) -> Floats:
+def checked_outline(kind: str, points: ArrayLike) -> Floats:
     import shapely
 
-    rows = _points(f"the {kind}'s outline", points, 3)
-    if (size := max(max(each) - min(each) for each in rows.T.tolist())) > limits.WIDEST[kind]:
-        raise InputError(f"the {kind} is {size:,.0f} m across, and the limit is {limits.WIDEST[kind]:,.0f} m")
+    rows, widest = _points(f"the {kind}'s outline", points, 3), limits.WIDEST.get(kind, math.inf)
+    if (size := max(max(each) - min(each) for each in rows.T.tolist())) > widest:
+        raise InputError(f"the {kind} is {size:,.0f} m across, and the limit is {widest:,.0f} m")
     polygon = shapely.polygons(rows)
     if not shapely.is_valid(polygon) or shapely.area(polygon) < 0.01:
         flat = shapely.area(shapely.convex_hull(polygon)) < 0.01 or shapely.is_valid(polygon)

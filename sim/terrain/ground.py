@@ -3,6 +3,7 @@
 import copy
 from abc import abstractmethod
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -24,6 +25,7 @@ from sim.terrain.raycast import cast_rays
 from sim.terrain.scenery.biomes import at_latitude, biome_for, checked_scenery, with_trees
 from sim.terrain.scenery.cover import LandCover
 from sim.terrain.scenery.land import Land, LandMemory
+from sim.terrain.scenery.rays import distances_to_solids
 from sim.terrain.source import Source
 
 _T = TypeVar("_T", bound="Terrain")
@@ -56,6 +58,10 @@ class Terrain(HeightField):
     @abstractmethod
     def start(self) -> Place:
         """A gentle place to set off from: x, y and yaw."""
+
+    def is_filled(self, x: Floats, y: Floats) -> Bools:
+        """Whether the ground there is a guess, since its map had a void."""
+        return np.zeros(np.shape(x), bool)
 
     # Scenery
 
@@ -189,14 +195,23 @@ class Terrain(HeightField):
     # Rays and meshes, for other programs
 
     def raycast(
-        self, origins: ArrayLike, directions: ArrayLike, max_distance: ArrayLike | None = None
+        self,
+        origins: ArrayLike,
+        directions: ArrayLike,
+        max_distance: ArrayLike | None = None,
+        *,
+        solids: bool = False,
     ) -> Floats:
         """Metres along each ray to the ground: 0 from below it, and infinity for a miss.
 
         `origins` and `directions` have shape (..., 3) and broadcast. A direction may have any length.
-        A map ends at its edges, and endless ground at 8 km. Water and trees stop no ray.
+        A map ends at its edges, and endless ground at 8 km. With `solids`, trunks, boulders and buildings
+        stop rays too. Water and leaves never do.
         """
-        return cast_rays(self, origins, directions, max_distance)
+        if not isinstance(solids, bool | np.bool_):
+            raise InputError(f"solids must be True or False, not {solids!r:.60}")
+        to_solids = partial(distances_to_solids, self.land) if solids else None
+        return cast_rays(self, origins, directions, max_distance, to_solids)
 
     def mesh(self, west: float, south: float, east: float, north: float) -> Mesh:
         """The triangles of all the 1 m cells that a box touches, in the world's coordinates."""
@@ -232,6 +247,14 @@ class Terrain(HeightField):
                 "A map's file can name a coordinate system, or --crs can give one"
             )
         return self.georeference
+
+
+def off_the_map(terrain: Terrain, x: float, y: float) -> str:
+    """The words for a point that is."""
+    width, depth = terrain.extent or (0, 0)
+    hint = ". from_map converts the coordinates of its file" * (terrain.georeference != Georeference())
+    sides = f"whose x runs from 0 to {width:g} m and y from 0 to {depth:g} m"
+    return f"({x:.10g}, {y:.10g}) is off the map, {sides}{hint}"
 
 
 def working_copy(terrain: _T) -> _T:

@@ -4,7 +4,7 @@ import zlib
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from sim.arrays import Bools, Floats, Ints, Place, Point, finite_arrays
 from sim.errors import InputError
@@ -29,6 +29,8 @@ class HeightMap(Terrain):
     height_range: tuple[float, float]
     voids: int = 0
     """How many samples the file lacked, which are filled in."""
+    void_bits: NDArray[np.uint8] | None = None
+    """Which they are, as `np.packbits` packs each row."""
     _may_start: Bools | None = None
 
     def __init__(
@@ -88,6 +90,16 @@ class HeightMap(Terrain):
 
     def survey(self, x: Floats, y: Floats, step: float = 1.0) -> Floats:
         return self._interpolated(np.minimum(x, self.extent[0]), np.minimum(y, self.extent[1]))
+
+    def is_filled(self, x: Floats, y: Floats) -> Bools:
+        if self.void_bits is None:
+            return super().is_filled(x, y)
+        (rows, columns), (dx, dy) = self.heights.shape, self.spacing
+        i, j = (
+            np.rint(np.clip(at, 0, last)).astype(np.intp)
+            for at, last in ((x / dx, columns - 1), (y / dy, rows - 1))
+        )
+        return self.void_bits[j, i >> 3] >> (7 - i % 8) & 1 > 0
 
     def start(self) -> Place:
         if not self.is_bare and (self._start is None or self._may_start is not None):

@@ -7,6 +7,7 @@ their meeting point is a simple proportion.
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,10 +16,12 @@ from numpy.typing import ArrayLike
 from sim.arrays import Floats, Ints, finite_arrays
 from sim.errors import InputError
 from sim.terrain.cell import EDGE_FAMILIES
+from sim.terrain.features.feature import DEEPEST, HEIGHTS
 from sim.terrain.field import FURTHEST, HeightField
 
 HORIZON = 8000.0  # m, measured on the level, at which a ray over endless ground is given up
 _LONGEST = 1e13  # m; stands in for an endless ray
+_TALLEST = DEEPEST + HEIGHTS[1]  # m over the natural ground, of anything that stands on it
 _ROUNDING = 1e-3  # m; more than a height can be wrong by, even far from the origin
 _SLABS_AT_ONCE = 16_384
 _FEWEST_SLABS, _MOST_SLABS = 16, 1024  # of each ray in a round
@@ -27,7 +30,7 @@ _WORTH_A_LEAP = 100.0  # m that such rays must still have to go
 _ROWS = np.arange(-1, 3).reshape(4, 1, 1)  # of the corners on a grid line that border the slabs beside it
 
 
-class _Rays(NamedTuple):
+class Rays(NamedTuple):
     """Rays run along the last axis."""
 
     origins: Floats  # (3, rays)
@@ -35,12 +38,16 @@ class _Rays(NamedTuple):
     near: Floats  # m along each ray up to which it is known to be clear
     far: Floats  # m at which it ends
 
-    def some(self, chosen: Ints) -> "_Rays":
-        return _Rays(*(each.take(chosen, axis=-1) for each in self))
+    def some(self, chosen: Ints) -> "Rays":
+        return Rays(*(each.take(chosen, axis=-1) for each in self))
 
 
 def cast_rays(
-    terrain: HeightField, origins: ArrayLike, directions: ArrayLike, max_distance: ArrayLike | None
+    terrain: HeightField,
+    origins: ArrayLike,
+    directions: ArrayLike,
+    max_distance: ArrayLike | None,
+    to_solids: Callable[[Rays], Floats] | None = None,
 ) -> Floats:
     """See `Terrain.raycast`."""
     for name, vectors in (("origins", origins), ("directions", directions)):
@@ -60,15 +67,23 @@ def cast_rays(
         raise InputError(f"origins must be within ±{FURTHEST:g} m")
     units = (directions / sizes).reshape(-1, 3).T.copy()
     units /= np.linalg.norm(units, axis=0)
-    distances = _distances(terrain, origins.reshape(-1, 3).T.copy(), units, longest[..., 0].ravel())
+    starts, longest = origins.reshape(-1, 3).T.copy(), longest[..., 0].ravel()
+    distances = _distances(terrain, starts, units, longest)
+    if to_solids:
+        spans = _span(terrain, starts, units, np.minimum(longest, distances), _TALLEST + most_raised(terrain))
+        distances = np.minimum(distances, to_solids(Rays(starts, units, *spans)))
     return distances.reshape(origins.shape[:-1])[()]
+
+
+def most_raised(terrain: HeightField) -> float:
+    """Metres, by sculpting."""
+    return max((float(tile.max(initial=0.0)) for tile in terrain.edits.tiles.values()), default=0.0)
 
 
 def _distances(terrain: HeightField, origins: Floats, directions: Floats, longest: Floats) -> Floats:
     """For origins and unit directions of shape (3, rays); infinity for a miss."""
-    raised = max((float(tile.max(initial=0.0)) for tile in terrain.edits.tiles.values()), default=0.0)
-    raised += terrain.highest_fill
-    rays = _Rays(origins, directions, *_span(terrain, origins, directions, longest, raised))
+    raised = most_raised(terrain) + terrain.highest_fill
+    rays = Rays(origins, directions, *_span(terrain, origins, directions, longest, raised))
     distances, slabs = (
         np.full(len(longest), np.inf),
         _FEWEST_SLABS if len(longest) >= _CROWD else _MOST_SLABS // 8,
@@ -109,7 +124,7 @@ def _span(
     return np.maximum(near, 0.0), np.minimum(far, longest)
 
 
-def _safe_leaps(terrain: HeightField, rays: _Rays, raised: float) -> Floats:
+def _safe_leaps(terrain: HeightField, rays: Rays, raised: float) -> Floats:
     """How far each ray can go before even the steepest ground could rise to meet it."""
     x, y, z = rays.origins + rays.directions * rays.near
     gap = z - terrain.survey(x, y, 1.0) - raised - 2 * terrain.slope_bound  # a triangle's corners are near by
@@ -117,7 +132,7 @@ def _safe_leaps(terrain: HeightField, rays: _Rays, raised: float) -> Floats:
     return np.maximum(gap, 0.0) / np.maximum(closing, 1e-9)
 
 
-def _march(terrain: HeightField, rays: _Rays, axis: int, slabs: int) -> tuple[Floats, Floats]:
+def _march(terrain: HeightField, rays: Rays, axis: int, slabs: int) -> tuple[Floats, Floats]:
     """Search each ray's next slabs. Returns the distances of the hits, and how far the search went."""
     # `axis` is whichever of x and y changes faster along the rays. `main` is along it, and `side` across.
     start = rays.origins + rays.directions * rays.near
@@ -150,7 +165,7 @@ def _march(terrain: HeightField, rays: _Rays, axis: int, slabs: int) -> tuple[Fl
     return hits.min(axis=0), rays.near + to_lines[-1]
 
 
-def _hits_in_slabs(terrain: HeightField, rays: _Rays) -> Floats:
+def _hits_in_slabs(terrain: HeightField, rays: Rays) -> Floats:
     """For rays that cross at most two edges of each family from `near` to `far`."""
     start, rates = (
         EDGE_FAMILIES @ (rays.origins + rays.directions * rays.near)[:2],

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sim.arrays import Floats, Ints, finite_arrays, gather, scatter
 from sim.errors import InputError
 from sim.terrain.field import FURTHEST
-from sim.terrain.ground import Terrain
+from sim.terrain.ground import Terrain, off_the_map
 from sim.terrain.watch import GroundWatch
 from sim.vehicles.contact.pose import Pose
 from sim.vehicles.dynamics.controls import Controls
@@ -19,7 +19,7 @@ from sim.vehicles.dynamics.seating import follow_ground, seated
 from sim.vehicles.dynamics.step import step
 from sim.vehicles.places import recovery_places
 from sim.vehicles.spec.definition import Vehicle
-from sim.world.state import FleetState
+from sim.world.state import FleetState, State
 
 
 class Fleet:
@@ -145,10 +145,15 @@ class Fleet:
         if self._watch.stale(self.terrain):
             self.restore(self._state)
 
-    def restore(self, state: FleetState) -> None:
-        """Go back to an earlier `state` exactly, with its vehicle, contact and gravity, on today's ground."""
+    def restore(self, state: FleetState | State) -> None:
+        """Go back to an earlier `state` exactly, with its vehicle, contact and gravity, on today's ground.
+
+        Given one vehicle's state, every vehicle takes it.
+        """
+        if isinstance(state, State):
+            state = state._fleet[[0] * len(self)]
         if not isinstance(state, FleetState):
-            raise InputError(f"restore needs a fleet's state, not {state!r:.60}")
+            raise InputError(f"restore needs a fleet's state or a world's, not {state!r:.60}")
         if len(state) != len(self):
             raise InputError(f"the state is of {len(state)} vehicles, and this fleet has {len(self)}")
         model = self._model
@@ -209,9 +214,4 @@ def _warn_if_off_map(terrain: Terrain, motion: Motion) -> None:
         return
     (width, depth), x, y = terrain.extent, motion.place.real, motion.place.imag
     if (off := np.flatnonzero((x < 0) | (x > width) | (y < 0) | (y > depth))).size:
-        hint = " from_map converts the coordinates of its file." if terrain.crs else ""
-        warnings.warn(
-            f"({x[off[0]]:.10g}, {y[off[0]]:.10g}) is off the map, whose x runs from 0 to {width:g} m "
-            f"and y from 0 to {depth:g} m.{hint}",
-            stacklevel=3,
-        )
+        warnings.warn(off_the_map(terrain, x[off[0]], y[off[0]]), stacklevel=3)

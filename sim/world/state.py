@@ -1,14 +1,14 @@
 """One moment of a fleet, or of one vehicle. A state never changes, so it can be kept and restored."""
 
-import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, SupportsIndex, TypeVar, overload
 
 import numpy as np
 
 from sim.arrays import Bools, Floats, Points, gather, turned_by
+from sim.errors import InputError
 from sim.vehicles.contact.pose import ARRAYS, Pose
 from sim.vehicles.contact.tipping import tipping_of
 from sim.vehicles.dynamics.controls import TICK
@@ -23,7 +23,10 @@ _Array = TypeVar("_Array", bound=np.ndarray[Any, Any])
 
 @dataclass(frozen=True, eq=False)
 class FleetState:
-    """The members are those of `State`, as arrays with the vehicles first. `state[i]` is one `State`."""
+    """The members are those of `State`, as arrays with the vehicles first.
+
+    `state[i]` is one `State`. A slice, a list of numbers or a mask gives a `FleetState` of those vehicles.
+    """
 
     vehicle: Vehicle
     contact: str
@@ -34,9 +37,19 @@ class FleetState:
     def __len__(self) -> int:
         return len(self._bodies.asleep)
 
-    def __getitem__(self, number: int) -> "State":
-        chosen = np.array([range(len(self))[operator.index(number)]])
-        return State(self if len(self) == 1 else replace(self, _bodies=gather(self._bodies, chosen)))
+    @overload
+    def __getitem__(self, which: SupportsIndex) -> "State": ...
+
+    @overload
+    def __getitem__(self, which: slice | Sequence[int]) -> "FleetState": ...
+
+    def __getitem__(self, which: Any) -> "State | FleetState":
+        chosen = np.arange(len(self))[which]
+        if chosen.ndim > 1:
+            raise InputError(f"a state's index must be a number, a slice or a flat array, not {which!r:.60}")
+        if chosen.ndim:
+            return replace(self, _bodies=gather(self._bodies, chosen))
+        return State(self if len(self) == 1 else self[[chosen]])
 
     def __iter__(self) -> Iterator["State"]:
         return (self[number] for number in range(len(self)))

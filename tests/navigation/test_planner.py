@@ -6,19 +6,20 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import shapely
 from support import BUILT_IN, flat, rising_north, shaped
 
 import sim
-from sim.navigation.planning.planner import plan_through
+from sim.terrain.georeference import Affine, Georeference
 
 TRIKE, CAR, TANK = (sim.load_vehicle(name) for name in BUILT_IN)
 TURNING = {"trike": (0.6, 1.7 / np.tan(np.radians(38))), "car": (1.3, 2.6 / np.tan(np.radians(34)))}
 """From the vehicle files: how far the rear axle is behind the origin, and the radius of its tightest turn."""
 
 
-def planned(terrain, vehicle, start, goal, tip_margin=np.radians(5), miss=0.05):  # noqa: B008
+def planned(terrain, vehicle, start, goal, tip_margin=np.radians(5), miss=0.05, **options):  # noqa: B008
     """A route, once it has passed the checks that every route must."""
-    route = sim.plan_route(terrain, vehicle, start, goal, tip_margin)
+    route = sim.plan_route(terrain, vehicle, start, goal, tip_margin, **options)
     assert (route.x[0], route.y[0], route.yaw[0]) == start
     assert np.hypot(route.x[-1] - goal[0], route.y[-1] - goal[1]) <= miss
     assert np.hypot(np.diff(route.x), np.diff(route.y)).max() <= 0.5
@@ -146,14 +147,6 @@ def test_speeds_allow_for_bends_crests_side_slopes_and_grip():
     assert abs(wet).max() < 0.85 * abs(dry).max() and abs(dry).max() < 13  # the car's cornering, in m/s²
 
 
-def test_waypoints_are_passed_in_order_without_a_stop():
-    corners = [(60, 160), (160, 160), (160, 60), (60, 55)]
-    route = plan_through(flat(), CAR, (60, 60, 0), corners)
-    apart = np.array([np.hypot(route.x - x, route.y - y) for x, y in corners])
-    assert apart.min(axis=1).max() < 15 and (np.diff(apart.argmin(axis=1)) > 0).all()
-    assert route.speed[1:-1].min() > 0 and route.speed[20:-20].min() > 4
-
-
 def test_no_route_says_why():
     moat = shaped(lambda x, y: -3.0 * (abs(np.hypot(x, y) - 30) < 6))
     moat.water_level = -0.5
@@ -217,3 +210,86 @@ def test_bad_arguments_are_named(bad):
 def test_it_goes_far_round_a_low_ridge_that_is_no_wall_but_scrapes():
     ridge = shaped(lambda x, y: 0.9 * (y == 0) * (x < 20), 400)
     assert planned(ridge, CAR, (40.0, 180.0, 0.0), (40, 220)).x.max() > 220
+
+
+@pytest.mark.parametrize("vehicle", [TRIKE, CAR, TANK], ids=BUILT_IN)
+def test_waypoints_are_passed_in_order_without_a_stop_also_out_and_back(vehicle):
+    random, ground = np.random.default_rng(3), flat()
+    for via in [np.array([(60, 160)]), *(random.uniform(40, 160, (3, 2)) for _ in range(3))]:
+        route = planned(ground, vehicle, (60, 60, 0), (60, 45), via=via)
+        apart = np.hypot(route.x - via[:, :1], route.y - via[:, 1:])
+        passed = (apart < 1.5).argmax(axis=1)
+        assert apart.min(axis=1).max() < 1.5 and (np.diff(passed) > 0).all()
+        assert route.speed[passed[0] - 9 : -1].min() > 0 and route.speed[passed].min() > 1.5
+    strict = planned(ground, vehicle, (60, 60, 0), (160, 100), via=[(60, 100), (60, 100)], within=0.1)
+    assert np.hypot(strict.x - 60, strict.y - 100).min() < 0.1
+
+
+@pytest.mark.parametrize("on_a_road", [False, True])
+def test_no_wheel_enters_an_area_to_avoid(on_a_road):
+    ground = flat(400)
+    if on_a_road:
+        ground.add_road([(200, 10), (200, 390)])
+    cup = [(120, 150), (130, 150), (130, 220), (270, 220), (270, 150), (280, 150), (280, 221), (120, 221)]
+    areas = [cup, [(280, 100), (399, 100), (399, 300), (280, 300)]]
+    route = planned(ground, TANK, (200, 60, 0), (200, 340), avoid=areas)
+    wheels = sim.settle(ground, TANK, route.x, route.y, route.yaw).wheel_centers
+    assert not any(shapely.contains_xy(shapely.Polygon(area), *wheels.T[:2]).any() for area in areas)
+    assert 110 < route.x.min() < 120 and route.length < 400
+    assert reason_for(ground, TANK, (200, 60, 0), (300, 200), avoid=areas) == "cut off"
+    assert reason_for(ground, TANK, (300, 200, 0), (200, 60), avoid=areas) == "start"
+
+
+def test_a_speed_limit_holds_in_the_route_and_in_the_drive():
+    route, world = planned(flat(), CAR, (100, 40, 0), (100, 80), max_speed=4), sim.World(flat(), CAR, 100, 40)
+    assert route.speed.max() == 4 and route.duration == pytest.approx(40 / 4 + 0.7, abs=0.2)
+    pilot, fastest = sim.Autopilot(route), 0
+    while world.time < 3:
+        world.step(pilot.controls(world))
+        fastest = max(fastest, world.speed)
+    assert fastest == pytest.approx(4, abs=0.1)
+
+
+@pytest.mark.parametrize("vehicle", [TRIKE, CAR, TANK], ids=BUILT_IN)
+def test_a_goal_just_beside_the_start_is_met_as_closely_as_was_asked(vehicle):
+    for goal in (100.3, 100), (99.85, 100.1), (100, 100.3):
+        planned(flat(), vehicle, (100, 100, 0), goal, miss=0.1, within=0.1)
+
+
+def surveyed_lake(west, east):
+    """300 m square, with no data from y = 100 to 200."""
+    heights = np.zeros((301, 301)) + 0.01 * np.arange(301)
+    heights[100:200, west:east] = np.nan
+    np.save("survey.npy", heights[::-1])
+    return sim.load_terrain("survey.npy", spacing=1)
+
+
+def test_it_goes_round_a_void_where_it_can_and_else_says_how_much_is_a_guess():
+    sim.save_terrain(surveyed_lake(0, 285), "lake.hilldrive")
+    route = planned(sim.load_terrain("lake.hilldrive"), CAR, (30, 75, 0), (30, 225))
+    assert route.filled == 0 and not route.notes and route.x[abs(route.y - 150) < 45].min() > 284
+    with pytest.warns(UserWarning, match="100 m of this route lie where the map has no data"):
+        route = planned(surveyed_lake(0, 301), CAR, (30, 75, 0), (30, 225))
+    assert pickle.loads(pickle.dumps(route)).filled == pytest.approx(100, abs=0.5)
+
+
+def test_a_place_in_the_maps_own_coordinates_gets_a_hint():
+    ground = flat()
+    ground.georeference = Georeference(Affine(c=564_000, f=146_000))
+    for ends in ((100, 100, 0), (564_100, 146_100)), ((564_100, 146_100), (100, 100)):
+        with pytest.raises(sim.NoRoute, match=r"off the map.*from_map converts"):
+            sim.plan_route(ground, CAR, *ends)
+
+
+def test_bad_waypoints_areas_and_limits_are_named():
+    for words, options in {
+        "via must be": {"via": (5, 6)},
+        "via must be finite": {"via": [(5, np.nan)]},
+        "waypoint 2 .* is off the map": {"via": [(50, 60), (500, 60)]},
+        "avoid must be a list": {"avoid": 3},
+        "avoided area's outline must be rows": {"avoid": [(0, 0), (9, 0), (9, 9)]},
+        "crosses or touches itself": {"avoid": [[(0, 0), (9, 9), (9, 0), (0, 5)]]},
+        "max_speed must be from": {"max_speed": 0},
+    }.items():
+        with pytest.raises(sim.InputError, match=words):
+            sim.plan_route(flat(), CAR, (100, 100), (100, 150), **options)

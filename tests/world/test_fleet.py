@@ -106,7 +106,7 @@ def test_only_the_chosen_vehicles_are_placed_or_recovered():
         ("y", lambda fleet: fleet.place(1, [1, 2, 1e13], 0)),
         ("which", lambda fleet: fleet.place(1, 2, 0, which=[0, 1, 2])),
         ("which", lambda fleet: fleet.recover(which=[True])),
-        ("state", lambda fleet: fleet.restore(fleet.state[0])),
+        ("state", lambda fleet: fleet.restore(fleet.pose)),
         ("state", lambda fleet: fleet.restore(sim.Fleet(flat(), CAR, 9, 9).state)),
         ("gravity", lambda fleet: setattr(fleet, "gravity", "moon")),
         ("y", lambda fleet: sim.Fleet(flat(), CAR, [1, 2], [1, 2, 3])),
@@ -153,3 +153,40 @@ def test_off_the_map_it_warns_and_can_drive_on_but_not_off_again():
     assert y[1] == pytest.approx(20 - CAR.reach, abs=0.2)
     fleet.recover()
     assert sim.passability(fleet.terrain, CAR, *fleet.pose.position.T[:2]).all()
+
+
+def test_every_vehicle_rolls_out_from_one_state_as_that_vehicle_would():
+    terrain = sim.PerlinTerrain(7, "dunes")
+    world = sim.World(terrain, CAR, 30, 40, 1.0, gravity="vertical")
+    for _ in range(90):
+        world.step(sim.Controls(1.0, 0.2))
+    present, steering = world.state, np.array([-1.0, 0.0, 0.6])
+    fleet = sim.Fleet(terrain, sim.load_vehicle("tank"), [0, 900, -500], 0)
+    fleet.restore(present)
+    assert (fleet.vehicle, fleet.gravity, fleet.time) == (CAR, "vertical", present.time)
+    for _ in range(40):
+        fleet.step(sim.Controls(1.0, steering))
+    for steer, position in zip(steering, fleet.pose.position, strict=True):
+        world.restore(present)
+        for _ in range(40):
+            world.step(sim.Controls(1.0, steer))
+        assert world.pose.position == pytest.approx(position, abs=1e-4)
+    assert np.ptp(fleet.pose.yaw) > 0.5
+
+
+@pytest.mark.parametrize("index", [[3, 0, 3], slice(1, None, 2), np.arange(5) > 2, np.zeros(5, bool), [-1]])
+def test_a_state_is_indexed_as_an_array_is(index):
+    fleet = sim.Fleet(flat(), CAR, 20 + 9 * np.arange(5), 50)
+    fleet.step(sim.Controls(np.linspace(0.2, 1, 5)))
+    part = fleet.state[index]
+    assert isinstance(part, sim.FleetState) and part.ticks == 1
+    assert np.array_equal(part.pose.position, fleet.pose.position[index])
+    assert np.array_equal(part.tip_margin, fleet.state.tip_margin[index])
+    if len(part):
+        smaller = sim.Fleet(flat(), CAR, np.full(len(part), 9), 9)
+        smaller.restore(part)
+        assert np.array_equal(smaller.speed, fleet.speed[index])
+    with pytest.raises(IndexError):
+        fleet.state[[5]]
+    with pytest.raises(sim.InputError, match="flat array"):
+        fleet.state[np.zeros((2, 2), int)]

@@ -10,7 +10,7 @@ from sim.app.guidance.navigator import Navigator
 from sim.app.guidance.searches import Point, place_of
 from sim.app.modes.replay import Replay
 from sim.app.rally.stages import Stages
-from sim.navigation.planning.planner import plan_route
+from sim.navigation.planning.planner import plan_through
 from sim.navigation.route import Route, check_route_file
 from sim.progress import Progress
 from sim.terrain.ground import working_copy
@@ -41,7 +41,7 @@ def route_search(world: World, goal: Point, file: str | None) -> Callable[[Progr
     """For any thread. Where there is no way, it raises `NoRoute`."""
     if file is not None:
         check_route_file(file, world.terrain.georeference)
-    plan = partial(plan_route, working_copy(world.terrain), world.vehicle, place_of(world), goal)
+    plan = partial(plan_through, working_copy(world.terrain), world.vehicle, place_of(world), [goal])
     return lambda progress: plan(progress=progress)
 
 
@@ -55,6 +55,7 @@ def follow(navigator: Navigator, world: World, route: Route, goal: Point) -> Tas
             "length_m": round(route.length, 1),
             "recoveries": journey.recoveries,
             "planned_time_s": round(route.duration, 3),
+            "filled_m": round(route.filled, 1),
             "from_goal_m": round(math.dist(place_of(world)[:2], goal), 2),
         }
 

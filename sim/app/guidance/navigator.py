@@ -194,6 +194,8 @@ class Navigator:
 
     def _take(self, route: Route) -> None:
         self.leg = Leg(route, self._world)
+        for note in route.notes:
+            self._notices.tell(note)
         if self.journey and self.journey.goal is None:
             self._next_leg = self._tour_from(self.leg.end)
 

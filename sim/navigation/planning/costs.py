@@ -9,12 +9,13 @@ import numpy as np
 
 from sim.arrays import Bools, Floats, Ints, Points
 from sim.navigation.path import Path, heading, yaw_of
+from sim.navigation.planning.avoided import Avoided
 from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
 from sim.terrain.scenery.surfaces import WADING_DEPTH
 from sim.vehicles.dynamics.steering import steering_of
 from sim.vehicles.spec.definition import Vehicle
-from sim.vehicles.traversability import HEADINGS, Assessment, assess
+from sim.vehicles.traversability import HEADINGS, Assessment, Hazard, assess
 
 _OCTANT = np.array([1j, -1 + 2j, -1 + 1j, -2 + 1j])
 DIRECTIONS = np.concatenate([_OCTANT * turn for turn in (1, 1j, -1, -1j)])
@@ -26,6 +27,7 @@ _SLOPE_STEP, _SLOPE_STEPS = 0.025, 60  # the table of planes: rise per metre bet
 _FOR_BUMPS = 0.09  # rad of tip margin that a plane should leave, since real ground is not a plane
 _STEERING_USED = 0.85  # share of the lock that a route may use; the rest is left to correct errors
 _TIGHTEST_ON_TRACKS = 0.6  # per metre; for anything tighter they turn on the spot
+_FILL_RISK = 2.5  # enough that smoothing cuts no corner across a void, and too little to need repair
 _POSES_AT_ONCE = 2000  # between two reports of progress
 
 
@@ -40,10 +42,15 @@ class Costs:
         report_progress: Callable[[], object],
         budget: int,
         racing: bool = False,
+        avoided: Avoided | None = None,
+        max_speed: float = np.inf,
     ) -> None:
         self.terrain, self.vehicle, self.tip_margin = terrain, vehicle, tip_margin
         self.report_progress, self.racing = report_progress, racing
         """A route for racing never reverses, and keeps to the middle of a road."""
+        self.avoided, self.max_speed = avoided, max_speed
+        self.shuns_fill = False
+        """Whether the coarse search takes a map's filled voids for closed, and not only for costly."""
         steering = steering_of(vehicle)
         self.pivot, self.turns_on_the_spot = steering.pivot, steering.by_sides
         self.tightest = _TIGHTEST_ON_TRACKS if steering.by_sides else _STEERING_USED * steering.tightest
@@ -59,6 +66,10 @@ class Costs:
     def spent(self) -> bool:
         return self.work > self._budget
 
+    def allow(self, work: int) -> None:
+        """So much more, from now on."""
+        self._budget = self.work + work
+
     def origins(self, points: Points, yaw: Floats) -> Points:
         return points - self.pivot * heading(yaw)
 
@@ -69,6 +80,8 @@ class Costs:
             at, facing = (each[first : first + _POSES_AT_ONCE] for each in (origins, yaw))
             parts.append(vars(assess(self.terrain, self.vehicle, at.real, at.imag, facing, self.tip_margin)))
         found = Assessment(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+        if self.avoided:
+            found.hazards[self.avoided.touched(origins, yaw)] |= Hazard.SOLID.value
         scraping = int(np.count_nonzero(found.clearance <= 0))  # those take far longer to settle
         size = max(len(self.vehicle.wheels) / 5, 1.0)  # and so do many wheels
         self.work += int(size * (300 + len(points) + 40 * scraping + 2000 * bool(scraping)))
@@ -88,7 +101,8 @@ class Costs:
         return costs
 
     def risk_at(self, points: Points, yaw: Floats) -> Floats:
-        return risk(self.assess(points, yaw), self.tip_margin)
+        guessed = _FILL_RISK * self.terrain.is_filled(points.real, points.imag)
+        return risk(self.assess(points, yaw), self.tip_margin) + guessed
 
     def risk_along(self, path: Path, every: int = 1) -> Floats:
         """At each point, counting too tight a bend as infinite. With `every`, only so many are tried."""

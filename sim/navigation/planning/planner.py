@@ -8,8 +8,11 @@
 """
 
 import math
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,14 +20,13 @@ from numpy.typing import ArrayLike
 from sim.arrays import Floats, Points, finite_arrays, finite_number, wrapped
 from sim.errors import InputError
 from sim.navigation.path import SPACING, Path, heading, yaw_of
+from sim.navigation.planning.avoided import Avoided
 from sim.navigation.planning.coarse import CoarsePlanner
 from sim.navigation.planning.costs import Costs
 from sim.navigation.planning.ends import (
-    check_distance,
     check_goal,
     check_start,
     place_for_goal,
-    place_to_pass,
 )
 from sim.navigation.planning.moves import arc_to
 from sim.navigation.planning.repair import TOO_RISKY, LocalRepair
@@ -33,6 +35,7 @@ from sim.navigation.planning.smoothing import PINNED, eased, kept_safe, smoothed
 from sim.navigation.planning.speeds import timed
 from sim.navigation.route import NoRoute, Route
 from sim.progress import Progress, StagedProgress
+from sim.terrain.features.feature import rows_of
 from sim.terrain.features.lines import blurred, resampled
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.settle import check_setup
@@ -44,6 +47,8 @@ _WORK_A_METRE = 25  # and more for a long way
 _ONE_ARC = 12.0  # m; a nearer goal may need no search
 _MOST_ATTEMPTS = 12  # rough lines to try
 _FIRST_EASING, _LAST_EASING, _ON_ROADS = 3.5, 14.0, 2.5  # m over which bends are evened out
+_MOST_WAYPOINTS = 1000
+_Rough = CoarsePlanner | RoadPlanner
 
 
 def plan_route(
@@ -54,16 +59,30 @@ def plan_route(
     tip_margin: float = TIP_MARGIN,
     *,
     within: float | None = None,
+    via: ArrayLike = (),
+    avoid: Iterable[ArrayLike] = (),
+    max_speed: float | None = None,
     progress: Progress | None = None,
 ) -> Route:
     """A way that this vehicle can drive from `start` (x, y, yaw) to `goal` (x, y), or else `NoRoute`.
 
     Without a yaw, it sets off whichever way suits. If the vehicle cannot stand at the goal itself,
     the route ends `within` so many metres of it; by default half the vehicle's length and a metre.
+    It passes the points `via` as closely, in order and without stopping, keeps out of the outlines
+    `avoid`, and is nowhere faster than `max_speed` m/s.
     `progress(fraction, label)` is called often; raise to cancel.
     """
-    goals = [_numbers("goal", goal, "(x, y)", 2)]
-    return plan_through(terrain, vehicle, start, goals, tip_margin, within=within, progress=progress)
+    (points,) = finite_arrays(via=via)
+    if points.size and (points.ndim != 2 or points.shape[1] != 2 or len(points) > _MOST_WAYPOINTS):
+        raise InputError(f"via must be up to {_MOST_WAYPOINTS} points, as [(x, y), ...], not {via!r:.60}")
+    goals = [*points.reshape(-1, 2), numbers("goal", goal, "(x, y)", 2)]
+    route = plan_through(
+        terrain, vehicle, start, goals, tip_margin,
+        within=within, avoid=avoid, max_speed=max_speed, progress=progress,
+    )  # fmt: skip
+    for note in route.notes:
+        warnings.warn(note, stacklevel=2)
+    return route
 
 
 def plan_through(
@@ -74,103 +93,133 @@ def plan_through(
     tip_margin: float = TIP_MARGIN,
     *,
     within: float | None = None,
+    avoid: Iterable[ArrayLike] = (),
+    max_speed: float | None = None,
     work: int = WORK,
     racing: bool = False,
     progress: Progress | None = None,
 ) -> Route:
-    """As `plan_route` to the last waypoint, passing near the others on the way without stopping.
-
-    With less `work` it gives up sooner. For `racing`, see `Costs`.
-    """
-    check_setup(terrain, vehicle, "sprung")
-    x, y, *given = _numbers("start", start, "(x, y, yaw) or (x, y)", 2, 3).tolist()
-    goals = [complex(*_numbers("each waypoint", each, "(x, y)", 2)) for each in waypoints]
-    tip_margin = finite_number("tip_margin", tip_margin, 0.0, math.pi / 2)
-    within = vehicle.reach + 1 if within is None else finite_number("within", within, 0.0, 100.0)
-    if not goals:
-        raise InputError("there must be at least one waypoint")
-    if progress is not None and not callable(progress):
-        raise InputError(f"progress must be a function of a fraction and a label, not {progress!r:.60}")
-
+    """As `plan_route` to the last waypoint. Less `work` gives up sooner. For `racing`, see `Costs`."""
+    x, y, *given = numbers("start", start, "(x, y, yaw) or (x, y)", 2, 3).tolist()
+    stops = [complex(x, y), *(complex(*numbers("each waypoint", each, "(x, y)", 2)) for each in waypoints)]
     report = StagedProgress(progress)
-    apart = [abs(b - a) for a, b in pairwise([complex(x, y), *goals])]
-    work += int(_WORK_A_METRE * sum(apart))
-    costs = Costs(terrain, vehicle, tip_margin, report.advance, work, racing)
-    check_distance(max(apart))
-    check_goal(costs, goals[-1])
-    if given:
-        check_start(costs, x, y, given[0])
-    places = [place_to_pass(costs, goal, within) for goal in goals[:-1]]
-    places.append(place_for_goal(costs, goals[-1], within))
-    planners: list[CoarsePlanner | RoadPlanner] = []
-    yaw = given[0] if given else _best_yaw(costs, planners, complex(x, y), places[0])
-    first = Path(
-        np.array([complex(x, y) + costs.pivot * heading(yaw)]), np.array([yaw]), np.ones(1, np.int64)
-    )
+    costs = checked_costs(terrain, vehicle, tip_margin, report, avoid, max_speed, racing)
+    within = vehicle.reach + 1 if within is None else finite_number("within", within, 0.0, 100.0)
+    names = [*(f"waypoint {number}" for number in range(1, len(stops) - 1)), "the goal"]
+    for (before, goal), name in zip(pairwise(stops), names, strict=True):
+        check_goal(costs, before, goal, name)
+    check_start(costs, x, y, given[0] if given else None)
+    legs = [
+        Leg(goal, place_for_goal(costs, goal, within, name), within, name)
+        for goal, name in zip(stops[1:], names, strict=True)
+    ]
 
-    if len(places) == 1 and abs(places[0] - complex(x, y)) < SPACING:
-        path = Path.joined(first, first)
-    elif len(places) == 1 and apart[0] < _ONE_ARC and (arc := _safe_arc(costs, first, places[0])):
-        path = arc
-    else:
-        path = _find(
-            costs, LocalRepair(costs, goals[-1], places[-1], within), planners, first, places, report
-        )
-    report.stage(0.9, 1.0, "Setting speeds")
-    route = timed(costs, path, (x, y, yaw))
+    def planned() -> Route:
+        path = find_path(costs, stops[0], given[0] if given else None, legs, work, report)
+        report.stage(0.9, 1.0, "Setting speeds")
+        return timed(costs, path, (x, y, given[0] if given else float(path.yaw[0])))
+
+    route = planned()
+    if route.notes and not terrain.is_filled(*rows_of(np.array(stops)).T).any():
+        costs.shuns_fill = True  # it may go a long way round, if there is one
+        with suppress(NoRoute):
+            route = min(route, planned(), key=lambda each: each.filled)
     report.stage(1.0, 1.0, "Setting speeds")
     return route
 
 
-def _safe_arc(costs: Costs, first: Path, place: complex) -> Path | None:
-    arc = arc_to(costs, first, place)
-    return arc if arc and costs.risk_along(arc).max() < TOO_RISKY else None
+def checked_costs(
+    terrain: Terrain,
+    vehicle: Vehicle,
+    tip_margin: float,
+    report: StagedProgress,
+    avoid: Iterable[ArrayLike] = (),
+    max_speed: float | None = None,
+    racing: bool = False,
+) -> Costs:
+    check_setup(terrain, vehicle, "sprung")
+    tip_margin = finite_number("tip_margin", tip_margin, 0.0, math.pi / 2)
+    limit = math.inf if max_speed is None else finite_number("max_speed", max_speed, 0.01, 1000.0)
+    avoided = None if isinstance(avoid, list | tuple) and not avoid else Avoided(avoid, vehicle)
+    return Costs(terrain, vehicle, tip_margin, report.advance, 0, racing, avoided, limit)
 
 
-def _best_yaw(
-    costs: Costs, planners: list[CoarsePlanner | RoadPlanner], start: complex, place: complex
-) -> float:
+class Leg(NamedTuple):
+    goal: complex
+    place: complex  # at or near it, where the vehicle can stand
+    within: float  # m from the goal that it may end
+    name: str = "the goal"
+
+
+def find_path(
+    costs: Costs, start: complex, yaw: float | None, legs: list[Leg], work: int, report: StagedProgress
+) -> Path:
+    """Each leg sets off in the pose in which the last arrived, and the whole is then smoothed."""
+    costs.allow(work + int(_WORK_A_METRE * abs(legs[0].place - start)))
+    planner, yaw = (None, yaw) if yaw is not None else _best_yaw(costs, start, legs[0].place)
+    path = Path(np.array([start + costs.pivot * heading(yaw)]), np.array([yaw]), np.ones(1, np.int64))
+    risk: Floats = np.zeros(1)
+    pins: list[int] = []
+    for number, leg in enumerate(legs):
+        report.stage(0.8 * number / len(legs), 0.8 * (number + 1) / len(legs), "Searching")
+        here = complex(costs.origins(path.points[-1], path.yaw[-1]))
+        if abs(leg.place - here) < SPACING and abs(leg.goal - here) <= leg.within + 1e-9:
+            continue
+        if number:
+            costs.allow(work + int(_WORK_A_METRE * abs(leg.place - here)))
+            # Turning about its pivot swings the body off the waypoint, so a strict one keeps its heading too.
+            planner, strict = None, leg.within < 2 * abs(costs.pivot)
+            pins += range(max(len(path) - 1 - strict, 0), len(path) + strict)
+        way, its_risk = _leg(costs, planner, path[-1:], leg, rolling=len(path) > 1)
+        path, risk = Path.joined(path, way[1:]), np.append(risk, its_risk[1:])
+    if len(path) == 1:
+        return Path.joined(path, path)
+    report.stage(0.8, 0.9, "Smoothing")
+    return kept_safe(costs, path, risk, smoothed(costs, path, risk, _easing(costs.terrain, path), pins))
+
+
+def _rough_planner(costs: Costs, start: complex, facing: Points, goal: complex, either_way: bool) -> _Rough:
+    if roads := roads_round(costs.terrain, start, goal):
+        return RoadPlanner(costs, roads, start, None if either_way else facing, goal)
+    return CoarsePlanner(costs, start, facing, goal)
+
+
+def _best_yaw(costs: Costs, start: complex, place: complex) -> tuple[_Rough | None, float]:
     """Of those at which the vehicle can stand, the nearest to that in which a rough line leaves."""
-    way = np.array(place - start or 1j)
+    planner, way = None, np.array(place - start or 1j)
     if abs(way) > _ONE_ARC:
-        roads = roads_round(costs.terrain, start, place)
-        planners.append(
-            RoadPlanner(costs, roads, start, None, place)
-            if roads
-            else CoarsePlanner(costs, start, way, place)
-        )
-        if (line := planners[0].line(way)) is not None:
+        planner = _rough_planner(costs, start, way, place, either_way=True)
+        if (line := planner.line(way)) is not None:
             way = resampled(line, 1.0)[: int(_ONE_ARC / 2)][-1] - start
     yaws = yaw_of(way) + wrapped(HEADINGS)
     passable = np.isfinite(costs.risk_at(start + costs.pivot * heading(yaws), yaws))
     yaw = float(wrapped(yaws)[np.where(passable, abs(wrapped(HEADINGS)), np.inf).argmin()])
     check_start(costs, start.real, start.imag, yaw)
-    return yaw
+    return planner, yaw
 
 
-def _find(
-    costs: Costs,
-    repair: LocalRepair,
-    planners: list[CoarsePlanner | RoadPlanner],
-    first: Path,
-    places: list[complex],
-    report: StagedProgress,
-) -> Path:
-    report.stage(0.0, 0.4, "Searching")
+def _leg(costs: Costs, planner: _Rough | None, first: Path, leg: Leg, rolling: bool) -> tuple[Path, Floats]:
+    """A passable path from the pose `first`, and the risk at each point."""
+    start, facing, name = complex(first.points[0]), heading(first.yaw[0]), costs.vehicle.name
+    arc = (
+        arc_to(costs, first, leg.place)
+        if abs(leg.place - costs.origins(first.points, first.yaw)[0]) < _ONE_ARC
+        else None
+    )
+    if arc and not (rolling and arc.gear[-1] < 0) and (risk := costs.risk_along(arc)).max() < TOO_RISKY:
+        return arc, risk
+    planner = planner or _rough_planner(costs, start, facing, leg.place, either_way=False)
+    repair = LocalRepair(costs, leg.goal, leg.place, leg.within, rolling)
     for _ in range(_MOST_ATTEMPTS):
-        if costs.spent or (line := _rough_line(costs, planners, first, places)) is None:
+        if costs.spent or (line := planner.line(facing)) is None:
             break
-        report.stage(0.4, 0.8, "Checking the way")
         if repaired := repair.repaired(_rough_path(costs, first, line)):
-            report.stage(0.8, 0.9, "Smoothing")
-            return kept_safe(
-                costs, *repaired, smoothed(costs, *repaired, _easing(costs.terrain, repaired[0]))
-            )
+            return repaired
         if repair.trapped:
-            raise NoRoute(f"the goal is cut off: the {costs.vehicle.name} cannot get away from the start")
-        for planner in planners:
-            planner.avoid(repair.closed)
-    raise NoRoute(f"the goal is cut off: no way was found that the {costs.vehicle.name} can drive")
+            where = "the waypoint before" if rolling else "the start"
+            raise NoRoute(f"{leg.name} is cut off: the {name} cannot get away from {where}")
+        planner.avoid(repair.closed)
+    raise NoRoute(f"{leg.name} is cut off: no way was found that the {name} can drive")
 
 
 def _easing(terrain: Terrain, path: Path) -> Floats | float:
@@ -180,23 +229,6 @@ def _easing(terrain: Terrain, path: Path) -> Floats | float:
     on_road = np.zeros(len(path))
     on_road[terrain.layer.pavings(path.points, terrain.natural)[0]] = 1.0
     return _LAST_EASING * (_ON_ROADS / _LAST_EASING) ** np.minimum(2 * blurred(on_road, 4 / SPACING), 1.0)
-
-
-def _rough_line(
-    costs: Costs, planners: list[CoarsePlanner | RoadPlanner], first: Path, places: list[complex]
-) -> Points | None:
-    """Each leg sets off in the direction in which the last arrived. Its planner is made on first use."""
-    lines, facing = [first.points], heading(first.yaw[0])
-    for leg, place in enumerate(places):
-        if leg == len(planners):
-            ends = lines[-1][-1], facing, place
-            roads = roads_round(costs.terrain, ends[0], place)
-            planners.append(RoadPlanner(costs, roads, *ends) if roads else CoarsePlanner(costs, *ends))
-        if (line := planners[leg].line(facing)) is None:
-            return None
-        lines.append(line)
-        facing = line[-1] - line[-4:][0]
-    return np.concatenate(lines[1:])
 
 
 def _rough_path(costs: Costs, first: Path, line: Points) -> Path:
@@ -216,7 +248,7 @@ def _rough_path(costs: Costs, first: Path, line: Points) -> Path:
     return Path.joined(first, Path.through(points)[1:])
 
 
-def _numbers(name: str, value: ArrayLike, form: str, *sizes: int) -> Floats:
+def numbers(name: str, value: ArrayLike, form: str, *sizes: int) -> Floats:
     (array,) = finite_arrays(**{name: value})
     if array.ndim != 1 or array.size not in sizes:
         raise InputError(f"{name} must be {form}, not {value!r:.60}")

@@ -15,9 +15,13 @@ _TRIES = ((8.0, 1.0, False), (20.0, 1.0, True))  # m each side, the lattice's st
 
 
 class LocalRepair:
-    def __init__(self, costs: Costs, goal: complex, place: complex, within: float) -> None:
-        """`place` is the point at or near the `goal` where the vehicle can stand."""
-        self._costs, self._place = costs, place
+    def __init__(self, costs: Costs, goal: complex, place: complex, within: float, rolling: bool) -> None:
+        """`place` is the point at or near the `goal` where the vehicle can stand.
+
+        One that is `rolling` at the start reverses there only as a last resort.
+        """
+        self._costs, self._place, self._rolling = costs, place, rolling
+        self._near_enough = min(within, 0.05) + 1e-6
         self._goal = Goal(
             place + costs.pivot * heading(YAWS), YAWS, goal, within, 100 if place == goal else 5
         )
@@ -30,7 +34,7 @@ class LocalRepair:
     def repaired(self, path: Path) -> tuple[Path, Floats] | None:
         """A passable path, with the risk at each point; None if some stretch has no way past."""
         risk = self._costs.risk_along(path)
-        if abs(self._costs.origins(path.points[-1:], path.yaw[-1:])[0] - self._place) > 0.05:
+        if abs(self._costs.origins(path.points[-1:], path.yaw[-1:])[0] - self._place) > self._near_enough:
             risk[-1] = np.inf
         done = 0  # points up to this one are final, unless a later search needs more room
         while (troubled := risk[done + 1 :] > TOO_RISKY).any():
@@ -40,10 +44,14 @@ class LocalRepair:
                 start, end = _stretch(risk, first, margin)
                 goal = Goal(path.points[end : end + 1], path.yaw[end : end + 1])
                 line = path.points[start : end + 1]
-                reversing = (reversing or start == 0) and not self._costs.racing
+                reversing = (reversing or (start == 0 and not self._rolling)) and not self._costs.racing
                 lattice = Lattice(self._costs, line, width * self._scale, step * self._scale, reversing)
                 found = lattice.search(line[0], path.yaw[start], self._goal if end == len(path) - 1 else goal)
-                self.trapped = start == 0 and lattice.stays_within(line[0], 0.6 * width * self._scale)
+                self.trapped = (
+                    start == 0
+                    and (reversing or not self._rolling)
+                    and lattice.stays_within(line[0], 0.6 * width * self._scale)
+                )
                 if found or self.trapped or self._costs.spent or np.isfinite(risk[start : end + 1]).all():
                     break
             if found and found[1].sum() < risk[start + 1 : end + 1].sum():

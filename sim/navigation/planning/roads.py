@@ -93,6 +93,9 @@ class RoadPlanner:
         self._from, self._to, self._weights = map(np.concatenate, zip(*edges, strict=True))
         self._off_road = np.arange(len(self._weights)) >= len(self._weights) - len(a)
         self._unpriced = self._off_road.copy()
+        if costs.avoided:
+            closed = np.append(costs.avoided.closes(*network.lines[:, :2].T), [False, False])
+            self._weights[closed[self._from] | closed[self._to]] = np.inf
         costs.work += count // 4
 
     def line(self, facing: Points) -> Points | None:
@@ -206,6 +209,8 @@ def _price(costs: Costs, starts: Points, ends: Points) -> Floats:
     ]
     cover = terrain.land.cover(x, y, here, np.hypot(east - here, north - here) / 4, 16.0)
     deep = terrain.land.water_levels(x, y) - terrain.with_features(x, y, here, 16.0) > WADING_DEPTH
+    if costs.avoided:
+        deep |= costs.avoided.closes(x, y)
     costs.report_progress()
     return (
         _OFF_ROAD

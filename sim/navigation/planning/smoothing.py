@@ -1,5 +1,7 @@
 """Easing a path's bends wherever the ground allows it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from sim.arrays import Bools, Floats, Points
@@ -49,15 +51,16 @@ def rounded(costs: Costs, line: Points) -> Points:
     return line
 
 
-def smoothed(costs: Costs, path: Path, risk: Floats, over: Floats | float) -> Path:
+def smoothed(costs: Costs, path: Path, risk: Floats, over: Floats | float, pins: Sequence[int] = ()) -> Path:
     """With bends evened out `over` so many metres, and less where that would add to the path's `risk`.
 
-    The result is tried only at some of its points. `kept_safe` tries the others.
+    The points `pins` stay. The result is tried only at some of its points, and `kept_safe` tries the others.
     """
     from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
     allowed = maximum_filter1d(risk, 9) + _TOLERANCE
     fixed = _fixed(path)
+    fixed[list(pins)] = True
     span = np.full(len(path), np.log(over / SPACING))  # the logarithm of the points evened out
     for _ in range(_ROUNDS):
         result = _moved(path, eased(path.points, np.where(fixed, PINNED, np.exp(-4 * span))) - path.points)

@@ -35,10 +35,15 @@ def timed(costs: Costs, path: Path, start: Place | None = None, flat_out: Bools 
         found, rises = replace(found, **level), rises * ~flat_out[1:]
     steps = np.hypot(abs(np.diff(path.points)), rises * abs(gear))
     stops = np.concatenate([[True], (gear[1:] != gear[:-1]) | (gear[1:] == 0), [True]])
-    pace = _reachable(costs, path, found, steps, np.where(stops, 0.0, _limits(costs, path, found)))
+    limits = np.minimum(_limits(costs, path, found), costs.max_speed)
+    pace = _reachable(costs, path, found, steps, np.where(stops, 0.0, limits))
 
     handling = costs.vehicle.handling
-    spans = 2 * steps / np.maximum(pace[:-1] + pace[1:], _SLOWEST * handling.reverse_speed / 2)
+    spans = (
+        2
+        * steps
+        / np.maximum(pace[:-1] + pace[1:], min(_SLOWEST * handling.reverse_speed / 2, costs.max_speed))
+    )
     if costs.turns_on_the_spot:
         spans = np.where(gear == 0, abs(wrapped(np.diff(path.yaw))) / handling.turn_rate, spans)
     spans[1:] += _STOP_TIME * (gear[1:] != gear[:-1])
@@ -46,8 +51,9 @@ def timed(costs: Costs, path: Path, start: Place | None = None, flat_out: Bools 
     x, y, yaw, speed = origins.real.copy(), origins.imag.copy(), wrapped(path.yaw), pace * path.gear + 0.0
     if start:
         x[0], y[0], yaw[0] = start
-    time = np.append(0.0, spans.cumsum())
-    return Route(x, y, found.height, yaw, speed, time, costs.terrain.georeference, costs.terrain.credits)
+    time, terrain = np.append(0.0, spans.cumsum()), costs.terrain
+    filled = float(abs(np.diff(origins)) @ terrain.is_filled(x, y)[1:])
+    return Route(x, y, found.height, yaw, speed, time, terrain.georeference, terrain.credits, filled)
 
 
 def _limits(costs: Costs, path: Path, found: Assessment) -> Floats:

@@ -17,6 +17,7 @@ FINEST = 2  # m a side of the cells that see every corner of the ground
 BORDER = 2  # samples that `guess` needs all round
 _SHORT = 1.8  # m of reach; a longer vehicle evens out the slopes of single cells
 _WOODS = 0.7  # the cost that a thick wood adds, by its bends
+_FILL = 4.0  # and that a filled void adds, where anything may be
 
 
 class Guess(NamedTuple):
@@ -104,6 +105,12 @@ def guess(costs: Costs, i: Ints, j: Ints, step: int) -> Guess:
         blocked |= (slope > costs.steepest) | wall
     elif land.has_features and step <= COARSEST[SOLIDS]:
         extra = extra + DOUBTFUL / 2 * np.isfinite(land.roofs(x, y))
+    if costs.avoided:
+        blocked |= costs.avoided.closes(x, y)
+    if (filled := terrain.is_filled(x, y)).any():
+        share = _mean(np.pad(filled, [(0, 0)] * (filled.ndim - 2) + [(1, 1)] * 2, "edge").astype(np.float32))
+        extra = extra + _FILL * np.sqrt(share)
+        blocked |= costs.shuns_fill & (share > 0.9)  # a few stray voids close nothing
     return Guess(east, north, extra, blocked, woods, wall)
 
 

@@ -191,7 +191,7 @@ def _as_map(grid: Grid, name: str, options: Options) -> HeightMap:
         add_sea(terrain)
     terrain.scenery = options.scenery or terrain.scenery
     if voids is not None:
-        terrain.voids = int(np.count_nonzero(voids))
+        terrain.voids, terrain.void_bits = int(np.count_nonzero(voids)), np.packbits(voids, axis=1)
         start_on_real_ground(terrain, voids)
     options.report(1.0, "Ready")
     return terrain

@@ -19,7 +19,7 @@ VERSION = 3
 MAX_MANIFEST = 4 << 20  # bytes
 MAX_EDITED_TILES = 1 << 18  # 268 square kilometres, in 1 GiB
 MANIFEST, HEIGHTS, KEYS, OFFSETS = "manifest.json", "heights.bin", "edit_keys.bin", "edit_offsets.bin"
-BACKDROP = "backdrop{}.bin"
+BACKDROP, VOIDS = "backdrop{}.bin", "voids.bin"
 HEIGHT_TYPES = {"float32": "<f4", "float64": "<f8"}
 CHUNK = 1 << 20  # bytes at a time, so that other threads get their turn
 

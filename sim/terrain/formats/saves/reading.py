@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
 import numpy as np
 
-from sim.arrays import Floats, finite_number
+from sim.arrays import finite_number
 from sim.errors import InputError
 from sim.files import PathLike, as_path
 from sim.terrain.backdrop import Backdrop
@@ -24,6 +24,7 @@ from sim.terrain.formats.saves.contents import (
     OFFSETS,
     SUFFIX,
     VERSION,
+    VOIDS,
     SavedVehicle,
     check_edits,
     check_manifest_size,
@@ -127,8 +128,14 @@ def _read_ground(archive: "ZipFile", manifest: dict[str, Any], base: HeightMap |
 def _read_map(archive: "ZipFile", ground: dict[str, Any], base: HeightMap | Path | None) -> HeightMap:
     shape = field(ground, "rows", int), field(ground, "columns", int)
     check_size(*shape)
+    voids = (
+        read_array(archive, VOIDS, (shape[0], -(-shape[1] // 8)), "u1")
+        if VOIDS in archive.namelist()
+        else None
+    )
     if "samples_in" in ground:
-        heights = _samples_from_elsewhere(ground, shape, base)
+        whole = _map_from_elsewhere(ground, shape, base)
+        heights, voids = whole.heights, whole.void_bits
     elif "excerpt" in ground:
         heights = read_excerpt(archive, shape, HEIGHT_TYPES[field(ground, "type", str)], *ground["excerpt"])
     else:
@@ -140,7 +147,7 @@ def _read_map(archive: "ZipFile", ground: dict[str, Any], base: HeightMap | Path
     if terrain.name == "course" and terrain.spacing == (1, 1):
         course = proving_ground()  # it has lanes and signs, which a map that only shares its name has not
         terrain = course if np.array_equal(course.heights, heights) else terrain
-    terrain.voids, terrain.notes = field(ground, "voids", int), ()
+    terrain.voids, terrain.void_bits, terrain.notes = field(ground, "voids", int), voids, ()
     numbers = [finite_number("to_map", each) for each in field(ground, "to_map", list)]
     if len(numbers) != 6 or not Affine(*numbers).is_invertible:
         raise InputError("it is damaged: 'to_map' does not place the map")
@@ -160,10 +167,10 @@ def _read_backdrop(archive: "ZipFile", number: int, rows: int, columns: int, *pl
     raise InputError("it is damaged: the country beyond its edge is impossible")
 
 
-def _samples_from_elsewhere(
+def _map_from_elsewhere(
     ground: dict[str, Any], shape: tuple[int, int], base: HeightMap | Path | None
-) -> Floats:
-    """`base` is the map that has them, or the folder of the whole save that has."""
+) -> HeightMap:
+    """`base` is the map that has the samples, or the folder of the whole save that has."""
     name = field(ground, "samples_in", str)
     found: Terrain | Path | None = base
     if isinstance(base, Path) and re.fullmatch(rf"[^/\\:\0]+\{SUFFIX}", name) and (base / name).is_file():
@@ -173,7 +180,7 @@ def _samples_from_elsewhere(
         raise InputError(f"it holds only edits, and needs the map that they were made on: {name!r:.200}")
     if found.heights.shape != shape or found.checksum != field(ground, "samples_crc32", int):
         raise InputError(f"its map, {name!r:.200}, has changed since it was saved")
-    return found.heights
+    return found
 
 
 def _read_place(record: dict[str, Any]) -> SavedVehicle:

@@ -136,6 +136,8 @@ def _write_members(file: BinaryIO, snapshot: Snapshot, samples_in: str | None) -
             heights, stored = snapshot.height_map.heights, contents.HEIGHT_TYPES[snapshot.fields["type"]]
             rows = (heights[band].astype(stored, copy=False) for band in bands(heights.shape, _ROWS))
             write(contents.HEIGHTS, heights.nbytes, rows)
+            if (voids := snapshot.height_map.void_bits) is not None:
+                write(contents.VOIDS, voids.nbytes, (voids[band] for band in bands(voids.shape, _ROWS)))
 
 
 def _manifest(snapshot: Snapshot, samples_in: str | None) -> bytes:
