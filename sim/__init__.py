@@ -3,8 +3,11 @@
 from sim.errors import InputError
 from sim.meshes.gltf.drive import export_drive
 from sim.navigation.piloting.autopilot import Autopilot
+from sim.navigation.planning.orders import plan_routes
 from sim.navigation.planning.planner import plan_route
+from sim.navigation.reach import Reach, reach
 from sim.navigation.route import NoRoute, Route
+from sim.navigation.track_check import TrackCheck, check_track
 from sim.places.loading import load_place
 from sim.terrain.features.feature import Feature
 from sim.terrain.formats import export_terrain, load_terrain, save_terrain
@@ -36,11 +39,14 @@ __all__ = [
     "NoRoute",
     "PerlinTerrain",
     "Pose",
+    "Reach",
     "Route",
     "State",
     "Terrain",
+    "TrackCheck",
     "Vehicle",
     "World",
+    "check_track",
     "export_drive",
     "export_terrain",
     "load_place",
@@ -49,7 +55,9 @@ __all__ = [
     "load_vehicle",
     "passability",
     "plan_route",
+    "plan_routes",
     "proving_ground",
+    "reach",
     "save_terrain",
     "settle",
 ]

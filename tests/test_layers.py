@@ -55,7 +55,9 @@ LAYERS = {
         "stage", "field", "bends", "attempts", "records", "area", "line", "track", "roads", "names", "laying",
         "ways", "courses", "importing", "stored", "challenge",
     ],
-    "sim.navigation": ["path", "route", "planning", "piloting"],
+    "sim.navigation": [
+        "path", "line_files", "route", "planning", "reach", "recorded", "track_check", "piloting",
+    ],
 }  # fmt: skip
 EXCEPTIONS = {("sim.vehicles.spec.definition", "sim.meshes.vehicle_mesh.vehicle_mesh")}  # for `Vehicle.mesh`
 LOWEST_USER = {"OpenGL": "render", "pygame": "app"}  # of each library, among the members of `sim`

@@ -69,7 +69,7 @@ def main(words: Sequence[str] | None = None) -> int:
         check_flags(arguments)
         with profile.jobs:
             if arguments.info or arguments.export:
-                _report(arguments, profile.jobs)
+                _report(arguments, profile)
             else:
                 _drive(arguments, profile, started)
     except InputError as error:
@@ -97,12 +97,17 @@ def _profile(arguments: Namespace) -> Profile:
     return replace(profile, settings=settings)
 
 
-def _report(arguments: Namespace, jobs: Jobs) -> None:
-    source = _terrain_source(arguments, jobs)
+def _report(arguments: Namespace, profile: Profile) -> None:
+    source = _terrain_source(arguments, profile.jobs)
     destination = source.result() if isinstance(source, Job) else source
     check_outputs(arguments, destination.terrain.source.files)
     _apply_flags(arguments, destination.terrain)
     terrain, facts = destination.terrain, describe(destination.terrain)
+    if arguments.track is not None:
+        vehicle = load_vehicle(arguments.vehicle) if arguments.vehicle else destination.vehicle
+        facts["track"] = tasks.track_facts(
+            terrain, vehicle or load_vehicle(profile.settings.vehicle), arguments.track
+        )
     if arguments.export:
         x, y, _ = flagged_start(arguments, terrain) or destination.start or terrain.start()
         lines = export_terrain(

@@ -7,19 +7,18 @@ import numpy as np
 from sim.arrays import Points
 from sim.errors import InputError
 from sim.files import as_path
+from sim.navigation.recorded import along_roads, thinned
 from sim.rally.courses import check_size
-from sim.terrain.construction import onto_road
 from sim.terrain.courses import LENGTHS, LONGEST_NAME, CoursePlan
 from sim.terrain.features.feature import places_of
-from sim.terrain.features.lines import blurred, directions, distances, resampled
+from sim.terrain.features.lines import distances
 from sim.terrain.formats.grid import naming
 from sim.terrain.formats.tracks import load_track
 from sim.terrain.ground import Terrain
 from sim.terrain.labels import plain_text
 
 _JITTER = 7.0  # m; a receiver at rest wanders about this far
-_OFF_ROAD = 9.0  # m from a road's edge, within which a line that runs along it is taken to be on it
-_GATE_EVERY, _STEP = 160.0, 4.0  # m along a recorded line
+_GATE_EVERY = 160.0  # m along a recorded line
 _CLOSED = 25.0  # m between the ends of a line that is a loop
 
 
@@ -41,14 +40,10 @@ def course_along(terrain: Terrain, name: str, points: Points) -> CoursePlan:
         raise InputError(
             f"the line {where if inside.any() else 'is off the map'}: open a map that holds all of it"
         )
-    kept = [complex(points[0])]
-    for point in points.tolist():
-        if abs(point - kept[-1]) > _JITTER:
-            kept.append(point)
-    line = np.append(kept[: max(len(kept) - 1, 1)], points[-1])
+    line = thinned(points, _JITTER)
     check_size(CoursePlan(name), length := distances(line)[-1], LENGTHS[0])
     closed = abs(line[-1] - line[0]) < _CLOSED
-    line = blurred(_onto_roads(terrain, blurred(resampled(line, _STEP), 1.0)), 0.8).round(2)
+    line = along_roads(terrain, line).round(2)
     line[-1] = line[0] if closed else line[-1]
     marks = np.linspace(0, len(line) - 1, max(round(length / _GATE_EVERY), 3) + 1).astype(int).tolist()
     ways = {(complex(line[a]), complex(line[b])): line[a : b + 1] for a, b in pairwise(marks)}
@@ -58,10 +53,3 @@ def course_along(terrain: Terrain, name: str, points: Points) -> CoursePlan:
         int(closed),
         ways,
     )
-
-
-def _onto_roads(terrain: Terrain, line: Points) -> Points:
-    """Not onto one that it only crosses."""
-    moved, ways = onto_road(terrain, line, _OFF_ROAD)
-    along = abs((ways * directions(line).conj()).real) > 0.7
-    return np.where((blurred(1.0 * along, 3.0) > 0.6) & (ways != 0), moved, line)

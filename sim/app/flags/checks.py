@@ -32,6 +32,8 @@ def check_flags(arguments: Namespace) -> None:
         raise InputError(f"--{next(iter(options)).replace('_', '-')} is for a map file, and not for --place")
     if arguments.at and arguments.lonlat:
         raise InputError("--at and --lonlat both say where to start: give one")
+    if arguments.export and arguments.track is not None and not arguments.info:
+        raise InputError("--export quits without driving, so leave out --track")
     if arguments.info or arguments.export:
         for flag in (
             "drive",
@@ -39,12 +41,12 @@ def check_flags(arguments: Namespace) -> None:
             "trace",
             "benchmark",
             "rally",
-            "track",
             "challenge",
             "record",
             "replay",
             "goto",
             "lesson",
+            "autopilot",
         ):
             if getattr(arguments, flag):
                 raise InputError(f"--info and --export quit without driving, so leave out --{flag}")

@@ -114,7 +114,11 @@ def _parser() -> _Parser:
     add("--goto", type=_point, metavar="X,Y", help="plan a route to there, and let the autopilot drive it")
     add("--route", metavar="FILE", help="write that route as .gpx, .geojson or .csv")
     add("--rally", type=_whole(1, LAST_STAGE), metavar="N", help="start stage N")
-    add("--track", metavar="FILE", help="race a line from a GPX, GeoJSON, KML or CSV file")
+    add(
+        "--track",
+        metavar="FILE",
+        help="race a line from a GPX, GeoJSON, KML or CSV file; with --info, check it",
+    )
     add("--challenge", metavar="FILE.hillrun", help="race a run's stage against its ghost")
     add("--rivals", type=_whole(0, MOST_RIVALS), metavar="N", help=f"0 to {MOST_RIVALS}; 3 unless given")
     add("--autopilot", action="store_true", help="it drives your vehicle in the rally too")

@@ -12,8 +12,11 @@ from sim.app.modes.replay import Replay
 from sim.app.rally.stages import Stages
 from sim.navigation.planning.planner import plan_through
 from sim.navigation.route import Route, check_route_file
+from sim.navigation.track_check import check_track
 from sim.progress import Progress
-from sim.terrain.ground import working_copy
+from sim.terrain.formats.tracks import load_track
+from sim.terrain.ground import Terrain, working_copy
+from sim.vehicles.spec.definition import Vehicle
 from sim.world import TICK, World
 
 
@@ -35,6 +38,17 @@ def race(stages: Stages) -> Task:
         return not (stages.autopilot and stages.race) or stages.race.finished or stages.race.overdue
 
     return Task(is_done, stages.result)
+
+
+def track_facts(terrain: Terrain, vehicle: Vehicle, file: str) -> dict[str, Any]:
+    check = check_track(terrain, vehicle, load_track(file, terrain))
+    return {
+        "vehicle": vehicle.name,
+        "length_m": round(check.length, 1),
+        "drivable_m": round(check.drivable, 1),
+        "problems": check.problems,
+        "notes": check.notes,
+    }
 
 
 def route_search(world: World, goal: Point, file: str | None) -> Callable[[Progress], Route]:

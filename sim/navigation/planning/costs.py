@@ -24,6 +24,7 @@ YAWS = yaw_of(DIRECTIONS)
 DOUBTFUL = 40.0  # the cost of ground that is impassable by its slope alone, but has not been tried
 HOPELESS = 400.0  # and of ground that would be so still, if it were a little less steep
 _SLOPE_STEP, _SLOPE_STEPS = 0.025, 60  # the table of planes: rise per metre between rows, and rows each way
+_SLOPES = np.linspace(0, _SLOPE_STEP * _SLOPE_STEPS, _SLOPE_STEPS + 1)
 _FOR_BUMPS = 0.09  # rad of tip margin that a plane should leave, since real ground is not a plane
 _STEERING_USED = 0.85  # share of the lock that a route may use; the rest is left to correct errors
 _TIGHTEST_ON_TRACKS = 0.6  # per metre; for anything tighter they turn on the spot
@@ -167,23 +168,33 @@ def surface_effort(grip: Floats, drag: Floats) -> Floats:
 
 
 @lru_cache(maxsize=8)
-def _plane_costs(vehicle: Vehicle, tip_margin: float) -> tuple[Floats, float]:
-    """The cost in each direction on planes of every slope, found by trying the vehicle on them."""
-    slopes, turns = np.linspace(0, 1.5, 61), HEADINGS
+def tried_on_planes(vehicle: Vehicle, tip_margin: float) -> Assessment:
+    """With a row for each of `_SLOPES`, which rise north, and a column for each of `HEADINGS`."""
     side = 2 * int(vehicle.reach + 3)
     # A ramp that steepens by one step in each stretch, with the vehicle in the middle of the stretch.
-    profile = np.append(0.0, np.cumsum(slopes.repeat(side)))
+    profile = np.append(0.0, np.cumsum(_SLOPES.repeat(side)))
     ramp = HeightMap(np.repeat(profile[:, None], side + 1, axis=1))
-    found = assess(ramp, vehicle, side / 2, side * (np.arange(len(slopes))[:, None] + 0.5), turns, tip_margin)
+    return assess(
+        ramp, vehicle, side / 2, side * (np.arange(len(_SLOPES))[:, None] + 0.5), HEADINGS, tip_margin
+    )
+
+
+def by_slope_row(tried: Floats) -> Floats:
+    """Positive values on those planes, as a table by `slope_row` and by direction."""
+    steps = np.arange(-_SLOPE_STEPS, _SLOPE_STEPS + 1) * _SLOPE_STEP
+    uphill = (steps + 1j * steps[:, None]).ravel()
+    row = np.minimum(np.rint(abs(uphill) / _SLOPE_STEP), _SLOPE_STEPS).astype(np.intp)[:, None]
+    column, share = np.divmod((YAWS - yaw_of(uphill)[:, None]) / HEADINGS[1], 1)
+    left, right = (column.astype(np.intp) + each for each in (0, 1))
+    table = tried[row, left % len(HEADINGS)] ** (1 - share) * tried[row, right % len(HEADINGS)] ** share
+    return np.asarray(table, np.float32)
+
+
+@lru_cache(maxsize=8)
+def _plane_costs(vehicle: Vehicle, tip_margin: float) -> tuple[Floats, float]:
+    found = tried_on_planes(vehicle, tip_margin)
     bumps = 20 * _nearness(found.tip_margin - tip_margin, _FOR_BUMPS)
     tried = np.minimum(effort(found) + risk(found, tip_margin) + bumps, DOUBTFUL)
     tried[3:][found.hazards[:-3] > 0] = HOPELESS
-    tried = np.maximum.accumulate(np.hstack([tried, tried[:, :1]]), axis=0)
-
-    steps = np.arange(-_SLOPE_STEPS, _SLOPE_STEPS + 1) * _SLOPE_STEP
-    uphill = (steps + 1j * steps[:, None]).ravel()
-    row = np.minimum(np.rint(abs(uphill) / slopes[1]), len(slopes) - 1).astype(np.intp)[:, None]
-    column, share = np.divmod((YAWS - yaw_of(uphill)[:, None]) / turns[1], 1)
-    left = column.astype(np.intp) % len(turns)
-    table = tried[row, left] ** (1 - share) * tried[row, left + 1] ** share
-    return table.astype(np.float32), float(slopes[np.count_nonzero(tried[:-1].min(axis=1) < HOPELESS)])
+    tried = np.maximum.accumulate(tried, axis=0)
+    return by_slope_row(tried), float(_SLOPES[np.count_nonzero(tried[:-1].min(axis=1) < HOPELESS)])

@@ -12,11 +12,12 @@ from sim.vehicles.contact.tipping import tipping_of
 from sim.vehicles.dynamics.driving import downhill_of, steepest_climb
 from sim.vehicles.dynamics.motion import GRAVITY
 from sim.vehicles.dynamics.steering import steering_of
+from sim.vehicles.spec.definition import Handling, Vehicle
 from sim.vehicles.traversability import WIDEST_GAP, Assessment
 
-_CORNERING_USED = 0.55  # share of the tyres' grip; the rest is left to correct errors
-_BRAKING_USED = 0.55
-_LIGHTEST = 0.7  # share of the weight that a crest may take off the wheels, which must go on steering
+CORNERING_USED = 0.55  # share of the tyres' grip; the rest is left to correct errors
+BRAKING_USED = 0.55
+LIGHTEST = 0.7  # share of the weight that a crest may take off the wheels, which must go on steering
 _FASTEST_ROLL = 0.9  # rad/s at which the ground may rock the hull from side to side
 _BEND_RESERVE, _PEDAL_RESERVE = 0.07, 0.04  # g short of tipping: in a bend, and with the pedals as well
 _LEAST_PUSH = 0.04  # g that are allowed however near the limit is, or it could not move at all
@@ -26,9 +27,15 @@ _LEVEL = dict.fromkeys(("grade", "bank", "steepness", "depth", "drag"), 0.0)  # 
 _LEVEL |= {"tip_margin": 0.7, "clearance": 1.0, "gap": WIDEST_GAP, "grip": 1.0}
 
 
-def timed(costs: Costs, path: Path, start: Place | None = None, flat_out: Bools | None = None) -> Route:
+def timed(
+    costs: Costs,
+    path: Path,
+    start: Place | None = None,
+    flat_out: Bools | None = None,
+    found: Assessment | None = None,
+) -> Route:
     """The path as a route, which begins exactly at `start`. Where it is `flat_out`, only bends slow it."""
-    found = costs.assess(path.points, path.yaw)
+    found = found or costs.assess(path.points, path.yaw)
     gear, rises = path.gear[1:], np.diff(found.height)
     if flat_out is not None:
         level = {name: np.where(flat_out, value, getattr(found, name)) for name, value in _LEVEL.items()}
@@ -56,6 +63,12 @@ def timed(costs: Costs, path: Path, start: Place | None = None, flat_out: Bools 
     return Route(x, y, found.height, yaw, speed, time, terrain.georeference, terrain.credits, filled)
 
 
+def cruising_speed(vehicle: Vehicle, found: Assessment) -> Floats:
+    """That of a route which runs straight on over such ground."""
+    most = np.sqrt(_pull(vehicle.handling, found, np.sin(found.grade))[1])
+    return vehicle.top_speed * np.maximum(np.minimum(most, _careful(found, steadiness(found))), _SLOWEST)
+
+
 def _limits(costs: Costs, path: Path, found: Assessment) -> Floats:
     """The greatest safe speed at each point."""
     from scipy.ndimage import gaussian_filter1d, minimum_filter1d
@@ -70,24 +83,39 @@ def _limits(costs: Costs, path: Path, found: Assessment) -> Floats:
     steady = gaussian_filter1d(minimum_filter1d(steadiness(found), 5), 2, mode="nearest")
     inward = np.where(curvature * path.gear > 0, -1, 1)
     upright = _greatest_push(costs, found, inward, _BEND_RESERVE)
-    sideways = np.minimum(_CORNERING_USED * handling.cornering * found.grip, upright)
+    sideways = np.minimum(CORNERING_USED * handling.cornering * found.grip, upright)
     crest = np.maximum(-np.gradient(blurred(found.grade * path.gear, 1.0)) / SPACING, 1e-9)
     twist = abs(np.gradient(blurred(found.bank, 1.0))) / SPACING + 1e-9
     limits = [
         np.sqrt(sideways / bend),
         costs.tightest / handling.steer_time / tightening,  # the steering takes time to move
-        np.sqrt(_LIGHTEST * steady * GRAVITY / crest),
+        np.sqrt(LIGHTEST * steady * GRAVITY / crest),
         _FASTEST_ROLL * np.sqrt(steady) / twist,
-        top * (0.2 + 1.25 * steady),
-        top * (0.12 + 1.9 * (1 - found.steepness)),  # a bounce must not carry it onto ground where it slides
-        top * (0.2 + 0.6 * found.gap),
-        top * (0.3 + 12 * found.clearance),
-        top * (1 - found.depth),
-        top,
+        top * _careful(found, steady),
     ]
     if costs.turns_on_the_spot:
         limits += [0.75 * handling.turn_rate / bend, top / (1 + bend * steering_of(costs.vehicle).half_track)]
     return minimum_filter1d(np.maximum(np.min(limits, axis=0), _SLOWEST * top), 5, mode="nearest")
+
+
+def _careful(found: Assessment, steady: Floats) -> Floats:
+    """The share of the top speed that is safe in a straight line."""
+    shares = [
+        0.2 + 1.25 * steady,
+        0.12 + 1.9 * (1 - found.steepness),  # a bounce must not carry it onto ground where it slides
+        0.2 + 0.6 * found.gap,
+        0.3 + 12 * found.clearance,
+        1 - found.depth,
+    ]
+    return np.asarray(np.min(shares, axis=0))
+
+
+def _pull(handling: Handling, found: Assessment, rise: Floats) -> tuple[Floats, Floats]:
+    """The engine's m/s² from rest, and the share of the top speed's square at which they run out."""
+    # As in driving: uphill a low gear helps, so that the steepest climb takes all the engine's pull.
+    pull = handling.acceleration * np.minimum(found.grip, 1.0)
+    weight = np.where(rise > 0, pull / np.sin(steepest_climb(handling, found.grip)), GRAVITY)
+    return pull, np.maximum(1 - (weight * rise + GRAVITY * found.drag) / pull, _SLOWEST**2)
 
 
 def _greatest_push(
@@ -108,25 +136,22 @@ def _greatest_push(
 def _reachable(costs: Costs, path: Path, found: Assessment, steps: Floats, limits: Floats) -> Floats:
     """Within the limits: braking in time, from the end backwards, and then speeding up from the start."""
     handling = costs.vehicle.handling
-    rise = np.sin(found.grade) * path.gear
-    braking = _BRAKING_USED * np.maximum(handling.braking * found.grip + GRAVITY * rise, handling.braking / 4)
+    rise: Floats = np.sin(found.grade) * path.gear
+    braking = BRAKING_USED * np.maximum(handling.braking * found.grip + GRAVITY * rise, handling.braking / 4)
     bend = -path.curvature * path.gear * limits**2
     push, check = (_greatest_push(costs, found, way * path.gear, _PEDAL_RESERVE, bend) for way in (1j, -1j))
-    # As in driving: uphill a low gear helps, so that the steepest climb takes all the engine's pull.
-    pull = handling.acceleration * np.minimum(found.grip, 1.0)
-    weight = np.where(rise > 0, pull / np.sin(steepest_climb(handling, found.grip)), GRAVITY)
-    resistance = weight * rise + GRAVITY * found.drag
+    pull, level = _pull(handling, found, rise)
     top = np.where(path.gear < 0, handling.reverse_speed, handling.top_speed)
 
-    squares, allowed = (limits**2).tolist(), (2 * steps * np.minimum(braking, check)[1:]).tolist()
-    for k in reversed(range(len(steps))):
-        squares[k] = min(squares[k], squares[k + 1] + allowed[k])
+    shed = np.append(
+        0.0, np.cumsum(2 * steps * np.minimum(braking, check)[1:])
+    )  # from the start to each point
+    squares = (np.minimum.accumulate((limits**2 + shed)[::-1])[::-1] - shed).clip(0, limits**2).tolist()
     # Along a step the square of the speed moves exponentially towards that at which the pull runs out.
-    steady = (top**2 * np.maximum(1 - resistance / pull, _SLOWEST**2))[1:].tolist()
+    steady = (top**2 * level)[1:].tolist()
     kept = np.exp(-2 * steps * (pull / top**2)[1:]).tolist()
     gained = (2 * steps * (push * np.where(rise > 0, np.sqrt(steadiness(found)), 1.0))[1:]).tolist()
-    for k in range(len(steps)):
-        squares[k + 1] = min(
-            squares[k + 1], squares[k] + gained[k], steady[k] + (squares[k] - steady[k]) * kept[k]
-        )
+    square = squares[0]
+    for k, (most, gain, share, target) in enumerate(zip(squares[1:], gained, kept, steady, strict=True), 1):
+        square = squares[k] = min(most, square + gain, target + (square - target) * share)
     return np.sqrt(squares)

@@ -56,7 +56,7 @@ def ranges(counts: Ints) -> tuple[Ints, Ints]:
     return owners, np.arange(len(owners)) - (counts.cumsum() - counts).repeat(counts)
 
 
-def run_starts(values: Ints) -> Ints:
+def run_starts(values: NDArray[Any]) -> Ints:
     """Where each run of equal values begins."""
     return np.flatnonzero(np.concatenate(([True], values[1:] != values[:-1]))[: len(values)])
 

@@ -1,4 +1,4 @@
-"""A GeoTIFF of metres, which a GIS puts where the map came from."""
+"""A GeoTIFF, which a GIS puts where the map came from."""
 
 import shutil
 from typing import Any, BinaryIO
@@ -12,7 +12,14 @@ from sim.terrain.georeference import Georeference, import_rasterio, parse_crs
 _BLOCK = 256  # samples a side
 
 
-def write(file: BinaryIO, patch: Patch, georeference: Georeference, credit: str) -> str:
+def write(
+    file: BinaryIO,
+    patch: Patch,
+    georeference: Georeference,
+    credit: str,
+    unit: str = "metre",
+    nodata: float | None = None,
+) -> str:
     rasterio = import_rasterio("writing GeoTIFF")
     (rows, columns), (dx, dy) = patch.heights.shape, patch.spacing
     # GDAL counts from the north-west corner of the first pixel, half a step beyond its sample.
@@ -21,10 +28,10 @@ def write(file: BinaryIO, patch: Patch, georeference: Georeference, credit: str)
         crs = _horizontal(rasterio, georeference.crs) if georeference.crs else None
         with memory.open(
             driver="GTiff", width=columns, height=rows, count=1, dtype="float32",
-            transform=rasterio.Affine(*corners), crs=crs,
+            transform=rasterio.Affine(*corners), crs=crs, nodata=nodata,
             tiled=True, blockxsize=_BLOCK, blockysize=_BLOCK, compress="deflate", zlevel=1, predictor=3,
         ) as dataset:  # fmt: skip
-            dataset.units = ["metre"]
+            dataset.units = [unit]
             dataset.update_tags(**({"TIFFTAG_COPYRIGHT": credit} if credit else {}))
             for band in bands((rows, columns), multiple=_BLOCK):
                 window = (band.start, band.stop), (0, columns)

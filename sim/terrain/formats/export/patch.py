@@ -19,8 +19,8 @@ _MAX_REFINED = 2049**2  # corners; a whole map with more is written at its own s
 class Patch(NamedTuple):
     heights: Floats  # row 0 is south
     spacing: tuple[float, float]
-    west: int = 0
-    south: int = 0
+    west: float = 0
+    south: float = 0
 
     @property
     def size(self) -> tuple[float, float]:

@@ -1,0 +1,198 @@
+"""`plan_routes`: one order for many vehicles.
+
+1. One search from the goal gives the driving time from everywhere. The vehicles are shared among the places
+   from which it is least.
+2. Each takes the straight line, if that is passable and nearly as quick.
+3. For the rest a route is planned in full. As many as can then branch onto it and off it, and so on.
+"""
+
+import math
+from contextlib import suppress
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sim.arrays import Bools, Floats, Ints, Points, finite_arrays, which
+from sim.errors import InputError
+from sim.navigation.path import heading, yaw_of
+from sim.navigation.planning.branches import Way, branches, tried, turn_and_run
+from sim.navigation.planning.costs import Costs
+from sim.navigation.planning.ends import FURTHEST_GOAL, check_goal, place_for_goal
+from sim.navigation.planning.grid_search import nearest_heading
+from sim.navigation.planning.planner import WORK, Leg, checked_costs, find_path, numbers
+from sim.navigation.planning.repair import TOO_RISKY
+from sim.navigation.planning.speeds import timed
+from sim.navigation.planning.travel_times import Cells, TravelTimes
+from sim.navigation.route import NoRoute, Route
+from sim.progress import Progress, StagedProgress
+from sim.terrain.features.feature import places_of, rows_of
+from sim.terrain.ground import Terrain
+from sim.vehicles.dynamics.outline import outline_of
+from sim.vehicles.spec.definition import Vehicle
+from sim.vehicles.traversability import HEADINGS, TIP_MARGIN, Assessment, passable
+
+MOST_STARTS = 5000  # sharing out their places takes time as the cube of their number
+_CELLS, _FINEST = 40_000, 4.0  # of the search; m a side
+_SLOWER = 1.2  # times the least time, that a straight line may take
+_SCOUT_EVERY = 9
+_BRANCH_TRIES = 8  # trunks that a vehicle joins in vain, before it waits for a route of its own
+
+
+def plan_routes(
+    terrain: Terrain,
+    vehicle: Vehicle,
+    starts: ArrayLike,
+    goal: ArrayLike,
+    tip_margin: float = TIP_MARGIN,
+    *,
+    progress: Progress | None = None,
+) -> list[Route | None]:
+    """For each row (x, y, yaw) or (x, y) of `starts`, a route to a place of its own round `goal`, or None.
+
+    A goal that is off the map or in deep water raises `NoRoute`.
+    """
+    (rows,) = finite_arrays(starts=starts)
+    if rows.ndim != 2 or rows.shape[1] not in (2, 3):
+        raise InputError(f"starts must be rows of (x, y, yaw) or (x, y), not of shape {rows.shape}")
+    if len(rows) > MOST_STARTS:
+        raise InputError(f"there are {len(rows):,} starts, and the limit is {MOST_STARTS:,}")
+    middle, report = complex(*numbers("goal", goal, "(x, y)", 2)), StagedProgress(progress)
+    costs = checked_costs(terrain, vehicle, tip_margin, report)
+    check_goal(costs, middle, middle)
+    able = which(abs(places_of(rows) - middle) <= FURTHEST_GOAL)
+    if rows.shape[1] == 3:
+        x, y, yaw = rows[able].T
+        able = able[passable(terrain, vehicle, x, y, yaw, tip_margin)]
+    routes: list[Route | None] = [None] * len(rows)
+    if len(able):
+        ways = _Order(costs, rows[able], middle, report).ways()
+        report.stage(0.8, 1.0, "Setting speeds")
+        for k, way in zip(able, ways, strict=True):
+            report.advance()
+            if way:
+                x, y, yaw = (*rows[k], way.path.yaw[0])[:3]
+                routes[k] = timed(costs, way.path, (x, y, yaw), found=Assessment(*way.found))
+    report.stage(1.0, 1.0, "Setting speeds")
+    return routes
+
+
+class _Order:
+    def __init__(self, costs: Costs, starts: Floats, goal: complex, report: StagedProgress) -> None:
+        self._costs, self._goal, self._report = costs, goal, report
+        self._starts, self._apart = places_of(starts), 2.4 * outline_of(costs.vehicle).radius
+        self._facings = heading(starts[:, 2]) if starts.shape[1] == 3 else np.zeros(len(starts), complex)
+        self._pivots = self._starts + costs.pivot * self._facings
+
+        report.stage(0.0, 0.2, "Searching")
+        crowd = self._apart * math.sqrt(len(starts))
+        corners = rows_of(np.append(self._starts, goal + crowd * np.array([1 + 1j, -1 - 1j])))
+        margin = 20 + 0.1 * np.ptp(corners, axis=0).max()
+        low, high = corners.min(axis=0) - margin, corners.max(axis=0) + margin
+        side = max(math.sqrt(np.prod(high - low) / _CELLS), _FINEST)
+        self._times = TravelTimes(costs, Cells.over((*low, *high), side, costs.terrain.extent))
+        self._seconds = self._times.seconds(goal, towards=True)
+        self._ends = self._shared_out(self._places(len(starts)))
+
+    def ways(self) -> list[Way | None]:
+        self._report.stage(0.2, 0.4, "Checking the ways")
+        ways = self._straight()
+        self._report.stage(0.4, 0.8, "Searching")
+        waiting = np.array([way is None for way in ways])
+        tries = np.zeros(len(ways), np.int64)
+        while waiting.any():
+            # The furthest goes first and to the furthest place, since that way passes the others.
+            leader = int(np.where(waiting, abs(self._starts - self._goal), -1).argmax())
+            beyond = abs(self._ends - self._starts[leader]) + abs(self._ends - self._goal)
+            other = int(np.where(waiting, beyond, -1).argmax())
+            self._ends[[leader, other]] = self._ends[[other, leader]]
+            ways[leader], waiting[leader] = (trunk := self._planned(leader)), False
+            if trunk is None:
+                waiting &= ~self._shut_in_with(leader)
+                continue
+            some = which(waiting & (tries < _BRANCH_TRIES))
+            for k, way in self._followers(trunk, some, tries).items():
+                ways[k], waiting[k] = way, False
+        return ways
+
+    def _from(self, places: Points) -> Floats:
+        """Seconds to the goal."""
+        cells = self._times.cells.numbers(places)
+        return np.where(cells < 0, np.inf, self._seconds.take(cells))
+
+    def _places(self, count: int) -> Points:
+        """On a lattice of triangles, where the vehicle can turn. If there are too few, some come twice."""
+        costs, reach = self._costs, int(1.5 * math.sqrt(count)) + 4
+        steps = np.arange(-reach, reach + 1)
+        places = self._goal + self._apart * (steps + np.exp(1j * np.pi / 3) * steps[:, None]).ravel()
+        seconds = self._from(places) * (places != self._goal).clip(1e-9)
+        places = places[np.lexsort((abs(places - self._goal), seconds))][: np.isfinite(seconds).sum() or None]
+        found = places[:0]
+        for batch in np.array_split(places, len(places) // (count + 8) + 1):
+            yaws = np.tile(HEADINGS[::2], len(batch))
+            risks = costs.risk_at(batch.repeat(8) + costs.pivot * heading(yaws), yaws)
+            fit = risks.reshape(-1, 8).max(axis=1) < TOO_RISKY
+            if len(found := np.append(found, batch[fit])) >= count:
+                break
+        return np.resize(found if len(found) else self._goal, count)
+
+    def _shared_out(self, places: Points) -> Points:
+        """The least sum of squared distances keeps a formation, so that the ways seldom cross."""
+        from scipy.optimize import linear_sum_assignment
+
+        starts, ends = (rows_of(each - each.mean()) for each in (self._starts, places))
+        return places[linear_sum_assignment(starts @ ends.T, maximize=True)[1]]
+
+    def _straight(self) -> list[Way | None]:
+        """A few scouts try first, since the neighbours of one that fails would mostly fail too."""
+        offsets = self._ends - self._starts
+        probes = self._starts[:, None] + offsets[:, None] * np.linspace(0, 1, 100)
+        pace = self._times.pace(self._times.cells.numbers(probes), nearest_heading(offsets)[:, None])
+        least = self._from(self._starts) + self._from(self._ends)
+        quick = which(pace.mean(axis=1) * np.maximum(abs(offsets), 1e-9) < _SLOWER * least + 2)
+        scouts, others = quick[::_SCOUT_EVERY], np.delete(quick, np.s_[::_SCOUT_EVERY])
+        ways = self._tried_straight(scouts)
+        if len(others):
+            nearest = scouts[abs(self._starts[others, None] - self._starts[scouts]).argmin(axis=1)]
+            ways |= self._tried_straight(others[np.isin(nearest, list(ways))])
+        return [ways.get(k) for k in range(len(offsets))]
+
+    def _tried_straight(self, some: Ints) -> dict[int, Way]:
+        lines = (
+            (k, turn_and_run(self._costs, self._pivots[k], self._facings[k], self._ends[k]))
+            for k in some.tolist()
+        )
+        paths = {k: path for k, path in lines if path}
+        ways = tried(self._costs, list(paths.values()), np.full(len(paths), TOO_RISKY))
+        return {k: way for k, way in zip(paths, ways, strict=True) if way}
+
+    def _planned(self, k: int) -> Way | None:
+        """To its own place, or else as near to the goal as it can."""
+        costs, start = self._costs, complex(self._starts[k])
+        yaw = float(yaw_of(self._facings[k])) if self._facings[k] else None
+        for end in (self._ends[k], self._goal)[: 1 + np.isfinite(self._from(self._starts[k]))]:
+            with suppress(NoRoute):
+                leg = Leg(end, place_for_goal(costs, end, self._apart / 2), self._apart / 2)
+                return Way.assessed(costs, find_path(costs, start, yaw, [leg], WORK, StagedProgress(None)))
+        return None
+
+    def _shut_in_with(self, k: int) -> Bools:
+        """The vehicles that can get to one which has no way, if the first search found none either."""
+        if np.isfinite(self._from(self._starts[k])):
+            return np.zeros(len(self._starts), bool)
+        seconds = self._times.seconds(complex(self._starts[k]))
+        return np.isfinite(seconds.take(self._times.cells.numbers(self._starts))) & np.isinf(
+            self._from(self._starts)
+        )
+
+    def _followers(self, trunk: Way, some: Ints, tries: Ints) -> dict[int, Way]:
+        costs = self._costs
+        heads = branches(costs, trunk, self._pivots[some], self._facings[some], gear=1)
+        joined = {int(k): head for k, head in zip(some, heads, strict=True) if head}
+        some = np.array(list(joined), np.int64)
+        tails = branches(costs, trunk, self._ends[some], np.zeros(len(some), complex), gear=-1)
+        tries[some] += 1
+        return {
+            k: Way.joined(head.way, trunk.part(slice(head.joins, tail.joins + 1)), tail.way)
+            for (k, head), tail in zip(joined.items(), tails, strict=True)
+            if tail and head.joins <= tail.joins
+        }
