@@ -8,8 +8,9 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent import futures
 from contextlib import contextmanager
+from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
-from weakref import WeakSet
+from weakref import WeakSet, finalize
 
 from sim.errors import InputError
 from sim.progress import Progress
@@ -134,3 +135,58 @@ class Jobs:
     def lend(self, seconds: float) -> None:
         """Leave Python to the jobs that frames hold up, for so long or until they end."""
         futures.wait([job.future for job in self._jobs if job._reports], seconds)
+
+
+class Stepwise(Generic[_T]):
+    """Work that is done a step at a time, from one report of its progress to the next.
+
+    It has a thread only to keep its place. That runs while the caller waits, so the two may share a terrain,
+    and the work always takes the same number of steps.
+    """
+
+    result: _T
+
+    def __init__(self, work: Callable[[Progress], _T]) -> None:
+        self._work, self._steps = work, 0
+        self._thread: threading.Thread | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Stepwise, (self._work,)  # a copy catches up when it is asked
+
+    def is_done_after(self, steps: int) -> bool:
+        """It takes those of them that are yet to be taken, and raises what the work raised."""
+        while self._steps < steps and not hasattr(self, "result"):
+            if not (self._thread and self._thread.is_alive()):  # it does not outlive a fork
+                self._start()
+            self._orders.put(True)
+            self._steps += 1
+            if outcome := self._answers.get():
+                self.result = outcome.result()
+        return hasattr(self, "result") and self._steps <= steps
+
+    def _start(self) -> None:
+        self._orders: SimpleQueue[bool] = SimpleQueue()
+        self._answers: SimpleQueue[futures.Future[_T] | None] = SimpleQueue()
+        self._thread = threading.Thread(
+            target=_step, args=(self._work, self._orders, self._answers), daemon=True
+        )
+        self._steps = 0
+        self._thread.start()
+        finalize(self, self._orders.put, False).atexit = False
+
+
+def _step(work: Callable[[Progress], _T], orders: "SimpleQueue[bool]", answers: "SimpleQueue[Any]") -> None:
+    def report(*_: object) -> None:
+        answers.put(None)
+        if not orders.get():
+            raise _CancelledError
+
+    outcome: futures.Future[_T] = futures.Future()
+    try:
+        orders.get()
+        outcome.set_result(work(report))
+    except _CancelledError:
+        return
+    except Exception as error:
+        outcome.set_exception(error)
+    answers.put(outcome)

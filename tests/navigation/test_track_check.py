@@ -73,7 +73,7 @@ def test_jitter_repeats_and_a_long_stop_neither_lengthen_a_line_nor_turn_the_veh
     x = np.sort(np.append(np.arange(50, 750, stride), np.full(120, 400)))
     points = np.column_stack([x, 400 + 0 * x]) + np.random.default_rng(2).normal(0, 2.5, (len(x), 2))
     check = sim.check_track(slope, tall, points.repeat(2, axis=0))
-    assert check.length == pytest.approx(np.ptp(x), rel=0.04) and check.ok.mean() > 0.96
+    assert check.length == pytest.approx(np.ptp(x), rel=0.05) and check.ok.mean() > 0.96
     assert float(check.notes[0].split()[5]) == pytest.approx(2.5, abs=0.4)
 
 

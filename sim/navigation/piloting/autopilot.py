@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from sim.arrays import finite_arrays
 from sim.errors import InputError
 from sim.navigation.piloting.controller import ControllerState
+from sim.navigation.piloting.crowds import Crowds
 from sim.navigation.piloting.traffic import Traffic
 from sim.navigation.piloting.unsticking import Unsticking
 from sim.navigation.route import Route
@@ -84,7 +85,10 @@ class Autopilot:
             or len(self._controller.arrived) != count
         ):
             routes, pace, overtake, active, near = self._for_each(count)
-            traffic = Traffic(world.vehicle, overtake, active, self._keep_distance)
+            goals = np.array([complex(route.x[-1], route.y[-1]) for route in routes])
+            traffic = Traffic(
+                world.vehicle, goals, overtake, active, self._keep_distance, len(set(routes)) == 1
+            )
             self._controller = ControllerState(world.vehicle, routes, pace, active, near, traffic)
         throttle, steer, brake = self._controller.drive(world.terrain, world.pose, world.speed, world.time)
         if self._single:
@@ -110,7 +114,7 @@ class Autopilot:
 
 def _forked(memory: Any) -> Any:
     """A copy of all that driving writes to. Vehicles and routes never change, so they are shared."""
-    if isinstance(memory, ControllerState | Traffic | Unsticking):
+    if isinstance(memory, ControllerState | Crowds | Traffic | Unsticking):
         memory = copy(memory)
         vars(memory).update({name: _forked(part) for name, part in vars(memory).items()})
     return memory.copy() if isinstance(memory, np.ndarray) else memory

@@ -1,17 +1,26 @@
 """What an autopilot remembers and decides for each of its vehicles. Every array has a value for each."""
 
+from functools import partial
+from typing import NamedTuple
+
 import numpy as np
 
 from sim.arrays import Bools, Floats, Place, which
+from sim.jobs import Stepwise
 from sim.navigation.path import SPACING, yaw_of
+from sim.navigation.piloting.crowds import Crowds
 from sim.navigation.piloting.following import Aim, Observation, aim, pedals_for, steer_for
 from sim.navigation.piloting.route_table import RouteTable
 from sim.navigation.piloting.traffic import Traffic
 from sim.navigation.piloting.unsticking import Unsticking
 from sim.navigation.planning.planner import plan_through
 from sim.navigation.route import NoRoute, Route
+from sim.progress import Progress
+from sim.terrain.features.feature import rows_of
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.pose import Pose
+from sim.vehicles.dynamics.controls import TICK
+from sim.vehicles.dynamics.outline import outline_of
 from sim.vehicles.dynamics.steering import steering_of
 from sim.vehicles.spec.definition import Vehicle
 
@@ -19,10 +28,20 @@ _THERE = 0.12  # m short of the end of a section that counts as reaching it
 _AT_THE_GOAL = 1.5  # m to the side of it
 _LOST = 7.0  # m from the route, beyond which a way back is planned
 _A_LAP = 100.0  # m, at the least
-_PLANNING_PAUSE = 2.0  # s between two such plans, for the whole fleet
+_PLANNING_PAUSE = 0.5  # s between two such plans, for the whole fleet
+_GATHERING = 0.1  # s between two turns at giving out places in a crowd
 
 _STRIDE = 14.0  # m along the route between the three points that the way back passes
-_WORK = 60_000  # so that a search that fails holds up the driving for well under a second
+_WORK = 60_000  # so that a search that fails holds the vehicle for only a few seconds
+
+
+class _Search(NamedTuple):
+    """For a way back. It takes one step in each tick, so that no tick is held up."""
+
+    number: int  # of the vehicle
+    work: Stepwise[tuple[RouteTable, int] | None]
+    revision: int  # of the ground
+    steps: int = 0
 
 
 class ControllerState:
@@ -41,7 +60,8 @@ class ControllerState:
         sizes = np.array([len(table.points) for table in tables.values()], np.int64)
         spans = dict(zip(tables, np.column_stack([sizes.cumsum() - sizes, sizes.cumsum() - 1]), strict=True))
         self._table = self._routes_alone = RouteTable.joined(*tables.values())
-        self._first, self._last = np.array([spans[route] for route in routes]).T
+        self._spans = np.array([spans[route] for route in routes]).T
+        self._first, self._last = self._spans.copy()  # of its route, or of its way to a place in a crowd
         self._goals = np.array([complex(route.x[-1], route.y[-1]) for route in routes])
 
         self._rows = self._first.copy()  # where each is in the table: on its route, or on a way back to it
@@ -52,6 +72,9 @@ class ControllerState:
         self._may_plan, self._next_plan = np.ones(count, bool), -np.inf
         self._places, self._time = np.full(count, np.inf + 0j), np.inf
         self._traffic, self._unsticking = traffic, Unsticking(vehicle, count)
+        self._crowds = Crowds(vehicle, self._goals, active) if traffic.watching else None
+        self._stops, self._halted = self._goals.copy(), np.zeros(count, bool)
+        self._search: _Search | None = None
         self.arrived, self.stuck = np.zeros((2, count), bool)
         self.progress: Floats = np.zeros(count)
 
@@ -59,17 +82,22 @@ class ControllerState:
         """Throttle, steer and brake."""
         observed = Observation.of(terrain, self.vehicle, pose, speed)
         elapsed, new_second = max(time - self._time, 0.0), np.floor(time) != np.floor(self._time)
+        gathering = time // _GATHERING != min(self._time, time) // _GATHERING
         self._notice_jumps(observed, time, elapsed)
+        if gathering and self._crowds:
+            self._gather(terrain, observed, self._crowds)
         self._rows = self._table.nearest_near(self._rows, observed.pivot)
         wanted = self._aim(observed)
         if self._change_sections(observed, wanted) | (new_second and self._find_lost(observed, wanted)):
             wanted = self._aim(observed)
-        if time >= self._next_plan and self._plan_a_way_back(terrain, observed, wanted):
+        if time >= self._next_plan and not self._search:
+            self._search = self._seek_a_way_back(terrain, observed, wanted)
+        if self._search and self._go_on_searching(terrain, self._search, elapsed):
             self._next_plan, wanted = time + _PLANNING_PAUSE, self._aim(observed)
 
         table, rows = self._table, self._rows
         on_route = self._ends == self._last
-        miss = abs(observed.origin - self._goals)
+        onward, miss = np.where(on_route, rows, self._joins), abs(observed.origin - self._stops)
         ending = on_route & (rows + table.after[rows] == self._last) & (table.after[rows] < 10)
         there = ending & ((miss < _THERE) | ((wanted.remaining < _THERE) & (miss < _AT_THE_GOAL)))
         there |= self.arrived & ending & (miss < 2 * _AT_THE_GOAL)
@@ -77,11 +105,19 @@ class ControllerState:
         lapping = table.progress[self._last] - table.progress[rows] > _A_LAP + 2 * miss
         goals = np.where(lapping & on_route & self.arrived.any(), self._goals + _A_LAP, self._goals)
         wanted, waiting, queued = self._traffic.allow(
-            terrain, table, rows, observed, wanted, goals, self.arrived, time
+            terrain, table, rows, observed, wanted, goals, self.arrived, onward, time
         )
+        if self._crowds:
+            self._halted = queued & ~self._crowds.is_near(observed.origin) & ~self.arrived
+            queued = queued & ~self._halted
         self.arrived = (there | queued) & (observed.speed == 0)
-        self.progress = table.progress[np.where(there, self._last, np.where(on_route, rows, self._joins))]
+        self.progress = table.progress[np.where(there, self._last, onward)]
 
+        if self._search:  # its way will begin where it stands
+            waiting = waiting | (np.arange(len(rows)) == self._search.number)
+            wanted = wanted._replace(
+                speed=np.where(np.arange(len(rows)) == self._search.number, 0.0, wanted.speed)
+            )
         resting = there | waiting | ~self._active
         wanted = self._unsticking.free(observed, wanted, table.progress[rows], resting, elapsed)
         self._may_plan |= self._unsticking.just_backed | (on_route & (wanted.astray < 1))
@@ -101,11 +137,39 @@ class ControllerState:
             self._next_plan = time if self._time == np.inf else time + 0.1
         self._places, self._time = observed.origin, time
         if np.count_nonzero(jumped):
+            if self._crowds:
+                self._leave_crowds(jumped & np.isfinite(self._crowds.places), self._crowds)
+            if self._search and jumped[self._search.number]:
+                self._search = None
             self._locate(observed, jumped)
             self._traffic.forget(jumped)
             self._unsticking.forget(jumped)
             self._may_plan |= jumped
             self.arrived = self.arrived & ~jumped
+
+    def _gather(self, terrain: Terrain, observed: Observation, crowds: Crowds) -> None:
+        table, on_route = self._table, self._ends == self._last
+        left = np.where(on_route, table.progress[self._last] - table.progress[self._rows], np.inf)
+        ways, count = (
+            crowds.gather(terrain, observed, left, self.arrived, self._halted & (observed.speed == 0)),
+            len(table.points),
+        )
+        for k, way in ways.items():
+            progress = np.linspace(self.progress[k], table.progress[self._last[k]], len(way.points))
+            ways[k] = way._replace(progress=progress)
+            self._first[k] = self._rows[k] = count
+            count += len(way.points)
+            self._last[k] = self._ends[k] = count - 1
+            self._stops[k] = crowds.places[k]
+        if ways:
+            self._table = self._routes_alone = RouteTable.joined(table, *ways.values())
+            self._traffic.forget(np.isin(np.arange(len(left)), list(ways)))
+
+    def _leave_crowds(self, chosen: Bools, crowds: Crowds) -> None:
+        crowds.forget(chosen)
+        self._first[chosen], self._last[chosen] = self._spans[:, chosen]
+        self._rows[chosen] = self._ends[chosen] = self._last[chosen]
+        self._stops[chosen] = self._goals[chosen]
 
     def _locate(self, observed: Observation, chosen: Bools) -> None:
         last_rows = np.where(self._ends == self._last, self._rows, self._joins)
@@ -133,34 +197,54 @@ class ControllerState:
         self._unsticking.restart(done)
         return True
 
-    def _plan_a_way_back(self, terrain: Terrain, observed: Observation, wanted: Aim) -> bool:
-        """For one vehicle that is lost, or has backed away from something. True if it has tried."""
-        astray = (wanted.astray > _LOST) | self._unsticking.hindered
+    def _seek_a_way_back(self, terrain: Terrain, observed: Observation, wanted: Aim) -> _Search | None:
+        """For one vehicle that is lost, has backed away from something, or is behind a parked one."""
+        astray = (wanted.astray > _LOST) | self._unsticking.hindered | self._traffic.obstructed
         # A way back starts from rest. One that is moving and not far off does better to steer back.
         astray &= (abs(observed.speed) < 0.15 * self.vehicle.top_speed) | (wanted.astray > 3 * _LOST)
-        for k in which(astray & self._may_plan & self._active & ~self.arrived)[:1]:
-            self._may_plan[k], one = False, np.arange(len(astray)) == k
-            self._locate(observed, one)
-            if (self._ends == self._last).all():  # earlier ways back are all finished with
-                self._table = self._routes_alone
+        for k in which(astray & self._may_plan & self._active & ~self.arrived)[:1].tolist():
+            self._may_plan[k] = False
+            self._locate(observed, np.arange(len(astray)) == k)
             place = observed.origin[k].real, observed.origin[k].imag, float(yaw_of(observed.facing[k]))
-            if found := _way_back(terrain, self.vehicle, place, self._table, self._rows[k], self._last[k]):
-                self._rows[k], self._joins[k] = len(self._table.points), found[1]
-                self._table = RouteTable.joined(self._table, found[0])
-                self._ends[k] = len(self._table.points) - 1
-                self._traffic.forget(one)
-            self._unsticking.restart(one)
+            near = (abs(observed.origin - observed.origin[k]) < 4 * _STRIDE) & self._traffic.watching
+            parked = which((self.arrived | ~self._active) & (observed.speed == 0) & near)
+            outlines = (
+                observed.origin[parked] - 1j * observed.facing[parked] * outline_of(self.vehicle).corners
+            )
+            ends = self._table, self._rows[k], self._last[k]
+            work = partial(_way_back, terrain, self.vehicle, place, list(rows_of(outlines.T)), *ends)
+            return _Search(k, Stepwise(work), terrain.revision)
+        return None
+
+    def _go_on_searching(self, terrain: Terrain, search: _Search, elapsed: float) -> bool:
+        """True once it has ended."""
+        k, self._search = search.number, search._replace(steps=search.steps + max(round(elapsed / TICK), 1))
+        if terrain.revision != search.revision:
+            self._search, self._may_plan[k] = None, True
             return True
-        return False
+        if not search.work.is_done_after(self._search.steps):
+            return False
+        self._search, one = None, np.arange(len(self._rows)) == k
+        if (self._ends == self._last).all():  # earlier ways back are all finished with
+            self._table = self._routes_alone
+        if (found := search.work.result) and self._first[k] <= found[1] <= self._last[k]:
+            self._rows[k], self._joins[k] = len(self._table.points), found[1]
+            self._table = RouteTable.joined(self._table, found[0])
+            self._ends[k] = len(self._table.points) - 1
+            self._traffic.forget(one)
+        self._unsticking.restart(one)
+        return True
 
 
 def _way_back(
     terrain: Terrain,
     vehicle: Vehicle,
     place: Place,
+    parked: list[Floats],
     table: RouteTable,
     row: int,
     last: int,
+    progress: Progress,
 ) -> tuple[RouteTable, int] | None:
     """A way from a place to the route ahead of `row`, and the row at which it joins. `last` is the goal's."""
     pivot = steering_of(vehicle).pivot
@@ -168,9 +252,14 @@ def _way_back(
     to_the_goal = rows[-1] == last
     rows = rows[-1:] if to_the_goal else rows
     origins = table.points[rows] - pivot * table.gear[rows] * table.direction[rows]
-    waypoints = np.column_stack([origins.real, origins.imag])[::2]
+    waypoints = rows_of(origins[-2:] if parked else origins[::2])  # the first may lie under a vehicle
     try:
-        way = RouteTable.of(plan_through(terrain, vehicle, place, waypoints, 0.0, work=_WORK), pivot)
+        way = RouteTable.of(
+            plan_through(
+                terrain, vehicle, place, waypoints, 0.0, avoid=parked, work=_WORK, progress=progress
+            ),
+            pivot,
+        )
     except NoRoute:
         return None
     if to_the_goal:

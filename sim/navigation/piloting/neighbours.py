@@ -31,18 +31,37 @@ class Ahead(NamedTuple):
     beside: Bools  # whether any vehicle is on this one's line, level with it or ahead
 
 
+class Roles(NamedTuple):
+    staying: Bools  # it will not pull out, since it gives way or has arrived
+    parked: Bools
+    detouring: Bools  # it has planned its way round those that are parked
+    merging: bool  # whether their routes differ
+
+
 def lane_width(vehicle: Vehicle) -> float:
     return 2.6 * float(abs(outline_of(vehicle).corners.real).max()) + 0.7
 
 
-def look_ahead(vehicle: Vehicle, table: RouteTable, rows: Ints, observed: Observation, lane: Floats) -> Ahead:
+def length_of(vehicle: Vehicle) -> float:
+    return float(np.ptp(outline_of(vehicle).corners.imag))
+
+
+def braking_of(vehicle: Vehicle, observed: Observation) -> Floats:
+    """The m/s² that a driver counts on."""
+    return _BRAKING_USED * vehicle.handling.braking * observed.grip
+
+
+def stopping_distance(vehicle: Vehicle, observed: Observation) -> Floats:
+    return observed.speed**2 / (2 * braking_of(vehicle, observed))
+
+
+def look_ahead(
+    vehicle: Vehicle, table: RouteTable, rows: Ints, observed: Observation, lane: Floats, roles: Roles
+) -> Ahead:
     from scipy.spatial import KDTree
 
-    length, width = float(np.ptp(outline_of(vehicle).corners.imag)), 0.75 * lane_width(vehicle)
-    braking, speed = (
-        _BRAKING_USED * vehicle.handling.braking * observed.grip[:, None],
-        abs(observed.speed)[:, None],
-    )
+    length, width = length_of(vehicle), 0.75 * lane_width(vehicle)
+    braking, speed = braking_of(vehicle, observed)[:, None], abs(observed.speed)[:, None]
     sight = 3 * length + speed * (2 * _HEADWAY + speed / (2 * braking))
     plane, own = np.column_stack([observed.origin.real, observed.origin.imag]), np.arange(len(rows))[:, None]
     others = KDTree(plane).query(plane, min(_NEIGHBOURS + 1, len(rows)))[1]
@@ -52,10 +71,26 @@ def look_ahead(vehicle: Vehicle, table: RouteTable, rows: Ints, observed: Observ
     facing, velocity = travel[others] / direction, (observed.speed * observed.facing)[others] / direction
     head_on, crossing = facing.real < -0.7, abs(facing.imag) > 0.5
     mine = ((observed.pivot - table.points[rows]) / table.direction[rows])[:, None]
-    on_line = (abs(left - lane[:, None]) < width) | (abs(left - mine.imag) < width)
+    left += crossing * ((observed.origin - observed.pivot)[others] / direction).imag  # its middle counts
+    across = width + crossing * length / 5
+    on_line = (abs(left - lane[:, None]) < across) | (abs(left - mine.imag) < across)
     # One that crosses is in the way from when it could reach the line first, until its tail has left it.
     closing = np.maximum(-velocity.imag * np.sign(left), 0.0)
-    on_line |= crossing & (abs(left) < width + length + closing * (1 + np.minimum(ahead / (speed + 1), 2.0)))
+    on_line |= (
+        crossing
+        & ~roles.staying[others]
+        & (abs(left) < width + length + closing * (1 + np.minimum(ahead / (speed + 1), 2.0)))
+    )
+    if roles.merging:  # of two that are abreast on ways that close in, one drops back in good time
+        looks = table.ahead(
+            rows[:, None], (2 * length + vehicle.top_speed**2 / vehicle.handling.braking) * _LOOKS[1:]
+        )
+        soon = table.points[looks] + 1j * lane[:, None] * table.direction[looks]
+        on_line |= (
+            (facing.real > 0.8)
+            & ~roles.staying[others]
+            & (abs(soon[:, None] - soon[others]) < width).any(axis=2)
+        )
     in_sight = (others != own) & (ahead < sight * (1 + head_on))
     on_line &= in_sight & (ahead > -0.1) & (abs(mine) < 2 * width)
     # Each also watches straight ahead, in case it is off its line.
@@ -69,6 +104,7 @@ def look_ahead(vehicle: Vehicle, table: RouteTable, rows: Ints, observed: Observ
     duty = np.where(on_line | in_front, distance + 1e3 * in_front, -np.inf)
     theirs = np.where(others[others] == own[..., None], duty[others], -np.inf).max(axis=2)
     blocks = (on_line | in_front) & (head_on | (duty + 0.2 * np.sign(own - others) > theirs))
+    blocks &= ~(roles.detouring[:, None] & roles.parked[others])
 
     # The speed from which it could stop behind the other, if that one braked as hard.
     room = distance - length * (1.4 + 1.6 * head_on + 0.5 * crossing)

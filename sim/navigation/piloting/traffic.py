@@ -1,11 +1,14 @@
-"""Keeping a distance from the vehicle ahead, and passing it where there is room."""
+"""Keeping a distance from the vehicle ahead, passing it where there is room, and waiting one's turn."""
 
 import numpy as np
 
 from sim.arrays import Bools, Floats, Ints, Points, toward, which
+from sim.navigation.piloting.crowds import linked
 from sim.navigation.piloting.following import Aim, Observation
-from sim.navigation.piloting.neighbours import Ahead, lane_width, look_ahead
+from sim.navigation.piloting.neighbours import Ahead, Roles, braking_of, lane_width, look_ahead
+from sim.navigation.piloting.right_of_way import Turns, take_turns
 from sim.navigation.piloting.route_table import RouteTable
+from sim.navigation.planning.orders import parking_space
 from sim.terrain.ground import Terrain
 from sim.vehicles.dynamics.steering import steering_of
 from sim.vehicles.spec.definition import Vehicle
@@ -20,17 +23,29 @@ _MOST_PASSING = 32  # vehicles at once, which bounds the ground that is tried
 class Traffic:
     """Each vehicle's `lane`, in metres to the left of its line, and its speed among the others."""
 
-    def __init__(self, vehicle: Vehicle, overtake: Bools, active: Bools, watching: bool) -> None:
+    def __init__(
+        self, vehicle: Vehicle, goals: Points, overtake: Bools, active: Bools, watching: bool, one_route: bool
+    ) -> None:
         self._vehicle, self._overtake, self._active = vehicle, overtake, active
         self.lane: Floats = np.zeros(len(active))
         self._chosen, self._waited = np.zeros((2, len(active)))
         self._ahead: Ahead | None = None
         self._placed = np.zeros(len(active), bool)  # since the last look
-        self._watching, self._time = watching and len(active) > 1, 0.0
+        self.watching, self._time = watching and len(active) > 1, 0.0
+        self._turns, self._one_route = Turns.none(len(active)), one_route
+        self._held_back = np.zeros(len(active), bool)  # it gives way, or is in the queue behind one that does
+        self._blocked = np.zeros(len(active))  # s, by another vehicle
+        self._crowd = linked(goals, 1.3 * parking_space(vehicle)) if self.watching else np.zeros(1, np.int64)
+
+    @property
+    def obstructed(self) -> Bools:
+        """It has found no lane past a vehicle that stands still."""
+        return self._waited > 4 * _PATIENCE
 
     def forget(self, chosen: Bools) -> None:
         self.lane[chosen] = self._chosen[chosen] = self._waited[chosen] = 0.0
         self._ahead, self._placed = None, self._placed | chosen
+        self._turns = self._turns._replace(stop=np.where(chosen, np.inf, self._turns.stop))
 
     def allow(
         self,
@@ -41,42 +56,67 @@ class Traffic:
         wanted: Aim,
         goals: Points,
         arrived: Bools,
+        onward: Ints,
         time: float,
     ) -> tuple[Aim, Bools, Bools]:
-        """`wanted` at a safe speed; who is waiting for another; and who is in the queue at their goal."""
-        if not self._watching:
+        """`wanted` at a safe speed; who is waiting for another; and who is in the queue at their goal.
+
+        `onward` is each one's row on its route: the same, or where its way back will join that.
+        """
+        if not self.watching:
             return wanted, np.zeros(len(rows), bool), np.zeros(len(rows), bool)
         vehicle, elapsed = self._vehicle, min(max(time - self._time, 0.0), 1.0)
         looking, deciding = (time // every != self._time // every for every in (_LOOKING, _DECIDING))
         if self._ahead is None:
             self._keep_lanes(table, rows, observed)
         if looking or self._ahead is None:
-            self._ahead = look_ahead(vehicle, table, rows, observed, self.lane)
-        ahead, self._time = self._ahead, time
-        held, crawl = ahead.limit < wanted.speed, 0.05 * vehicle.top_speed
+            parked = (arrived | ~self._active) & (observed.speed == 0)
+            roles = Roles(self._turns.gives_way | arrived, parked, onward != rows, not self._one_route)
+            self._ahead = look_ahead(vehicle, table, rows, observed, self.lane, roles)
+        ahead, self._time, crawl = self._ahead, time, 0.05 * vehicle.top_speed
+        if deciding and not self._one_route:
+            stalled = self._blocked > _PATIENCE * np.where(self._held_back[ahead.who], 1, 10)
+            driving = self._active & ~arrived
+            self._turns = take_turns(terrain, vehicle, table, onward, observed, driving, stalled, self._turns)
+        turns, held = self._turns, ahead.limit < wanted.speed
+        to_go = np.maximum(turns.stop - table.progress[onward] - 0.3 * abs(observed.speed), 0.0)
+        yielding, blocked = np.sqrt(2 * braking_of(vehicle, observed) * to_go), held & (ahead.limit < crawl)
         same_goal = abs(goals[ahead.who] - goals) < 2 * vehicle.reach
-        queued = (ahead.limit < crawl * (1 + arrived)) & arrived[ahead.who] & same_goal
+        # One whose own place is in a crowd first tries for a while to get there.
+        crowded = (self._crowd[ahead.who] == self._crowd) & (arrived | (self._waited > 3 * _PATIENCE))
+        queued = (ahead.limit < crawl * (1 + arrived)) & arrived[ahead.who] & (same_goal | crowded)
 
         # Behind a vehicle that is itself held up, it waits its turn. It passes any other that stands still.
+        behind = held & self._held_back[ahead.who] & ~ahead.head_on & ~turns.has_way
         in_line = same_goal & (held | arrived)[ahead.who] & self._active[ahead.who] & ~ahead.head_on
-        waiting = (ahead.limit < crawl) & held
+        in_line = (in_line | behind) & ~_in_a_circle(blocked, ahead.who)
+        self._held_back, self._blocked = (
+            (yielding < wanted.speed) | behind,
+            (self._blocked + elapsed) * blocked,
+        )
         self._waited = np.where(held & (ahead.speed < crawl) & ~in_line, self._waited + elapsed, 0.0)
         slower = self._overtake & (ahead.speed < 0.96 * wanted.speed) & ~(arrived[ahead.who] & same_goal)
         if deciding:
             parked = (self._waited > _PATIENCE) | (~same_goal & arrived[ahead.who])
-            passing = (held & (slower | parked)) | (ahead.head_on & np.isfinite(ahead.limit))
-            self._choose_lanes(terrain, table, rows, observed, ahead, passing & self._active)
-        self.lane = toward(self.lane, self._chosen, elapsed * (1.5 + 0.1 * abs(observed.speed)))
+            oncoming = ahead.head_on & np.isfinite(ahead.limit) & (turns.lane[ahead.who] == 0)
+            passing = ((held & (slower | parked)) | oncoming) & self._active & ~turns.gives_way
+            self._choose_lanes(terrain, table, rows, observed, ahead, passing)
+            self._chosen = np.where(turns.lane != 0, turns.lane, self._chosen)
+        sidestep = 1.5 + (0.1 if self._one_route else 0.4) * abs(observed.speed)  # m/s
+        self.lane = toward(self.lane, self._chosen, elapsed * sidestep)
 
         # It creeps out round a vehicle that stands still, and at last pushes past one that it cannot avoid.
         edging = (self._chosen != 0) & (abs(ahead.left - self._chosen) > 0.75 * lane_width(vehicle))
-        pushing = (edging & (ahead.speed < crawl) & (ahead.next_limit > crawl)) | (
-            self._waited > 6 * _PATIENCE
+        edging |= (turns.lane != 0) & (wanted.astray > 1) & turns.gives_way[ahead.who]
+        pushing = edging & (ahead.speed < crawl) & (ahead.next_limit > crawl) | (self._waited > 6 * _PATIENCE)
+        limit = np.minimum(np.where(pushing, np.maximum(ahead.limit, 2 * crawl), ahead.limit), yielding)
+        wanted = wanted._replace(
+            speed=np.minimum(wanted.speed, limit * (limit > crawl / 2)),
+            acceleration=np.minimum(wanted.acceleration, np.where(held | self._held_back, 0.0, np.inf)),
         )
-        limit = np.where(pushing, np.maximum(ahead.limit, 2 * crawl), ahead.limit * (ahead.limit > crawl / 2))
-        acceleration = np.where(held, np.minimum(wanted.acceleration, 0.0), wanted.acceleration)
-        wanted = wanted._replace(speed=np.minimum(wanted.speed, limit), acceleration=acceleration)
-        return wanted, waiting & ~pushing, queued
+        # It does not wait for one that is reversing towards it, and so soon backs away.
+        blocked &= ~pushing & ~(ahead.head_on & (wanted.gear[ahead.who] < wanted.gear))
+        return wanted, blocked | (yielding < crawl), queued
 
     def _keep_lanes(self, table: RouteTable, rows: Ints, observed: Observation) -> None:
         """A racer that is put down beside the line sets off in that lane, so a grid starts all at once."""
@@ -113,6 +153,17 @@ class Traffic:
                 )
 
 
+def _in_a_circle(waiting: Bools, who: Ints) -> Bools:
+    """Whether each is one of some vehicles that all wait for each other."""
+    circling = np.zeros(len(who), bool)
+    if np.count_nonzero(waiting) > 1:
+        front = np.where(waiting, who, np.arange(len(who)))
+        for _ in range(len(who).bit_length()):
+            front = front[front]
+        circling[front] = waiting[front]
+    return circling
+
+
 def lanes_open(
     terrain: Terrain, vehicle: Vehicle, table: RouteTable, rows: Ints, lanes: Floats, speed: Floats
 ) -> Bools:
@@ -123,6 +174,10 @@ def lanes_open(
     origins = table.points[looks] + direction * (1j * lanes[:, None] - steering_of(vehicle).pivot)
     found = assess(terrain, vehicle, origins.real, origins.imag, np.angle(-1j * direction))
     easy = (found.hazards == 0) & (found.steepness < 0.75) & (found.gap > 0.6) & (found.depth < 0.3)
+    line = table.points[looks]  # the top of a wall beside it is easy ground too
+    easy &= abs(
+        terrain.height(origins.real, origins.imag) - terrain.height(line.real, line.imag)
+    ) < 0.6 * abs(origins - line)
     easy &= (
         (table.gear[looks] > 0) & (table.after[looks] > 0) & (table.curvature[looks] * lanes[:, None] < 0.3)
     )

@@ -47,13 +47,19 @@ class Branch(NamedTuple):
 
 
 def turn_and_run(
-    costs: Costs, start: complex, facing: complex, end: complex, arriving: complex = 0j, gear: int = 1
+    costs: Costs,
+    start: complex,
+    facing: complex,
+    end: complex,
+    arriving: complex = 0j,
+    gear: int = 1,
+    radius: float = 0.0,
 ) -> Path | None:
     """An arc, a straight line and another arc, as in a Dubins path. In `gear` -1 it is found backwards.
 
     Where a direction is 0, there is no arc, and the place is that of the body's origin and not of the pivot.
     """
-    options, radius = [], turning_radius(costs)
+    options, radius = [], max(radius, turning_radius(costs))
     for first, last in product(
         *(
             (size, -size) if way else (0.0,)

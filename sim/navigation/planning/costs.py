@@ -13,6 +13,7 @@ from sim.navigation.planning.avoided import Avoided
 from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
 from sim.terrain.scenery.surfaces import WADING_DEPTH
+from sim.vehicles.contact.settle import settle
 from sim.vehicles.dynamics.steering import steering_of
 from sim.vehicles.spec.definition import Vehicle
 from sim.vehicles.traversability import HEADINGS, Assessment, Hazard, assess
@@ -91,6 +92,15 @@ class Costs:
     def at(self, points: Points, yaw: Floats) -> Floats:
         found = self.assess(points, yaw)
         return effort(found) + risk(found, self.tip_margin)
+
+    def is_hopeless(self, points: Points, yaw: Floats) -> Bools:
+        """A quick test for poses that are half way up a wall, which are very slow to settle."""
+        origins = self.origins(points, yaw)
+        pose = settle(self.terrain, self.vehicle, origins.real, origins.imag, yaw, "basic")
+        x, y, _ = np.moveaxis(pose.wheel_centers, -1, 0)
+        return np.asarray(
+            np.ptp(self.terrain.height(x, y), axis=1) > 2 * self.vehicle.reach * self.steepest
+        ) | (pose.clearance < -3 * self.vehicle.wheels[0].bump - 0.1)
 
     def of_nodes(self, points: Points, headings: Ints) -> Floats:
         """As `at`, for poses of a lattice."""

@@ -115,7 +115,9 @@ def links(
     if not found:
         return {}
     whole = Path.joined(*(each[1] for each in found))
-    ground = np.split(costs.at(whole.points, whole.yaw), np.cumsum([len(each[1]) for each in found]))
+    prices, hopeful = np.full(len(whole), np.inf), ~costs.is_hopeless(whole.points, whole.yaw)
+    prices[hopeful] = costs.at(whole.points[hopeful], whole.yaw[hopeful])
+    ground = np.split(prices, np.cumsum([len(each[1]) for each in found]))
     priced = [
         (index, Link(path, weight * along.mean() + extra))
         for (index, path, weight, extra), along in zip(found, ground, strict=False)

@@ -76,10 +76,22 @@ def plan_routes(
     return routes
 
 
+def parking_space(vehicle: Vehicle) -> float:
+    """Metres between two in a crowd, which leaves each room to turn."""
+    return 2.4 * outline_of(vehicle).radius
+
+
+def parking_places(vehicle: Vehicle, goal: complex, count: int) -> Points:
+    """A lattice of triangles with room for several times so many, from the goal outwards."""
+    steps = np.arange(-(most := int(1.5 * math.sqrt(count)) + 4), most + 1)
+    offsets = (steps + np.exp(1j * np.pi / 3) * steps[:, None]).ravel()
+    return goal + parking_space(vehicle) * offsets[abs(offsets).round(6).argsort(kind="stable")]
+
+
 class _Order:
     def __init__(self, costs: Costs, starts: Floats, goal: complex, report: StagedProgress) -> None:
         self._costs, self._goal, self._report = costs, goal, report
-        self._starts, self._apart = places_of(starts), 2.4 * outline_of(costs.vehicle).radius
+        self._starts, self._apart = places_of(starts), parking_space(costs.vehicle)
         self._facings = heading(starts[:, 2]) if starts.shape[1] == 3 else np.zeros(len(starts), complex)
         self._pivots = self._starts + costs.pivot * self._facings
 
@@ -120,12 +132,12 @@ class _Order:
         return np.where(cells < 0, np.inf, self._seconds.take(cells))
 
     def _places(self, count: int) -> Points:
-        """On a lattice of triangles, where the vehicle can turn. If there are too few, some come twice."""
-        costs, reach = self._costs, int(1.5 * math.sqrt(count)) + 4
-        steps = np.arange(-reach, reach + 1)
-        places = self._goal + self._apart * (steps + np.exp(1j * np.pi / 3) * steps[:, None]).ravel()
-        seconds = self._from(places) * (places != self._goal).clip(1e-9)
-        places = places[np.lexsort((abs(places - self._goal), seconds))][: np.isfinite(seconds).sum() or None]
+        """Where the vehicle can turn. If there are too few, some come twice."""
+        costs, places = self._costs, parking_places(self._costs.vehicle, self._goal, count)
+        seconds = np.append(0.0, self._from(places[1:]))
+        places = places[seconds.argsort(kind="stable")][
+            : np.isfinite(seconds).sum() if np.isfinite(seconds[1:]).any() else None
+        ]
         found = places[:0]
         for batch in np.array_split(places, len(places) // (count + 8) + 1):
             yaws = np.tile(HEADINGS[::2], len(batch))

@@ -33,16 +33,21 @@ def timed(
     start: Place | None = None,
     flat_out: Bools | None = None,
     found: Assessment | None = None,
+    speed: float = 0.0,
 ) -> Route:
-    """The path as a route, which begins exactly at `start`. Where it is `flat_out`, only bends slow it."""
+    """The path as a route, which begins exactly at `start`, and at up to `speed`.
+
+    Where it is `flat_out`, only bends slow it. Give what was `found` along it, if that is known.
+    """
     found = found or costs.assess(path.points, path.yaw)
     gear, rises = path.gear[1:], np.diff(found.height)
     if flat_out is not None:
         level = {name: np.where(flat_out, value, getattr(found, name)) for name, value in _LEVEL.items()}
         found, rises = replace(found, **level), rises * ~flat_out[1:]
     steps = np.hypot(abs(np.diff(path.points)), rises * abs(gear))
-    stops = np.concatenate([[True], (gear[1:] != gear[:-1]) | (gear[1:] == 0), [True]])
+    stops = np.concatenate([[False], (gear[1:] != gear[:-1]) | (gear[1:] == 0), [True]])
     limits = np.minimum(_limits(costs, path, found), costs.max_speed)
+    limits[0] = min(limits[0], speed)
     pace = _reachable(costs, path, found, steps, np.where(stops, 0.0, limits))
 
     handling = costs.vehicle.handling
@@ -55,12 +60,12 @@ def timed(
         spans = np.where(gear == 0, abs(wrapped(np.diff(path.yaw))) / handling.turn_rate, spans)
     spans[1:] += _STOP_TIME * (gear[1:] != gear[:-1])
     origins = costs.origins(path.points, path.yaw)
-    x, y, yaw, speed = origins.real.copy(), origins.imag.copy(), wrapped(path.yaw), pace * path.gear + 0.0
+    x, y, yaw, speeds = origins.real.copy(), origins.imag.copy(), wrapped(path.yaw), pace * path.gear + 0.0
     if start:
         x[0], y[0], yaw[0] = start
     time, terrain = np.append(0.0, spans.cumsum()), costs.terrain
     filled = float(abs(np.diff(origins)) @ terrain.is_filled(x, y)[1:])
-    return Route(x, y, found.height, yaw, speed, time, terrain.georeference, terrain.credits, filled)
+    return Route(x, y, found.height, yaw, speeds, time, terrain.georeference, terrain.credits, filled)
 
 
 def cruising_speed(vehicle: Vehicle, found: Assessment) -> Floats:

@@ -107,8 +107,10 @@ class TravelTimes:
         near, times = self._ways_out(place, roads)
         ends = np.full(len(near), count - 1)
         edges = zip(others, (near, ends, times), (ends, near, times), strict=True)
-        a, b, times = map(np.concatenate, edges)
-        graph = graph + csr_array((times + 1e-6, (a.astype(np.int32), b.astype(np.int32))), shape=graph.shape)
+        a, b, seconds = map(np.concatenate, edges)
+        graph = graph + csr_array(
+            (seconds + 1e-6, (a.astype(np.int32), b.astype(np.int32))), shape=graph.shape
+        )
         self._costs.report_progress()
         totals, previous = dijkstra(
             graph.T if towards else graph, indices=count - 1, return_predecessors=True

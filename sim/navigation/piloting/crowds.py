@@ -1,0 +1,98 @@
+"""Vehicles that share a goal gather round it. In one queue, most of them would end far away."""
+
+import numpy as np
+
+from sim.arrays import Bools, Floats, Ints, Points, which
+from sim.navigation.piloting.following import Observation
+from sim.navigation.piloting.neighbours import lane_width
+from sim.navigation.piloting.route_table import RouteTable
+from sim.navigation.planning.branches import tried, turn_and_run
+from sim.navigation.planning.costs import Costs
+from sim.navigation.planning.orders import parking_places, parking_space
+from sim.navigation.planning.repair import TOO_RISKY
+from sim.navigation.planning.speeds import timed
+from sim.terrain.features.feature import rows_of
+from sim.terrain.ground import Terrain
+from sim.vehicles.spec.definition import Vehicle
+from sim.vehicles.traversability import TIP_MARGIN, Assessment
+
+_QUEUE = 8  # vehicles with one goal, up to which they just queue; so do a race's
+_APPROACH = 2.2  # times the crowd's radius, from which they spread out
+_MOST_TRIES = 30
+_AT_ONCE, _CHOICES = 3, 2  # vehicles that are given a place in one call, and places that each tries
+
+
+def linked(goals: Points, within: float) -> Ints:
+    """One number for all the goals that are joined by steps of this length."""
+    from scipy.sparse.csgraph import connected_components
+    from scipy.spatial import KDTree
+
+    distinct, each = np.unique(goals, return_inverse=True)
+    tree = KDTree(rows_of(distinct))
+    return np.asarray(connected_components(tree.sparse_distance_matrix(tree, within).tocsr())[1][each])
+
+
+class Crowds:
+    def __init__(self, vehicle: Vehicle, goals: Points, active: Bools) -> None:
+        self._vehicle, self._goals = vehicle, goals
+        self._crowd = linked(goals, vehicle.reach)
+        counts = np.bincount(self._crowd)[self._crowd]
+        self._gathers = (counts > _QUEUE) & active
+        self._radius = parking_space(vehicle) * (2 + 0.8 * np.sqrt(counts))  # of half a disc that holds them
+        self._failures = np.zeros(len(goals), np.int64)
+        self.places: Points = np.full(len(goals), np.nan + 0j)
+        """Where each is to stop, once it has been told."""
+
+    def forget(self, chosen: Bools) -> None:
+        self.places[chosen], self._failures[chosen] = np.nan, 0
+
+    def is_near(self, origins: Points) -> Bools:
+        """Whether each would be part of its crowd where it is, as it is anywhere if it has found no room."""
+        return ~self._gathers | (abs(origins - self._goals) < self._radius) | (self._failures >= _MOST_TRIES)
+
+    def gather(
+        self, terrain: Terrain, observed: Observation, left: Floats, arrived: Bools, halted: Bools
+    ) -> dict[int, RouteTable]:
+        """Ways to free places, for a few of the vehicles that have a short, straight way `left`.
+
+        One that is `halted` behind the crowd gets another.
+        """
+        placed, apart = np.isfinite(self.places), abs(observed.origin - self._goals)
+        close = (left < _APPROACH * self._radius) & (left < 1.1 * apart + self._radius / 4)
+        waiting = which(self._gathers & ~arrived & ((close & ~placed) | halted))
+        ways = {}
+        for k in waiting[np.lexsort((apart[waiting], self._failures[waiting]))[:_AT_ONCE]].tolist():
+            taken = np.where(arrived, observed.origin, self.places)[
+                (self._crowd == self._crowd[k]) & (np.arange(len(left)) != k)
+            ]
+            if way := self._way(terrain, observed, k, taken[np.isfinite(taken)]):
+                ways[k] = way
+            self._failures[k] += halted[k] or not way
+        return ways
+
+    def _way(self, terrain: Terrain, observed: Observation, k: int, taken: Points) -> RouteTable | None:
+        """To the place nearest to the goal that no vehicle with a place will hide."""
+        vehicle, here, facing, goal = self._vehicle, observed.origin[k], observed.facing[k], self._goals[k]
+        places = parking_places(vehicle, goal, len(taken))
+        places = places[(((places - here) / facing).real > 0) & (abs(places - here) > vehicle.reach)]
+        # It keeps to its own side of the crowd, so as not to cross the way of the others.
+        aside = ((places - here) / facing).imag
+        places = places[(abs(places - goal) + 0.5 * abs(aside)).argsort(kind="stable")]
+        seen = (taken - here) / (places - here)[:, None]
+        gaps = abs(seen - seen.real.clip(0, 1)) * abs(places - here)[:, None]
+        free = abs(places[:, None] - taken).min(axis=1, initial=np.inf) > 0.9 * parking_space(vehicle)
+        places = places[free & (gaps.min(axis=1, initial=np.inf) > 0.9 * lane_width(vehicle))]
+        # After a failure it looks further out.
+        places = np.roll(places, -_CHOICES * (self._failures[k] % _MOST_TRIES))[:_CHOICES]
+
+        costs = Costs(terrain, vehicle, TIP_MARGIN, lambda: None, 0)
+        speed = max(float(observed.speed[k]), 0.0)
+        for place in places.tolist():
+            radius = min(speed**2 / 4, abs(place - here) / 3)
+            path = turn_and_run(costs, observed.pivot[k], facing, place, radius=radius)
+            if path and (way := tried(costs, [path], np.array([TOO_RISKY]))[0]):
+                self.places[k] = place
+                return RouteTable.of(
+                    timed(costs, path, found=Assessment(*way.found), speed=speed), costs.pivot
+                )
+        return None
