@@ -1,5 +1,7 @@
 """Hilldrive as a library: terrain, vehicles, poses and driving. Loads neither pygame nor OpenGL."""
 
+import importlib
+
 from sim.errors import InputError
 from sim.meshes.gltf.drive import export_drive
 from sim.navigation.piloting.autopilot import Autopilot
@@ -61,3 +63,10 @@ __all__ = [
     "save_terrain",
     "settle",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """`sim.viewer` is loaded when it is first asked for."""
+    if name != "viewer":
+        raise AttributeError(f"module 'sim' has no attribute {name!r}")
+    return importlib.import_module("sim.viewer")

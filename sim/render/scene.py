@@ -32,9 +32,10 @@ from sim.render.tiles.overview import OverviewPass
 from sim.render.tiles.store import TileStore
 from sim.render.vehicle.draw import VehiclePass
 from sim.render.vehicle.dust import DustPass
+from sim.render.vehicle.fleets import FleetsPass
+from sim.render.vehicle.liveries import Painted, as_rivals
 from sim.render.vehicle.marks import MarksPass
 from sim.render.vehicle.particles import thrown_up
-from sim.render.vehicle.rivals import RivalsPass
 from sim.render.vehicle.trail import Trail
 from sim.terrain.ground import Terrain
 from sim.world.frame import Frame
@@ -45,17 +46,33 @@ _DUSK = (0.2, 0.29, 0.38)
 @dataclass(frozen=True)
 class Scene:
     terrain: Terrain
-    frame: Frame
-    trail: Trail
+    followed: Frame | None  # the driver's own vehicle, at the view's origin. A free camera has none
+    trail: Trail | None
     view: View
     wireframe: bool = False
     see_through: bool = False  # the driver's own vehicle, as the explanation needs
     time_of_day: str = DEFAULT_TIME
-    rivals: Frame | None = None  # of a fleet of up to seven, without the driver's own vehicle
+    rivals: Frame | None = None  # without the driver's own vehicle
+    fleets: Sequence[Painted] = ()  # any others
     ghosts: Mapping[str, Frame] = field(default_factory=dict)  # up to two of one kind, by driver
     ribbons: Sequence[Ribbon] = ()  # later ones lie over earlier ones
     gates: Sequence[Gate] = ()
     next_gate: int = 0  # it stands out, and those before it are faded
+
+    markers: Sequence[complex] = ()
+
+    @property
+    def frame(self) -> Frame:
+        assert self.followed
+        return self.followed
+
+    @property
+    def time(self) -> float:
+        return (
+            self.followed.time
+            if self.followed
+            else max((each.frame.time for each in self.fleets), default=0.0)
+        )
 
     @property
     def shows_cells(self) -> bool:
@@ -74,7 +91,7 @@ class Renderer:
         self._frame = FrameBlock(quality)
         self._ground, self._scenery = GroundPass(quality), SceneryPass(quality)
         self._vehicle, self._marks, self._sky = VehiclePass(quality), MarksPass(), SkyPass(quality)
-        self._props, self._rivals = PropsPass(quality), RivalsPass(quality)
+        self._props, self._fleets = PropsPass(quality), FleetsPass(quality)
         self._shadow = ShadowMap("shadowMap", quality.shadow_size)
         self._scenery_shadows = SceneryShadows() if quality.rich else None
         self._mirror = Mirror() if quality.rich else None
@@ -164,14 +181,16 @@ class Renderer:
         self._palette = self._palettes[under_water(view, terrain.water_level)]
         self._sunlight = clipmap.levels[0].sunlight_at(*view.origin[:2].tolist())
 
-        self._vehicle.pose(scene.frame, terrain, view.eye)
-        self._rivals.prepare(scene.rivals, scene.ghosts, clipmap, view)
+        self._vehicle.pose(scene.followed, terrain, view.eye)
+        fleets = [as_rivals(scene.rivals), *scene.fleets] if scene.rivals else scene.fleets
+        self._fleets.prepare(fleets, scene.ghosts, clipmap, view, driven=scene.followed is not None)
         # The course's signs hang in the way of a close-up, and the side camera sees their edges.
         signs = not scene.see_through and view.cut is None
-        self._props.prepare(scene.ribbons, scene.gates, scene.next_gate, clipmap, view, signs)
+        self._props.prepare(scene.ribbons, scene.gates, scene.next_gate, scene.markers, clipmap, view, signs)
         margin = 0.8 if self._quality.rich else 0.1  # m; the rich ground also shades under the vehicle there
         to_shadow, shadow_planes = shadow_box(self._vehicle.box, daylight.sun_axes, margin)
-        self._scenery.prepare(clipmap, view, self._vehicle.box, scene.shows_cells, busy, self._props.worn)
+        watched = self._vehicle.box if scene.followed else None
+        self._scenery.prepare(clipmap, view, watched, scene.shows_cells, busy, self._props.worn)
         if self._built_on:
             self._buildings.prepare(clipmap, view, busy)
             self._roads.prepare(clipmap, view)
@@ -188,7 +207,7 @@ class Renderer:
 
         self._frame.set_light(clipmap, self._palette)
         self._frame.set_view(view, terrain, self._palette.visibility)
-        self._frame.set(toShadow=to_shadow, footprint=self._vehicle.footprint(), time=scene.frame.time)
+        self._frame.set(toShadow=to_shadow, footprint=self._vehicle.footprint(), time=scene.time)
         return clipmap
 
     def _draw_shadow_maps(self, scene: Scene, clipmap: Clipmap) -> None:
@@ -274,25 +293,30 @@ class Renderer:
         with enabled(GL.GL_CULL_FACE):
             if not scene.see_through:
                 self._vehicle.draw(self._sunlight)
-            self._rivals.draw()
+            self._fleets.draw()
         with enabled(GL.GL_CLIP_DISTANCE0):
             self._props.draw_standing(translucent=False)
 
     def _draw_translucent(self, scene: Scene) -> None:
-        terrain, view, time = scene.terrain, scene.view, scene.frame.time
+        terrain, view, time = scene.terrain, scene.view, scene.time
         with translucent(), enabled(GL.GL_CLIP_DISTANCE0):
             if not scene.shows_cells:
                 self._props.draw_ribbons(view)
-            self._marks.draw(scene.trail, terrain, view, time)
-            self._rivals.draw_shadows()
+            if scene.trail:
+                self._marks.draw(scene.trail, terrain, view, time)
+            self._fleets.draw_shadows()
             self._props.draw_standing(translucent=True)
             if terrain.extent:
                 self._border.draw(terrain, terrain.extent, view)
         with enabled(GL.GL_CULL_FACE):
-            self._rivals.draw_ghost()
+            self._fleets.draw_ghosts()
         if scene.see_through:
             self._vehicle.draw_see_through(from_side=view.cut is not None)
-        elif not scene.wireframe and any(map(len, particles := thrown_up(scene.trail, terrain, time))):
+        elif (
+            scene.trail
+            and not scene.wireframe
+            and any(map(len, particles := thrown_up(scene.trail, terrain, time)))
+        ):
             with translucent():
                 self._dust.draw(particles, view, self._sunlight)
         self._scenery.draw_translucent(view)

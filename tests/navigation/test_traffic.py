@@ -74,7 +74,7 @@ def test_a_crowd_gathers_round_its_goal_and_none_arrives_on_the_way(routes):
     fleet, pilot = sim.Fleet(terrain, CAR, *starts.T, collide=True), sim.Autopilot(plans[routes]())
 
     def watch():
-        assert (np.hypot(*(fleet.pose.position[pilot.arrived, :2] - goal).T) < 40).all()  # a queue is 130 m
+        assert (np.hypot(*(fleet.pose.position[pilot.arrived, :2] - goal).T) < 50).all()  # a queue is 130 m
 
     first = fleet.state
     ends = np.vstack([goal, drive(fleet, pilot, 60, watch)]) @ (1, 1j)

@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from sim.app.platform.display import Display, fitted, open_display
@@ -24,6 +26,14 @@ def open_context(size: tuple[int, int], headless: bool, vsync: bool, fit: bool) 
     With `fit`, the size is adapted to the desktop.
     """
     _start_video(headless)
+    size = HIDDEN_SIZE if headless else fitted(size) if fit else size
+    with asking_for_opengl():
+        return open_display(size, headless, vsync and not headless)
+
+
+@contextmanager
+def asking_for_opengl() -> Iterator[None]:
+    """Round the making of a context."""
     settings = {
         pygame.GL_CONTEXT_MAJOR_VERSION: 3,
         pygame.GL_CONTEXT_MINOR_VERSION: 3,
@@ -36,12 +46,10 @@ def open_context(size: tuple[int, int], headless: bool, vsync: bool, fit: bool) 
     for setting, value in settings.items():
         pygame.display.gl_set_attribute(setting, value)
     try:
-        size = HIDDEN_SIZE if headless else fitted(size) if fit else size
-        display = open_display(size, headless, vsync and not headless)
+        yield
         _import_opengl()
     except (pygame.error, ImportError, AttributeError, OSError) as error:  # PyOpenGL's, for a missing library
         raise InputError(_NO_OPENGL.format(error)) from None
-    return display
 
 
 def _start_video(headless: bool) -> None:

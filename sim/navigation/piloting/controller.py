@@ -120,7 +120,8 @@ class ControllerState:
             )
         resting = there | waiting | ~self._active
         wanted = self._unsticking.free(observed, wanted, table.progress[rows], resting, elapsed)
-        self._may_plan |= self._unsticking.just_backed | (on_route & (wanted.astray < 1))
+        untroubled = on_route & (wanted.astray < 1) & ~self._unsticking.hindered & ~self._traffic.obstructed
+        self._may_plan |= self._unsticking.just_backed | untroubled
         self.stuck = self._unsticking.hopeless
         throttle, brake = pedals_for(self.vehicle, observed, wanted, there | queued)
         steer = np.where(there | queued, 0.0, steer_for(self.vehicle, observed, wanted))

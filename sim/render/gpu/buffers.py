@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from OpenGL import GL
 
 # The raw functions skip the wrappers' slow look at each array.
-from OpenGL.raw.GL.VERSION import GL_1_1, GL_1_4, GL_1_5, GL_3_1
+from OpenGL.raw.GL.VERSION import GL_1_1, GL_1_4, GL_1_5, GL_2_0, GL_3_1
 
 from sim.arrays import Ints
 from sim.render.gpu.objects import new_object, pointer
@@ -47,7 +47,7 @@ class VertexArray:
             for index, size in enumerate(sizes):
                 offset = ctypes.c_void_p(4 * sum(sizes[:index]))
                 GL.glEnableVertexAttribArray(location)
-                GL.glVertexAttribPointer(location, size, GL.GL_FLOAT, False, 4 * sum(sizes), offset)
+                GL_2_0.glVertexAttribPointer(location, size, GL.GL_FLOAT, False, 4 * sum(sizes), offset)
                 GL.glVertexAttribDivisor(location, step)
                 location += 1
 

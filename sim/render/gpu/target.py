@@ -30,6 +30,12 @@ class Target:
             GL.glBlitFramebuffer(0, 0, *self.size, 0, 0, *self.size, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, _id(self._shown))
 
+    def show(self) -> None:
+        """Copy a hidden picture into the window."""
+        GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, 0)
+        GL.glBlitFramebuffer(0, 0, *self.size, 0, 0, *self.size, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, _id(self._shown))
+
     def pixels(self) -> NDArray[np.uint8]:
         """The picture as RGB rows from the top."""
         width, height = self.size

@@ -7,6 +7,7 @@ a crack and change without a pop.
 
 import math
 import time
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -222,24 +223,28 @@ class Clipmap:
         """Rows of the fields on the triangles that are seen from `origin`; 0 beyond the view."""
         fields = np.zeros((len(x), FIELDS))
         distance = np.maximum(abs(x - origin[0]), abs(y - origin[1]))
-        numbers = np.searchsorted([level.reach * level.step for level in self.levels], distance)
-        for number in np.flatnonzero(np.bincount(numbers)[: len(self.levels)]):
-            level, here = self.levels[number], numbers == number
+        for level, here in self._levels_at(distance):
             (i, u), (j, v) = np.divmod(x[here] / level.step, 1), np.divmod(y[here] / level.step, 1)
             i, j = i + _EAST, j + _NORTH
             corners = level.vertices[(j - level.south).astype(np.intp), (i - level.west).astype(np.intp)]
             out = np.maximum(abs(i - origin[0] / level.step), abs(j - origin[1] / level.step))
-            coarse = np.interp(out, self._blending[2:] if number else self._blending[:2], (0, 1))
+            coarse = np.interp(out, self._blending[:2] if level.step == 1 else self._blending[2:], (0, 1))
             low, high = np.minimum(u, v), np.maximum(u, v)
             weights = np.array([1 - high, u - low, v - low, low])  # of two triangles, cut from south-west
-            if not number:  # the centre point lifts that diagonal's middle to the corners' mean
+            if level.step == 1:  # the centre point lifts that diagonal's middle to the corners' mean
                 weights += np.minimum(low, 1 - high) / 2 * _TWIST
             fields[here] = np.einsum("lcn,cnlf->nf", [weights * (1 - coarse), weights * coarse], corners)
         return fields
 
-    def sunlight_at(self, origin: Floats, x: float, y: float) -> float:
-        """How much of the sun the hills let through to one point, from 0 to 1."""
-        distance = max(abs(x - origin[0]), abs(y - origin[1]))
-        return next(
-            (each.sunlight_at(x, y) for each in self.levels if distance < each.reach * each.step), 1.0
-        )
+    def sunlight_at(self, origin: Floats, x: Floats, y: Floats) -> Floats:
+        """How much of the sun the hills let through to some points, from 0 to 1."""
+        sunlight, distance = np.ones(len(x)), np.maximum(abs(x - origin[0]), abs(y - origin[1]))
+        for level, here in self._levels_at(distance):
+            sunlight[here] = level.sample(x[here], y[here])[:, 0, SUNLIGHT]
+        return sunlight
+
+    def _levels_at(self, distance: Floats) -> Iterator[tuple[Level, Bools]]:
+        """Each level that is drawn at some of these distances from the middle, and at which."""
+        numbers = np.searchsorted([level.reach * level.step for level in self.levels], distance)
+        for number in np.flatnonzero(np.bincount(numbers)[: len(self.levels)]):
+            yield self.levels[number], numbers == number

@@ -108,6 +108,7 @@ class PropsPass:
         ribbons: Sequence[Ribbon],
         gates: Sequence[Gate],
         next_gate: int,
+        markers: Sequence[complex],
         clipmap: Clipmap,
         view: View,
         signs: bool,
@@ -127,6 +128,7 @@ class PropsPass:
                 and np.isfinite(goal := complex(*ribbon.points[-1]))
             ):
                 wanted[goal] = partial(goal_parts, goal)
+        wanted |= {marker: partial(goal_parts, marker) for marker in markers}
         self._ribbons.prepare(ribbons, clipmap, view)
         self._any_standing = bool(wanted)
         if wanted:

@@ -39,9 +39,15 @@ class SceneryPass:
         self._streams = None
 
     def prepare(
-        self, clipmap: Clipmap, view: View, vehicle: Floats, bare: bool, busy: bool, track: Points | None
+        self,
+        clipmap: Clipmap,
+        view: View,
+        vehicle: Floats | None,
+        bare: bool,
+        busy: bool,
+        track: Points | None,
     ) -> None:
-        """`vehicle` is the corners of its box. A `busy` frame does only the work that cannot wait.
+        """`vehicle` is the corners of its box, if one is followed. A `busy` frame does only the work that cannot wait.
 
         In a `bare` picture nothing may hide the cells, so it has no undergrowth, and near trees are faint.
         Nor has a worn `track` any.
@@ -92,7 +98,7 @@ class SceneryPass:
                 self._casters.choose(self._streams.rows("solids"), now)
             self._casters.draw(self._program, now)
 
-    def _choose_see_through(self, solids: Rows, now: Viewpoint, vehicle: Floats) -> None:
+    def _choose_see_through(self, solids: Rows, now: Viewpoint, vehicle: Floats | None) -> None:
         """Move what hides the vehicle, or in a bare picture the cells, out of the opaque layers."""
         view = now.view
         way = sight.line_of_sight(view, np.zeros(3))[:2] / 2
@@ -101,7 +107,9 @@ class SceneryPass:
         if self._bare:
             reach = max(reach, self._cells_reach + sight.CELLS_FADE + np.hypot(*way))
         near = solids.around(x, y, reach)
-        opacity = sight.opacity(near, view, vehicle) if len(near) else np.zeros(0)
+        opacity = (
+            sight.opacity(near, view, vehicle) if len(near) and vehicle is not None else np.ones(len(near))
+        )
         if self._bare:
             opacity = np.minimum(opacity, sight.opacity_over_cells(near, view, self._cells_reach))
         faint = opacity < 1

@@ -19,6 +19,7 @@ from sim.world.frame import Frame
 
 # Under the live numbers the vehicle is a blueprint. From above, the ground under it must show through.
 _OPACITY_FROM_SIDE, _OPACITY_FROM_ABOVE = 0.9, 0.62
+_NOWHERE = 0.01 * np.indices((2, 2, 2)).reshape(3, -1).T  # a box for the shadow map, with no vehicle
 
 
 def blend_nearest_surface(draw: Callable[[], None]) -> None:
@@ -44,8 +45,14 @@ class VehiclePass:
         self._cockpit: Cockpit | None = None  # made when the eye first enters the cabin
         self._in_cabin = False
 
-    def pose(self, frame: Frame, terrain: Terrain, eye: Floats) -> None:
+    def pose(self, frame: Frame | None, terrain: Terrain, eye: Floats) -> None:
         """Take this frame's vehicle, and place its joints. `eye` is relative to the vehicle's origin."""
+        if frame is None:
+            if self._vehicle:
+                self._mesh.fill(np.zeros(0))
+                self._shadow_mesh.fill(np.zeros(0))
+            self._vehicle, self._in_cabin, self.box = None, False, _NOWHERE
+            return
         if frame.vehicle is not self._vehicle:
             self._vehicle, self._cockpit = frame.vehicle, None
             self._joints, self._model = rigged(frame.vehicle)
@@ -65,6 +72,8 @@ class VehiclePass:
 
     def footprint(self) -> tuple[float, ...]:
         """The heading as a unit vector, then half the width and half the length."""
+        if self._vehicle is None:
+            return 0.0, 1.0, -9.0, -9.0
         heading = self._rotation[:2, 1]
         return *heading / max(np.hypot(*heading), 1e-6), *(self._model.high - self._model.low)[:2] / 2
 

@@ -26,7 +26,7 @@ def parked(world, x, y, yaw=0.0):
     ("hidden_screen", "reach"), [("fast", 20), ("fast", 70), ("high", 20)], indirect=["hidden_screen"]
 )
 def test_seven_rivals_stand_in_their_places_in_their_own_colours_with_shadows(screen, reach):
-    from sim.render.vehicle.rivals import rival_colours
+    from sim.render.vehicle.liveries import rival_colours
 
     session = session_on(flat(), "car", (100, 100, 0))
     x, y = 100 + np.array([-14, -7, 7, 14, -10, 0, 10.0]), 100 + np.array([0, 0, 0, 0, 9, 9, 9.0])

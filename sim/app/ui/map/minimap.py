@@ -14,7 +14,7 @@ from sim.render.camera.view import View
 from sim.render.gpu.canvas import Ink, Point
 from sim.render.scene import Scene
 from sim.render.tiles.store import STEPS, Picture, Tile, TileStore, tiles_over
-from sim.render.vehicle.rivals import rival_colours
+from sim.render.vehicle.liveries import rival_colours
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.pose import Pose
 

@@ -25,7 +25,7 @@ from sim.arrays import sunflower
 from sim.rally.field import RIVALS
 from sim.rally.records import medal_times
 from sim.render.gpu.canvas import Ink
-from sim.render.vehicle.rivals import rival_colours
+from sim.render.vehicle.liveries import rival_colours
 from sim.terrain.features.feature import rows_of
 
 _CARD: Ink = (*PANEL[:3], 0.84)
