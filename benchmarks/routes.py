@@ -1,4 +1,4 @@
-"""Planned routes beside scikit-image's least-cost paths, and the autopilot on them.
+"""Planned routes beside scikit-image's least-cost paths. The autopilot drives both, to see what happens.
 
 Usage: python -m benchmarks.routes [--pairs 200] [--grounds NAME ...] [--vehicles NAME ...] [--no-driving]
        python -m benchmarks.routes --long
@@ -15,14 +15,18 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 from skimage.graph import route_through_array
 
 import sim
-from sim.navigation.path import yaw_of
-from sim.terrain.features.lines import resampled
+from sim.navigation.path import Path as Line
+from sim.navigation.planning.costs import Costs
+from sim.navigation.planning.smoothing import rounded
+from sim.navigation.planning.speeds import timed
+from sim.terrain.features.lines import blurred, resampled
 from sim.terrain.scenery.surfaces import WADING_DEPTH
 from sim.vehicles.traversability import TIP_MARGIN, passable
 
@@ -34,6 +38,17 @@ SIDE = 1000  # m
 ALLOWANCE = 1.25  # times a route's duration
 
 
+MISHAPS = "stuck", "tipped", "scraped", "crashed"
+CRASH = 3.0  # m/s lost in one blow
+
+
+@dataclass
+class Drive:
+    route: sim.Route
+    share: float = np.nan  # of the route's duration that it took; infinite if it never arrived
+    mishaps: tuple[str, ...] = ()
+
+
 @dataclass
 class Trial:
     ground: str
@@ -41,12 +56,9 @@ class Trial:
     start: tuple[float, float, float]
     goal: tuple[float, float]
     peer_seconds: float
-    peer_unsafe: bool  # its route scrapes or breaks the tip margin
-    peer_safe: bool  # it has a route, which keeps the whole rule
+    peer: Drive | None
     seconds: float = 0.0
-    route: sim.Route | None = None
-    unsafe: bool = False
-    driven: float = np.nan  # as a share of the route's duration; infinite if it never arrived
+    ours: Drive | None = None
 
 
 def ground_named(name: str, seed: int) -> sim.Terrain:
@@ -72,32 +84,45 @@ def slope_costs(terrain: sim.Terrain) -> np.ndarray:
     return np.where(flooded | (slope > 1.1), -1.0, 1 + (slope / 0.25) ** 2)
 
 
-def peer_poses(costs: np.ndarray, start: tuple, goal: tuple) -> tuple[np.ndarray, ...] | None:
-    """The peer's path each half metre. Headings span 4 m, so that the grid's steps do not count."""
+def peer_line(costs: np.ndarray, start: tuple, goal: tuple) -> np.ndarray | None:
     try:
         cells, _ = route_through_array(costs, *(np.rint(end[1::-1]).astype(int) for end in (start, goal)))
     except ValueError:
         return None
-    points = resampled(np.array(cells) @ [1j, 1], 0.5)
-    padded = np.pad(points, 4, mode="edge")
-    return points.real, points.imag, yaw_of(padded[8:] - padded[:-8])
+    return np.array(cells) @ [1j, 1]
 
 
-def is_unsafe(terrain: sim.Terrain, vehicle: sim.Vehicle, *poses: np.ndarray) -> bool:
-    pose = sim.settle(terrain, vehicle, *poses, gravity="vertical")
-    return bool((pose.scraping | (pose.tip_margin < TIP_MARGIN)).any())
+def peer_route(terrain: sim.Terrain, vehicle: sim.Vehicle, line: np.ndarray) -> sim.Route:
+    """The peer gives only cells. It is lent our rounding of their corners, and our speeds for the ground."""
+    costs = Costs(terrain, vehicle, TIP_MARGIN, lambda: None, 0)
+    return timed(costs, Line.through(rounded(costs, blurred(resampled(line, 1.0), 2.0))))
 
 
-def drive(terrain: sim.Terrain, vehicle: sim.Vehicle, trials: list[Trial]) -> None:
+def drive(terrain: sim.Terrain, vehicle: sim.Vehicle, drives: list[Drive]) -> None:
     """All at once in a fleet, in which they take no notice of each other. None is ever recovered."""
-    fleet = sim.Fleet(terrain, vehicle, *np.transpose([trial.start for trial in trials]), gravity="vertical")
-    pilot = sim.Autopilot([trial.route for trial in trials], keep_distance=False)
-    durations, times = np.array([trial.route.duration for trial in trials]), np.full(len(trials), np.inf)
-    while (np.isinf(times) & (fleet.time < 1.5 * durations)).any():
-        fleet.step(pilot.controls(fleet))
+    routes = [each.route for each in drives]
+    starts = np.transpose([(route.x[0], route.y[0], route.yaw[0]) for route in routes])
+    fleet, pilot = (
+        sim.Fleet(terrain, vehicle, *starts, gravity="vertical"),
+        sim.Autopilot(routes, keep_distance=False),
+    )
+    durations, times = np.array([route.duration for route in routes]), np.full(len(drives), np.inf)
+    happened = np.zeros((len(MISHAPS), len(drives)), bool)
+    while (np.isinf(times) & ~happened[0] & (fleet.time < 2 * durations)).any():
+        if fleet.state.ticks % 2 == 0:
+            controls = pilot.controls(fleet)
+        fleet.step(controls)
+        pose, state = fleet.pose, fleet.state
+        happened |= [
+            pilot.stuck,
+            (pose.tip_margin < 0) & ~state.airborne,
+            pose.scraping,
+            state.impact > CRASH,
+        ]
         times[pilot.arrived & np.isinf(times)] = fleet.time
-    for trial, share in zip(trials, times / durations, strict=True):
-        trial.driven = share
+    happened[0] |= np.isinf(times)
+    for each, share, mishaps in zip(drives, times / durations, happened.T, strict=True):
+        each.share, each.mishaps = share, tuple(compress(MISHAPS, mishaps))
 
 
 def trials_on(name: str, pairs: int, vehicles: list[sim.Vehicle], seed: int, each: bool) -> list[Trial]:
@@ -105,36 +130,38 @@ def trials_on(name: str, pairs: int, vehicles: list[sim.Vehicle], seed: int, eac
     costs, trials = slope_costs(terrain), []
     for number, (start, goal) in zip(range(pairs), pairs_on(terrain, seed), strict=False):
         began = time.process_time()
-        poses = peer_poses(costs, start, goal)
+        line = peer_line(costs, start, goal)
         peer_seconds = time.process_time() - began
         for vehicle in vehicles if each else [vehicles[number % len(vehicles)]]:
-            unsafe = bool(poses) and is_unsafe(terrain, vehicle, *poses)
-            safe = bool(poses) and bool(passable(terrain, vehicle, *poses).all())
-            trials.append(trial := Trial(name, vehicle.name, start, goal, peer_seconds, unsafe, safe))
+            trials.append(trial := Trial(name, vehicle.name, start, goal, peer_seconds, None))
             began = time.process_time()
             with suppress(sim.NoRoute):
-                trial.route = sim.plan_route(terrain, vehicle, start, goal)
+                trial.ours = Drive(sim.plan_route(terrain, vehicle, start, goal))
             trial.seconds = time.process_time() - began
-            if route := trial.route:
-                trial.unsafe = is_unsafe(terrain, vehicle, route.x, route.y, route.yaw)
+            trial.peer = None if line is None else Drive(peer_route(terrain, vehicle, line))
     return trials
 
 
 def report(label: str, trials: list[Trial]) -> None:
-    solved, owed = [each for each in trials if each.route], [each for each in trials if each.peer_safe]
     ours, peers = (
         np.median([getattr(each, name) for each in trials]) for name in ("seconds", "peer_seconds")
     )
     print(
-        f"{label:16} solved {len(solved):3}/{len(trials):<3}",
-        f"unsafe {sum(each.unsafe for each in trials)} (peer {sum(each.peer_unsafe for each in trials):3})",
-        f"of the peer's safe {sum(bool(each.route) for each in owed):3}/{len(owed):<3}",
-        f"in time {sum(each.driven <= ALLOWANCE for each in solved):3}/{len(solved):<3}",
-        f"median {ours:.2f} s, {ours / peers:.2f}x the peer",
-        f"slowest {max(each.seconds for each in trials):.1f} s",
-        sep="  ",
-        flush=True,
+        f"{label}: median {ours:.2f} s, {ours / peers:.2f}x the peer, slowest {max(each.seconds for each in trials):.1f} s"
     )
+    for side in "ours", "peer":
+        drives = [getattr(each, side) for each in trials if getattr(each, side)]
+        counts = (f"{name} {sum(name in each.mishaps for each in drives)}" for name in MISHAPS)
+        clean, in_time = (
+            sum(not each.mishaps for each in drives),
+            sum(each.share <= ALLOWANCE for each in drives),
+        )
+        print(
+            f"  {side}: solved {len(drives)}/{len(trials)}, no mishap {clean}, in time {in_time}",
+            *counts,
+            sep=", ",
+            flush=True,
+        )
 
 
 def long_routes() -> None:
@@ -177,8 +204,9 @@ def main() -> None:
         )
         for vehicle in options.vehicles:
             own = [trial for trial in trials if trial.vehicle == vehicle.name]
-            if not options.no_driving and (solved := [trial for trial in own if trial.route]):
-                drive(ground_named(name, options.seed), vehicle, solved)
+            drives = [each for trial in own for each in (trial.ours, trial.peer) if each]
+            if drives and not options.no_driving:
+                drive(ground_named(name, options.seed), vehicle, drives)
             if own:
                 report(f"{name} {vehicle.name}", own)
         everything += trials
@@ -186,8 +214,8 @@ def main() -> None:
     if lidar := [trial for trial in everything if trial.ground == "lidar"]:
         report("the 1 km² map", lidar)
     for trial in everything:
-        if (trial.peer_safe and not trial.route) or trial.driven > ALLOWANCE:
-            what = f"took {trial.driven:.2f}x" if trial.route else "no route"
+        if not trial.ours or trial.ours.mishaps or trial.ours.share > ALLOWANCE:
+            what = f"took {trial.ours.share:.2f}x {trial.ours.mishaps}" if trial.ours else "no route"
             print(f"{trial.ground} {trial.vehicle} {np.array(trial.start)} to {np.array(trial.goal)}: {what}")
 
 

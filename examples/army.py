@@ -25,7 +25,7 @@ class Army:
 
     def __init__(self, terrain: sim.Terrain) -> None:
         y, x = SPACING * np.mgrid[:RANKS, :FILES].reshape(2, -1)
-        self.tanks = sim.Fleet(terrain, sim.load_vehicle("tank"), x, y, gravity="vertical", collide=True)
+        self.tanks = sim.Fleet(terrain, sim.load_vehicle("tank"), x, y, gravity="vertical")
         self.posts, self.chosen, self.flags = x + 1j * y, np.zeros(len(x), bool), []
 
     @property

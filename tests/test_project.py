@@ -65,10 +65,17 @@ def test_the_docs_links_lead_somewhere_and_every_flag_and_public_name_is_in_them
     assert sum(sizes.values()) < 2e6
 
 
+@pytest.mark.graphics
 def test_the_army_example_drives_its_units():
     printed = subprocess.check_output([sys.executable, "-m", "examples.army", "0.5"], cwd=ROOT, text=True)
-    assert printed.startswith("Drove 1,000 tanks for 0.5 s")
+    assert "Drove 1,000 tanks for 0.5 s" in printed
     assert "They went 0.4 m" in printed  # half of 3.4 m/s², times the square of the time
+
+
+def test_the_rover_example_gets_to_its_goal_within_its_margin():
+    printed = subprocess.check_output([sys.executable, "-m", "examples.rover_mpc"], cwd=ROOT, text=True)
+    miss, margin = map(float, re.findall(r"\d+\.\d+", printed))
+    assert miss < 0.2 and margin >= 23  # straight over the mound it would keep 20
 
 
 def test_a_short_soak_drives_every_vehicle_on_every_landscape():

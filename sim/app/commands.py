@@ -79,6 +79,7 @@ class Commands:
         if len(names) == 1 and path.suffix.lower() == RUN_SUFFIX:
             session.travel.load_run(names[0], session.finish.offer_run)
         elif len(names) == 1 and is_track_file(path):
+            session.map.questions.show_track(names[0])
             session.editor.open_track(names[0])
         else:
             session.travel.open_dropped(*names)

@@ -194,6 +194,7 @@ def _start_task(arguments: Namespace, session: Session, screen: "Screen | None")
     if arguments.rally:
         session.stages.start_at_once(arguments.rally, near=_starts_by_roads_or_flags(arguments, session))
     if arguments.track is not None:
+        session.map.questions.show_track(arguments.track)
         plan = session.document.terrain.courses[-1]
         if found := loop.wait_for(session.jobs.start(plan.name, session.stages.course_search(plan)), screen):
             session.stages.begin_found(found, plan)

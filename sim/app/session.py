@@ -6,6 +6,7 @@ from sim.app.document.document import Document
 from sim.app.document.travel import Travel
 from sim.app.drive.drive import Drive
 from sim.app.guidance.navigator import Navigator
+from sim.app.guidance.questions import Questions
 from sim.app.input.bindings import Bindings
 from sim.app.modes.replay import Replay
 from sim.app.profile import Profile
@@ -31,7 +32,7 @@ class Session:
         self.navigator = Navigator(self.drive, jobs, notices)
         self.stages = Stages(self.drive, self.travel, profile)
         self.editor = CourseEditor(self.drive, self.stages, jobs, notices)
-        self.map = Map(self.drive, self.navigator, self.editor)
+        self.map = Map(self.drive, self.navigator, self.editor, Questions(self.drive, jobs, notices))
         self.finish = Finish(self.drive, self.stages, settings, notices)
         self.filming = Filming(settings, notices, jobs)
         if destination.run:

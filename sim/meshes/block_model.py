@@ -24,14 +24,18 @@ def block_models(vehicle: Vehicle) -> tuple[tuple[Floats, Ints], ...]:
     points = (each.shape.points for each in body_pieces(vehicle)[1:])
     hull, *others = sorted((_bounds(each) for each in points), key=lambda each: -np.ptp(each, axis=0).prod())
     parts = [_block(hull, (*paint, 0.85), 0.88)]
-    for axle in [vehicle.hubs] if vehicle.tracks else np.split(vehicle.hubs, run_starts(vehicle.hubs[:, 1])[1:]):
+    for axle in (
+        [vehicle.hubs] if vehicle.tracks else np.split(vehicle.hubs, run_starts(vehicle.hubs[:, 1])[1:])
+    ):
         radius, width = axle[:, 2].max(), vehicle.wheels[0].width
         wheels = _bounds(axle) + np.outer((-1, 1), (width / 2, radius, 0.8 * radius))
         parts.append(_block(wheels, dark, 1.0, *_SIDES, _UP))
     above = [each for each in others if each[1, 2] > 1.15 * hull[1, 2]]
     for cabin in above[:1]:
         parts += [_block(cabin, (*paint, 0.65), 0.7, *_SIDES, *_ENDS), _block(cabin, (*paint, 1.1), 0.7, _UP)]
-    guns = [each for each in above[1:] if np.ptp(each[:, 1]) > 0.3 * np.ptp(hull[:, 1]) > 4 * np.ptp(each[:, 0])]
+    guns = [
+        each for each in above[1:] if np.ptp(each[:, 1]) > 0.3 * np.ptp(hull[:, 1]) > 4 * np.ptp(each[:, 0])
+    ]
     parts += [_block(each, (*paint, 0.6), 1.0, _UP) for each in guns[:1]]
     whole = np.array([(model.low[0], hull[0, 1], 0), (model.high[0], hull[1, 1], hull[1, 2])])
     models = parts, [_block(whole, (*paint, 0.9), 0.7)], [_block(whole * (1, 1, 0.01), dark, 1.0, _UP)]

@@ -1,11 +1,12 @@
 """The large map: handling it, its tiles, and its picture."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
 from pixels import fast_only
-from support import TALL_TRIKE, flat, play, session_on, shaped
+from support import TALL_TRIKE, finish_jobs, flat, play, session_on, shaped
 
 import sim
 from sim.app.document.destinations import Destination
@@ -172,6 +173,44 @@ def test_the_picture_shows_water_edits_the_tint_and_the_route_in_their_places(sc
     tinted = hands.session.picture(screen)
     assert hands.colour(tinted, 150, 150)[0] > hands.colour(after, 150, 150)[0] + 30
     assert hands.colour(tinted, 90, 150) == pytest.approx(hands.colour(after, 90, 150))
+
+
+@fast_only
+def test_driving_times_lie_in_bands_round_the_vehicle_and_follow_a_change_of_vehicle(screen):
+    hands = Hands(with_a_lake(), start=(10, 10, 0))
+    plain = hands.session.picture(screen)
+    hands.hold("R", updates=1)
+    shown = hands.session.picture(screen)
+    near, far, lake = (hands.colour(shown, *at) for at in ((100, 60), (190, 190), (150, 150)))
+    assert (
+        near[0] > hands.colour(plain, 100, 60)[0] + 40
+        and lake.sum() < hands.colour(plain, 150, 150).sum() - 40
+    )
+    assert near[1] - near[0] > far[1] - far[0] + 15  # yellow for up to 15 s, and then orange
+    by_car = hands.map.questions.times.value.seconds(190, 190)
+    hands.hold("Tab", updates=1)
+    assert hands.map.questions.times.value.seconds(190, 190) > by_car + 3
+    hands.hold("R", updates=1)
+    assert hands.colour(hands.session.picture(screen), 100, 60) == pytest.approx(hands.colour(plain, 100, 60))
+
+
+@fast_only
+def test_a_dropped_track_is_coloured_by_what_stops_the_vehicle_even_if_it_cannot_be_raced(screen):
+    hands = Hands(with_a_lake())
+    Path("line.csv").write_text("x,y\n150,40\n150,210\n")
+    MainLoop(hands.session, None).commands.open_files("line.csv")
+    assert "leaves the map" in finish_jobs(hands.session).told
+    if hands.session.panel is not hands.map:
+        hands.hold("Z")
+    hands.hold("C", updates=1)
+    hands.session.picture(screen)
+    hands.map.viewport.look_at((100, 100))
+    picture = hands.session.picture(screen)
+    for y, colour in (90, (0x2F, 0xD0, 0x5A)), (150, (0x35, 0xA7, 0xFF)):
+        column, row = hands.map.viewport.to_pixels((150, y)).astype(int)
+        assert picture[row, column].tolist() == pytest.approx(colour, abs=25)
+    hands.hold("Backspace", updates=1)
+    assert hands.map.questions.check.value is None
 
 
 @fast_only

@@ -10,6 +10,7 @@ from sim.app.guidance.navigator import Navigator
 from sim.app.input.bindings import Bindings
 from sim.app.ui.guidance_bar import draw_guidance
 from sim.app.ui.map import minimap
+from sim.app.ui.map.answers import Bands, Key, ink_for, track_key
 from sim.app.ui.map.course import draw_course, draw_figures
 from sim.app.ui.map.names import draw_names
 from sim.app.ui.map.panel import Map
@@ -17,8 +18,9 @@ from sim.app.ui.map.styles import CLOSED, PARTLY, Tint, contour_interval, topogr
 from sim.app.ui.map.viewport import Viewport
 from sim.app.ui.text_canvas import GOLD, MARGIN, MUTED, PANEL, ROW, WHITE, TextCanvas
 from sim.app.ui.units import length_text, round_down
-from sim.arrays import Floats
+from sim.arrays import Floats, which
 from sim.errors import InputError
+from sim.navigation.track_check import COLOURS, TrackCheck
 from sim.render.gpu.canvas import Ink
 from sim.render.scene import Scene
 from sim.render.tiles.atlas import TileAtlas
@@ -37,6 +39,7 @@ class MapRenderer:
     def __init__(self, canvas: TextCanvas, tiles: TileStore) -> None:
         self._canvas, self._tiles, self._atlas = canvas, tiles, TileAtlas("map", SLOTS)
         self._watch = GroundWatch()  # for the readout, which is slow to work out
+        self._bands: Bands | None = None
 
     def draw(
         self,
@@ -48,12 +51,18 @@ class MapRenderer:
         gamepad: bool,
     ) -> None:
         canvas, viewport, terrain, vehicle = self._canvas, panel.viewport, scene.terrain, scene.frame.vehicle
+        times, check = panel.questions.times, panel.questions.check
+        if times.value is not (self._bands and self._bands.reach):
+            self._bands = Bands(times.value) if times.value else None
         self._draw_tiles(terrain, viewport, vehicle if panel.tinted else None)
         if terrain.labels:
             draw_names(canvas, terrain.labels, viewport)
         if panel.editor.plan:
             draw_course(canvas, panel, terrain)
             scene = replace(scene, ribbons=(), gates=(), rivals=None)
+        elif check.value:
+            scene = replace(scene, ribbons=[each for each in scene.ribbons if each.style == "route"])
+            self._draw_check(check.value, viewport)
         self._draw_marks(scene, path, navigator, viewport)
         if panel.pointer is None:
             self._draw_crosshair(*viewport.middle)
@@ -68,8 +77,14 @@ class MapRenderer:
             self._readout = _readout(terrain, *panel.aim)
         self._draw_scale(viewport, contour_interval(terrain, 2.0**viewport.level), margin, height - margin)
         self._draw_readout(self._readout, width - margin, height - margin)
+        key = track_key(check.value, vehicle.name) if check.value and not panel.editor.plan else []
+        key += self._bands.key(vehicle.name) if self._bands else []
         if panel.tinted:
-            self._draw_tint_key(vehicle.name, self._tiles.busy, margin, height - margin - 62 * canvas.unit)
+            key += [(f"The {vehicle.name} cannot go here", CLOSED), ("Only at some headings", PARTLY)]
+        if times.busy or check.busy or (panel.tinted and self._tiles.busy):
+            key.append(("Working out more detail…" if key else "Working it out…", None))
+        if key:
+            self._draw_key(key, margin, height - margin - 62 * canvas.unit)
 
     def _draw_tiles(self, terrain: Terrain, viewport: Viewport, tinted_for: Vehicle | None) -> None:
         """Each layer begins with a quick picture of the whole view, unless the frame waits for its tiles."""
@@ -82,6 +97,9 @@ class MapRenderer:
             store.request(terrain, rough, quick)
             store.request(terrain, fine, wanted)
             quads += store.quads([fine, rough], wanted, _COARSER)
+        elif self._bands:
+            store.request(terrain, self._bands, wanted)
+            quads += store.quads([self._bands], wanted, _COARSER)
         corners, texels = self._atlas.place(quads, viewport.extent)
         hatching = max(viewport.size[1] // 90, 6)
         self._atlas.draw(viewport.to_pixels(corners), texels, screen=(*viewport.size, hatching, 0))
@@ -105,6 +123,17 @@ class MapRenderer:
         # A vehicle out of view is shown at the nearest edge.
         at = viewport.to_pixels(pose.position[:2]).clip(10 * unit, np.subtract(canvas.size, 10 * unit))
         minimap.draw_arrow(canvas, (at[0], at[1]), float(pose.yaw))
+
+    def _draw_check(self, check: TrackCheck, viewport: Viewport) -> None:
+        """Each stretch that fails is a dot at the least, however far the map is zoomed out."""
+        canvas, points = self._canvas, viewport.to_pixels(np.column_stack([check.x, check.y]))
+        stride = max(int(_SEGMENT * viewport.scale * len(points) / max(check.length, 1.0)), 1)
+        self._draw_line(np.vstack([points[::stride], points[-1]]), 3.5 * canvas.unit, ink_for(""))
+        failing = which(~check.ok & ((points > 0) & (points < canvas.size)).all(axis=1))
+        failing = failing[np.unique(points[failing] // 2 @ (1, 1j), return_index=True)[1]]
+        for reason in reversed(COLOURS):
+            if len(at := points[failing[check.reason[failing] == reason]]):
+                canvas.lines(at, at + 0.1, 7 * canvas.unit, ink_for(reason))
 
     def _draw_line(self, points: Floats, width: float, ink: Ink) -> None:
         """With a dark edge, which shows on any ground."""
@@ -138,19 +167,18 @@ class MapRenderer:
             y = bottom - height + (7 + (number + 0.5) * ROW) * unit
             canvas.text(line, right - 13 * unit, y, 13, WHITE if number else GOLD, 1.0)
 
-    def _draw_tint_key(self, name: str, busy: bool, left: float, bottom: float) -> None:
+    def _draw_key(self, rows: Key, left: float, bottom: float) -> None:
         canvas, unit = self._canvas, self._canvas.unit
-        rows = [(f"The {name} cannot go here", CLOSED), ("Only at some headings", PARTLY)]
-        rows += [("Working out more detail…", (0.0, 0.0, 0.0, 0.0))] * busy
-        width = max(canvas.width_of(rows[0][0], 13) + 50 * unit, (_SCALE_BAR + 80) * unit)
+        width = max(*(canvas.width_of(words, 13) + 50 * unit for words, _ in rows), (_SCALE_BAR + 80) * unit)
         top = bottom - (len(rows) * ROW + 14) * unit
         canvas.panel(left, top, width, bottom - top)
         for number, (words, ink) in enumerate(rows):
             y = top + (7 + (number + 0.5) * ROW) * unit
-            canvas.box(
-                (left + 21 * unit, y), (8 * unit, 6 * unit), 2 * unit, (*ink[:3], min(1.5 * ink[3], 1.0))
-            )
-            canvas.text(words, left + 37 * unit, y, 13)
+            if ink:
+                canvas.box(
+                    (left + 21 * unit, y), (8 * unit, 6 * unit), 2 * unit, (*ink[:3], min(1.5 * ink[3], 1.0))
+                )
+            canvas.text(words, left + (37 if ink else 13) * unit, y, 13, WHITE if ink else GOLD)
 
 
 def _keys(panel: Map, bindings: Bindings, gamepad: bool) -> list[tuple[str, str]]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from sim.app.drive.drive import Drive
 from sim.app.guidance.navigator import NEAR_ENOUGH, Navigator
+from sim.app.guidance.questions import Questions
 from sim.app.panels import Panel
 from sim.app.rally.editor import CourseEditor
 from sim.app.ui.map.viewport import Viewport
@@ -33,6 +34,7 @@ COMMANDS = {
     "plan": Command("plan a route", "Click", "Enter", "PadA"),
     "jump": Command("jump there", "Right click", "J", "PadX"),
     "tint": Command("where it cannot go", "", "T", "PadUp"),
+    "times": Command("driving times", "", "R", "PadY"),
     "clear": Command("forget the route", "", "Backspace", "PadDown"),
     "centre": Command("back to the vehicle", "", "C", ""),
     "build": Command("build a course", "", "B", ""),
@@ -71,7 +73,10 @@ _AIM, _GRAB = 4, 12  # pixels by which a click may miss a place or a leg, and a 
 class Map(Panel):
     """One lasts through the session, so that it opens as it was left."""
 
-    def __init__(self, drive: Drive, navigator: Navigator, editor: CourseEditor) -> None:
+    def __init__(
+        self, drive: Drive, navigator: Navigator, editor: CourseEditor, questions: Questions
+    ) -> None:
+        self.questions = questions
         self._drive, self._navigator, self.editor, self.tinted = drive, navigator, editor, False
         self._ground: weakref.ref[Terrain] | None = None  # that the viewport was made for
         self.viewport = Viewport(None, (0, 0), Panel.size)
@@ -190,6 +195,7 @@ class Map(Panel):
     def update(self) -> None:
         self._follow_ground()
         self.editor.update()
+        self.questions.update(self.viewport.span)
         self._updates_held = self._updates_held + 1 if self._held else 0
         if self._held:
             right, down, closer = map(sum, zip(*set(self._held.values()), strict=True))
@@ -254,7 +260,12 @@ class Map(Panel):
                 self._navigator.jump_to(self.aim)
             case "tint":
                 self.tinted = not self.tinted
+                self.questions.show_times(False)
+            case "times":
+                self.tinted = False
+                self.questions.show_times(not self.questions.shows_times)
             case "clear":
+                self.questions.show_track(None)
                 self._navigator.clear()
             case "centre":
                 self.viewport.look_at(self._drive.playback.frame.pose.position[:2])
