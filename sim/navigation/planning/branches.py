@@ -13,14 +13,14 @@ from sim.navigation.path import SPACING, Path, heading
 from sim.navigation.planning.costs import Costs, risk
 from sim.navigation.planning.repair import TOO_RISKY
 from sim.terrain.features.feature import rows_of
-from sim.vehicles.traversability import Assessment
+from sim.vehicles.traversability import Assessment, gap_to_solids
 
 _MOST_SKIPPED = 12  # points from one that is tried to the next, on easy ground
 _SMOOTH = 0.15  # share of the belly's height, that a bump on easy ground may have
 _JOINING = 12.0  # m, the radius of the bend onto another way
 _NODE_EVERY, _NODES_TRIED = 10, 48  # points of a way between those that may be joined; the nearest of those
 _SHORT, _LONGEST = 26.0, 120.0  # m of a branch: beyond what its bends need, and where none is that short
-_TRIES = 10
+_TRIES = 14
 
 
 class Way(NamedTuple):
@@ -122,6 +122,14 @@ def tried(costs: Costs, paths: list[Path], most_risk: Floats) -> list[Way | None
         failed[owners[chosen[risks > most_risk[owners[chosen]]]]] = True
         return result, risks
 
+    # Trunks and walls are quick to find, and in a wood they are why most fail.
+    origins = costs.origins(whole.points, whole.yaw)
+    gaps = gap_to_solids(
+        costs.terrain, costs.vehicle, origins[first].real, origins[first].imag, whole.yaw[first, None]
+    )[:, 0]
+    failed[owners[first[gaps <= 0]]] = True
+    if not len(first := first[~failed[owners[first]]]):
+        return [None] * len(paths)
     result, risks = attempt(first)
     belly = costs.vehicle.belly[:, 2].min()
     easy = (
@@ -131,7 +139,7 @@ def tried(costs: Costs, paths: list[Path], most_risk: Floats) -> list[Way | None
     )
     for row in found:
         row[:] = np.interp(np.arange(len(whole)), first, row[first])
-    doubtful = np.append(~(easy[:-1] & easy[1:]).repeat(np.diff(first)), False) & ~failed[owners]
+    doubtful = (np.interp(np.arange(len(whole)), first, easy) < 1) & ~failed[owners]
     doubtful[first] = False
     attempt(which(doubtful))
     parts = zip(paths, np.split(found, ends[:-1], axis=1), failed, strict=True)

@@ -103,7 +103,8 @@ class _Order:
         side = max(math.sqrt(np.prod(high - low) / _CELLS), _FINEST)
         self._times = TravelTimes(costs, Cells.over((*low, *high), side, costs.terrain.extent))
         self._seconds = self._times.seconds(goal, towards=True)
-        self._ends = self._shared_out(self._places(len(starts)))
+        places = self._places(len(starts) * 5 // 4 + 8)
+        self._ends, self._spares = self._shared_out(np.resize(places, len(starts))), places[len(starts) :]
 
     def ways(self) -> list[Way | None]:
         self._report.stage(0.2, 0.4, "Checking the ways")
@@ -132,7 +133,7 @@ class _Order:
         return np.where(cells < 0, np.inf, self._seconds.take(cells))
 
     def _places(self, count: int) -> Points:
-        """Where the vehicle can turn. If there are too few, some come twice."""
+        """Where the vehicle can turn, from the soonest reached. There may be fewer."""
         costs, places = self._costs, parking_places(self._costs.vehicle, self._goal, count)
         seconds = np.append(0.0, self._from(places[1:]))
         places = places[seconds.argsort(kind="stable")][
@@ -145,7 +146,7 @@ class _Order:
             fit = risks.reshape(-1, 8).max(axis=1) < TOO_RISKY
             if len(found := np.append(found, batch[fit])) >= count:
                 break
-        return np.resize(found if len(found) else self._goal, count)
+        return found if len(found) else np.array([self._goal])
 
     def _shared_out(self, places: Points) -> Points:
         """The least sum of squared distances keeps a formation, so that the ways seldom cross."""
@@ -197,14 +198,25 @@ class _Order:
         )
 
     def _followers(self, trunk: Way, some: Ints, tries: Ints) -> dict[int, Way]:
+        """One that can join it, but cannot leave it for its own place, takes a spare one."""
         costs = self._costs
         heads = branches(costs, trunk, self._pivots[some], self._facings[some], gear=1)
         joined = {int(k): head for k, head in zip(some, heads, strict=True) if head}
-        some = np.array(list(joined), np.int64)
-        tails = branches(costs, trunk, self._ends[some], np.zeros(len(some), complex), gear=-1)
-        tries[some] += 1
-        return {
-            k: Way.joined(head.way, trunk.part(slice(head.joins, tail.joins + 1)), tail.way)
-            for (k, head), tail in zip(joined.items(), tails, strict=True)
-            if tail and head.joins <= tail.joins
-        }
+        tries[list(joined)] += 1
+        if not joined:
+            return {}
+        places = np.append(self._ends[list(joined)], self._spares[: 8 + len(joined) // 4])
+        tails = branches(costs, trunk, places, np.zeros(len(places), complex), gear=-1)
+        spares, ways = [number for number, tail in enumerate(tails[len(joined) :]) if tail], {}
+        for (k, head), tail in zip(joined.items(), tails, strict=False):
+            if not tail and spares:
+                spare = spares.pop(0)
+                tail, self._ends[k], self._spares[spare] = (
+                    tails[len(joined) + spare],
+                    self._spares[spare],
+                    np.nan,
+                )
+            if tail and head.joins <= tail.joins:
+                ways[k] = Way.joined(head.way, trunk.part(slice(head.joins, tail.joins + 1)), tail.way)
+        self._spares = self._spares[np.isfinite(self._spares)]
+        return ways

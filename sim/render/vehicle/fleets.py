@@ -30,7 +30,7 @@ _GHOST_OPACITY, _MOST_GHOSTS = 0.5, 2
 _GHOST_COLOURS = rgb("#a8ecff"), rgb("#ffe9a0")  # the user's own, and somebody else's
 _CLEAR = 1.7, 2.9  # reaches from the eye, within which a rival is unseen and see-through
 # Pixels across the sphere around a vehicle, below which it gets its far model, its blocks, and one block.
-_NEAR_SIZE, _JOINTED_SIZE, _BLOCKS_SIZE = 200, 45, 20
+_NEAR_SIZE, _JOINTED_SIZE, _BLOCKS_SIZE = 200, 45, 30
 _FEW = 8  # vehicles that keep their joints at any size, so that none in a race changes shape
 _MOST_NEAR, _MOST_JOINTED = 8, 16  # of all the fleets; `high` has eight times as many
 _SHADOW_RANGE = 120.0  # m
@@ -168,7 +168,7 @@ class FleetsPass:
             rows[:, 3, :3], rows[:, 3, 3] = colours[far], sunlight[far]
             for number, blocks in enumerate(batches.blocks, 2):
                 blocks.load(vehicle, rows[level[far] == number])
-            batches.patches.load(vehicle, batches.blocks[0].instances)
+            batches.patches.load(vehicle, rows)
 
             close = seen[level[seen] < 2]
             some, instances = frame[close] if 0 < len(close) < frame.count else frame, np.zeros((0, 8))

@@ -188,7 +188,7 @@ def test_driving_times_lie_in_bands_round_the_vehicle_and_follow_a_change_of_veh
     )
     assert near[1] - near[0] > far[1] - far[0] + 15  # yellow for up to 15 s, and then orange
     by_car = hands.map.questions.times.value.seconds(190, 190)
-    hands.hold("Tab", updates=1)
+    hands.hold("V", updates=1)
     assert hands.map.questions.times.value.seconds(190, 190) > by_car + 3
     hands.hold("R", updates=1)
     assert hands.colour(hands.session.picture(screen), 100, 60) == pytest.approx(hands.colour(plain, 100, 60))

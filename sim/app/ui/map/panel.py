@@ -34,7 +34,7 @@ COMMANDS = {
     "plan": Command("plan a route", "Click", "Enter", "PadA"),
     "jump": Command("jump there", "Right click", "J", "PadX"),
     "tint": Command("where it cannot go", "", "T", "PadUp"),
-    "times": Command("driving times", "", "R", "PadY"),
+    "times": Command("driving times", "", "R", "PadBack"),
     "clear": Command("forget the route", "", "Backspace", "PadDown"),
     "centre": Command("back to the vehicle", "", "C", ""),
     "build": Command("build a course", "", "B", ""),
