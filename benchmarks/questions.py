@@ -1,4 +1,4 @@
-"""`reach` beside scikit-image and beside planned routes, `check_track`, `plan_routes`, and a `Viewer`'s frames.
+"""`reach` beside scikit-image and planned routes; `check_track`; `plan_routes`; and a `Viewer`'s frames.
 
 Usage: python -m benchmarks.questions [reach] [track] [orders] [viewer]
 
@@ -55,7 +55,8 @@ def reach() -> None:
                         <= 0.25
                     )
         print(
-            f"reach on {name}: {seconds:.2f} s, {np.median(ratios):.2f}x the peer; within 25% at {sum(close)} of {len(close)}"
+            f"reach on {name}: {seconds:.2f} s, {np.median(ratios):.2f}x the peer;",
+            f"within 25% at {sum(close)} of {len(close)}",
         )
 
 
@@ -93,7 +94,8 @@ def orders() -> None:
             seconds, routes = timed(sim.plan_routes, ground_named(name, SEED), vehicle, starts, goal)
             solved = f"{sum(map(bool, routes))} of the {len(able)} that can stand"
             print(
-                f"plan_routes on {name}, {vehicle.name}: {seconds:.1f} s, {seconds / one:.1f}x one route; {solved}"
+                f"plan_routes on {name}, {vehicle.name}: {seconds:.1f} s, {seconds / one:.1f}x one route;",
+                solved,
             )
 
 

@@ -147,7 +147,8 @@ def report(label: str, trials: list[Trial]) -> None:
         np.median([getattr(each, name) for each in trials]) for name in ("seconds", "peer_seconds")
     )
     print(
-        f"{label}: median {ours:.2f} s, {ours / peers:.2f}x the peer, slowest {max(each.seconds for each in trials):.1f} s"
+        f"{label}: median {ours:.2f} s, {ours / peers:.2f}x the peer,",
+        f"slowest {max(each.seconds for each in trials):.1f} s",
     )
     for side in "ours", "peer":
         drives = [getattr(each, side) for each in trials if getattr(each, side)]

@@ -33,7 +33,7 @@ class Army:
         return self.tanks.pose.position[:, :2] @ (1, 1j)
 
     def send(self, goal: np.ndarray) -> None:
-        """They keep their formation. On harder ground, `plan_routes` and an `Autopilot` would find the ways."""
+        """They keep their formation. On harder ground, `plan_routes` and an `Autopilot` would do."""
         sent = self.chosen if self.chosen.any() else ~self.chosen
         self.posts[sent] += complex(*goal[:2]) - self.posts[sent].mean()
         self.flags = [goal]

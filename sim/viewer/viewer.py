@@ -164,12 +164,9 @@ class Viewer:
         return start + direction * distance if np.isfinite(distance) else None
 
     def project(self, points: ArrayLike) -> Floats:
-        """The column and row in the last frame of a point (x, y, z), or of rows of them; NaN behind the eye."""
-        view, points = (
-            self._view,
-            checked_points("points", points, "(x, y, z) or rows of that", (3,), (None, 3)),
-        )
-        return view.to_pixels(points) / view.size * self.size - 0.5
+        """The column and row in the last frame of (x, y, z), or of rows of that; NaN behind the eye."""
+        points = checked_points("points", points, "(x, y, z) or rows of that", (3,), (None, 3))
+        return self._view.to_pixels(points) / self._view.size * self.size - 0.5
 
     @property
     def _has_window(self) -> bool:
@@ -266,7 +263,7 @@ def picture(
 
 
 def _view_from(terrain: Terrain, eye: Floats, target: Floats, size: tuple[int, int]) -> View:
-    """The ground is finest round the origin, which lies a little ahead of the eye, as a followed vehicle does."""
+    """The ground is finest round the origin, which lies a little ahead of the eye."""
     east, north, up = (target - eye).tolist()
     if not (east or north or up):
         raise InputError("eye and target must differ")

@@ -40,7 +40,7 @@ class Answer(Generic[_T]):
         return self._job is not None
 
     def ask(self, terrain: Terrain, work: Callable[..., _T], *given: Any) -> None:
-        """Unless it has been asked just so already. `work` also gets the terrain and a function for progress."""
+        """Unless it was asked just so already. `work` also gets the terrain and a function for progress."""
         if not self._job and self._watch.catch_up(terrain, *given):
             self._job = self._jobs.start("The map", partial(work, *given, working_copy(terrain)))
             self._jobs.when_done(self._job, self._take, self._failed)

@@ -1,26 +1,18 @@
 """What an autopilot remembers and decides for each of its vehicles. Every array has a value for each."""
 
-from functools import partial
-from typing import NamedTuple
-
 import numpy as np
 
-from sim.arrays import Bools, Floats, Place, which
-from sim.jobs import Stepwise
-from sim.navigation.path import SPACING, yaw_of
+from sim.arrays import Bools, Floats, which
 from sim.navigation.piloting.crowds import Crowds
 from sim.navigation.piloting.following import Aim, Observation, aim, pedals_for, steer_for
 from sim.navigation.piloting.route_table import RouteTable
 from sim.navigation.piloting.traffic import Traffic
 from sim.navigation.piloting.unsticking import Unsticking
-from sim.navigation.planning.planner import plan_through
-from sim.navigation.route import NoRoute, Route
-from sim.progress import Progress
-from sim.terrain.features.feature import rows_of
+from sim.navigation.piloting.way_back import Search, search_for
+from sim.navigation.route import Route
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.pose import Pose
 from sim.vehicles.dynamics.controls import TICK
-from sim.vehicles.dynamics.outline import outline_of
 from sim.vehicles.dynamics.steering import steering_of
 from sim.vehicles.spec.definition import Vehicle
 
@@ -30,18 +22,6 @@ _LOST = 7.0  # m from the route, beyond which a way back is planned
 _A_LAP = 100.0  # m, at the least
 _PLANNING_PAUSE = 0.5  # s between two such plans, for the whole fleet
 _GATHERING = 0.1  # s between two turns at giving out places in a crowd
-
-_STRIDE = 14.0  # m along the route between the three points that the way back passes
-_WORK = 60_000  # so that a search that fails holds the vehicle for only a few seconds
-
-
-class _Search(NamedTuple):
-    """For a way back. It takes one step in each tick, so that no tick is held up."""
-
-    number: int  # of the vehicle
-    work: Stepwise[tuple[RouteTable, int] | None]
-    revision: int  # of the ground
-    steps: int = 0
 
 
 class ControllerState:
@@ -72,9 +52,9 @@ class ControllerState:
         self._may_plan, self._next_plan = np.ones(count, bool), -np.inf
         self._places, self._time = np.full(count, np.inf + 0j), np.inf
         self._traffic, self._unsticking = traffic, Unsticking(vehicle, count)
-        self._crowds = Crowds(vehicle, self._goals, active) if traffic.watching else None
+        self._crowds = Crowds(vehicle, routes, active) if traffic.watching else None
         self._stops, self._halted = self._goals.copy(), np.zeros(count, bool)
-        self._search: _Search | None = None
+        self._search: Search | None = None
         self.arrived, self.stuck = np.zeros((2, count), bool)
         self.progress: Floats = np.zeros(count)
 
@@ -114,10 +94,8 @@ class ControllerState:
         self.progress = table.progress[np.where(there, self._last, onward)]
 
         if self._search:  # its way will begin where it stands
-            waiting = waiting | (np.arange(len(rows)) == self._search.number)
-            wanted = wanted._replace(
-                speed=np.where(np.arange(len(rows)) == self._search.number, 0.0, wanted.speed)
-            )
+            thinking = np.arange(len(rows)) == self._search.number
+            waiting, wanted = waiting | thinking, wanted._replace(speed=wanted.speed * ~thinking)
         resting = there | waiting | ~self._active
         wanted = self._unsticking.free(observed, wanted, table.progress[rows], resting, elapsed)
         untroubled = on_route & (wanted.astray < 1) & ~self._unsticking.hindered & ~self._traffic.obstructed
@@ -151,10 +129,8 @@ class ControllerState:
     def _gather(self, terrain: Terrain, observed: Observation, crowds: Crowds) -> None:
         table, on_route = self._table, self._ends == self._last
         left = np.where(on_route, table.progress[self._last] - table.progress[self._rows], np.inf)
-        ways, count = (
-            crowds.gather(terrain, observed, left, self.arrived, self._halted & (observed.speed == 0)),
-            len(table.points),
-        )
+        halted, count = self._halted & (observed.speed == 0), len(table.points)
+        ways = crowds.gather(terrain, observed, left, self.arrived, halted)
         for k, way in ways.items():
             progress = np.linspace(self.progress[k], table.progress[self._last[k]], len(way.points))
             ways[k] = way._replace(progress=progress)
@@ -198,7 +174,7 @@ class ControllerState:
         self._unsticking.restart(done)
         return True
 
-    def _seek_a_way_back(self, terrain: Terrain, observed: Observation, wanted: Aim) -> _Search | None:
+    def _seek_a_way_back(self, terrain: Terrain, observed: Observation, wanted: Aim) -> Search | None:
         """For one vehicle that is lost, has backed away from something, or is behind a parked one."""
         astray = (wanted.astray > _LOST) | self._unsticking.hindered | self._traffic.obstructed
         # A way back starts from rest. One that is moving and not far off does better to steer back.
@@ -206,18 +182,12 @@ class ControllerState:
         for k in which(astray & self._may_plan & self._active & ~self.arrived)[:1].tolist():
             self._may_plan[k] = False
             self._locate(observed, np.arange(len(astray)) == k)
-            place = observed.origin[k].real, observed.origin[k].imag, float(yaw_of(observed.facing[k]))
-            near = (abs(observed.origin - observed.origin[k]) < 4 * _STRIDE) & self._traffic.watching
-            parked = which((self.arrived | ~self._active) & (observed.speed == 0) & near)
-            outlines = (
-                observed.origin[parked] - 1j * observed.facing[parked] * outline_of(self.vehicle).corners
-            )
-            ends = self._table, self._rows[k], self._last[k]
-            work = partial(_way_back, terrain, self.vehicle, place, list(rows_of(outlines.T)), *ends)
-            return _Search(k, Stepwise(work), terrain.revision)
+            parked = (self.arrived | ~self._active) & (observed.speed == 0) & self._traffic.watching
+            span = range(self._rows[k], self._last[k] + 1)
+            return search_for(terrain, self.vehicle, observed, k, parked, self._table, span)
         return None
 
-    def _go_on_searching(self, terrain: Terrain, search: _Search, elapsed: float) -> bool:
+    def _go_on_searching(self, terrain: Terrain, search: Search, elapsed: float) -> bool:
         """True once it has ended."""
         k, self._search = search.number, search._replace(steps=search.steps + max(round(elapsed / TICK), 1))
         if terrain.revision != search.revision:
@@ -235,37 +205,3 @@ class ControllerState:
             self._traffic.forget(one)
         self._unsticking.restart(one)
         return True
-
-
-def _way_back(
-    terrain: Terrain,
-    vehicle: Vehicle,
-    place: Place,
-    parked: list[Floats],
-    table: RouteTable,
-    row: int,
-    last: int,
-    progress: Progress,
-) -> tuple[RouteTable, int] | None:
-    """A way from a place to the route ahead of `row`, and the row at which it joins. `last` is the goal's."""
-    pivot = steering_of(vehicle).pivot
-    rows = np.minimum(row + np.arange(1, 4) * int(_STRIDE / SPACING), last)
-    to_the_goal = rows[-1] == last
-    rows = rows[-1:] if to_the_goal else rows
-    origins = table.points[rows] - pivot * table.gear[rows] * table.direction[rows]
-    waypoints = rows_of(origins[-2:] if parked else origins[::2])  # the first may lie under a vehicle
-    try:
-        way = RouteTable.of(
-            plan_through(
-                terrain, vehicle, place, waypoints, 0.0, avoid=parked, work=_WORK, progress=progress
-            ),
-            pivot,
-        )
-    except NoRoute:
-        return None
-    if to_the_goal:
-        return way, last
-    # It is cut at the middle point, so that it joins the route at speed.
-    end = int(abs(way.points - table.points[rows[1]]).argmin())
-    way = way._replace(after=np.minimum(way.after, end - np.arange(len(way.after))))
-    return RouteTable(*(column[: end + 1] for column in way)), int(rows[1])  # type: ignore[arg-type]

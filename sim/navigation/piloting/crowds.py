@@ -11,6 +11,7 @@ from sim.navigation.planning.costs import Costs
 from sim.navigation.planning.orders import parking_places, parking_space
 from sim.navigation.planning.repair import TOO_RISKY
 from sim.navigation.planning.speeds import timed
+from sim.navigation.route import Route
 from sim.terrain.features.feature import rows_of
 from sim.terrain.ground import Terrain
 from sim.vehicles.spec.definition import Vehicle
@@ -18,7 +19,7 @@ from sim.vehicles.traversability import TIP_MARGIN, Assessment
 
 _QUEUE = 8  # vehicles with one goal, up to which they just queue; so do a race's
 _APPROACH = 2.2  # times the crowd's radius, from which they spread out
-_MOST_TRIES = 30
+_MOST_TRIES, _CANDIDATES = 30, 300  # turns at finding a place; places that are looked at in one
 _AT_ONCE, _CHOICES = 3, 2  # vehicles that are given a place in one call, and places that each tries
 
 
@@ -33,8 +34,9 @@ def linked(goals: Points, within: float) -> Ints:
 
 
 class Crowds:
-    def __init__(self, vehicle: Vehicle, goals: Points, active: Bools) -> None:
-        self._vehicle, self._goals = vehicle, goals
+    def __init__(self, vehicle: Vehicle, routes: list[Route], active: Bools) -> None:
+        goals = np.array([complex(route.x[-1], route.y[-1]) for route in routes])
+        self._vehicle, self._routes, self._goals = vehicle, routes, goals
         self._crowd = linked(goals, vehicle.reach)
         counts = np.bincount(self._crowd)[self._crowd]
         self._gathers = (counts > _QUEUE) & active
@@ -62,9 +64,8 @@ class Crowds:
         waiting = which(self._gathers & ~arrived & ((close & ~placed) | halted))
         ways = {}
         for k in waiting[np.lexsort((apart[waiting], self._failures[waiting]))[:_AT_ONCE]].tolist():
-            taken = np.where(arrived, observed.origin, self.places)[
-                (self._crowd == self._crowd[k]) & (np.arange(len(left)) != k)
-            ]
+            fellows = (self._crowd == self._crowd[k]) & (np.arange(len(left)) != k)
+            taken = np.where(arrived, observed.origin, self.places)[fellows]
             if way := self._way(terrain, observed, k, taken[np.isfinite(taken)]):
                 ways[k] = way
             self._failures[k] += halted[k] or not way
@@ -72,27 +73,31 @@ class Crowds:
 
     def _way(self, terrain: Terrain, observed: Observation, k: int, taken: Points) -> RouteTable | None:
         """To the place nearest to the goal that no vehicle with a place will hide."""
+        from scipy.spatial import KDTree
+
         vehicle, here, facing, goal = self._vehicle, observed.origin[k], observed.facing[k], self._goals[k]
         places = parking_places(vehicle, goal, len(taken))
-        places = places[(((places - here) / facing).real > 0) & (abs(places - here) > vehicle.reach)]
+        free = KDTree(rows_of(taken)).query(rows_of(places))[0] > 0.9 * parking_space(vehicle)
+        ways = (places - here) / facing  # ahead + i left
         # It keeps to its own side of the crowd, so as not to cross the way of the others.
-        aside = ((places - here) / facing).imag
-        places = places[(abs(places - goal) + 0.5 * abs(aside)).argsort(kind="stable")]
+        kept = which(free & (ways.real > 0) & (abs(ways) > vehicle.reach))
+        scores = (abs(places - goal) + abs(ways.imag) / 2)[kept]
+        places = places[kept[scores.argsort(kind="stable")[:_CANDIDATES]]]
         seen = (taken - here) / (places - here)[:, None]
         gaps = abs(seen - seen.real.clip(0, 1)) * abs(places - here)[:, None]
-        free = abs(places[:, None] - taken).min(axis=1, initial=np.inf) > 0.9 * parking_space(vehicle)
-        places = places[free & (gaps.min(axis=1, initial=np.inf) > 0.9 * lane_width(vehicle))]
+        places = places[gaps.min(axis=1, initial=np.inf) > 0.9 * lane_width(vehicle)]
         # After a failure it looks further out.
         places = np.roll(places, -_CHOICES * (self._failures[k] % _MOST_TRIES))[:_CHOICES]
 
-        costs = Costs(terrain, vehicle, TIP_MARGIN, lambda: None, 0)
+        costs = Costs(
+            terrain, vehicle, TIP_MARGIN, lambda: None, 0, max_speed=max(self._routes[k].speed.max(), 0.1)
+        )
         speed = max(float(observed.speed[k]), 0.0)
         for place in places.tolist():
             radius = min(speed**2 / 4, abs(place - here) / 3)
             path = turn_and_run(costs, observed.pivot[k], facing, place, radius=radius)
             if path and (way := tried(costs, [path], np.array([TOO_RISKY]))[0]):
                 self.places[k] = place
-                return RouteTable.of(
-                    timed(costs, path, found=Assessment(*way.found), speed=speed), costs.pivot
-                )
+                route = timed(costs, path, found=Assessment(*way.found), speed=speed)
+                return RouteTable.of(route, costs.pivot)
         return None

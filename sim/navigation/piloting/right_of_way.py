@@ -76,14 +76,7 @@ def take_turns(
     some = some[_may_meet(table, table.ahead(rows[some, None], np.arange(0, _CLAIM, 2 * width)), 3 * width)]
     if len(some) < 2:
         return turns
-    meeting = _Meeting(
-        terrain,
-        vehicle,
-        table,
-        rows[some],
-        Observation(*(each[some] for each in observed)),
-        gather(last, some),
-    )
+    meeting = _Meeting(terrain, vehicle, table, rows[some], gather(observed, some), gather(last, some))
     for k in meeting.order():
         number, wait = some[k], meeting.wait_of(k, bool(stalled[some[k]]))
         if wait:
@@ -118,9 +111,7 @@ class _Meeting:
         near = self._stopping + _WARNING * np.maximum(abs(observed.speed), vehicle.top_speed / 2) + 3 * length
         self._clashes = clashes = _clashes(self._claims, near / self._step, width)
         self._starts = clashes.own.searchsorted(np.arange(count + 1))
-        self._granted = np.zeros(
-            (count, 2)
-        )  # columns of its claim: against those that cross, and those head on
+        self._granted = np.zeros((count, 2))  # columns of each claim: against crossers, and head on
 
         self.first, on_line = np.full(count, np.inf), clashes.lane == 0
         np.minimum.at(self.first, clashes.own[on_line], self._step * clashes.at[on_line])
@@ -133,50 +124,40 @@ class _Meeting:
         self._held = abs(last.lane[:, None] - _LANES * width) < 0.01
         fits = self._held | (runs > np.maximum(self._stopping[:, None], self._shifts))
         fits &= _LANES * last.lane[:, None] >= 0  # it never crosses over in front of the others
-        self._runs = np.where(
-            fits, np.maximum(runs - length - 1.5 * width * abs(_LANES), self._shifts), -np.inf
-        )
+        runs = np.maximum(runs - length - 1.5 * width * abs(_LANES), self._shifts)
+        self._runs = np.where(fits, runs, -np.inf)
         self._runs[:, 0] = np.inf
 
     def order(self) -> list[int]:
-        late = (self.first < 0.6 * self._stopping + self._length / 2) | (
-            self._opposed & ~self._last.gives_way
-        )
+        late = self.first < 0.6 * self._stopping + self._length / 2
+        late |= self._opposed & ~self._last.gives_way
         cornered = late & (self._runs[:, 1:].max(axis=1) < 0)
         return list(np.lexsort((self.first, ~self._last.has_way, ~cornered)))
 
     def wait_of(self, k: int, stalled: bool) -> tuple[float, float] | None:
-        """Metres to the left and ahead; None if it may go on. Its claim is then granted as far as it may go."""
+        """Metres to the left and ahead; None if it may go on. It is granted its claim as far as that."""
         step, length, shifts, held = self._step, self._length, self._shifts[k], self._held[k]
         mine = gather(self._clashes, np.arange(self._starts[k], self._starts[k + 1]))
-        counts = (mine.their_at < self._granted[mine.other, 1 * mine.head_on]) & (
-            step * mine.at >= shifts[mine.lane]
-        )
+        counts = mine.their_at < self._granted[mine.other, 1 * mine.head_on]
+        counts &= step * mine.at >= shifts[mine.lane]
         clear = np.full(len(_LANES), np.inf)
         np.minimum.at(clear, mine.lane[counts], step * mine.at[counts])
         # A clash under its own wheels is past stopping for.
-        clear = np.where(
-            clear > shifts + step * (_LANES != 0), np.maximum(clear - 1.3 * length, shifts), -np.inf
+        in_time = clear > shifts + step * (_LANES != 0)
+        clear = np.minimum(
+            np.where(in_time, np.maximum(clear - 1.3 * length, shifts), -np.inf), self._runs[k]
         )
-        clear = np.minimum(clear, self._runs[k])
         if clear[0] == np.inf or clear.max() < 0:
             self._granted[k] = 0 if stalled else np.inf
             return None
 
-        oncoming, open_beyond = (
-            counts & mine.head_on & (mine.lane == 0),
-            step * self._claims.beside - 5 * length,
-        )
+        oncoming = counts & mine.head_on & (mine.lane == 0)
         if not (stalled or oncoming.any()):  # it waits at a crossing, and will then come on
             self._granted[k] = clear[0] / step + 1, np.inf
-        # Its line is no place to wait before a pass, or where a claim ends on it, since that will come further.
-        exposed = (
-            self._runs[k, 1:].max() < open_beyond
-            or (mine.their_at[oncoming] == self._claims.real.shape[1] - 1).any()
-        )
-        can_stop = (
-            clear[0] >= (0.0 if self._last.gives_way[k] else 0.6 * self._stopping[k]) + length * ~held[0]
-        )
+        # Its line is no place to wait before a pass, or where a claim ends on it and so will come further.
+        open_beyond, last = step * self._claims.beside - 5 * length, self._claims.real.shape[1] - 1
+        exposed = self._runs[k, 1:].max() < open_beyond or last in mine.their_at[oncoming]
+        can_stop = clear[0] >= 0.6 * self._stopping[k] * ~self._last.gives_way[k] + length * ~held[0]
         is_far = min(clear[0] - 5 * length, clear[1:].max()) > open_beyond
         if clear[1:].max() < 0 or is_far or (can_stop and not exposed):
             return 0.0, clear[0]

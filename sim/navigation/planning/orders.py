@@ -111,7 +111,7 @@ class _Order:
         ways = self._straight()
         self._report.stage(0.4, 0.8, "Searching")
         waiting = np.array([way is None for way in ways])
-        tries = np.zeros(len(ways), np.int64)
+        tries, failures = np.zeros(len(ways), np.int64), 0
         while waiting.any():
             # The furthest goes first and to the furthest place, since that way passes the others.
             leader = int(np.where(waiting, abs(self._starts - self._goal), -1).argmax())
@@ -120,7 +120,9 @@ class _Order:
             self._ends[[leader, other]] = self._ends[[other, leader]]
             ways[leader], waiting[leader] = (trunk := self._planned(leader)), False
             if trunk is None:
-                waiting &= ~self._shut_in_with(leader)
+                # The first to fail may only be wedged in where it stands.
+                if (failures := failures + 1) > 1 and np.isinf(self._from(self._starts[leader])):
+                    waiting &= ~self._shut_in_with(leader)
                 continue
             some = which(waiting & (tries < _BRANCH_TRIES))
             for k, way in self._followers(trunk, some, tries).items():
@@ -136,9 +138,10 @@ class _Order:
         """Where the vehicle can turn, from the soonest reached. There may be fewer."""
         costs, places = self._costs, parking_places(self._costs.vehicle, self._goal, count)
         seconds = np.append(0.0, self._from(places[1:]))
-        places = places[seconds.argsort(kind="stable")][
-            : np.isfinite(seconds).sum() if np.isfinite(seconds[1:]).any() else None
-        ]
+        if np.isfinite(
+            seconds[1:]
+        ).any():  # or else the goal's own cell is closed, and the planner must judge
+            places = places[seconds.argsort(kind="stable")[: np.isfinite(seconds).sum()]]
         found = places[:0]
         for batch in np.array_split(places, len(places) // (count + 8) + 1):
             yaws = np.tile(HEADINGS[::2], len(batch))
@@ -189,13 +192,9 @@ class _Order:
         return None
 
     def _shut_in_with(self, k: int) -> Bools:
-        """The vehicles that can get to one which has no way, if the first search found none either."""
-        if np.isfinite(self._from(self._starts[k])):
-            return np.zeros(len(self._starts), bool)
-        seconds = self._times.seconds(complex(self._starts[k]))
-        return np.isfinite(seconds.take(self._times.cells.numbers(self._starts))) & np.isinf(
-            self._from(self._starts)
-        )
+        """Those that it can get to have no way either, unless the first search found them one."""
+        seconds = self._times.seconds(complex(self._starts[k])).take(self._times.cells.numbers(self._starts))
+        return np.isfinite(seconds) & np.isinf(self._from(self._starts))
 
     def _followers(self, trunk: Way, some: Ints, tries: Ints) -> dict[int, Way]:
         """One that can join it, but cannot leave it for its own place, takes a spare one."""
@@ -211,11 +210,8 @@ class _Order:
         for (k, head), tail in zip(joined.items(), tails, strict=False):
             if not tail and spares:
                 spare = spares.pop(0)
-                tail, self._ends[k], self._spares[spare] = (
-                    tails[len(joined) + spare],
-                    self._spares[spare],
-                    np.nan,
-                )
+                tail, self._ends[k] = tails[len(joined) + spare], self._spares[spare]
+                self._spares[spare] = np.nan
             if tail and head.joins <= tail.joins:
                 ways[k] = Way.joined(head.way, trunk.part(slice(head.joins, tail.joins + 1)), tail.way)
         self._spares = self._spares[np.isfinite(self._spares)]

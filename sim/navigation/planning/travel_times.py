@@ -5,6 +5,7 @@ It guesses from the planner's survey, and stands no vehicle anywhere but at that
 
 import math
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -28,10 +29,8 @@ _NEVER = 1e9  # s a metre. Unlike infinity, it can be interpolated
 _LEAVING = 2.0  # s to get on or off a road
 # These are fitted to the durations of planned routes, on each landscape and on real maps.
 _CRESTS, _WOODS, _SOFT, _BENDS = 0.52, 0.22, 0.35, 1.25
-_OFF_ROAD, _RELUCTANCE = (
-    2.3,
-    4.0,
-)  # like the planner, it prefers roads: a factor on other times, and s to leave one
+# Like the planner, it prefers roads: by a factor on all other times, and by seconds for leaving one.
+_OFF_ROAD, _RELUCTANCE = 2.3, 4.0
 
 
 class Cells(NamedTuple):
@@ -61,13 +60,9 @@ class Cells(NamedTuple):
     def numbers(self, points: Points) -> Ints:
         """Row by row, of the points' cells; -1 outside them all. The far edges belong to the last cells."""
         at, (rows, columns) = (points - self.corner) / self.side, self.shape
-        i, j = (
-            np.clip(each, 0, last - 1).astype(np.int64)
-            for each, last in ((at.real, columns), (at.imag, rows))
-        )
-        return np.where(
-            (abs(at.real - i - 0.5) <= 0.5) & (abs(at.imag - j - 0.5) <= 0.5), j * columns + i, -1
-        )
+        i, j = np.clip(at.real, 0, columns - 1).astype(int), np.clip(at.imag, 0, rows - 1).astype(int)
+        inside = (abs(at.real - i - 0.5) <= 0.5) & (abs(at.imag - j - 0.5) <= 0.5)
+        return np.where(inside, j * columns + i, -1)
 
     def middles(self, numbers: Ints) -> Points:
         j, i = np.divmod(numbers, self.shape[1])
@@ -82,11 +77,9 @@ class TravelTimes:
         self._on_planes = _paces_on_planes(costs.vehicle, costs.tip_margin)
         self._slopes = np.empty(cells.shape, np.int32)
         self._slowing, self._least = np.empty((2, *cells.shape), np.float32)
-        for row, column in np.ndindex(*(-(-each // _BLOCK) for each in cells.shape)):
+        for row, column in product(*(range(0, count, _BLOCK) for count in cells.shape)):
             costs.report_progress()
-            self._survey(
-                slice(row * _BLOCK, (row + 1) * _BLOCK), slice(column * _BLOCK, (column + 1) * _BLOCK)
-            )
+            self._survey(slice(row, row + _BLOCK), slice(column, column + _BLOCK))
 
     def pace(self, numbers: Ints, headings: Ints | int) -> Floats:
         """Of cells, at some of the 16 headings. It is infinite where they are closed."""
@@ -108,13 +101,10 @@ class TravelTimes:
         ends = np.full(len(near), count - 1)
         edges = zip(others, (near, ends, times), (ends, near, times), strict=True)
         a, b, seconds = map(np.concatenate, edges)
-        graph = graph + csr_array(
-            (seconds + 1e-6, (a.astype(np.int32), b.astype(np.int32))), shape=graph.shape
-        )
+        graph += csr_array((seconds + 1e-6, (a.astype(np.int32), b.astype(np.int32))), shape=graph.shape)
         self._costs.report_progress()
-        totals, previous = dijkstra(
-            graph.T if towards else graph, indices=count - 1, return_predecessors=True
-        )
+        graph = graph.T if towards else graph
+        totals, previous = dijkstra(graph, indices=count - 1, return_predecessors=True)
         if len(roads):
             totals = self._true_times(totals, previous)
         # A street may be too narrow for any whole cell.
@@ -127,10 +117,8 @@ class TravelTimes:
         reached = which(previous >= 0)
         steps, before = np.zeros(len(totals)), np.where(previous < 0, np.arange(len(totals)), previous)
         steps[reached] = totals[reached] - totals[before[reached]]
-        off_road, on_road = (
-            np.arange(len(totals)) < self.cells.size,
-            np.arange(len(totals)) >= self.cells.size,
-        )
+        off_road = np.arange(len(totals)) < self.cells.size
+        on_road = ~off_road
         on_road[-1] = False
         steps[off_road & off_road[before]] /= _OFF_ROAD
         steps[(off_road & on_road[before]) | (on_road & off_road[before])] -= _RELUCTANCE
@@ -142,15 +130,14 @@ class TravelTimes:
         """A cell is closed if any sample in it is, so that no thin wall is missed."""
         cells, handling = self.cells, self._costs.vehicle.handling
         step = max(int(cells.side / _SAMPLES), 1)
-        north_edges, east_edges = (
-            np.ceil((first + cells.side * np.arange(count + 1)[part.start : part.stop + 1]) / step).astype(
-                np.int64
-            )
-            for first, count, part in (
-                (cells.corner.imag, cells.shape[0], rows),
-                (cells.corner.real, cells.shape[1], columns),
-            )
-        )
+
+        def edges(first: float, count: int, part: slice) -> Ints:
+            """The number of each cell's first sample, and of the one after the last."""
+            metres = first + cells.side * np.arange(part.start, min(part.stop, count) + 1)
+            return np.ceil(metres / step).astype(np.int64)
+
+        north_edges = edges(cells.corner.imag, cells.shape[0], rows)
+        east_edges = edges(cells.corner.real, cells.shape[1], columns)
         j, i = (step * np.arange(each[0] - BORDER, each[-1] + BORDER) for each in (north_edges, east_edges))
         found = guess(self._costs, i[None], j[:, None], step)
         samples = np.diff(north_edges)[:, None] * np.diff(east_edges)
@@ -181,10 +168,8 @@ class TravelTimes:
             i, j = 2 + int(step.real), 2 + int(step.imag)
             return values[j : j + rows, i : i + columns]
 
-        weights, targets = (
-            np.empty((rows, columns, len(DIRECTIONS))),
-            np.empty((rows, columns, len(DIRECTIONS)), np.int32),
-        )
+        weights = np.empty((rows, columns, len(DIRECTIONS)))
+        targets = np.empty(weights.shape, np.int32)
         for direction, step in enumerate(DIRECTIONS):
             self._costs.report_progress()
             pace, half = self.pace(numbers, direction), complex(int(step.real / 2), int(step.imag / 2))
@@ -246,10 +231,8 @@ class TravelTimes:
         ways = np.append(cells.middles(near), roads[on_road]) - place
         lengths = np.minimum(abs(ways), 12.0)[:, None] * np.linspace(0, 1, 8)[1:]
         yaws = yaw_of(ways)[:, None] + 0 * lengths
-        clear = np.isfinite(
-            costs.risk_at((place + (lengths + costs.pivot) * heading(yaws)).ravel(), yaws.ravel())
-        )
-        clear = clear.reshape(yaws.shape).all(axis=1) | (abs(ways) < 0.71 * cells.side)
+        risks = costs.risk_at((place + (lengths + costs.pivot) * heading(yaws)).ravel(), yaws.ravel())
+        clear = np.isfinite(risks).reshape(yaws.shape).all(axis=1) | (abs(ways) < 0.71 * cells.side)
         paces = np.append(
             self.pace(near, nearest_heading(ways[: len(near)])),
             np.full(len(on_road), 1 / costs.vehicle.top_speed),

@@ -47,7 +47,7 @@ class SceneryPass:
         busy: bool,
         track: Points | None,
     ) -> None:
-        """`vehicle` is the corners of its box, if one is followed. A `busy` frame does only the work that cannot wait.
+        """`vehicle` is the corners of its box, if any. A `busy` frame does only the work that cannot wait.
 
         In a `bare` picture nothing may hide the cells, so it has no undergrowth, and near trees are faint.
         Nor has a worn `track` any.

@@ -188,7 +188,7 @@ class FleetsPass:
             self._has_shadows = True
 
     def _place(self, vehicles: Frame, sunlight: Floats, view: View) -> Floats:
-        """Put their joints in the next slots. Returns rows of slot, sunlight, and the travel of both belts."""
+        """Put their joints in the next slots. Returns rows of slot, sunlight, and both belts' travel."""
         joints, first = rigged(vehicles.vehicle)[0], self._slots
         matrices = joints.place_all_but_links(vehicles).reshape(vehicles.count, -1, 3, 4)
         matrices[..., 3] += (vehicles.pose.position - view.origin).reshape(-1, 1, 3)
