@@ -91,6 +91,8 @@ def reach(
     report.stage(0.9, 1.0, "Searching")
     seconds, handling = times.seconds(complex(x, y)), vehicle.handling
 
+    if np.isinf(seconds.take(own := cells.numbers(np.array(complex(x, y))))):  # as beside a wall
+        seconds.put(own, cell / 2 / vehicle.top_speed)
     # Setting off and stopping lose time. A short drive never gets up to speed, and loses less.
     ramps = vehicle.top_speed * (1 / handling.acceleration + 1 / (BRAKING_USED * handling.braking))
     seconds = np.where(seconds < ramps / 2, np.sqrt(2 * ramps * seconds), seconds + ramps / 2)

@@ -225,6 +225,14 @@ def test_waypoints_are_passed_in_order_without_a_stop_also_out_and_back(vehicle)
     assert np.hypot(strict.x - 60, strict.y - 100).min() < 0.1
 
 
+@pytest.mark.parametrize("apart", [1.0, 4.0, 9.0])
+def test_close_waypoints_along_a_winding_line_are_followed_without_loops(apart):
+    x = np.arange(50 + apart, 150, apart)
+    via = np.column_stack([x, 50 + 5 * np.sin((x - 50) / 9)])
+    route = planned(flat(), CAR, (50, 50, -1.1), (155, 50), via=via)
+    assert np.hypot(route.x - via[:, :1], route.y - via[:, 1:]).min(axis=1).max() < 3 and route.length < 118
+
+
 @pytest.mark.parametrize("on_a_road", [False, True])
 def test_no_wheel_enters_an_area_to_avoid(on_a_road):
     ground = flat(400)

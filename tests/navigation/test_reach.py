@@ -23,6 +23,10 @@ def test_on_level_ground_it_is_the_time_of_a_straight_drive():
     assert reach.array[30, 20] == pickle.loads(pickle.dumps(reach)).seconds(reach.x[20], reach.y[30])
 
 
+def test_a_maps_edge_closes_no_cell_in_which_the_vehicle_can_stand():
+    assert np.isfinite(sim.reach(flat(40), CAR, (20, 20), cell=10).array).all()
+
+
 def test_uphill_takes_longer_than_downhill():
     reach = sim.reach(rising_north(18, 400), CAR, (200, 200))
     assert reach.seconds(200, 380) > 1.15 * reach.seconds(200, 20)

@@ -107,3 +107,15 @@ def test_a_way_back_is_planned_a_little_in_each_tick_and_alike_in_a_copy(monkeyp
         assert np.array_equal(world.pose.position, end)
     drive(world, twins[1], 25)
     assert twins[1].arrived
+
+
+def test_an_order_that_goes_through_a_gap_in_file_does_not_park_in_its_own_way():
+    terrain = shaped(lambda x, y: 6.0 * ((abs(y) < 3) & (abs(x - 30) > 5)), 300)
+    rows, files = np.divmod(np.arange(20), 5)
+    starts = np.column_stack([130 + 8 * files, 50 + 8 * rows, 0 * rows])
+    fleet, routes = (
+        sim.Fleet(terrain, CAR, *starts.T, collide=True),
+        sim.plan_routes(terrain, CAR, starts, (170, 240)),
+    )
+    ends = drive(fleet, pilot := sim.Autopilot(routes), 4 * max(route.duration for route in routes))
+    assert pilot.arrived.all() and np.hypot(*(ends - (170, 240)).T).max() < 28

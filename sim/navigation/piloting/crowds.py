@@ -3,6 +3,7 @@
 import numpy as np
 
 from sim.arrays import Bools, Floats, Ints, Points, which
+from sim.navigation.path import SPACING
 from sim.navigation.piloting.following import Observation
 from sim.navigation.piloting.neighbours import lane_width
 from sim.navigation.piloting.route_table import RouteTable
@@ -23,8 +24,12 @@ _MOST_TRIES, _CANDIDATES = 30, 300  # turns at finding a place; places that are 
 _AT_ONCE, _CHOICES = 3, 2  # vehicles that are given a place in one call, and places that each tries
 
 
-def linked(goals: Points, within: float) -> Ints:
-    """One number for all the goals that are joined by steps of this length."""
+def crowds_of(vehicle: Vehicle, goals: Points) -> Ints:
+    """One number for all whose goals are the same, or neighbours as those of `plan_routes` are."""
+    return _linked(goals, 1.3 * parking_space(vehicle))
+
+
+def _linked(goals: Points, within: float) -> Ints:
     from scipy.sparse.csgraph import connected_components
     from scipy.spatial import KDTree
 
@@ -37,9 +42,9 @@ class Crowds:
     def __init__(self, vehicle: Vehicle, routes: list[Route], active: Bools) -> None:
         goals = np.array([complex(route.x[-1], route.y[-1]) for route in routes])
         self._vehicle, self._routes, self._goals = vehicle, routes, goals
-        self._crowd = linked(goals, vehicle.reach)
+        self._crowd, same = crowds_of(vehicle, goals), _linked(goals, vehicle.reach)
         counts = np.bincount(self._crowd)[self._crowd]
-        self._gathers = (counts > _QUEUE) & active
+        self._gathers, self._shares = (counts > _QUEUE) & active, np.bincount(same)[same] > _QUEUE
         self._radius = parking_space(vehicle) * (2 + 0.8 * np.sqrt(counts))  # of half a disc that holds them
         self._failures = np.zeros(len(goals), np.int64)
         self.places: Points = np.full(len(goals), np.nan + 0j)
@@ -57,19 +62,30 @@ class Crowds:
     ) -> dict[int, RouteTable]:
         """Ways to free places, for a few of the vehicles that have a short, straight way `left`.
 
-        One that is `halted` behind the crowd gets another.
+        One keeps a goal of its own if it can. One that is `halted` behind the crowd gets another place.
         """
         placed, apart = np.isfinite(self.places), abs(observed.origin - self._goals)
         close = (left < _APPROACH * self._radius) & (left < 1.1 * apart + self._radius / 4)
-        waiting = which(self._gathers & ~arrived & ((close & ~placed) | halted))
-        ways = {}
-        for k in waiting[np.lexsort((apart[waiting], self._failures[waiting]))[:_AT_ONCE]].tolist():
+        waiting, ways, searches = which(self._gathers & ~arrived & ((close & ~placed) | halted)), {}, 0
+        for k in waiting[np.lexsort((left[waiting], self._failures[waiting]))[: 8 * _AT_ONCE]].tolist():
             fellows = (self._crowd == self._crowd[k]) & (np.arange(len(left)) != k)
             taken = np.where(arrived, observed.origin, self.places)[fellows]
-            if way := self._way(terrain, observed, k, taken[np.isfinite(taken)]):
+            taken = taken[np.isfinite(taken)]
+            if not (self._shares[k] or halted[k] or self._is_hidden(k, left[k], taken)):
+                self.places[k] = self._goals[k]
+                continue
+            if way := self._way(terrain, observed, k, taken):
                 ways[k] = way
             self._failures[k] += halted[k] or not way
+            if (searches := searches + 1) == _AT_ONCE:
+                break
         return ways
+
+    def _is_hidden(self, k: int, left: float, taken: Points) -> bool:
+        """Whether one that comes earlier will stand on what is left of its route."""
+        route, rows = self._routes[k], slice(-1, -1 - int(left / SPACING) - 1, -5)
+        gaps = abs((route.x[rows] + 1j * route.y[rows])[:, None] - taken)
+        return bool(gaps.min(initial=np.inf) < 0.8 * lane_width(self._vehicle))
 
     def _way(self, terrain: Terrain, observed: Observation, k: int, taken: Points) -> RouteTable | None:
         """To the place nearest to the goal that no vehicle with a place will hide."""

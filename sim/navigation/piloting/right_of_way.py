@@ -189,6 +189,7 @@ def _clashes(claims: _Claims, near: Floats, width: float) -> _Clashes:
     other, their_at = (each[pairs["j"]] for each in real.nonzero())
     alike = (ways[own, at] / ways[other, their_at]).real
     crossing = (alike < _CROSSING) & (at < near[own]) & (their_at < near[other])
+    crossing &= (ways[own, 0] / ways[other, 0]).real < _CROSSING  # or else one just follows the other
     kept = which((own != other) & (crossing | (alike < _HEAD_ON)))
     return gather(
         _Clashes(own, lane, at, other, their_at, alike < _HEAD_ON), kept[own[kept].argsort(kind="stable")]

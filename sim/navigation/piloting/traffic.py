@@ -3,12 +3,11 @@
 import numpy as np
 
 from sim.arrays import Bools, Floats, Ints, Points, toward, which
-from sim.navigation.piloting.crowds import linked
+from sim.navigation.piloting.crowds import crowds_of
 from sim.navigation.piloting.following import Aim, Observation
 from sim.navigation.piloting.neighbours import Ahead, Roles, braking_of, lane_width, look_ahead
 from sim.navigation.piloting.right_of_way import Turns, take_turns
 from sim.navigation.piloting.route_table import RouteTable
-from sim.navigation.planning.orders import parking_space
 from sim.terrain.ground import Terrain
 from sim.vehicles.dynamics.steering import steering_of
 from sim.vehicles.spec.definition import Vehicle
@@ -35,7 +34,7 @@ class Traffic:
         self._turns, self._one_route = Turns.none(len(active)), one_route
         self._held_back = np.zeros(len(active), bool)  # it gives way, or is in the queue behind one that does
         self._blocked = np.zeros(len(active))  # s, by another vehicle
-        self._crowd = linked(goals, 1.3 * parking_space(vehicle)) if self.watching else np.zeros(1, np.int64)
+        self._crowd = crowds_of(vehicle, goals) if self.watching else np.zeros(1, np.int64)
 
     @property
     def obstructed(self) -> Bools:

@@ -18,8 +18,8 @@ from sim.vehicles.traversability import Assessment, gap_to_solids
 _MOST_SKIPPED = 12  # points from one that is tried to the next, on easy ground
 _SMOOTH = 0.15  # share of the belly's height, that a bump on easy ground may have
 _JOINING = 12.0  # m, the radius of the bend onto another way
-_NODE_EVERY, _NODES_TRIED = 10, 48  # points of a way between those that may be joined; the nearest of those
-_SHORT, _LONGEST = 26.0, 120.0  # m of a branch: beyond what its bends need, and where none is that short
+_NODE_EVERY, _NODES_TRIED = 12, 48  # points of a way between those that may be joined; the nearest of those
+_SHORT, _LONGEST = 90.0, 130.0  # m of a branch: beyond what its bends need, and where none is that short
 _TRIES = 14
 
 
@@ -172,7 +172,7 @@ def branches(costs: Costs, trunk: Way, ends: Points, facings: Points, gear: int)
     while len(waiting := which(tries < _TRIES)):
         tree = _Nodes(*map(np.concatenate, zip(*nodes, strict=True)))
         chosen, targets = tree.choose(
-            ends[waiting], 2 * radius + 4, random.uniform(1.3, 2 + tries[waiting]), random
+            ends[waiting], 2 * radius + 4, random.uniform(1.05, 1.15 + tries[waiting] / 2), random
         )
         if not len(chosen):
             break

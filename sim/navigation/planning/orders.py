@@ -197,22 +197,27 @@ class _Order:
         return np.isfinite(seconds) & np.isinf(self._from(self._starts))
 
     def _followers(self, trunk: Way, some: Ints, tries: Ints) -> dict[int, Way]:
-        """One that can join it, but cannot leave it for its own place, takes a spare one."""
-        costs = self._costs
-        heads = branches(costs, trunk, self._pivots[some], self._facings[some], gear=1)
+        """They come in file, so the first goes furthest, and none parks in a later one's way.
+
+        Spare places stand in for those that no branch leads to.
+        """
+        heads = branches(self._costs, trunk, self._pivots[some], self._facings[some], gear=1)
         joined = {int(k): head for k, head in zip(some, heads, strict=True) if head}
         tries[list(joined)] += 1
         if not joined:
             return {}
-        places = np.append(self._ends[list(joined)], self._spares[: 8 + len(joined) // 4])
-        tails = branches(costs, trunk, places, np.zeros(len(places), complex), gear=-1)
-        spares, ways = [number for number, tail in enumerate(tails[len(joined) :]) if tail], {}
-        for (k, head), tail in zip(joined.items(), tails, strict=False):
-            if not tail and spares:
-                spare = spares.pop(0)
-                tail, self._ends[k] = tails[len(joined) + spare], self._spares[spare]
-                self._spares[spare] = np.nan
-            if tail and head.joins <= tail.joins:
+        spares = 8 + len(joined) // 4
+        places = np.append(self._ends[list(joined)], self._spares[:spares])
+        tails = branches(self._costs, trunk, places, np.zeros(len(places), complex), gear=-1)
+        left = [(number, tail) for number, tail in enumerate(tails) if tail][: len(joined)]
+        left.sort(key=lambda each: each[1].joins + len(each[1].way.path))
+        ways, used = {}, []
+        for k, head in sorted(joined.items(), key=lambda each: len(each[1].way.path) - each[1].joins):
+            if left and head.joins <= left[-1][1].joins:
+                number, tail = left.pop()
                 ways[k] = Way.joined(head.way, trunk.part(slice(head.joins, tail.joins + 1)), tail.way)
-        self._spares = self._spares[np.isfinite(self._spares)]
+                used.append(number)
+        places, others = np.delete(places, used), [k for k in joined if k not in ways]
+        self._ends[others] = places[: len(others)]
+        self._spares = np.append(self._spares[spares:], places[len(others) :])
         return ways

@@ -19,7 +19,7 @@ from numpy.typing import ArrayLike
 
 from sim.arrays import Floats, Points, finite_arrays, finite_number, wrapped
 from sim.errors import InputError
-from sim.navigation.path import SPACING, Path, heading, yaw_of
+from sim.navigation.path import SPACING, Path, curve, heading, yaw_of
 from sim.navigation.planning.avoided import Avoided
 from sim.navigation.planning.coarse import CoarsePlanner
 from sim.navigation.planning.costs import Costs
@@ -163,14 +163,18 @@ def find_path(
     for number, leg in enumerate(legs):
         report.stage(0.8 * number / len(legs), 0.8 * (number + 1) / len(legs), "Searching")
         here = complex(costs.origins(path.points[-1], path.yaw[-1]))
-        if abs(leg.place - here) < SPACING and abs(leg.goal - here) <= leg.within + 1e-9:
+        onward = legs[number + 1].place - here if number + 1 < len(legs) else 0j
+        if abs(leg.goal - here) <= leg.within + 1e-9 and (onward or abs(leg.place - here) < SPACING):
             continue
         if number:
             costs.allow(work + int(_WORK_A_METRE * abs(leg.place - here)))
             # Turning about its pivot swings the body off the waypoint, so a strict one keeps its heading too.
             planner, strict = None, leg.within < 2 * abs(costs.pivot)
             pins += range(max(len(path) - 1 - strict, 0), len(path) + strict)
-        way, its_risk = _leg(costs, planner, path[-1:], leg, rolling=len(path) > 1)
+        first, rolling = path[-1:], len(path) > 1
+        way, its_risk = _one_curve(costs, first, leg, onward, rolling) or _searched(
+            costs, planner, first, leg, rolling
+        )
         path, risk = Path.joined(path, way[1:]), np.append(risk, its_risk[1:])
     if len(path) == 1:
         return Path.joined(path, path)
@@ -198,16 +202,24 @@ def _best_yaw(costs: Costs, start: complex, place: complex) -> tuple[_Rough | No
     return planner, yaw
 
 
-def _leg(costs: Costs, planner: _Rough | None, first: Path, leg: Leg, rolling: bool) -> tuple[Path, Floats]:
+def _one_curve(
+    costs: Costs, first: Path, leg: Leg, onward: complex, rolling: bool
+) -> tuple[Path, Floats] | None:
+    """To a place that is near, with the risk at each point. It arrives facing any way `onward`."""
+    apart, paths = abs(leg.place - costs.origins(first.points, first.yaw)[0]), []
+    if onward and apart < 2 * _ONE_ARC:
+        end, yaw = leg.place + costs.pivot * onward / abs(onward), float(yaw_of(onward))
+        paths.append(Path.joined(first, curve(first.points[0], first.yaw[0], end, yaw, 1)))
+    if apart < _ONE_ARC and (arc := arc_to(costs, first, leg.place)) and not (rolling and arc.gear[-1] < 0):
+        paths.append(arc)
+    return next(((path, risk) for path in paths if (risk := costs.risk_along(path)).max() < TOO_RISKY), None)
+
+
+def _searched(
+    costs: Costs, planner: _Rough | None, first: Path, leg: Leg, rolling: bool
+) -> tuple[Path, Floats]:
     """A passable path from the pose `first`, and the risk at each point."""
     start, facing, name = complex(first.points[0]), heading(first.yaw[0]), costs.vehicle.name
-    arc = (
-        arc_to(costs, first, leg.place)
-        if abs(leg.place - costs.origins(first.points, first.yaw)[0]) < _ONE_ARC
-        else None
-    )
-    if arc and not (rolling and arc.gear[-1] < 0) and (risk := costs.risk_along(arc)).max() < TOO_RISKY:
-        return arc, risk
     planner = planner or _rough_planner(costs, start, facing, leg.place, either_way=False)
     repair = LocalRepair(costs, leg.goal, leg.place, leg.within, rolling)
     for _ in range(_MOST_ATTEMPTS):

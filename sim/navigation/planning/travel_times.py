@@ -22,6 +22,7 @@ from sim.terrain.features.least_squares import Network
 from sim.terrain.scenery.surfaces import WADING_DEPTH
 from sim.vehicles.dynamics.motion import GRAVITY
 from sim.vehicles.spec.definition import Vehicle
+from sim.vehicles.traversability import room_on_map
 
 _SAMPLES = 4  # of the ground along a cell's side, but no closer than 1 m
 _BLOCK = 64  # cells a side that are surveyed at once
@@ -127,7 +128,7 @@ class TravelTimes:
         return np.where(np.isinf(totals), np.inf, steps)
 
     def _survey(self, rows: slice, columns: slice) -> None:
-        """A cell is closed if any sample in it is, so that no thin wall is missed."""
+        """A cell is closed if any sample in it is, so that no thin wall is missed. The edge closes none."""
         cells, handling = self.cells, self._costs.vehicle.handling
         step = max(int(cells.side / _SAMPLES), 1)
 
@@ -157,7 +158,10 @@ class TravelTimes:
         )
         self._slopes[rows, columns] = slope_row(mean(found.east), mean(found.north))
         self._slowing[rows, columns] = np.sqrt(1 + _SOFT * mean(found.extra))
-        self._least[rows, columns] = np.where(mean(found.blocked) > 0, _NEVER, least)
+        x, y = 1.0 * i[BORDER:-BORDER], 1.0 * j[BORDER:-BORDER, None]
+        edge = room_on_map(self._costs.terrain, self._costs.vehicle, x, y) < -step
+        closed = (mean(found.blocked & ~edge) > 0) | (mean(edge) == 1)
+        self._least[rows, columns] = np.where(closed, _NEVER, least)
 
     def _steps(self) -> tuple[Floats, Ints]:
         """From each cell in each direction: the seconds, and the cell that it reaches."""
