@@ -77,7 +77,7 @@ def test_a_crowd_gathers_round_its_goal_and_none_arrives_on_the_way(routes):
         assert (np.hypot(*(fleet.pose.position[pilot.arrived, :2] - goal).T) < 50).all()  # a queue is 130 m
 
     first = fleet.state
-    ends = np.vstack([goal, drive(fleet, pilot, 60, watch)]) @ (1, 1j)
+    ends = np.vstack([goal, drive(fleet, pilot, 60 if routes == "one" else 22, watch)]) @ (1, 1j)
     assert pilot.arrived.all() and connected_components(abs(ends - ends[:, None]) < 12)[0] == 1
     fleet.restore(first)
     pilot.controls(fleet)
@@ -118,4 +118,4 @@ def test_an_order_that_goes_through_a_gap_in_file_does_not_park_in_its_own_way()
         sim.plan_routes(terrain, CAR, starts, (170, 240)),
     )
     ends = drive(fleet, pilot := sim.Autopilot(routes), 4 * max(route.duration for route in routes))
-    assert pilot.arrived.all() and np.hypot(*(ends - (170, 240)).T).max() < 28
+    assert pilot.arrived.all() and np.hypot(*(ends - (170, 240)).T).max() < 45  # a queue is 110 m

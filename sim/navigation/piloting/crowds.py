@@ -9,7 +9,7 @@ from sim.navigation.piloting.neighbours import lane_width
 from sim.navigation.piloting.route_table import RouteTable
 from sim.navigation.planning.branches import tried, turn_and_run
 from sim.navigation.planning.costs import Costs
-from sim.navigation.planning.orders import parking_places, parking_space
+from sim.navigation.planning.orders import MOST_STARTS, parking_places, parking_space, shared_out
 from sim.navigation.planning.repair import TOO_RISKY
 from sim.navigation.planning.speeds import timed
 from sim.navigation.route import Route
@@ -47,11 +47,13 @@ class Crowds:
         self._gathers, self._shares = (counts > _QUEUE) & active, np.bincount(same)[same] > _QUEUE
         self._radius = parking_space(vehicle) * (2 + 0.8 * np.sqrt(counts))  # of half a disc that holds them
         self._failures = np.zeros(len(goals), np.int64)
+        self._drawn_up, self._posts = np.zeros(len(goals), bool), np.full(len(goals), np.nan + 0j)
         self.places: Points = np.full(len(goals), np.nan + 0j)
         """Where each is to stop, once it has been told."""
 
     def forget(self, chosen: Bools) -> None:
         self.places[chosen], self._failures[chosen] = np.nan, 0
+        self._drawn_up &= np.isfinite(self.places).any()
 
     def is_near(self, origins: Points) -> Bools:
         """Whether each would be part of its crowd where it is, as it is anywhere if it has found no room."""
@@ -66,6 +68,8 @@ class Crowds:
         """
         placed, apart = np.isfinite(self.places), abs(observed.origin - self._goals)
         close = (left < _APPROACH * self._radius) & (left < 1.1 * apart + self._radius / 4)
+        for crowd in np.unique(self._crowd[close & self._shares & ~self._drawn_up]).tolist():
+            self._draw_up(which(self._crowd == crowd), observed, left)
         waiting, ways, searches = which(self._gathers & ~arrived & ((close & ~placed) | halted)), {}, 0
         for k in waiting[np.lexsort((left[waiting], self._failures[waiting]))[: 8 * _AT_ONCE]].tolist():
             fellows = (self._crowd == self._crowd[k]) & (np.arange(len(left)) != k)
@@ -80,6 +84,16 @@ class Crowds:
             if (searches := searches + 1) == _AT_ONCE:
                 break
         return ways
+
+    def _draw_up(self, some: Ints, observed: Observation, left: Floats) -> None:
+        """Those that come abreast keep their formation. Those in file get their places as they come."""
+        self._drawn_up[some], goal = True, self._goals[some[0]]
+        some = some[left[some] < 2 * _APPROACH * self._radius[some]]
+        offsets = observed.origin[some] - goal
+        aside = (offsets * np.exp(-1j * np.angle(offsets.sum()))).imag
+        if _QUEUE < len(some) <= MOST_STARTS and aside.std() > lane_width(self._vehicle):
+            places = parking_places(self._vehicle, goal, len(some))[: len(some)]
+            self._posts[some] = shared_out(offsets, places)
 
     def _is_hidden(self, k: int, left: float, taken: Points) -> bool:
         """Whether one that comes earlier will stand on what is left of its route."""
@@ -104,6 +118,8 @@ class Crowds:
         places = places[gaps.min(axis=1, initial=np.inf) > 0.9 * lane_width(vehicle)]
         # After a failure it looks further out.
         places = np.roll(places, -_CHOICES * (self._failures[k] % _MOST_TRIES))[:_CHOICES]
+        if not self._failures[k] and np.isnan(self.places[k]) and np.isfinite(self._posts[k]):
+            places = np.append(self._posts[k], places)
 
         costs = Costs(
             terrain, vehicle, TIP_MARGIN, lambda: None, 0, max_speed=max(self._routes[k].speed.max(), 0.1)

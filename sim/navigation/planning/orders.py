@@ -88,6 +88,14 @@ def parking_places(vehicle: Vehicle, goal: complex, count: int) -> Points:
     return goal + parking_space(vehicle) * offsets[abs(offsets).round(6).argsort(kind="stable")]
 
 
+def shared_out(starts: Points, places: Points) -> Points:
+    """One for each start. The least sum of squared distances keeps a formation, so that ways seldom cross."""
+    from scipy.optimize import linear_sum_assignment
+
+    starts, ends = (rows_of(each - each.mean()) for each in (starts, places))
+    return places[linear_sum_assignment(starts @ ends.T, maximize=True)[1]]
+
+
 class _Order:
     def __init__(self, costs: Costs, starts: Floats, goal: complex, report: StagedProgress) -> None:
         self._costs, self._goal, self._report = costs, goal, report
@@ -104,7 +112,10 @@ class _Order:
         self._times = TravelTimes(costs, Cells.over((*low, *high), side, costs.terrain.extent))
         self._seconds = self._times.seconds(goal, towards=True)
         places = self._places(len(starts) * 5 // 4 + 8)
-        self._ends, self._spares = self._shared_out(np.resize(places, len(starts))), places[len(starts) :]
+        self._ends, self._spares = (
+            shared_out(self._starts, np.resize(places, len(starts))),
+            places[len(starts) :],
+        )
 
     def ways(self) -> list[Way | None]:
         self._report.stage(0.2, 0.4, "Checking the ways")
@@ -150,13 +161,6 @@ class _Order:
             if len(found := np.append(found, batch[fit])) >= count:
                 break
         return found if len(found) else np.array([self._goal])
-
-    def _shared_out(self, places: Points) -> Points:
-        """The least sum of squared distances keeps a formation, so that the ways seldom cross."""
-        from scipy.optimize import linear_sum_assignment
-
-        starts, ends = (rows_of(each - each.mean()) for each in (self._starts, places))
-        return places[linear_sum_assignment(starts @ ends.T, maximize=True)[1]]
 
     def _straight(self) -> list[Way | None]:
         """A few scouts try first, since the neighbours of one that fails would mostly fail too."""
