@@ -262,6 +262,7 @@ def test_a_speed_limit_holds_in_the_route_and_in_the_drive():
 def test_a_goal_just_beside_the_start_is_met_as_closely_as_was_asked(vehicle):
     for goal in (100.3, 100), (99.85, 100.1), (100, 100.3):
         planned(flat(), vehicle, (100, 100, 0), goal, miss=0.1, within=0.1)
+    planned(flat(), vehicle, (100, 100, 0), (88, 109), miss=0.002, within=0.001)
 
 
 def surveyed_lake(west, east):

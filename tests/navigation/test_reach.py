@@ -23,6 +23,13 @@ def test_on_level_ground_it_is_the_time_of_a_straight_drive():
     assert reach.array[30, 20] == pickle.loads(pickle.dumps(reach)).seconds(reach.x[20], reach.y[30])
 
 
+def test_a_road_elsewhere_changes_no_time_across_country():
+    ground = flat(400)
+    before = sim.reach(ground, CAR, (50, 300)).seconds(350, 300)
+    ground.add_road([(20, 20), (380, 20)])
+    assert sim.reach(ground, CAR, (50, 300)).seconds(350, 300) == pytest.approx(before, rel=0.05)
+
+
 def test_a_maps_edge_closes_no_cell_in_which_the_vehicle_can_stand():
     assert np.isfinite(sim.reach(flat(40), CAR, (20, 20), cell=10).array).all()
 

@@ -39,7 +39,8 @@ def test_gpx_and_geojson_hold_longitude_latitude_and_height():
 def test_geojson_is_cut_at_the_date_line():
     route_at(180 - 100 * DEGREES).save("way.geojson")
     west, east = json.loads(Path("way.geojson").read_text())["features"][0]["geometry"]["coordinates"]
-    assert 179.99 < west[-1][0] <= 180 and -180 <= east[0][0] < -179.99
+    assert (west[-1][0], east[0][0]) == (180, -180) and west[-1][1:] == east[0][1:]
+    assert 179.99 < west[-2][0] <= 180 and west[-1][1] == pytest.approx(west[-2][1], abs=1e-5)
 
 
 def test_ground_that_is_nowhere_gets_csv_and_a_message_that_says_so():

@@ -44,6 +44,14 @@ def test_a_side_slope_tips_a_tall_vehicle_that_could_drive_straight_up_it():
     assert sim.check_track(slope, tall, [(20, 100), (180, 100)]).ok.all()
 
 
+def test_in_a_tight_bend_the_nose_swings_wide():
+    """Round 5 m, the rear axle is at 4.8 m and the outer front corner at 6.6. On the tangent it is at 6.2."""
+    ground, bend = flat(), 100 + 100j + 5 * np.exp(1j * np.linspace(-2.5, 2.5, 80))
+    ground.add_building([(106.4, 97), (110, 97), (110, 103), (106.4, 103)])
+    assert "building" in sim.check_track(ground, CAR, np.column_stack([bend.real, bend.imag])).reason
+    assert sim.check_track(ground, CAR, [(105, 90), (105, 110)]).ok.all()
+
+
 def test_trunks_on_a_map_are_said_to_be_invented_and_a_coarse_map_to_mean_little():
     wood = sim.HeightMap(np.zeros((11, 11)), spacing=30, scenery="forest")
     wood.add_area([(0, 0), (300, 0), (300, 300), (0, 300)], "woods")

@@ -47,6 +47,27 @@ def test_one_side_yields_at_a_pass(vehicle, width, length, seed):
     check_all_arrive(terrain, vehicle, starts, goals, 4)
 
 
+def test_the_one_that_yields_waits_aside_so_that_the_other_keeps_its_line_and_its_time():
+    terrain, starts = (
+        shaped(lambda x, y: 8.0 * ((abs(x) > 3) & (abs(y) < 15))),
+        [(100, 40, 0), (100, 165, np.pi)],
+    )
+    routes = [
+        sim.plan_route(terrain, CAR, start, (100, y)) for start, y in zip(starts, (185, 15), strict=True)
+    ]
+    fleet, pilot, aside, times = sim.Fleet(terrain, CAR, *np.transpose(starts)), sim.Autopilot(routes), [], []
+
+    def watch():
+        aside.append(abs(fleet.pose.position[:, 0] - 100))
+        times.extend([fleet.time] * bool(pilot.arrived.any()))
+
+    drive(fleet, pilot, 40, watch)
+    kept, left = np.sort(np.max(aside, axis=0))
+    assert (
+        pilot.arrived.all() and kept < 1 and left > 2.5 and times[0] < 1.15 * max(r.duration for r in routes)
+    )
+
+
 @pytest.mark.parametrize(("vehicle", "count", "seed"), [(TANK, 4, 0), (CAR, 5, 3), (CAR, 6, 1)])
 def test_ways_that_all_cross_at_one_point_are_taken_in_turn(vehicle, count, seed):
     random = np.random.default_rng(seed)
