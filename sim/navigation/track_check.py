@@ -89,16 +89,11 @@ class TrackCheck:
     def problems(self) -> list[dict[str, Any]]:
         """Each stretch that fails, ready for JSON, with the place where it begins."""
         runs = [run for run in self.stretches if self.reason[run.start]]
-        places = line_files.columns(
-            self._georeference, *(each[[run.start for run in runs]] for each in (self.x, self.y))
-        )
-        rows = zip(
-            *(each.round(7 if name in ("lon", "lat") else 1).tolist() for name, each in places.items()),
-            strict=True,
-        )
+        firsts = [run.start for run in runs]
+        places = line_files.columns(self._georeference, self.x[firsts].round(1), self.y[firsts].round(1))
         return [
-            self._facts(run) | dict(zip(places, row, strict=True))
-            for run, row in zip(runs, rows, strict=True)
+            self._facts(run) | {name: float(each[k]) for name, each in places.items()}
+            for k, run in enumerate(runs)
         ]
 
     def save(self, path: PathLike) -> None:
@@ -109,17 +104,12 @@ class TrackCheck:
             text = line_files.csv(line_files.columns(self._georeference, self.x, self.y, **others))
         else:
             points = np.column_stack(self._georeference.to_lonlat(self.x, self.y))
-            lines = [
-                (
-                    points[min(run.start, len(points) - 2) : run.stop + 1],
-                    {
-                        "ok": bool(self.ok[run.start]),
-                        **self._facts(run),
-                        "stroke": COLOURS[self.reason[run.start]],
-                    },
+            lines = []
+            for run in self.stretches:
+                facts = {"ok": bool(self.ok[run.start]), "stroke": COLOURS[self.reason[run.start]]}
+                lines.append(
+                    (points[min(run.start, len(points) - 2) : run.stop + 1], self._facts(run) | facts)
                 )
-                for run in self.stretches
-            ]
             text = line_files.geojson(lines, self._credits)
         line_files.write(path, text)
 

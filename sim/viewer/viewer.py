@@ -122,31 +122,20 @@ class Viewer:
         check_choice("camera", camera, _CAMERAS)
         shown, ratio = painted(fleets, colours), self._window.pixel_ratio if self._window else 1.0
         size = max(round(self.size[0] * ratio), 1), max(round(self.size[1] * ratio), 1)
-        props = self._props(markers, routes)
+        props: dict[str, Any] = self._props(markers, routes) | {"time_of_day": self._time}
         if (follow is None) == (eye is None) or (eye is None) != (target is None):
             raise InputError("draw needs either eye and target, or follow")
         frame = trail = None
         if eye is not None and target is not None:
-            eye, target = (
-                checked_points(*each, "(x, y, z)", (3,)) for each in (("eye", eye), ("target", target))
-            )
-            view = _view_from(self.terrain, eye, target, size)
+            eye = checked_points("eye", eye, "(x, y, z)", (3,))
+            view = _view_from(self.terrain, eye, checked_points("target", target, "(x, y, z)", (3,)), size)
         else:
             frame, trail, view = self._follow(frame_of("follow", follow), camera, size)
             shown = [_without(each, frame) for each in shown]
         with CONTEXT.renderer(self._quality):
             from sim.render.scene import Scene  # OpenGL can be imported only once there is a context
 
-            self._scene = Scene(
-                self.terrain,
-                frame,
-                trail,
-                view,
-                bool(wireframe),
-                time_of_day=self._time,
-                fleets=shown,
-                **props,
-            )
+            self._scene = Scene(self.terrain, frame, trail, view, bool(wireframe), fleets=shown, **props)
         self._render(self._window is not None)
 
     def pixels(self) -> NDArray[np.uint8]:
@@ -221,12 +210,8 @@ class Viewer:
         frame = vehicles.first
         camera, trail, last = self._followed or (_CAMERAS[name](), Trail(frame.vehicle), frame)
         seconds, moved = frame.time - last.time, math.dist(frame.pose.position, last.pose.position)
-        if (
-            camera.name != name
-            or last.vehicle is not frame.vehicle
-            or not 0 <= seconds < 1
-            or moved > LEAP + 2 * seconds * abs(frame.speed)
-        ):
+        driven = 0 <= seconds < 1 and moved <= LEAP + 2 * seconds * abs(frame.speed)
+        if camera.name != name or last.vehicle is not frame.vehicle or not driven:
             camera, trail = _CAMERAS[name](), Trail(frame.vehicle)
         camera.follow(self.terrain, frame.vehicle, frame.pose, float(frame.speed), max(seconds, 0.0))
         if seconds > 0:
@@ -269,7 +254,8 @@ def _view_from(terrain: Terrain, eye: Floats, target: Floats, size: tuple[int, i
         raise InputError("eye and target must differ")
     floor, level = float(floor_height(terrain, *eye[:2])), math.hypot(east, north)
     eye = np.append(eye[:2], max(eye[2], floor + _LOWEST_EYE))
-    x, y = eye[:2] + np.array([east, north]) * min(1.0, (5 + eye[2] - floor) / max(level, 1e-9))
+    ahead = eye[:2] + np.array([east, north]) * min(1.0, (5 + 2 * (eye[2] - floor)) / max(level, 1e-9))
+    x, y = ahead.clip(0, terrain.extent) if terrain.extent else ahead
     origin = np.array([x, y, terrain.height(x, y)])
     axes = looking(math.atan2(-east, north) if level else 0.0, math.atan2(-up, level))
     near = min(max(0.05 * (eye[2] - floor), 0.1), 5.0)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.arrays import Floats, Ints, Points, which
+from sim.arrays import Floats, Ints, Points, turned_by, which
 from sim.navigation.path import SPACING, Path, heading
 from sim.navigation.planning.costs import Costs, risk
 from sim.navigation.planning.repair import TOO_RISKY
@@ -19,7 +19,7 @@ _MOST_SKIPPED = 12  # points from one that is tried to the next, on easy ground
 _SMOOTH = 0.15  # share of the belly's height, that a bump on easy ground may have
 _JOINING = 12.0  # m, the radius of the bend onto another way
 _NODE_EVERY, _NODES_TRIED = 12, 48  # points of a way between those that may be joined; the nearest of those
-_SHORT, _LONGEST = 90.0, 130.0  # m of a branch: beyond what its bends need, and where none is that short
+_LONGEST = 110.0  # m of a branch
 _TRIES = 14
 
 
@@ -60,12 +60,8 @@ def turn_and_run(
     Where a direction is 0, there is no arc, and the place is that of the body's origin and not of the pivot.
     """
     options, radius = [], max(radius, turning_radius(costs))
-    for first, last in product(
-        *(
-            (size, -size) if way else (0.0,)
-            for way, size in ((facing, radius), (arriving, max(radius, _JOINING)))
-        )
-    ):
+    ways = (facing, radius), (arriving, max(radius, _JOINING))
+    for first, last in product(*((size, -size) if way else (0.0,) for way, size in ways)):
         # Radii are positive to the left. Between the two centres lie the run, and their difference across it.
         centres = end + 1j * arriving * last - start - 1j * facing * first
         if (square := abs(centres) ** 2 - (last - first) ** 2) > 1e-6:
@@ -78,18 +74,11 @@ def turn_and_run(
     length, (before, run, after), first, last, course = min(options)
     if run < 2 * abs(costs.pivot):
         return None
-    begins, ends = (
-        at + (0.0 if way else gear * costs.pivot) for at, way in ((0.0, facing), (length, arriving))
-    )
+    begins, ends = gear * costs.pivot * (not facing), length + gear * costs.pivot * (not arriving)
     along = np.linspace(begins, ends, int((ends - begins) / SPACING) + 2)
     early, late = (along - before).clip(-before, 0.0), (along - before - run).clip(0.0, after)
     turns = early / (first or np.inf), late / (last or np.inf)
-    local = (
-        along
-        - early
-        - late
-        + sum(1j * each * (1 - np.exp(1j * turn)) for each, turn in zip((first, last), turns, strict=True))
-    )
+    local = along - early - late + 1j * (first * (1 - turned_by(turns[0])) + last * (1 - turned_by(turns[1])))
     points = start + (local - local[0] + along[0]) * cmath.rect(1, course)
     return Path(points, course + turns[0] + turns[1] - gear * np.pi / 2, np.ones(len(points), np.int64))
 
@@ -98,9 +87,8 @@ def _arc(facing: complex, way: complex, radius: float) -> float:
     """Metres round a circle from one direction to another."""
     if not radius:
         return 0.0
-    return abs(radius) * max(
-        (math.copysign(1, radius) * cmath.phase(way / facing) + 1e-9) % math.tau - 1e-9, 0.0
-    )
+    turn = math.copysign(1, radius) * cmath.phase(way / facing)
+    return abs(radius) * max((turn + 1e-9) % math.tau - 1e-9, 0.0)  # rounding must not make a whole circle
 
 
 def tried(costs: Costs, paths: list[Path], most_risk: Floats) -> list[Way | None]:
@@ -123,20 +111,15 @@ def tried(costs: Costs, paths: list[Path], most_risk: Floats) -> list[Way | None
         return result, risks
 
     # Trunks and walls are quick to find, and in a wood they are why most fail.
-    origins = costs.origins(whole.points, whole.yaw)
-    gaps = gap_to_solids(
-        costs.terrain, costs.vehicle, origins[first].real, origins[first].imag, whole.yaw[first, None]
-    )[:, 0]
+    x, y = rows_of(whole.points[first]).T
+    gaps = gap_to_solids(costs.terrain, costs.vehicle, x, y, whole.yaw[first, None], -costs.pivot)[:, 0]
     failed[owners[first[gaps <= 0]]] = True
     if not len(first := first[~failed[owners[first]]]):
         return [None] * len(paths)
     result, risks = attempt(first)
     belly = costs.vehicle.belly[:, 2].min()
-    easy = (
-        (risks == 0)
-        & (result.clearance > 0.6 * belly)
-        & (_bumps(costs, whole, owners, stride)[first] < _SMOOTH * belly)
-    )
+    easy = (risks == 0) & (result.clearance > 0.6 * belly)
+    easy &= _bumps(costs, whole, owners, stride)[first] < _SMOOTH * belly
     for row in found:
         row[:] = np.interp(np.arange(len(whole)), first, row[first])
     doubtful = (np.interp(np.arange(len(whole)), first, easy) < 1) & ~failed[owners]
@@ -161,7 +144,7 @@ def _bumps(costs: Costs, path: Path, owners: Ints, stride: int) -> Floats:
 def branches(costs: Costs, trunk: Way, ends: Points, facings: Points, gear: int) -> list[Branch | None]:
     """From each of some poses onto the trunk. With a `gear` of -1 they leave it, and are found backwards.
 
-    They grow in rounds, since most can join a neighbour's branch, which is shorter.
+    They grow in rounds, since one that cannot reach the trunk may reach a neighbour's branch.
     """
     order, random = slice(None, None, gear), np.random.default_rng(0)
     trunk, radius = trunk.part(order), turning_radius(costs)
@@ -171,9 +154,8 @@ def branches(costs: Costs, trunk: Way, ends: Points, facings: Points, gear: int)
     tries = np.zeros(len(ends), np.int64)
     while len(waiting := which(tries < _TRIES)):
         tree = _Nodes(*map(np.concatenate, zip(*nodes, strict=True)))
-        chosen, targets = tree.choose(
-            ends[waiting], 2 * radius + 4, random.uniform(1.05, 1.15 + tries[waiting] / 2), random
-        )
+        haste = random.uniform(1.05, 1.15 + tries[waiting] / 2)  # a shallow join merges best in traffic
+        chosen, targets = tree.choose(ends[waiting], 2 * radius + 4, haste, random)
         if not len(chosen):
             break
         tries[waiting[chosen]] += 1
@@ -181,11 +163,8 @@ def branches(costs: Costs, trunk: Way, ends: Points, facings: Points, gear: int)
         for k, node in zip(waiting[chosen].tolist(), targets.tolist(), strict=True):
             path = turn_and_run(costs, ends[k], facings[k], tree.points[node], tree.onward[node], gear)
             # It loops round only when nothing else has done.
-            if (
-                path
-                and len(path) * SPACING
-                < 1.15 * abs(tree.points[node] - ends[k]) + (2 + tries[k] / 2) * radius
-            ):
+            longest = 1.15 * abs(tree.points[node] - ends[k]) + (2 + tries[k] / 2) * radius
+            if path and len(path) * SPACING < longest:
                 links[k, node] = path[:-1]
         ways = tried(costs, list(links.values()), TOO_RISKY * tries[[k for k, _ in links]])
         for (k, node), way in zip(links, ways, strict=True):
@@ -228,8 +207,7 @@ class _Nodes(NamedTuple):
         near = KDTree(rows_of(self.points)).query(rows_of(ends), ranks)[1]
         offsets = self.points[near] - ends[:, None]
         fits = (abs(np.angle(offsets / self.onward[near])) < 1.0) & (abs(offsets) > shortest)
-        close = fits & (abs(offsets) < shortest + _SHORT)
-        fits = close if close.any() else fits & (abs(offsets) < _LONGEST)
+        fits &= abs(offsets) < _LONGEST
         scores = SPACING * self.left[near] + abs(offsets) * haste[:, None] + random.uniform(0, 6, near.shape)
         chosen = which(fits.any(axis=1))
         return chosen, near[chosen, np.where(fits, scores, np.inf).argmin(axis=1)[chosen]]

@@ -172,9 +172,8 @@ def find_path(
             planner, strict = None, leg.within < 2 * abs(costs.pivot)
             pins += range(max(len(path) - 1 - strict, 0), len(path) + strict)
         first, rolling = path[-1:], len(path) > 1
-        way, its_risk = _one_curve(costs, first, leg, onward, rolling) or _searched(
-            costs, planner, first, leg, rolling
-        )
+        found = _one_curve(costs, first, leg, onward, rolling)
+        way, its_risk = found or _searched(costs, planner, first, leg, rolling)
         path, risk = Path.joined(path, way[1:]), np.append(risk, its_risk[1:])
     if len(path) == 1:
         return Path.joined(path, path)
