@@ -240,7 +240,10 @@ class Clipmap:
         """How much of the sun the hills let through to some points, from 0 to 1."""
         sunlight, distance = np.ones(len(x)), np.maximum(abs(x - origin[0]), abs(y - origin[1]))
         for level, here in self._levels_at(distance):
-            sunlight[here] = level.sample(x[here], y[here])[:, 0, SUNLIGHT]
+            if np.count_nonzero(here) > 8:
+                sunlight[here] = level.sample(x[here], y[here])[:, 0, SUNLIGHT]
+            else:  # a race's few are quicker one by one
+                sunlight[here] = list(map(level.sunlight_at, x[here].tolist(), y[here].tolist()))
         return sunlight
 
     def _levels_at(self, distance: Floats) -> Iterator[tuple[Level, Bools]]:

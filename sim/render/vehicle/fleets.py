@@ -153,7 +153,7 @@ class FleetsPass:
         few = np.count_nonzero(sizes) <= _FEW
         jointed = (ranks < self._more * _MOST_JOINTED) & ((sizes > _JOINTED_SIZE) | few)
         near = (ranks < self._more * _MOST_NEAR) & (sizes > _NEAR_SIZE)
-        levels = np.select([sizes == 0, near, jointed, sizes > _BLOCKS_SIZE], [-1, 0, 1, 2], 3)
+        levels = np.where(sizes == 0, -1, np.where(jointed, ~near, 2 + (sizes <= _BLOCKS_SIZE)))
         ends, shadows = np.cumsum([each.frame.count for each in fleets]), []
         for (frame, colours), batches, level in zip(
             fleets, self._shown, np.split(levels, ends), strict=False

@@ -1,5 +1,7 @@
 """The soft patches of shade under other drivers' vehicles."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from sim.arrays import Floats, Ints
@@ -19,6 +21,7 @@ _OUTLINE = np.array(
 _RINGS, _RING_OPACITIES = np.array([[0.0], [0.86], [1.1]]), np.array([[1.0], [0.9], [0.0]])
 
 
+@lru_cache(maxsize=32)
 def shadow_triangles(vertices: int) -> Ints:
     """For so many of `shadow_vertices`."""
     sides = len(_OUTLINE)
