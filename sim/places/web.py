@@ -1,4 +1,7 @@
-"""Asking the web services politely: a few requests at once, each bounded in time and size."""
+"""Asking the web services politely: a few requests at once, each bounded in time and size.
+
+Each request names Hilldrive. A fault that may pass is tried three more times, and Retry-After is obeyed.
+"""
 
 import math
 import os
