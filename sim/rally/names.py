@@ -1,4 +1,8 @@
-"""A stage's name, from where it is and what it is like."""
+"""A stage's name, from where it is and what it is like.
+
+It tells what the stage turned out to be, and the nearest village, peak or road. A landscape's places have
+made-up names.
+"""
 
 from random import Random
 

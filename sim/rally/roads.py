@@ -1,8 +1,9 @@
 """Stages on roads: hill climbs, forest sprints, descents and circuits, each with a stretch across country.
 
 Shortest ways through the network from random starts are the candidates, since those never turn back or cross
-themselves. Each kind of stage scores them in its own way. A detour then leaves the road where the ground is
-easy. A circuit is a shorter way, closed by other roads or by such a detour.
+themselves. The kinds take turns by the stage's number, and each scores them in its own way. A detour then
+leaves the road where the ground is easy. A circuit is a shorter way, closed by other roads or by such a
+detour.
 """
 
 from collections.abc import Iterator
