@@ -1,4 +1,8 @@
-"""How fast to drive a path: a limit at each point, and then what the engine and the brakes can reach."""
+"""How fast to drive a path: a limit at each point, and then what the engine and the brakes can reach.
+
+A point's limit is for its bend, crest, slope, grip, water and the room beside trunks. Bends and pedals
+together stay short of the vehicle's own tipping limit.
+"""
 
 from dataclasses import replace
 
