@@ -1,7 +1,10 @@
 """Each format, read back by Pillow or by ffmpeg."""
 
 import gc
+import os
+import shutil
 import subprocess
+import sys
 import tracemalloc
 from contextlib import closing
 from pathlib import Path
@@ -10,6 +13,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
+from sim.app.clips import mp4
 from sim.app.clips.clip import SUFFIXES, Clip
 from sim.jobs import Jobs
 
@@ -61,6 +65,45 @@ def test_every_frame_comes_back_in_its_colours_and_lasts_as_long_as_the_others(s
 
 def test_an_mp4_with_odd_sides_is_made_even():
     assert len(read_back(filmed(".mp4", [scene(0, (95, 53))] * 3))[0]) == 3
+
+
+OTHER_FFMPEG = """#!{python}
+import os, sys
+words = sys.argv[1:]
+for tag in {{"-colorspace", "-color_primaries", "-color_trc"}} & set(words):
+    del words[words.index(tag) : words.index(tag) + 2]
+if "-c:v" in words:
+    at = words.index("-c:v") + 1
+    words[at] = {encoders}.get(words[at], "missing")
+os.execv({real!r}, ["ffmpeg", *words])
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for ffmpeg is a script")
+@pytest.mark.parametrize("encoder", ["libx264", "libopenh264", "h264_videotoolbox", None])
+def test_an_mp4_is_tagged_h264_by_any_encoder_that_works_or_else_warns(
+    encoder, tmp_path_factory, monkeypatch, capsys, request
+):
+    """The stand-in has one H.264 encoder or none. As ffmpeg 7.1 does, it ignores colour tags in options."""
+    command = ["ffmpeg", "-v", "error", "-encoders"]
+    h264 = "libx264" if b"libx264" in subprocess.check_output(command) else "libopenh264"
+    encoders, script = {encoder: h264, "mpeg4": "mpeg4"}, tmp_path_factory.mktemp("bin") / "ffmpeg"
+    script.write_text(
+        OTHER_FFMPEG.format(python=sys.executable, encoders=encoders, real=shutil.which("ffmpeg"))
+    )
+    script.chmod(0o755)
+    monkeypatch.setenv("PATH", str(script.parent), prepend=os.pathsep)
+    mp4.find_codec.cache_clear()
+    request.addfinalizer(mp4.find_codec.cache_clear)
+
+    path = filmed(".mp4", frames := [scene(number) for number in range(8)])
+    wanted = "stream=codec_name,pix_fmt,color_range,color_space,color_transfer,color_primaries"
+    command = ["ffprobe", "-v", "error", "-show_entries", wanted, "-of", "csv=p=0", f"file:{path}"]
+    codec, *colours = subprocess.check_output(command, text=True).strip().split(",")[:6]
+    assert codec == ("h264" if encoder else "mpeg4")
+    assert colours == ["yuv420p", "tv", "bt709", "bt709", "bt709"]
+    assert ("browsers do not play" in capsys.readouterr().err) == (encoder is None)
+    assert abs(read_back(path)[0] - frames).mean() < 5
 
 
 def test_what_stands_still_in_a_gif_does_not_flicker_when_the_palette_changes():
