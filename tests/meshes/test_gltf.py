@@ -18,6 +18,7 @@ import sim
 from sim.meshes.gltf import drive as exporting
 from sim.meshes.gltf import landscape
 from sim.meshes.model import rigged
+from sim.vehicles.spec.files import parse_vehicle
 from sim.world.frame import Frame
 
 HILLS = sim.PerlinTerrain(7)
@@ -113,6 +114,47 @@ def test_rotations_blend_the_short_way_round():
     for (_, path), sampler in file.samplers.items():
         values = file.array(sampler["output"])
         assert path != "rotation" or (values[1:] * values[:-1]).sum(axis=1).min() > 0.9
+
+
+CASTORS = "[drive]\nacceleration = 15\n" + "".join(
+    f"[[wheel]]\nx = 0.3\ny = {y}\nradius = 0.05\nmirror = true\n" for y in (-0.4, 0.4)
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "every", "throttle", "part"),
+    [
+        (None, 1, 1, "wheel"),
+        (None, 6, -1, "wheel"),
+        ("car", 6, 1, "wheel"),
+        ("tank", 20, 1, "wheel"),
+        ("tank", 20, 1, "pulley"),
+    ],
+)
+def test_wheels_roll_as_far_as_they_are_driven_however_far_apart_the_states_are(name, every, throttle, part):
+    vehicle = sim.load_vehicle(name) if name else parse_vehicle(CASTORS)
+    states = drive(sim.World(flat(), vehicle, 100, 80), 5, throttle)[::every]
+    file = Glb(flat(), states)
+    radius = vehicle.wheels[0].radius if part == "wheel" else vehicle.tracks.sprocket.radius
+    north = np.array([state.pose.position[1] for state in states])
+    assert abs(np.diff(north)).max() > np.pi * radius
+    sampler = file.samplers[file.named(part)[0], "rotation"]
+    times, turns = file.array(sampler["input"])[:, 0], Rotation.from_quat(file.array(sampler["output"]))
+    assert (np.diff(times) > 0).all()
+    # A player blends the short way. Rolling north turns a wheel clockwise about x.
+    rolled = np.append(0, -(turns[:-1].inv() * turns[1:]).as_rotvec()[:, 0].cumsum())
+    driven = np.interp(times, np.arange(len(states)) * every / 60, north - north[0])
+    assert rolled * radius == pytest.approx(driven, abs=0.02, rel=0.01)
+
+
+def test_added_keys_keep_a_steered_wheel_where_it_was_and_a_reset_adds_none():
+    states = drive(sim.World(flat(), sim.load_vehicle("car"), 100, 80), 4, 1, 0.4)
+    every_tick = Glb(flat(), states)
+    sparse, wheel = Glb(flat(), states[::30]), every_tick.named("wheel")[0]
+    for seconds in (0, 1.5, 3.5):
+        assert sparse.points(wheel, seconds) == pytest.approx(every_tick.points(wheel, seconds), abs=1e-3)
+    reset = Glb(flat(), [states[-1], states[0]])
+    assert {len(reset.array(sampler["input"])) for sampler in reset.samplers.values()} == {2}
 
 
 def test_the_ground_is_exact_and_coloured_even_far_from_the_origin():

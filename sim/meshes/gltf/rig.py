@@ -10,7 +10,7 @@ import numpy as np
 from sim.arrays import Floats, Ints
 from sim.meshes.belt import LINKS
 from sim.meshes.gltf.asset import Asset
-from sim.meshes.joints import BODY, STEERING
+from sim.meshes.joints import BODY, STEERING, pulley_places
 from sim.meshes.model import body_pieces, rigged
 from sim.meshes.pieces import Finish, Piece
 from sim.meshes.running_gear import running_gear
@@ -22,6 +22,8 @@ from sim.vehicles.spec.definition import Vehicle
 from sim.world.frame import Frame
 
 _STILL = 1e-5  # a value that changes by less is not animated
+_MOST_SPIN = np.pi / 2  # rad between keys; a player blends the short way, so past half a turn it goes back
+_FASTEST_SPIN = 6000.0  # rad/s, the smallest wheel at 60 m/s. A faster change is a reset, and gets no keys
 
 
 class Take(NamedTuple):
@@ -78,8 +80,13 @@ class Rig:
             asset.animate(hull, "scale", asset.add_times(seconds), shown * 1.0, smooth=False)
 
         matrices = pose.rotation.swapaxes(1, 2)[:, None] @ self._joints.place_all_but_links(take.frames)
+        spins = dict(zip(self._joints.wheels.tolist(), take.frames.wheel_spin.T, strict=True))
+        if tracks := take.frames.vehicle.tracks:
+            rolled = np.repeat(take.frames.track_travel, 2, -1) / pulley_places(tracks)[:, 3]
+            spins |= zip(self._joints.pulleys.tolist(), rolled.T, strict=True)
         for joint in sorted(set(self._meshes) - {BODY, *self._joints.links.tolist()}):
-            self._add_part(self._names[joint], hull, self._meshes[joint], times, matrices[:, joint])
+            part = self._names[joint], hull, self._meshes[joint], times, matrices[:, joint]
+            self._add_part(*part, spin=(seconds[take.keys], spins[joint]) if joint in spins else None)
         for number, (joints, ends, mesh) in enumerate(self._rods):
             start, end = (
                 matrices[:, joint] @ np.append(at, 1) for joint, at in zip(joints, ends, strict=True)
@@ -104,9 +111,20 @@ class Rig:
             self._add_part(*part, times, matrices[:, number], smooth=len(keys) == len(seconds))
 
     def _add_part(
-        self, name: str, parent: int, mesh: int, times: int, matrices: Floats, *, smooth: bool = True
+        self,
+        name: str,
+        parent: int,
+        mesh: int,
+        times: int,
+        matrices: Floats,
+        *,
+        smooth: bool = True,
+        spin: tuple[Floats, Floats] | None = None,
     ) -> None:
-        """`matrices` (keys, 3, 4) place it on its parent. Their axes are square to each other."""
+        """`matrices` (keys, 3, 4) place it on its parent. Their axes are square to each other.
+
+        For a wheel, `spin` has each key's seconds, and how far it has rolled by then in radians.
+        """
         axes = matrices[..., :3].astype(np.float64)
         scale = np.maximum(np.linalg.norm(axes, axis=1), 1e-9)
         scale[:, 2] *= np.where(np.linalg.det(axes) < 0, -1, 1)  # a spring that is pressed past flat
@@ -116,6 +134,9 @@ class Rig:
             "scale": scale,
         }
         node = self._document.add_node(name, parent, mesh, **{path: each[0] for path, each in place.items()})
+        if spin and (finer := _with_more_keys(place["rotation"], *spin)):
+            self._document.animate(node, "rotation", self._document.add_times(finer[0]), finer[1])
+            del place["rotation"]
         for path, values in place.items():
             if np.ptp(values, axis=0).max() > _STILL:
                 self._document.animate(node, path, times, values, smooth=smooth)
@@ -130,6 +151,23 @@ class Rig:
                 code = "#" + bytes(round(255 * each) for each in colour).hex()
                 parts.append((mesh, self._document.add_material(code, colour, gloss)))
         return self._document.add_mesh(name, parts)
+
+
+def _with_more_keys(rotations: Floats, seconds: Floats, spin: Floats) -> tuple[Floats, Floats] | None:
+    """Seconds and quaternions for a wheel that rolls too far between its keys; None if it never does."""
+    turns = abs(np.diff(spin))
+    steps = np.where(turns < _FASTEST_SPIN * np.diff(seconds), np.ceil(turns / _MOST_SPIN).clip(1), 1)
+    if (steps == 1).all():
+        return None
+    from scipy.spatial.transform import Rotation, Slerp
+
+    ends = np.append(0, steps.cumsum())
+    times = np.interp(np.arange(ends[-1] + 1), ends, seconds)
+    times = times[np.unique(times.astype(np.float32), return_index=True)[1]]  # they must rise as stored
+    # Take the roll out, blend the steer and camber that are left, and put the roll back.
+    unrolled = Rotation.from_quat(rotations) * Rotation.from_rotvec(np.outer(spin, (1, 0, 0)))
+    roll = Rotation.from_rotvec(np.outer(np.interp(times, seconds, spin), (-1, 0, 0)))
+    return times, (Slerp(seconds, unrolled)(times) * roll).as_quat()
 
 
 def _aimed(spans: Floats, resting: Floats) -> Floats:
