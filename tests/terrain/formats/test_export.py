@@ -125,10 +125,32 @@ def test_the_numbers_typed_into_an_engine_give_the_ground(tmp_path, engine, name
     assert_allclose(height, 100 + 0.3 * east + 0.1 * north, atol=0.002)
 
 
+@pytest.mark.parametrize("spacing", [0.07, 1, 7.3])
+@pytest.mark.parametrize("height", [np.float32(1234.567), -0.3, 0.0])
+@pytest.mark.parametrize(
+    "name, options",
+    [("a.raw", {"engine": "unity"}), ("a.png", {"engine": "unreal"}), ("a.r16", {"size": 20})],
+)
+def test_level_ground_is_written_level(tmp_path, name, options, height, spacing):
+    lines = sim.export_terrain(sim.HeightMap(np.full((90, 70), height), spacing), tmp_path / name, **options)
+    levels = (
+        np.asarray(Image.open(tmp_path / name)) if name == "a.png" else np.fromfile(tmp_path / name, "<u2")
+    )
+    assert not levels.any()
+    assert not re.search(r"\de-\d", " ".join(lines[1:]))  # no scale of next to nothing to type in
+
+
+def test_a_millimetre_of_relief_is_not_taken_for_rounding(tmp_path):
+    sim.export_terrain(sim.HeightMap([[500, 500.001], [500, 500]]), tmp_path / "a.r16")
+    assert np.fromfile(tmp_path / "a.r16", "<u2").tolist() == [0, 0, 0, 65_535]
+
+
 @pytest.mark.parametrize(
     "name, options, cause",
     [
         ("map.npy", {"engine": "unity"}, "Unity takes .raw"),
+        ("map.r16", {"engine": "unity"}, "Unity takes .raw$"),
+        ("map.raw", {"engine": "unreal"}, "Unreal takes .r16 or .png$"),
         ("map.raw", {"engine": "godot"}, "engine must be one of"),
         ("map.gif", {}, "must end in"),
         ("absent/map.png", {}, "cannot write"),

@@ -12,8 +12,8 @@ SIDES = {
     "unreal": (127, 253, 505, 1009, 2017, 4033, 8129),  # the Landscape Technical Guide's recommended sizes
 }
 ENGINES = tuple(SIDES)
-SUFFIXES = {"unity": (".raw", ".r16"), "unreal": (".r16", ".png", ".raw")}
-FIRST_ROW = {"unity": "south", "unreal": "north"}
+# Unity's dialog lists only .raw, and Unreal 5 takes a .raw only with a JSON file beside it.
+SUFFIXES = {"unity": (".raw",), "unreal": (".r16", ".png")}
 WHITE = 65_535  # the highest level of 16 bits
 _UNREAL_RANGE = 512  # m from level 0 to level 65,536, at a Z scale of 100
 
@@ -31,7 +31,7 @@ def squared(patch: Patch, engine: str) -> Patch:
 
 
 def instructions(patch: Patch, engine: str) -> str:
-    low, high = float(patch.heights.min()), float(patch.heights.max())
+    low, high = patch.height_range
     side, relief = len(patch.heights), high - low or 1.0
     if engine == "unity":
         return (

@@ -14,6 +14,8 @@ from sim.terrain.heightmap import HeightMap
 
 _MAX_MESH_SIDE = 2049  # corners: 17 million triangles, in about 2 GB
 _MAX_REFINED = 2049**2  # corners; a whole map with more is written at its own spacing instead
+_ROUNDING = 1e-6  # of a height, which resampling in float32 may add to it
+_MOST_ROUNDING = 0.01  # m
 
 
 class Patch(NamedTuple):
@@ -27,6 +29,12 @@ class Patch(NamedTuple):
         """Metres east and north, from the first sample to the last."""
         rows, columns = self.heights.shape
         return (columns - 1) * self.spacing[0], (rows - 1) * self.spacing[1]
+
+    @property
+    def height_range(self) -> tuple[float, float]:
+        """The lowest and the highest. They are equal for level ground, whatever noise resampling has left."""
+        low, high = float(self.heights.min()), float(self.heights.max())
+        return low, high if high - low > min(_ROUNDING * abs(low), _MOST_ROUNDING) else low
 
 
 def choose_patch(

@@ -62,7 +62,7 @@ def export_terrain(
         elif suffix == ".png":
             advice = _write_png(file, patch, credit)
         else:
-            advice = _write_raw(file, patch, engines.FIRST_ROW[engine] if engine else raw.FIRST_ROW[suffix])
+            advice = _write_raw(file, patch, raw.FIRST_ROW[suffix])
 
     (rows, columns), (width, depth) = patch.heights.shape, patch.size
     lines = [
@@ -82,10 +82,10 @@ def export_terrain(
 def _levels(patch: Patch, first_row: str) -> tuple[NDArray[np.uint16], float, float]:
     """The heights spread over all 16 bits, and the heights of the lowest and highest level."""
     heights = in_file_order(patch.heights, first_row)
-    low, high = float(heights.min()), float(heights.max())
-    levels = np.empty(heights.shape, "<u2")
-    for band in bands(heights.shape):
-        levels[band] = np.rint((heights[band].astype(np.float64) - low) / (high - low or 1.0) * engines.WHITE)
+    low, high = patch.height_range
+    levels = np.zeros(heights.shape, "<u2")
+    for band in bands(heights.shape) if high > low else ():
+        levels[band] = np.rint((heights[band].astype(np.float64) - low) / (high - low) * engines.WHITE)
     return levels, low, high
 
 
