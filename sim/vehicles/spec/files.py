@@ -41,7 +41,7 @@ _DRIVE = {
     "braking": (0.05, 20.0, "m/s²", 8.0),
     "coasting": (0.01, 10.0, "m/s²", 1.2),
     "climb": (10.0, 54.0, "degrees", 42.0),
-    "cornering": (0.05, 30.0, "m/s²", 9.0),
+    "cornering": (0.005, 30.0, "m/s²", 9.0),
     "drift": (0.0, 1.0, "s", 0.08),
     "steer_lock": (5.0, 60.0, "degrees", 33.0),
     "turn_rate": (5.0, 720.0, "degrees/s", 55.0),

@@ -79,6 +79,26 @@ def test_a_bad_file_is_named_with_its_key_and_what_is_allowed(text, cause):
         sim.load_vehicle("bad.toml")
 
 
+MANUAL = (ROOT / "docs" / "vehicles.md").read_text(encoding="utf-8")
+RANGES = [
+    (table, key, float(low), float(high))
+    for table, text in re.findall(r"(?s)### `\[(drive|suspension)]`(.*?)(?=###)", MANUAL)
+    for keys, low, high in re.findall(r"(?m)^\| (`.*?`) \|.*\| ([\d.]+)\u2013([\d.]+) \|", text)
+    for key in re.findall(r"\w+", keys)
+]
+
+
+def test_the_ranges_in_the_manual_are_those_that_load_and_drive():
+    assert len(RANGES) == 15
+    for table, key, low, high in RANGES:
+        for value in low, high:
+            vehicle = parse_vehicle(f"{THREE}[{table}]\n{key} = {value}")
+            assert np.isfinite(drive(sim.World(flat(60), vehicle, 30, 30), 0.2, 1, 1)[-1].pose.position).all()
+        for value in low - 1e-6, high + 1e-6:
+            with pytest.raises(sim.InputError, match=key):
+                parse_vehicle(f"{THREE}[{table}]\n{key} = {value}")
+
+
 def test_a_file_of_format_1_keeps_its_meaning():
     vehicle = parse_vehicle("format = 1\n" + THREE)
     assert (vehicle.top_speed, vehicle.wheels[0].width, vehicle.wheels[0].droop) == pytest.approx(
