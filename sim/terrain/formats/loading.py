@@ -1,8 +1,9 @@
 """From files to ground: read them, fill the voids, set the scale and choose a start."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import fields
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -84,6 +85,15 @@ def load_terrain(
     if vectors:
         add_features(terrain, vectors, part_of(progress, _MAP_SHARE, 1.0))
     return terrain
+
+
+def earlier_readings(source: Source) -> Iterator[Terrain]:
+    """The map as release 1.1 may have read it, since a run names a large map by its heights' checksum."""
+    for unit in (None, "metre") if source.paths else ():  # it missed some ways of saying feet
+        keywords = {"height_unit": unit, **source.keywords, "as_release_1_1": True}
+        given: dict[str, Any] = {each.name: keywords.get(each.name) for each in fields(Options)}
+        with suppress(InputError):
+            yield _open(list(source.paths), Options(**given))
 
 
 def add_features(terrain: Terrain, paths: list[Path], progress: Progress | None) -> None:
@@ -170,7 +180,8 @@ def _as_map(grid: Grid, name: str, options: Options) -> HeightMap:
     def stage(label: str, start: float, length: float, fraction: float) -> None:
         options.report(start + length * fraction, label)
 
-    turn_north_up(grid, options)
+    if not options.as_release_1_1:
+        turn_north_up(grid, options)
     voids = find_voids(grid, options)
     set_scale(grid, options)
     if voids is not None:

@@ -51,6 +51,8 @@ class Options:
     pick: str | None
     scenery: str | None
     progress: Progress | None
+    as_release_1_1: bool = False
+    """Leave the map as its file has it, not turned north up, and ignore the sidecars of a packed one."""
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
@@ -80,7 +82,8 @@ class Options:
     @property
     def keywords(self) -> dict[str, Any]:
         """Those that were given, fit for JSON."""
-        given = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "progress"}
+        names = (field.name for field in fields(self) if field.name not in ("progress", "as_release_1_1"))
+        given = {name: getattr(self, name) for name in names}
         given["nodata"] = None if self.nodata is None else float(self.nodata)
         return {name: value for name, value in given.items() if value is not None}
 

@@ -7,10 +7,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from mapfiles import asc, hillside, notes, refusal, write_tiff, zipped
+from PIL import Image
 
 import sim
 from sim.app import main
 from sim.runs.reading import read_run
+from sim.terrain.formats.loading import earlier_readings
 
 rasterio = pytest.importorskip("rasterio")
 warp = pytest.importorskip("rasterio.warp")
@@ -108,6 +110,33 @@ def test_a_run_on_a_large_map_that_was_read_upside_down_still_opens(monkeypatch)
     assert np.array_equal(read_run(Path("a.hillrun")).grounds[0].terrain.heights, heights[::-1])
 
 
+def earlier_heights(path):
+    return [each.heights for each in earlier_readings(sim.load_terrain(path).source)]
+
+
+def test_a_turned_picture_reads_as_release_1_1_did_with_its_guessed_relief():
+    Image.fromarray(np.rint(GROUND * 20).astype(np.uint16)).save("map.png")
+    Path("map.pgw").write_text("10\n0\n0\n-10\n9000\n3752000\n")
+    as_it_lies = sim.load_terrain("map.png").heights
+    Path("map.prj").write_text(rasterio.crs.CRS.from_epsg(2048).to_wkt())
+    assert not np.array_equal(sim.load_terrain("map.png").heights, as_it_lies)
+    assert np.array_equal(earlier_heights("map.png")[0], as_it_lies)
+
+
+def test_a_packed_map_reads_as_release_1_1_did_without_its_sidecars():
+    Path("map.asc.gz").write_bytes(gzip.compress(asc(GROUND).encode()))
+    band = '<PAMRasterBand band="1"><Scale>0.1</Scale></PAMRasterBand>'
+    Path("map.asc.aux.xml").write_text(f"<PAMDataset>{band}</PAMDataset>")
+    assert sim.load_terrain("map.asc.gz").heights == pytest.approx(GROUND / 10)
+    assert earlier_heights("map.asc.gz")[0] == pytest.approx(GROUND)
+
+
+def test_without_rasterio_a_map_in_feet_reads_as_release_1_1_did_in_metres(monkeypatch):
+    monkeypatch.setitem(sys.modules, "rasterio", None)
+    assert with_prj(STATE_PLANE.replace("METERS", "NO")).heights == pytest.approx(GROUND * 0.3048)
+    assert earlier_heights("map.asc")[-1] == pytest.approx(GROUND)
+
+
 def test_a_packed_map_keeps_the_sidecar_beside_it():
     plain = with_prj(STATE_PLANE, (2_000_000, 500_000), 30)
     Path("map.asc.gz").write_bytes(gzip.compress(Path("map.asc").read_bytes()))
@@ -138,7 +167,9 @@ def test_an_image_that_gdal_does_not_know_is_not_called_damaged():
     GROUND[::-1].astype("<f4").tofile(path := Path("old.img"))
     assert "damaged" not in refusal(path) and "GeoTIFF" in refusal(path)
     Path("old.doc").write_text("file title  : ramp\ndata type   : real\ncolumns     : 31\nrows        : 24\n")
-    assert "IDRISI" in refusal(path) and "damaged" not in refusal(path)
+    for told in refusal(path), refusal(Path("old.doc")):
+        assert "IDRISI" in told and "damaged" not in told
+        assert all(words in told for words in ("old.img", "--first-row north", "--spacing"))
     path.rename("old.raw")  # as it advises
     terrain = sim.load_terrain("old.raw", raw_size=(31, 24), raw_type="float32", first_row="north", spacing=5)
     assert terrain.heights == pytest.approx(GROUND)

@@ -46,7 +46,9 @@ class MapFile(NamedTuple):
         ]
 
 
-def list_files(paths: list[Path], scratch: Path, unpacker: Unpacker) -> list[FoundFile]:
+def list_files(
+    paths: list[Path], scratch: Path, unpacker: Unpacker, with_sidecars: bool = True
+) -> list[FoundFile]:
     """Every file at the paths, with folders walked and archives unpacked into `scratch`."""
     found: list[FoundFile] = []
     archives = 0
@@ -63,8 +65,8 @@ def list_files(paths: list[Path], scratch: Path, unpacker: Unpacker) -> list[Fou
             with naming(name):
                 unpacker.unpack(path, name, folder)
             members = list(_walk(folder))
-            if [each.name for each in members] == [path.stem]:  # as if it were unpacked where it lies
-                for sidecar in sidecars(path.with_suffix("")):
+            if with_sidecars and [each.name for each in members] == [path.stem]:
+                for sidecar in sidecars(path.with_suffix("")):  # as if it were unpacked where it lies
                     link_or_copy(sidecar, folder / sidecar.name)
             for inside in members:
                 add(f"{name}/{inside.relative_to(folder).as_posix()}", inside, origin, depth + 1)

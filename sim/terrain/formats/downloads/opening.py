@@ -16,13 +16,14 @@ _NEVER_READ = (".las", ".laz", ".pdf", ".ovr", ".rrd", ".shp", ".dbf")  # so the
 def read_download(paths: list[Path], options: Options) -> tuple[Grid, list[Path]]:
     """The grid, and the user's files that it was read from."""
     notes: list[str] = []
+    with_sidecars = not options.as_release_1_1
     with tempfile.TemporaryDirectory(prefix="hilldrive-", ignore_cleanup_errors=True) as scratch:
         headers_only = Unpacker(wanted=lambda name: False)
-        files = list_files(paths, Path(scratch, "headers"), headers_only)
+        files = list_files(paths, Path(scratch, "headers"), headers_only, with_sidecars)
         if headers_only.cut:
             _check_size(files, options)
             whole = Unpacker(wanted=lambda name: not name.lower().endswith(_NEVER_READ))
-            files = list_files(paths, Path(scratch, "whole"), whole)
+            files = list_files(paths, Path(scratch, "whole"), whole, with_sidecars)
         maps = find_maps(files, paths, options, notes)
         grid = read_map(maps, options)
     grid.notes[:0] = notes

@@ -90,13 +90,14 @@ def _reader(path: Path, head: bytes) -> Reader:
     if named in (RAW, SRTM):
         return named
     if (
-        path.suffix.lower() == ".img"
+        path.suffix.lower() in (".img", ".doc")
         and (header := beside(path, ".doc"))
         and b"file title" in header.read_bytes()[:99]
     ):
         raise InputError(
-            "it is an image of IDRISI for DOS, which GDAL does not read. Rename it to end in .raw, and "
-            f"give the columns, rows and type in {header.name} with --raw-size and --raw-type"
+            f"it is a map of IDRISI for DOS, which GDAL does not read. Rename {path.stem}.img to end in "
+            ".raw, and open that with --first-row north, and with the --raw-size, --raw-type and --spacing "
+            f"that {header.name} describes"
         )
     if _TEXT_RASTER.match(head):
         return RASTER
