@@ -4,7 +4,7 @@ import inspect
 import io
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, Any
 
@@ -30,12 +30,12 @@ from sim.terrain.courses import LENGTHS, LONGEST_NAME, MOST_GATES
 from sim.terrain.edits import EDIT_REACH, EDIT_TILE
 from sim.terrain.formats import load_terrain
 from sim.terrain.formats.grid import decoding, reading
+from sim.terrain.formats.loading import earlier_readings
 from sim.terrain.formats.saves import load_save
 from sim.terrain.formats.saves.contents import check_edits, read_array
 from sim.terrain.formats.saves.deltas import unpacked_deltas
 from sim.terrain.formats.saves.features import read_features
 from sim.terrain.formats.saves.reading import field
-from sim.terrain.georeference import WEB_MERCATOR
 from sim.terrain.ground import Terrain, working_copy
 from sim.terrain.guesses import add_sea_bed
 from sim.terrain.heightmap import HeightMap
@@ -136,11 +136,8 @@ def _load_ground(save: io.BytesIO, base: Terrain | None) -> Terrain:
 
 
 def _readings(base: HeightMap) -> Iterator[Any]:
-    """The map, and then as release 1.1 may have read it: not turned north up, and without its .prj."""
     yield base
-    for keywords in ({}, {"height_unit": "metre"}) if base.source.paths and base.crs else ():
-        with suppress(InputError):
-            yield load_terrain(base.source.paths, **{**keywords, **base.source.keywords, "crs": WEB_MERCATOR})
+    yield from earlier_readings(base.source)
 
 
 def _read_manifest(archive: "ZipFile") -> dict[str, Any]:

@@ -110,6 +110,15 @@ def test_a_run_on_a_large_map_that_was_read_upside_down_still_opens(monkeypatch)
     assert np.array_equal(read_run(Path("a.hillrun")).grounds[0].terrain.heights, heights[::-1])
 
 
+def test_a_run_on_a_large_packed_map_whose_sidecar_was_missed_still_opens():
+    heights = np.random.default_rng(0).integers(0, 2, (740, 740))
+    Path("map.asc.gz").write_bytes(gzip.compress(asc(heights).encode(), 1))
+    assert main(["--headless", "--terrain", "map.asc.gz", "--drive", "W:0.1", "--record", "a.hillrun"]) == 0
+    band = '<PAMRasterBand band="1"><Scale>0.1</Scale></PAMRasterBand>'
+    Path("map.asc.aux.xml").write_text(f"<PAMDataset>{band}</PAMDataset>")
+    assert np.array_equal(read_run(Path("a.hillrun")).grounds[0].terrain.heights, heights)
+
+
 def earlier_heights(path):
     return [each.heights for each in earlier_readings(sim.load_terrain(path).source)]
 
