@@ -4,8 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from OpenGL import GL
-
 from sim.arrays import Colour
 from sim.jobs import Jobs
 from sim.render.camera.view import View
@@ -13,6 +11,7 @@ from sim.render.daylight import DEFAULT_TIME, daylight_at
 from sim.render.features.buildings import BuildingPass
 from sim.render.features.roads import RoadPass
 from sim.render.frame_block import FrameBlock
+from sim.render.gpu.api import GL
 from sim.render.gpu.gl import Texture, blend_by_opacity, enabled, flush, translucent
 from sim.render.gpu.target import Target
 from sim.render.ground.border import BorderPass
@@ -96,8 +95,7 @@ class Renderer:
         self._scenery_shadows = SceneryShadows() if quality.rich else None
         self._mirror = Mirror() if quality.rich else None
         grain = Texture("grain", "colour", (GRAIN_SIZE, GRAIN_SIZE))
-        grain.write(grain_texels())
-        grain.repeat_with_mipmaps(blend_levels=quality.rich)
+        grain.repeat_with_mipmaps(grain_texels(), blend_levels=quality.rich)
         GL.glDepthFunc(GL.GL_LEQUAL)
         blend_by_opacity()
 

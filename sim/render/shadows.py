@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
-from OpenGL import GL
 
 from sim.arrays import Floats
 from sim.render.camera.view import View, orthographic
 from sim.render.daylight import Daylight
+from sim.render.gpu.api import GL
 from sim.render.gpu.gl import Texture
 from sim.render.gpu.objects import new_object
+from sim.render.gpu.target import is_complete, out_of_memory
 from sim.terrain.ground import Terrain
 from sim.terrain.watch import GroundWatch
 
@@ -31,6 +32,8 @@ class ShadowMap:
         GL.glFramebufferTexture2D(GL.GL_FRAMEBUFFER, GL.GL_DEPTH_ATTACHMENT, GL.GL_TEXTURE_2D, depth.id, 0)
         GL.glDrawBuffer(GL.GL_NONE)
         GL.glReadBuffer(GL.GL_NONE)
+        if not is_complete():
+            raise out_of_memory((texels, texels))
 
     @contextmanager
     def recording(self) -> Iterator[None]:

@@ -76,8 +76,8 @@ def _import_opengl() -> None:
 
     settings: Any = OpenGL
     settings.ERROR_CHECKING = settings.ERROR_LOGGING = False  # they double the cost of every call
-    from OpenGL import GL
+    from sim.render.gpu.api import GL, string
 
-    version = GL.glGetString(GL.GL_VERSION) or b"no version"
-    if version[:3] < b"3.3" or not version[:1].isdigit():
-        raise pygame.error(f"the driver gives {version.decode(errors='replace')}")
+    version = string(GL.GL_VERSION) or "no version"
+    if version[:3] < "3.3" or not version[:1].isdigit():
+        raise pygame.error(f"the driver gives {version}")

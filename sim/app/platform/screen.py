@@ -100,15 +100,17 @@ class Screen:
             self._speaker.play(playback, 0.0 if self.window and self.window.minimised else volume)
 
     def show(self, shot: Shot, filming: Filming | None = None) -> None:
-        self._draw(shot)
+        self._draw(shot, offscreen=bool(filming and filming.due))
         if filming and filming.due:
             filming.take(self.compositor.renderer.target.pixels())
         if filming and filming.active and self.window:
             self.compositor.draw_recording_mark(filming.progress, self.size)
-        self._unshown = bool(self.window)
         if not self.window:
             self.finish()
-        elif self._software:  # its threads fill in the frame while the next is prepared
+            return
+        self.compositor.renderer.target.show()
+        self._unshown = True
+        if self._software:  # its threads fill in the frame while the next is prepared
             self._gl.flush()
         else:
             self._swap()
@@ -120,7 +122,7 @@ class Screen:
 
     def picture(self, shot: Shot) -> NDArray[np.uint8]:
         """RGB rows from the top."""
-        self._draw(shot)
+        self._draw(shot, offscreen=True)
         return self.compositor.renderer.target.pixels()
 
     def rest(self, frame_began: float, still: bool) -> bool:
@@ -144,11 +146,13 @@ class Screen:
             if loading.done:
                 return loading.result()
             self.compositor.draw_loading(loading, self.size)
+            self.compositor.renderer.target.show()
             self._display.flip()
             loading.wait(0.08)
         return None
 
-    def _draw(self, shot: Shot) -> None:
+    def _draw(self, shot: Shot, offscreen: bool) -> None:
+        self.compositor.renderer.target.offscreen = offscreen or not self.window
         self.compositor.hud.gamepad = bool(self.window and self.window.gamepads.connected)
         self.compositor.draw(shot, when_prepared=self._swap)
 

@@ -6,13 +6,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from OpenGL import GL
-
-# The raw functions skip the wrappers' slow look at each array.
-from OpenGL.raw.GL.VERSION import GL_1_1, GL_1_4, GL_1_5, GL_2_0, GL_3_1
 
 from sim.arrays import Ints
-from sim.render.gpu.objects import new_object, pointer
+from sim.render.gpu.api import GL, pointer
+from sim.render.gpu.objects import new_object
 
 
 class Buffer:
@@ -22,12 +19,12 @@ class Buffer:
     def fill(self, data: NDArray[Any]) -> None:
         data = np.ascontiguousarray(data)
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self.id)
-        GL_1_5.glBufferData(GL.GL_ARRAY_BUFFER, data.nbytes, pointer(data), GL.GL_DYNAMIC_DRAW)
+        GL.glBufferData(GL.GL_ARRAY_BUFFER, data.nbytes, pointer(data), GL.GL_DYNAMIC_DRAW)
 
     def patch(self, byte_offset: int, data: NDArray[Any]) -> None:
         data = np.ascontiguousarray(data)
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self.id)
-        GL_1_5.glBufferSubData(GL.GL_ARRAY_BUFFER, byte_offset, data.nbytes, pointer(data))
+        GL.glBufferSubData(GL.GL_ARRAY_BUFFER, byte_offset, data.nbytes, pointer(data))
 
 
 class VertexArray:
@@ -47,7 +44,7 @@ class VertexArray:
             for index, size in enumerate(sizes):
                 offset = ctypes.c_void_p(4 * sum(sizes[:index]))
                 GL.glEnableVertexAttribArray(location)
-                GL_2_0.glVertexAttribPointer(location, size, GL.GL_FLOAT, False, 4 * sum(sizes), offset)
+                GL.glVertexAttribPointer(location, size, GL.GL_FLOAT, False, 4 * sum(sizes), offset)
                 GL.glVertexAttribDivisor(location, step)
                 location += 1
 
@@ -74,7 +71,7 @@ class VertexArray:
             return
         GL.glBindVertexArray(self._array)
         if self._indexed:
-            GL_3_1.glDrawElementsInstanced(GL.GL_TRIANGLES, self._count, GL.GL_UNSIGNED_INT, None, copies)
+            GL.glDrawElementsInstanced(GL.GL_TRIANGLES, self._count, GL.GL_UNSIGNED_INT, None, copies)
         else:
             GL.glDrawArraysInstanced(GL.GL_TRIANGLES, 0, self._count, copies)
 
@@ -84,7 +81,7 @@ class VertexArray:
         if indices:
             GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, indices.id)
         offset = ctypes.c_void_p(12 * triangles.start)
-        GL_1_1.glDrawElements(GL.GL_TRIANGLES, 3 * len(triangles), GL.GL_UNSIGNED_INT, offset)
+        GL.glDrawElements(GL.GL_TRIANGLES, 3 * len(triangles), GL.GL_UNSIGNED_INT, offset)
         if indices:
             GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self.indices.id)
 
@@ -93,7 +90,7 @@ class VertexArray:
         if len(firsts):
             offsets, lengths = (firsts * 4).astype(np.uintp), counts.astype(np.int32)
             GL.glBindVertexArray(self._array)
-            GL_1_4.glMultiDrawElements(
+            GL.glMultiDrawElements(
                 GL.GL_TRIANGLES,
                 pointer(lengths),
                 GL.GL_UNSIGNED_INT,

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from OpenGL import GL
-
+from sim.render.gpu.api import GL, integer, string
 from sim.render.gpu.buffers import VertexArray as VertexArray
 from sim.render.gpu.objects import new_object as new_object
 from sim.render.gpu.objects import release_all as release_all
@@ -49,12 +48,12 @@ def blend_by_opacity() -> None:
 
 
 def renderer_name() -> str:
-    return str(GL.glGetString(GL.GL_RENDERER).decode(errors="replace"))
+    return string(GL.GL_RENDERER)
 
 
 def largest_picture() -> int:
     """Pixels a side."""
-    return int(GL.glGetIntegerv(GL.GL_MAX_RENDERBUFFER_SIZE))
+    return integer(GL.glGetIntegerv, GL.GL_MAX_RENDERBUFFER_SIZE)
 
 
 def flush() -> None:

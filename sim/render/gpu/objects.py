@@ -3,19 +3,17 @@
 import ctypes
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
-from numpy.typing import NDArray
-from OpenGL import GL
+from sim.render.gpu.api import GL
 
 _made: list[Callable[[], None]] = []  # what deletes each object
 
 
 def new_object(kind: str) -> int:
     """A name from glGenBuffers or its like, where `kind` is "Buffers". `release_all` deletes it."""
-    name = int(getattr(GL, f"glGen{kind}")(1))
-    _made.append(partial(getattr(GL, f"glDelete{kind}"), 1, [name]))
-    return name
+    getattr(GL, f"glGen{kind}")(1, names := (ctypes.c_uint * 1)())
+    _made.append(partial(getattr(GL, f"glDelete{kind}"), 1, names))
+    return int(names[0])
 
 
 def new_program() -> int:
@@ -33,7 +31,3 @@ def release_all() -> None:
 def _delete_program(name: int) -> None:
     if GL.glIsProgram(name):  # or else it went with an earlier context
         GL.glDeleteProgram(name)
-
-
-def pointer(data: NDArray[Any]) -> ctypes.c_void_p:
-    return ctypes.c_void_p(data.ctypes.data)

@@ -1,22 +1,22 @@
 """Shader programs, and the block of uniforms that they share."""
 
+import ctypes
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
-from OpenGL import GL
-
-# The raw functions skip the wrappers' slow look at each array.
-from OpenGL.raw.GL.VERSION import GL_2_0
 
 from sim.arrays import Floats
 from sim.files import ASSETS
+from sim.render.gpu.api import GL, integer, pointer
 from sim.render.gpu.buffers import Buffer
-from sim.render.gpu.objects import new_program, pointer
+from sim.render.gpu.objects import new_program
 from sim.render.gpu.texture import TEXTURE_UNITS
 
 
+@cache
 def shader_source(name: str) -> str:
     """A file's text with its includes. Each is guarded, so including one twice does no harm."""
     text = (ASSETS / "shaders" / f"{name}.glsl").read_text(encoding="utf-8")
@@ -41,20 +41,21 @@ class Program:
                 )
             header.append(f"#define PASSED {'out' if stage == 'VERTEX' else 'in'}")
             shader = GL.glCreateShader(kind)
-            GL.glShaderSource(shader, "\n".join(["#version 330 core", *header, source]))
+            text = ctypes.create_string_buffer("\n".join(["#version 330 core", *header, source]).encode())
+            GL.glShaderSource(shader, 1, ctypes.byref(ctypes.cast(text, ctypes.POINTER(ctypes.c_char))), None)
             GL.glCompileShader(shader)
-            if not GL.glGetShaderiv(shader, GL.GL_COMPILE_STATUS):
-                raise RuntimeError(f"{name}.glsl, {stage}: {GL.glGetShaderInfoLog(shader)}")
+            if not integer(GL.glGetShaderiv, shader, GL.GL_COMPILE_STATUS):
+                raise RuntimeError(f"{name}.glsl, {stage}: {_log(GL.glGetShaderInfoLog, shader)}")
             GL.glAttachShader(self._id, shader)
             GL.glDeleteShader(shader)
         GL.glLinkProgram(self._id)
-        if not GL.glGetProgramiv(self._id, GL.GL_LINK_STATUS):
-            raise RuntimeError(f"{name}.glsl: {GL.glGetProgramInfoLog(self._id)}")
+        if not integer(GL.glGetProgramiv, self._id, GL.GL_LINK_STATUS):
+            raise RuntimeError(f"{name}.glsl: {_log(GL.glGetProgramInfoLog, self._id)}")
         self._locations: dict[str, int] = {}
         self._values: dict[str, object] = {}  # as last sent
         GL.glUseProgram(self._id)
         for sampler, unit in TEXTURE_UNITS.items():
-            GL.glUniform1i(GL.glGetUniformLocation(self._id, sampler), unit)
+            GL.glUniform1i(GL.glGetUniformLocation(self._id, sampler.encode()), unit)
 
     def use(self, **uniforms: Sequence[float] | Floats) -> None:
         """Make this the current program, and set vec4 uniforms. A float32 array sets an array of them."""
@@ -65,11 +66,16 @@ class Program:
                 continue
             self._values[name] = sent
             if name not in self._locations:
-                self._locations[name] = GL.glGetUniformLocation(self._id, name)
+                self._locations[name] = GL.glGetUniformLocation(self._id, name.encode())
             if isinstance(value, np.ndarray):
-                GL_2_0.glUniform4fv(self._locations[name], len(value), pointer(value))
+                GL.glUniform4fv(self._locations[name], len(value), pointer(value))
             else:
                 GL.glUniform4f(self._locations[name], *value)
+
+
+def _log(read: Callable[..., None], name: int) -> str:
+    read(name, 4096, None, text := ctypes.create_string_buffer(4096))
+    return text.value.decode(errors="replace")
 
 
 class UniformBlock:

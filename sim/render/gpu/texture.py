@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from OpenGL import GL
 
+from sim.render.gpu.api import GL, pointer
 from sim.render.gpu.objects import new_object
 
 # Each sampler in the shaders has a texture unit to itself, so nothing is rebound between passes.
@@ -50,17 +50,24 @@ class Texture:
         for name, value in parameters.items():
             GL.glTexParameteri(GL.GL_TEXTURE_2D, getattr(GL, f"GL_TEXTURE_{name}"), value)
 
-    def repeat_with_mipmaps(self, blend_levels: bool) -> None:
-        """Blending two levels hides their seam, at twice the cost on a software rasteriser."""
+    def repeat_with_mipmaps(self, texels: NDArray[np.uint8], blend_levels: bool) -> None:
+        """Fill it with a square. Blending two levels hides their seam, at twice the cost without a GPU."""
         shrinking = GL.GL_LINEAR_MIPMAP_LINEAR if blend_levels else GL.GL_LINEAR_MIPMAP_NEAREST
         self.configure(WRAP_S=GL.GL_REPEAT, WRAP_T=GL.GL_REPEAT, MIN_FILTER=shrinking)
-        GL.glGenerateMipmap(GL.GL_TEXTURE_2D)
+        # For glGenerateMipmap a software rasteriser would compile shaders, which takes a tenth of a second.
+        means = texels.astype(np.float32)
+        for level in range(len(texels).bit_length()):
+            rounded, form = (means + 0.5).astype(np.uint8), (self._channels, self._type)
+            GL.glTexImage2D(
+                GL.GL_TEXTURE_2D, level, self._storage, *means.shape[:2], 0, *form, pointer(rounded)
+            )
+            means = (means[::2, ::2] + means[1::2, ::2] + means[::2, 1::2] + means[1::2, 1::2]) / 4
 
     def write(self, texels: NDArray[Any], x: int = 0, y: int = 0) -> None:
-        texels = np.ascontiguousarray(texels)
-        rows, columns = texels.shape[:2]
+        texels = np.ascontiguousarray(texels, np.uint8 if self._type == GL.GL_UNSIGNED_BYTE else np.float32)
+        (rows, columns, _), form = texels.shape, (self._channels, self._type)
         self._bind()
-        GL.glTexSubImage2D(GL.GL_TEXTURE_2D, 0, x, y, columns, rows, self._channels, self._type, texels)
+        GL.glTexSubImage2D(GL.GL_TEXTURE_2D, 0, x, y, columns, rows, *form, pointer(texels))
 
     def _bind(self) -> None:
         GL.glActiveTexture(GL.GL_TEXTURE0 + self._unit)

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
-from OpenGL import GL
 
 from sim.arrays import Floats
 from sim.meshes.shapes import grid_triangles
 from sim.render.camera.view import View
+from sim.render.gpu.api import GL
 from sim.render.gpu.gl import VertexArray, enabled, translucent
 from sim.render.gpu.program import Program
 from sim.render.ground.clipmap import Clipmap

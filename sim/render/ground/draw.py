@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from OpenGL import GL
 
 from sim.arrays import Bools, Floats
 from sim.render.camera.view import View
+from sim.render.gpu.api import GL
 from sim.render.gpu.gl import depth_kept, enabled, flush, premultiplied
 from sim.render.gpu.program import Program
 from sim.render.ground import culling

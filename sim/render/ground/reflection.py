@@ -5,12 +5,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
-from OpenGL import GL
 
 from sim.arrays import Floats
 from sim.render.camera.view import View
+from sim.render.gpu.api import GL
 from sim.render.gpu.gl import Texture
 from sim.render.gpu.objects import new_object
+from sim.render.gpu.target import is_complete, out_of_memory
 from sim.render.ground.clipmap import Clipmap
 from sim.render.ground.relief import HEIGHT, MARGINS, SUNLIGHT, WOODS
 from sim.terrain.watch import GroundWatch
@@ -48,7 +49,6 @@ class Mirror:
     def recording(self, size: tuple[int, int]) -> Iterator[None]:
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffer)
         if size != self._size:
-            self._size = size
             self._picture.resize(size)
             GL.glFramebufferTexture2D(
                 GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, GL.GL_TEXTURE_2D, self._picture.id, 0
@@ -58,6 +58,9 @@ class Mirror:
             GL.glFramebufferRenderbuffer(
                 GL.GL_FRAMEBUFFER, GL.GL_DEPTH_ATTACHMENT, GL.GL_RENDERBUFFER, self._depth
             )
+            if not is_complete():
+                raise out_of_memory(size)
+            self._size = size
         GL.glViewport(0, 0, *size)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
         yield

@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from OpenGL import GL
 
 from sim.arrays import Floats, Ints
 from sim.meshes.scenery.parts import Prop
 from sim.render.camera.view import View
+from sim.render.gpu.api import GL
 from sim.render.gpu.gl import VertexArray, enabled
 from sim.render.gpu.program import Program
 from sim.render.scenery.layers import CONIFERS, Layer

@@ -1,10 +1,10 @@
 """The scenery pass: streams what stands around the vehicle, and draws it."""
 
 import numpy as np
-from OpenGL import GL
 
 from sim.arrays import Floats, Points
 from sim.render.camera.view import View
+from sim.render.gpu.api import GL
 from sim.render.gpu.gl import enabled, translucent
 from sim.render.gpu.program import Program
 from sim.render.ground.clipmap import Clipmap

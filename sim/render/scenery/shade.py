@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from OpenGL import GL
 
 from sim.arrays import Floats, Ints, gather, which
+from sim.render.gpu.api import GL
 from sim.render.gpu.gl import Texture
 from sim.render.scenery.rows import CROWN_FOOT, CROWN_RADIUS, HEIGHT, KIND, RADIUS
 from sim.terrain.features.feature import rows_of

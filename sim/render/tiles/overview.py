@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from OpenGL import GL
 
 from sim.arrays import Floats
 from sim.render.camera.view import View
 from sim.render.daylight import Daylight
+from sim.render.gpu.api import GL
 from sim.render.ground import relief
 from sim.render.ground.relief import HALO, HOLLOW, SLOPE_NORTH, SUNLIGHT
 from sim.render.tiles.atlas import TileAtlas

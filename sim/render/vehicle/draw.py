@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from OpenGL import GL
 
 from sim.arrays import Floats
 from sim.meshes.cockpit import Cockpit, driver_seat
 from sim.meshes.model import rigged
 from sim.meshes.pieces import with_facet_normals
+from sim.render.gpu.api import GL
 from sim.render.gpu.gl import Texture, VertexArray, translucent
 from sim.render.gpu.program import Program
 from sim.render.quality import Quality

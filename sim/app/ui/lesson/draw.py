@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from OpenGL import GL
 
 from sim.app.input.bindings import Bindings
 from sim.app.ui.explain import inset
@@ -19,6 +18,7 @@ from sim.app.ui.lesson.vehicles import VehicleExhibit
 from sim.app.ui.text_canvas import WHITE, TextCanvas
 from sim.meshes.model import rigged
 from sim.render.camera.view import View
+from sim.render.gpu.api import GL
 from sim.render.gpu.gl import VertexArray, enabled
 from sim.render.gpu.program import Program
 from sim.render.gpu.target import Target
