@@ -1,72 +1,25 @@
 """Hilldrive as a library: terrain, vehicles, poses and driving. Loads neither pygame nor OpenGL."""
 
-import importlib
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-from sim.errors import InputError
-from sim.meshes.gltf.drive import export_drive
-from sim.navigation.piloting.autopilot import Autopilot
-from sim.navigation.planning.orders import plan_routes
-from sim.navigation.planning.planner import plan_route
-from sim.navigation.reach import Reach, reach
-from sim.navigation.route import NoRoute, Route
-from sim.navigation.track_check import TrackCheck, check_track
-from sim.places.loading import load_place
-from sim.terrain.features.feature import Feature
-from sim.terrain.formats import export_terrain, load_terrain, save_terrain
-from sim.terrain.formats.tracks import load_track
-from sim.terrain.ground import Terrain
-from sim.terrain.heightmap import HeightMap
-from sim.terrain.mesh import Mesh
-from sim.terrain.perlin import PerlinTerrain
-from sim.terrain.proving_ground import proving_ground
-from sim.vehicles.contact.pose import Pose
-from sim.vehicles.contact.settle import settle
-from sim.vehicles.spec.definition import Vehicle
-from sim.vehicles.spec.files import load_vehicle
-from sim.vehicles.traversability import passability
-from sim.world import TICK, Controls, Fleet, FleetState, State, World
+if TYPE_CHECKING:
+    from sim.library import *  # noqa: F403
 
 __version__ = "1.1.0"
 
-__all__ = [
-    "TICK",
-    "Autopilot",
-    "Controls",
-    "Feature",
-    "Fleet",
-    "FleetState",
-    "HeightMap",
-    "InputError",
-    "Mesh",
-    "NoRoute",
-    "PerlinTerrain",
-    "Pose",
-    "Reach",
-    "Route",
-    "State",
-    "Terrain",
-    "TrackCheck",
-    "Vehicle",
-    "World",
-    "check_track",
-    "export_drive",
-    "export_terrain",
-    "load_place",
-    "load_terrain",
-    "load_track",
-    "load_vehicle",
-    "passability",
-    "plan_route",
-    "plan_routes",
-    "proving_ground",
-    "reach",
-    "save_terrain",
-    "settle",
-]
-
 
 def __getattr__(name: str) -> object:
-    """`sim.viewer` is loaded when it is first asked for."""
-    if name != "viewer":
+    """The library is loaded when it is first asked for, since the program can start without half of it."""
+    if name == "viewer":
+        return import_module("sim.viewer")
+    library = import_module("sim.library")
+    globals().update({each: getattr(library, each) for each in ("__all__", *library.__all__)})
+    if name not in globals():
         raise AttributeError(f"module 'sim' has no attribute {name!r}")
-    return importlib.import_module("sim.viewer")
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    __getattr__("__all__")
+    return list(globals())

@@ -10,7 +10,7 @@ from support import ROOT
 LAYERS = {
     "sim": [
         "errors", "arrays", "progress", "jobs", "files", "json_file", "outputs", "terrain", "places",
-        "vehicles", "world", "navigation", "meshes", "runs", "rally", "render", "app", "viewer",
+        "vehicles", "world", "navigation", "meshes", "runs", "rally", "render", "library", "app", "viewer",
     ],
     "sim.terrain": [
         "cell", "gradient_noise", "landscapes", "tiles", "features", "edits", "field", "watch", "brushes",

@@ -12,12 +12,9 @@ from sim.app.ui.menu import pages
 from sim.app.ui.menu.courses_page import CoursesPage
 from sim.app.ui.menu.dialogs import ask_name, offer
 from sim.app.ui.menu.menu import Menu, Page
-from sim.app.ui.menu.open_page import OpenPage
-from sim.app.ui.menu.rally_page import RallyPage
 from sim.errors import InputError
 from sim.files import atomic_write, write_new
-from sim.runs.writing import SUFFIX as RUN_SUFFIX
-from sim.terrain.formats.tracks import is_track_file
+from sim.runs.run import SUFFIX as RUN_SUFFIX
 
 if TYPE_CHECKING:
     from sim.app.platform.screen import Screen
@@ -75,6 +72,8 @@ class Commands:
             self._table[action]()
 
     def open_files(self, *names: str) -> None:
+        from sim.terrain.formats.tracks import is_track_file
+
         session, path = self._session, Path(names[0])
         if len(names) == 1 and path.suffix.lower() == RUN_SUFFIX:
             session.travel.load_run(names[0], session.finish.offer_run)
@@ -144,6 +143,9 @@ class Commands:
             save()
 
     def _open_menu(self) -> None:
+        from sim.app.ui.menu.open_page import OpenPage
+        from sim.app.ui.menu.rally_page import RallyPage
+
         session, drive, travel = self._session, self._drive, self._session.travel
         settings, profile = session.settings, session.profile
         tabs: dict[str, Page] = {

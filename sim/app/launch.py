@@ -39,12 +39,10 @@ from sim.app.settings import NAMED_TERRAINS
 from sim.errors import InputError
 from sim.files import as_path
 from sim.jobs import Job, Jobs
-from sim.places.loading import DEFAULT_SIZE as DEFAULT_PLACE_SIZE
-from sim.places.loading import checked_size
+from sim.places.square import DEFAULT_SIZE as DEFAULT_PLACE_SIZE
 from sim.progress import Progress
-from sim.rally.importing import course_in_file
 from sim.terrain.courses import added
-from sim.terrain.formats import describe, export_terrain, saves
+from sim.terrain.formats.saves.contents import SUFFIX as SAVE_SUFFIX
 from sim.terrain.ground import Terrain
 from sim.terrain.labels import plain_text
 from sim.vehicles.spec.definition import Vehicle
@@ -58,8 +56,7 @@ _QUICK_LOAD = 0.25  # s; a file that takes longer gets a window with a progress 
 _BENCHMARK_DRIVE, _HANDS_OFF = "W:10", ":10"
 
 
-def main(words: Sequence[str] | None = None) -> int:
-    """Run the program with these flags, by default the command line's. Returns the exit status."""
+def launch(words: Sequence[str] | None) -> int:
     started = time.perf_counter() - time.thread_time()  # Python and the imports were all computing
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a file name's letters
@@ -74,6 +71,9 @@ def main(words: Sequence[str] | None = None) -> int:
                 _drive(arguments, profile, started)
     except InputError as error:
         complain(str(error))
+        return 2
+    except MemoryError:
+        complain("there is not enough memory: close other programs, or choose a smaller --size or map")
         return 2
     except KeyboardInterrupt:
         return 130
@@ -98,6 +98,9 @@ def _profile(arguments: Namespace) -> Profile:
 
 
 def _report(arguments: Namespace, profile: Profile) -> None:
+    from sim.terrain.formats.export.writing import export_terrain
+    from sim.terrain.formats.loading import describe
+
     source = _terrain_source(arguments, profile.jobs)
     destination = source.result() if isinstance(source, Job) else source
     check_outputs(arguments, destination.terrain.source.files)
@@ -173,6 +176,8 @@ def _session(
     if not (destination.run or destination.challenge):
         _apply_flags(arguments, terrain)
     if arguments.track is not None:  # now, so that it does not count as unsaved work
+        from sim.rally.importing import course_in_file
+
         terrain.courses = added(terrain.courses, course_in_file(terrain, arguments.track))
     session = Session(
         replace(destination, start=flagged_start(arguments, destination.terrain) or destination.start),
@@ -241,11 +246,13 @@ def _terrain_source(arguments: Namespace, jobs: Jobs) -> Destination | Job[Desti
     if run := arguments.replay or arguments.challenge:
         return jobs.start(title_of([run]), partial(_open_run, arguments), "Reading")
     if arguments.place is not None:
+        from sim.places.loading import checked_size
+
         size = checked_size(DEFAULT_PLACE_SIZE if arguments.place_size is None else arguments.place_size)
         work = partial(open_place, arguments.place, size, arguments.features or ())
         return jobs.start(plain_text(arguments.place), work, "Searching")
     is_named = name.lower() in NAMED_TERRAINS
-    if options and (is_named or name.lower().endswith(saves.SUFFIX)):
+    if options and (is_named or name.lower().endswith(SAVE_SUFFIX)):
         raise InputError(
             f"--{next(iter(options)).replace('_', '-')} is for a map file, and {name} is not one"
         )

@@ -16,7 +16,8 @@ from pathlib import Path
 
 from sim.errors import InputError
 from sim.files import FileLock, user_data_folder, write_new
-from sim.terrain.formats.saves import SUFFIX, Snapshot, write_save
+from sim.terrain.formats.saves.contents import SUFFIX
+from sim.terrain.formats.saves.writing import Snapshot, write_save
 
 KEPT_FOR = 30 * 86_400  # s since a recovery file was last written or opened
 _LONGEST_WRITE = 3600  # s; no write takes this long, so its program has died

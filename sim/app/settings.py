@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from sim.files import user_data_folder
 from sim.json_file import JsonFile, Values
-from sim.places.loading import SIZES
+from sim.places.square import SIZES
 from sim.rally.stage import MOST_RIVALS
 from sim.render.daylight import DEFAULT_TIME, TIMES
 from sim.render.quality import QUALITIES

@@ -8,16 +8,15 @@ from sim.arrays import finite_number
 from sim.errors import InputError
 from sim.places import cache
 from sim.places.search import Match, degrees_text, find_places
-from sim.places.square import Square
+from sim.places.square import DEFAULT_SIZE, SIZES, Square
 from sim.places.web import Client, ServiceError
 from sim.progress import Progress, StagedProgress, part_of
 from sim.terrain.features.segments import Heights
-from sim.terrain.formats import saves
+from sim.terrain.formats.saves.reading import load_save
+from sim.terrain.formats.saves.writing import save_terrain
 from sim.terrain.guesses import add_sea, own_scenery
 from sim.terrain.heightmap import HeightMap
 
-DEFAULT_SIZE = 6000.0  # m
-SIZES = 200.0, 20_000.0
 FURTHEST_LATITUDE = 84.5  # degrees. Web maps end at 85.05, and the skyline needs the rest
 _RECIPE = 1  # raise it when a place would come out otherwise, so that those in the cache are made again
 _CREDITS = "© Mapterhorn, mapterhorn.com/attribution", "Terrain Tiles, registry.opendata.aws/terrain-tiles"
@@ -47,11 +46,11 @@ def place_of(matches: list[Match], size: float, progress: Progress | None) -> He
         raise InputError(f"{where} is too near the pole: web maps have no tiles past {FURTHEST_LATITUDE:g}°")
     square, notes = Square(match.lon, match.lat, size), list[str]()
     path = cache.path_of(cache.PLACES, _RECIPE, round(match.lon, 6), round(match.lat, 6), size)
-    terrain = cache.read(path, lambda file: saves.load_save(file)[0])
+    terrain = cache.read(path, lambda file: load_save(file)[0])
     if not isinstance(terrain, HeightMap):
         try:
             terrain, whole = _downloaded(square, progress, notes)
-            if whole and not cache.write(path, partial(saves.save_terrain, terrain)):
+            if whole and not cache.write(path, partial(save_terrain, terrain)):
                 notes.append(
                     f"Warning: it could not be kept in {path.parent}, so it will be downloaded again."
                 )

@@ -7,9 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.arrays import Floats
-from sim.terrain.formats.coordinates.projections import degrees_to_metres
-from sim.terrain.georeference import EQUATOR_RADIUS, LONLAT, WEB_MERCATOR, Affine, Georeference, transform
+from sim.terrain.georeference import (
+    EQUATOR_RADIUS,
+    LONLAT,
+    WEB_MERCATOR,
+    Affine,
+    Georeference,
+    degrees_to_metres,
+    transform,
+)
 
+DEFAULT_SIZE = 6000.0  # m a side
+SIZES = 200.0, 20_000.0
 WORLD = math.tau * EQUATOR_RADIUS  # units of Web Mercator, each way
 
 

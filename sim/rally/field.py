@@ -7,17 +7,20 @@
 
 from copy import copy
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from sim.arrays import Bools, Floats, Ints, Points
-from sim.navigation.piloting.autopilot import Autopilot
 from sim.rally.stage import Stage
 from sim.terrain.ground import Terrain
 from sim.vehicles.dynamics.controls import CONTROLS
 from sim.vehicles.dynamics.outline import outline_of
 from sim.world import TICK, Controls, Fleet, FleetState
+
+if TYPE_CHECKING:
+    from sim.navigation.piloting.autopilot import Autopilot
+
 
 COUNTDOWN = round(3 / TICK)  # ticks
 HOLD = round(2 / TICK)  # ticks that a recovery costs, besides the way back
@@ -49,7 +52,7 @@ class Standings:
 class Drivers(NamedTuple):
     """What the autopilot remembers. It is copied before it is asked, so this never changes either."""
 
-    pilot: Autopilot | None
+    pilot: "Autopilot | None"
     orders: object  # all that decided how the pilot was made
     wanted: Floats  # (controls, vehicles), from its last look
 
@@ -149,6 +152,8 @@ class Field:
 
     def _ask_the_autopilot(self, drives_all: bool) -> None:
         """And recover those of its vehicles that are stuck, or have missed a gate."""
+        from sim.navigation.piloting.autopilot import Autopilot
+
         piloted, route = (self._everyone > 0) | drives_all, self.stage.route
         # After a recovery it goes more slowly up to the next gate, or it would fail in the same way again.
         paces = PACES[: len(piloted)] * _CAUTION ** (np.minimum(self.standings.failures, 3) * piloted)

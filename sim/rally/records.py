@@ -12,9 +12,7 @@ from sim.files import set_aside
 from sim.json_file import JsonFile, Values
 from sim.rally.field import splits_along
 from sim.rally.stage import Stage, title_of
-from sim.runs.reading import read_poses, read_vehicle_file
-from sim.runs.run import Run, Segment
-from sim.runs.writing import SUFFIX, write_run
+from sim.runs.run import SUFFIX, Run, Segment
 from sim.terrain.ground import Terrain
 from sim.vehicles.spec.toml_table import is_number
 
@@ -91,6 +89,8 @@ class Records:
         return path if self._folder and (path := self._ghost_path(key)).is_file() else None
 
     def ghost(self, key: str) -> Segment | None:
+        from sim.runs.reading import read_poses
+
         if key in self._newer_ghosts or not (path := self.ghost_file(key)):
             return None
         try:
@@ -105,6 +105,8 @@ class Records:
 
     def vehicle_file(self, key: str) -> str | None:
         """The text of the vehicle that a record was set in. None where its ghost is missing or damaged."""
+        from sim.runs.reading import read_vehicle_file
+
         try:
             return read_vehicle_file(path) if (path := self.ghost_file(key)) else None
         except InputError:
@@ -124,6 +126,8 @@ class Records:
 
         Where the best time's ghost was deleted, a slower run becomes the ghost, and that time stays.
         """
+
+        from sim.runs.writing import write_run
 
         def keep(entries: Values) -> Values:
             splits = _splits_of(self.ghost(stage.key), stage)

@@ -12,8 +12,8 @@ from sim.terrain.edits import EDIT_TILE
 from sim.terrain.features.feature import ERASED, Feature, rows_of
 from sim.terrain.features.layer import BANKS
 from sim.terrain.features.packing import packed
-from sim.terrain.formats.saves import Snapshot, take_snapshot
 from sim.terrain.formats.saves.excerpt import EXACT, excerpt_of
+from sim.terrain.formats.saves.writing import Snapshot, take_snapshot
 from sim.terrain.ground import Terrain
 from sim.terrain.heightmap import HeightMap
 

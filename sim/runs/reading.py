@@ -28,14 +28,12 @@ from sim.runs.run import (
 from sim.runs.writing import MANIFEST, VERSION
 from sim.terrain.courses import LENGTHS, LONGEST_NAME, MOST_GATES
 from sim.terrain.edits import EDIT_REACH, EDIT_TILE
-from sim.terrain.formats import load_terrain
 from sim.terrain.formats.grid import decoding, reading
-from sim.terrain.formats.loading import earlier_readings
-from sim.terrain.formats.saves import load_save
+from sim.terrain.formats.loading import earlier_readings, load_terrain
 from sim.terrain.formats.saves.contents import check_edits, read_array
 from sim.terrain.formats.saves.deltas import unpacked_deltas
 from sim.terrain.formats.saves.features import read_features
-from sim.terrain.formats.saves.reading import field
+from sim.terrain.formats.saves.reading import field, load_save
 from sim.terrain.ground import Terrain, working_copy
 from sim.terrain.guesses import add_sea_bed
 from sim.terrain.heightmap import HeightMap

@@ -16,6 +16,7 @@ from sim.vehicles.spec.definition import Vehicle
 from sim.world import TICK
 from sim.world.frame import Frame
 
+SUFFIX = ".hillrun"
 MOST_NUMBERS = 60_000_000  # in all the rows of a run: five hours of one car, in 480 MB
 MOST_EDITS = 60_000  # tiles and features; as many tiles take 240 MB
 MOST_SEGMENTS = 2_000

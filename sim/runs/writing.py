@@ -12,14 +12,13 @@ from sim.files import atomic_write
 from sim.runs.grounds import fingerprint, is_large, named_map, part_round
 from sim.runs.run import Edit, Run, Segment
 from sim.terrain.features.feature import Feature, places_of
-from sim.terrain.formats.saves import take_snapshot, write_save
 from sim.terrain.formats.saves.deltas import packed_deltas
 from sim.terrain.formats.saves.features import write_features
+from sim.terrain.formats.saves.writing import take_snapshot, write_save
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
 
-SUFFIX = ".hillrun"
 VERSION = 2
 MANIFEST = "run.json"
 

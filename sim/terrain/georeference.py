@@ -15,6 +15,7 @@ from sim.errors import InputError
 LONLAT = "EPSG:4326"
 WEB_MERCATOR = "EPSG:3857"
 EQUATOR_RADIUS = 6_378_137.0  # m, WGS 84
+_ECCENTRICITY_SQUARED = 6.694_379_990_14e-3
 
 
 class Affine(NamedTuple):
@@ -153,3 +154,13 @@ def import_rasterio(purpose: str) -> Any:
             f'{purpose} needs rasterio, the "geo" extra. Install it with: python -m pip install rasterio'
         ) from None
     return rasterio
+
+
+def degrees_to_metres(east: float, north: float, latitude: float) -> tuple[float, float]:
+    """The lengths of small steps of longitude and of latitude."""
+    if not abs(latitude) < 90:
+        raise InputError(f"its centre is at latitude {latitude:g}, which is off the globe: give --spacing")
+    squash = 1 - _ECCENTRICITY_SQUARED * math.sin(math.radians(latitude)) ** 2
+    parallel_radius = EQUATOR_RADIUS / math.sqrt(squash) * math.cos(math.radians(latitude))
+    meridian_radius = EQUATOR_RADIUS * (1 - _ECCENTRICITY_SQUARED) / squash**1.5
+    return math.radians(east) * parallel_radius, math.radians(north) * meridian_radius

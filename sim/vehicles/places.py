@@ -31,7 +31,7 @@ _CLIMBABLE, _GENTLE = 0.9, 0.6  # shares of the steepest climb: for the way out,
 _ELBOW_ROOM = 4.0  # m of run ahead, besides its own length, so that it is not put back facing the same wall
 _RUN_SHARES = np.linspace(0.0, 1.0, 9)
 _TURNS = np.pi / 4 * np.array([0, 1, -1, 2, -2, 3, -3, 4])  # from its heading, the least first
-_RANKS = np.split(np.unique(np.geomspace(1, 30_000, 100).astype(int)) - 1, [1, 9, 25, 50])
+_RANKS = np.split(np.array(sorted({int(rank) - 1 for rank in np.geomspace(1, 30_000, 100)})), [1, 9, 25, 50])
 
 
 def start_for(terrain: Terrain, vehicle: Vehicle) -> Place:

@@ -3,23 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sim.app.recovery import is_recovery_file
 from sim.errors import InputError
 from sim.files import as_path
-from sim.places.loading import place_of
-from sim.places.search import Match, find_places
 from sim.progress import Progress, part_of
-from sim.rally.challenge import Challenge, challenge_in
-from sim.runs import writing
-from sim.runs.reading import read_run
+from sim.runs.run import SUFFIX as RUN_SUFFIX
 from sim.runs.run import Run
 from sim.terrain.field import FURTHEST
-from sim.terrain.formats import load_terrain, saves
 from sim.terrain.formats.grid import naming
-from sim.terrain.formats.loading import add_features
-from sim.terrain.formats.saves import SavedVehicle
+from sim.terrain.formats.saves.contents import SUFFIX as SAVE_SUFFIX
+from sim.terrain.formats.saves.contents import SavedVehicle
 from sim.terrain.ground import Terrain, working_copy
 from sim.terrain.guesses import add_sea, add_sea_bed, own_scenery
 from sim.terrain.heightmap import HeightMap
@@ -27,6 +22,10 @@ from sim.terrain.perlin import PerlinTerrain
 from sim.terrain.proving_ground import proving_ground
 from sim.vehicles.spec.definition import Vehicle
 from sim.vehicles.spec.files import BUILT_IN, load_vehicle, parse_vehicle
+
+if TYPE_CHECKING:
+    from sim.places.search import Match
+    from sim.rally.challenge import Challenge
 
 
 @dataclass(frozen=True)
@@ -39,8 +38,8 @@ class Destination:
     start: tuple[float, float, float] | None = None
     run: Run | None = None  # to watch; the rest is then where it begins
     has_scenery: bool = False  # that it was stored with, which the user's choice does not replace
-    place: tuple[Match, float] | None = None  # that it was downloaded as, with its size
-    challenge: Challenge | None = None  # to race
+    place: "tuple[Match, float] | None" = None  # that it was downloaded as, with its size
+    challenge: "Challenge | None" = None  # to race
 
 
 def named_terrain(name: str, seed: int) -> Terrain:
@@ -49,14 +48,17 @@ def named_terrain(name: str, seed: int) -> Terrain:
 
 def open_file(name: str, *more_tiles: str, **options: Any) -> Destination:
     """`options` are the keywords of `load_terrain`."""
+    from sim.terrain.formats.loading import add_features, load_terrain
+    from sim.terrain.formats.saves.reading import load_save
+
     if more_tiles:
         return Destination(load_terrain([name, *more_tiles], **options))
     path = as_path(name)
-    if path.suffix.lower() == writing.SUFFIX:
+    if path.suffix.lower() == RUN_SUFFIX:
         return open_run(path)
-    if path.suffix.lower() != saves.SUFFIX:
+    if path.suffix.lower() != SAVE_SUFFIX:
         return Destination(load_terrain(path, **options))
-    terrain, place = saves.load_save(path)
+    terrain, place = load_save(path)
     if options.get("features"):
         add_features(terrain, list(map(as_path, options["features"])), options.get("progress"))
     if is_recovery_file(path):  # saving will delete it, so neither a run nor the recent maps may name it
@@ -69,8 +71,12 @@ def open_file(name: str, *more_tiles: str, **options: Any) -> Destination:
     return Destination(terrain, path.absolute(), _vehicle_of(place, path), start, has_scenery=True)
 
 
-def open_place(place: str | Match, size: float, features: Sequence[str], progress: Progress) -> Destination:
+def open_place(place: "str | Match", size: float, features: Sequence[str], progress: Progress) -> Destination:
     """By its name, or as the match that was chosen."""
+    from sim.places.loading import place_of
+    from sim.places.search import Match, find_places
+    from sim.terrain.formats.loading import add_features
+
     whole = part_of(progress, 0.0, 0.7 if features else 1.0)
     matches = [place] if isinstance(place, Match) else find_places(place, part_of(whole, 0.0, 0.03))
     terrain = place_of(matches, size, part_of(whole, 0.03, 1.0))
@@ -81,6 +87,8 @@ def open_place(place: str | Match, size: float, features: Sequence[str], progres
 
 
 def open_run(path: Path, given_map: Terrain | None = None) -> Destination:
+    from sim.runs.reading import read_run
+
     run = read_run(path, given_map)
     first = run.segments[0]
     pose = first.frame(0).first.pose
@@ -90,6 +98,9 @@ def open_run(path: Path, given_map: Terrain | None = None) -> Destination:
 
 
 def open_challenge(path: Path, given_map: Terrain | None = None) -> Destination:
+    from sim.rally.challenge import challenge_in
+    from sim.runs.reading import read_run
+
     run = read_run(path, given_map)
     with naming(str(path)):
         challenge = challenge_in(run)

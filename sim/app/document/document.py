@@ -9,7 +9,7 @@ from sim.app.document.ground_ring import GroundRing, OpenGround
 from sim.app.profile import Profile
 from sim.errors import InputError
 from sim.files import file_stem
-from sim.terrain.formats.saves import SavedVehicle
+from sim.terrain.formats.saves.contents import SavedVehicle
 from sim.terrain.heightmap import HeightMap
 
 

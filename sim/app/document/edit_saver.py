@@ -10,7 +10,8 @@ from sim.app.recovery import RecoveryFile, is_recovery_file
 from sim.errors import InputError
 from sim.files import atomic_write, file_stem, user_data_folder, write_new
 from sim.jobs import Job, Jobs
-from sim.terrain.formats.saves import SUFFIX, SavedVehicle, Snapshot, take_snapshot, write_save
+from sim.terrain.formats.saves.contents import SUFFIX, SavedVehicle
+from sim.terrain.formats.saves.writing import Snapshot, take_snapshot, write_save
 from sim.terrain.ground import Terrain
 
 INTERVAL = 2.0  # s between writes of the recovery file, while the edits keep changing

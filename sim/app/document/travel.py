@@ -14,14 +14,13 @@ from sim.app.recovery import KEPT_FOR
 from sim.errors import InputError
 from sim.files import as_path
 from sim.jobs import Job
-from sim.places.search import Match
 from sim.progress import Progress, part_of
-from sim.runs.reading import read_run
 from sim.runs.run import Run
 from sim.terrain.ground import Terrain, working_copy
 from sim.terrain.perlin import PerlinTerrain
 
 if TYPE_CHECKING:
+    from sim.places.search import Match
     from sim.terrain.formats.vectors.importing import Imported
 
 _T = TypeVar("_T")
@@ -81,9 +80,11 @@ class Travel:
         )
 
     def load_run(self, name: str, then: Callable[[Run], object]) -> None:
+        from sim.runs.reading import read_run
+
         self._start(title_of([name]), lambda _: read_run(as_path(name)), then)
 
-    def load_place(self, match: Match, size: float) -> None:
+    def load_place(self, match: "Match", size: float) -> None:
         """The drive waits, which leaves the work most of the time."""
         self._drive.panels.wait_for(match.title, partial(open_place, match, size, ()), self.go)
 

@@ -14,7 +14,7 @@ from sim.app.settings import Settings, next_in
 from sim.arrays import Place
 from sim.jobs import Jobs
 from sim.runs.run import Run
-from sim.terrain.formats import saves
+from sim.terrain.formats.saves.contents import SavedVehicle
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.settle import CONTACTS
 from sim.vehicles.places import start_for
@@ -56,12 +56,12 @@ class Drive:
         return self.playback.paused or self.panels.pausing
 
     @property
-    def place(self) -> saves.SavedVehicle:
+    def place(self) -> SavedVehicle:
         """What a save remembers. It holds a vehicle's whole file, unless that one is built in."""
         frame = (self.mode if self.mode.driven else self.free).frame.first
         vehicle, (x, y, _) = frame.vehicle, frame.pose.position.tolist()
         source = None if self.is_built_in(vehicle) else vehicle.source
-        return saves.SavedVehicle(vehicle.name, x, y, float(frame.pose.yaw), source)
+        return SavedVehicle(vehicle.name, x, y, float(frame.pose.yaw), source)
 
     def is_built_in(self, vehicle: Vehicle) -> bool:
         return vehicle in self.garage[: len(BUILT_IN)]

@@ -8,10 +8,8 @@ from pathlib import Path
 from sim.app.drive.playback import Playback
 from sim.app.modes.mode import Mode
 from sim.app.notices import Notices, say
-from sim.meshes.gltf.drive import export_drive
 from sim.runs.recorder import Recorder
-from sim.runs.run import MOST_NUMBERS, Run
-from sim.runs.writing import SUFFIX, write_run
+from sim.runs.run import MOST_NUMBERS, SUFFIX, Run
 from sim.world import TICK
 
 SUFFIXES = SUFFIX, ".glb"
@@ -21,6 +19,8 @@ _MOST_EXPORTED = 24_000_000  # numbers, all in memory: two hours of a car, or 15
 @contextmanager
 def recording(playback: Playback, notices: Notices, path: Path) -> Iterator[None]:
     """Keep every tick that is shown, and write the file however the drive ends."""
+    from sim.runs.writing import write_run
+
     exports = path.suffix.lower() != SUFFIX
     recorder = Recorder(_MOST_EXPORTED if exports else MOST_NUMBERS)
 
@@ -46,6 +46,8 @@ def recording(playback: Playback, notices: Notices, path: Path) -> Iterator[None
 
 def _export(run: Run, path: Path, notices: Notices) -> None:
     """A glTF file has one ground. If the run has several, it is the one that was driven on for longest."""
+    from sim.meshes.gltf.drive import export_drive
+
     lengths: Counter[int] = Counter()
     for segment in run.segments:
         lengths[segment.ground] += len(segment.rows)

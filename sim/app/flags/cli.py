@@ -15,7 +15,9 @@ from sim.render.camera.chase import ChaseCamera
 from sim.render.camera.trackside import TracksideCamera
 from sim.render.daylight import TIMES
 from sim.render.quality import QUALITIES
-from sim.terrain.formats import ENGINES, options, saves
+from sim.terrain.formats import options
+from sim.terrain.formats.export.engines import ENGINES
+from sim.terrain.formats.saves.contents import SUFFIX as SAVE_SUFFIX
 from sim.terrain.scenery.biomes import SCENERIES
 from sim.vehicles.contact.settle import CONTACTS
 from sim.vehicles.spec.files import BUILT_IN
@@ -60,7 +62,7 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
 
 
 def _is_map(name: str) -> bool:
-    return name.lower() not in NAMED_TERRAINS and not name.lower().endswith(saves.SUFFIX)
+    return name.lower() not in NAMED_TERRAINS and not name.lower().endswith(SAVE_SUFFIX)
 
 
 def map_options(arguments: argparse.Namespace) -> dict[str, Any]:

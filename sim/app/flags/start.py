@@ -6,7 +6,6 @@ from contextlib import suppress
 import numpy as np
 
 from sim.errors import InputError
-from sim.terrain.formats import describe
 from sim.terrain.ground import Terrain
 
 _ROUNDING = 0.01  # m; degrees that were copied from the message below may miss the edge by this
@@ -44,6 +43,8 @@ def _is_on(terrain: Terrain, x: float, y: float) -> bool:
 
 
 def _extent(terrain: Terrain) -> str:
+    from sim.terrain.formats.loading import describe
+
     facts = describe(terrain)
     parts = ["which runs from 0,0 to {:g},{:g} m".format(*facts["size_m"])]
     if "map_bounds" in facts and facts["map_bounds"] != facts.get("lonlat_bounds"):

@@ -10,11 +10,8 @@ from sim.app.guidance.navigator import Navigator
 from sim.app.guidance.searches import Point, place_of
 from sim.app.modes.replay import Replay
 from sim.app.rally.stages import Stages
-from sim.navigation.planning.planner import plan_through
 from sim.navigation.route import Route, check_route_file
-from sim.navigation.track_check import check_track
 from sim.progress import Progress
-from sim.terrain.formats.tracks import load_track
 from sim.terrain.ground import Terrain, working_copy
 from sim.vehicles.spec.definition import Vehicle
 from sim.world import TICK, World
@@ -41,6 +38,9 @@ def race(stages: Stages) -> Task:
 
 
 def track_facts(terrain: Terrain, vehicle: Vehicle, file: str) -> dict[str, Any]:
+    from sim.navigation.track_check import check_track
+    from sim.terrain.formats.tracks import load_track
+
     check = check_track(terrain, vehicle, load_track(file, terrain))
     return {
         "vehicle": vehicle.name,
@@ -53,6 +53,8 @@ def track_facts(terrain: Terrain, vehicle: Vehicle, file: str) -> dict[str, Any]
 
 def route_search(world: World, goal: Point, file: str | None) -> Callable[[Progress], Route]:
     """For any thread. Where there is no way, it raises `NoRoute`."""
+    from sim.navigation.planning.planner import plan_through
+
     if file is not None:
         check_route_file(file, world.terrain.georeference)
     plan = partial(plan_through, working_copy(world.terrain), world.vehicle, place_of(world), [goal])

@@ -3,7 +3,6 @@
 import numpy as np
 
 from sim.arrays import Place
-from sim.navigation.piloting.autopilot import Autopilot
 from sim.navigation.route import Route
 from sim.render.props.items import Ribbon
 from sim.world import TICK, Controls, World
@@ -35,6 +34,8 @@ class Leg:
 
     def restart(self) -> None:
         """The autopilot forgets all that it has seen."""
+        from sim.navigation.piloting.autopilot import Autopilot
+
         self._pilot, self._furthest, self._idle = Autopilot(self.route), 0.0, 0
         self._decided: tuple[int, Controls] | None = None
 

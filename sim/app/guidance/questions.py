@@ -4,21 +4,23 @@ import math
 import weakref
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from sim.app.drive.drive import Drive
 from sim.app.notices import Notices
 from sim.arrays import Place
 from sim.errors import InputError
 from sim.jobs import Job, Jobs
-from sim.navigation.reach import Reach, reach
-from sim.navigation.track_check import TrackCheck, check_track
 from sim.progress import Progress
-from sim.terrain.formats.tracks import load_track
 from sim.terrain.ground import Terrain, working_copy
 from sim.terrain.watch import GroundWatch
 from sim.vehicles.places import route_start
 from sim.vehicles.spec.definition import Vehicle
+
+if TYPE_CHECKING:
+    from sim.navigation.reach import Reach
+    from sim.navigation.track_check import TrackCheck
+
 
 _T = TypeVar("_T")
 _RADII = 256, 16_384  # m
@@ -94,10 +96,15 @@ class Questions:
         self._notices.warn(error)
 
 
-def _checked(file: str, vehicle: Vehicle, terrain: Terrain, progress: Progress) -> TrackCheck:
+def _checked(file: str, vehicle: Vehicle, terrain: Terrain, progress: Progress) -> "TrackCheck":
+    from sim.navigation.track_check import check_track
+    from sim.terrain.formats.tracks import load_track
+
     return check_track(terrain, vehicle, load_track(file, terrain), progress=progress)
 
 
-def _reached(start: Place, radius: float, vehicle: Vehicle, terrain: Terrain, progress: Progress) -> Reach:
+def _reached(start: Place, radius: float, vehicle: Vehicle, terrain: Terrain, progress: Progress) -> "Reach":
+    from sim.navigation.reach import reach
+
     start = route_start(terrain, vehicle, start)
     return reach(terrain, vehicle, start, radius, max(radius / _CELLS, 4), progress=progress)

@@ -1,7 +1,6 @@
 """The slow questions that the navigator asks in the background: a way to a goal, and a place to jump to."""
 
 from sim.arrays import Place
-from sim.navigation.planning.planner import WORK, plan_through
 from sim.navigation.route import Route
 from sim.progress import Progress
 from sim.terrain.ground import Terrain
@@ -24,7 +23,9 @@ def route_from(
     terrain: Terrain,
     vehicle: Vehicle,
     progress: Progress,
-    work: int = WORK,
+    work: int | None = None,
 ) -> Route:
+    from sim.navigation.planning.planner import WORK, plan_through
+
     start = route_start(terrain, vehicle, start)
-    return plan_through(terrain, vehicle, start, [goal], within=within, work=work, progress=progress)
+    return plan_through(terrain, vehicle, start, [goal], within=within, work=work or WORK, progress=progress)

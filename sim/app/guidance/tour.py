@@ -10,7 +10,6 @@ import numpy as np
 from sim.app.guidance.searches import route_from
 from sim.arrays import Floats, Place, Points
 from sim.navigation.path import heading
-from sim.navigation.planning.roads import roads_round
 from sim.navigation.route import NoRoute, Route
 from sim.progress import Progress
 from sim.terrain.features.feature import JUNCTION, NO_LINE, places_of
@@ -64,6 +63,8 @@ def next_leg(
 
 def _road_goals(terrain: Terrain, start: complex, reach: float) -> Points:
     """Places in the middle of roads, from half of `reach` away to all of it, and clear of their junctions."""
+    from sim.navigation.planning.roads import roads_round
+
     lines = np.concatenate(
         [NO_LINE, *(road.line for road in roads_round(terrain, start - reach / 2, start + reach / 2))]
     )

@@ -1,13 +1,12 @@
 """The user's race, with what it is measured against: their best time, its ghost, and the medals."""
 
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sim.app.modes.mode import Mode
 from sim.app.modes.timeline import Timeline, frame_of
-from sim.rally.challenge import Challenge
 from sim.rally.field import Field
 from sim.rally.records import Record, Records, medal_for, medal_times
 from sim.rally.stage import Stage
@@ -16,6 +15,10 @@ from sim.runs.run import MOST_NUMBERS, Course, RecordedGround, Run, Segment
 from sim.terrain.ground import Terrain, working_copy
 from sim.world import TICK, Controls
 from sim.world.frame import Frame, interpolate
+
+if TYPE_CHECKING:
+    from sim.rally.challenge import Challenge
+
 
 _PATIENCE = 4.0  # times a stage's planned time, after which the autopilot has failed
 _CELEBRATION = 1.6  # s
@@ -32,7 +35,7 @@ class Race(Mode):
         rivals: int,
         autopilot: bool,
         records: Records,
-        challenge: Challenge | None = None,
+        challenge: "Challenge | None" = None,
     ) -> None:
         self.stage, self.field, self.challenge = stage, Field(terrain, stage, rivals), challenge
         self.autopilot, self.practice = autopilot, False

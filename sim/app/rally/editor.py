@@ -4,6 +4,7 @@ import weakref
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,9 +13,6 @@ from sim.app.notices import Notices
 from sim.app.rally.stages import Stages
 from sim.errors import InputError
 from sim.jobs import Job, Jobs
-from sim.rally.courses import LaidCourse, lay_course
-from sim.rally.importing import course_in_file
-from sim.rally.ways import NEAR_GATE, Way
 from sim.terrain.construction import onto_road
 from sim.terrain.courses import (
     LONGEST_NAME,
@@ -31,6 +29,11 @@ from sim.terrain.ground import Terrain, working_copy
 from sim.terrain.labels import plain_text
 from sim.terrain.watch import GroundWatch
 from sim.vehicles.places import nearest_place
+
+if TYPE_CHECKING:
+    from sim.rally.courses import LaidCourse
+    from sim.rally.ways import Way
+
 
 _APART = 10.0  # m between one gate and the next, at the least
 _FIRST_LAPS = 2
@@ -126,6 +129,8 @@ class CourseEditor:
 
     def open_track(self, name: str) -> None:
         """Make a course of a file's line, and race it."""
+        from sim.rally.importing import course_in_file
+
         terrain, copy = self._terrain, working_copy(self._terrain)
 
         def race(plan: CoursePlan) -> None:
@@ -139,6 +144,8 @@ class CourseEditor:
 
     def _place_for(self, at: complex, slack: float) -> complex | None:
         """On a road if one is that near, and where the vehicle can stand."""
+        from sim.rally.ways import NEAR_GATE
+
         terrain, vehicle = self._terrain, self._drive.free.world.vehicle
         if not terrain.land.on_map(np.array(at.real), np.array(at.imag)):
             self._notices.flash("That is off the map")
@@ -189,12 +196,14 @@ class CourseEditor:
         return outdated
 
     def _lay(self) -> None:
+        from sim.rally.courses import lay_course
+
         assert self.plan
         self._stop()
         self._is_outdated()
         world, self.laid, self.problem = self._drive.free.world, None, ""
 
-        def end(laid: LaidCourse | None, problem: object = "") -> None:
+        def end(laid: "LaidCourse | None", problem: object = "") -> None:
             self.job, self.laid, self.problem = None, laid, str(problem)
 
         work = partial(lay_course, working_copy(world.terrain), world.vehicle, self.plan, known=self.ways)

@@ -4,7 +4,7 @@ import weakref
 from collections.abc import Callable, Iterable, MutableMapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sim.app.document.destinations import Destination
 from sim.app.document.travel import Travel
@@ -14,17 +14,18 @@ from sim.app.profile import Profile
 from sim.errors import InputError
 from sim.jobs import Job
 from sim.progress import Progress
-from sim.rally.challenge import Challenge, challenge_in
-from sim.rally.laying import NEAR, district_of
 from sim.rally.records import Record
 from sim.rally.stage import LAST_STAGE, Stage, ground_name
-from sim.rally.stored import Found, course_search, stage_search, stored_stage
-from sim.rally.ways import Way
-from sim.runs.reading import begins_on, read_run
 from sim.runs.run import Run
 from sim.terrain.courses import CoursePlan, Leg, named, replaced
 from sim.terrain.ground import Terrain, working_copy
 from sim.terrain.watch import GroundWatch
+
+if TYPE_CHECKING:
+    from sim.rally.challenge import Challenge
+    from sim.rally.stored import Found
+    from sim.rally.ways import Way
+
 
 _SAME_PLACE = 50.0  # m
 
@@ -88,6 +89,9 @@ class Stages:
             self.begin(race.stage_again, race.challenge, plan).judge_ground_as(race)
 
     def start(self, number: int) -> None:
+        from sim.rally.laying import NEAR
+        from sim.rally.stored import Found
+
         self.update()
         self._drive.drive_freely()
         last = self.race.stage if self.race and self._begun_for == self._conditions() else None
@@ -103,8 +107,10 @@ class Stages:
         self._drive.drive_freely()
         return self.begin_found(self._search(number, self.here if near else None)(lambda *_: None))
 
-    def found(self, number: int) -> Found | InputError | None:
+    def found(self, number: int) -> "Found | InputError | None":
         """That stage, or why there is none, if `look_ahead` has come to it."""
+        from sim.rally.laying import district_of
+
         world = self._drive.free.world
         here = None if district_of(world.terrain, self.here) is None else self.here / _SAME_PLACE
         if self._watch.catch_up(world.terrain, world.vehicle, here and (here.real // 1, here.imag // 1)):
@@ -115,7 +121,7 @@ class Stages:
         """Find the first of these that is not known yet, unless one is being looked for."""
         if (missing := [each for each in numbers if not self.found(each)]) and not self._looking:
 
-            def keep(outcome: Found | InputError) -> None:
+            def keep(outcome: "Found | InputError") -> None:
                 self._ahead[missing[0]], self._looking = outcome, None
                 then()
 
@@ -126,27 +132,34 @@ class Stages:
         self._stop_looking()
         self._ahead = {}
 
-    def race_course(self, plan: CoursePlan, known: MutableMapping[Leg, Way] | None = None) -> None:
+    def race_course(self, plan: CoursePlan, known: "MutableMapping[Leg, Way] | None" = None) -> None:
         """`known` are ways that have been planned for this ground and vehicle."""
         self._drive.drive_freely()
         self._wait_for(plan.name, self.course_search(plan, known), partial(self.begin_found, plan=plan))
 
     def course_search(
-        self, plan: CoursePlan, known: MutableMapping[Leg, Way] | None = None
-    ) -> Callable[[Progress], Found]:
+        self, plan: CoursePlan, known: "MutableMapping[Leg, Way] | None" = None
+    ) -> "Callable[[Progress], Found]":
+        from sim.rally.stored import course_search
+
         world = self._drive.free.world
         return course_search(
             world.terrain, world.vehicle, plan, self._records, {} if known is None else known
         )
 
     def race_challenge(self, run: Run) -> None:
-        def go(challenge: Challenge) -> None:
+        from sim.rally.challenge import challenge_in
+
+        def go(challenge: "Challenge") -> None:
             self._go_and_begin(challenge.stage, challenge.terrain, challenge)
 
         self._wait_for("The challenge", lambda _: challenge_in(run), go)
 
     def race_record(self, key: str, record: Record) -> None:
         """On its own ground and in its own vehicle, wherever the user is now."""
+        from sim.rally.stored import stored_stage
+        from sim.runs.reading import begins_on, read_run
+
         ghost, path = self._records.ghost(key), self._records.ghost_file(key)
         if ghost is None or path is None:
             self._race_without_ghost(record)
@@ -163,7 +176,9 @@ class Stages:
 
         self._wait_for(record.title, rebuild, lambda found: self._go_and_begin(*found))
 
-    def begin_found(self, found: Found, plan: CoursePlan | None = None) -> Race:
+    def begin_found(self, found: "Found", plan: CoursePlan | None = None) -> Race:
+        from sim.rally.laying import NEAR
+
         for fault in found.faults:
             self._notices.warn(fault)
         if found.in_other_version:
@@ -173,7 +188,9 @@ class Stages:
             self._notices.flash(f"This start is {away / 1000:.1f} km from where you were", seconds=5.0)
         return self.begin(found.stage, plan=plan)
 
-    def begin(self, stage: Stage, challenge: Challenge | None = None, plan: CoursePlan | None = None) -> Race:
+    def begin(
+        self, stage: Stage, challenge: "Challenge | None" = None, plan: CoursePlan | None = None
+    ) -> Race:
         """On the ground that is open."""
         terrain, rivals = self._drive.free.terrain, self._settings.rivals
         self._stop_looking()
@@ -183,7 +200,9 @@ class Stages:
         self._drive.enter(self.race)
         return self.race
 
-    def _search(self, number: int, here: complex | None) -> Callable[[Progress], Found]:
+    def _search(self, number: int, here: complex | None) -> "Callable[[Progress], Found]":
+        from sim.rally.stored import stage_search
+
         world = self._drive.free.world
         return stage_search(world.terrain, world.vehicle, number, self._records, here)
 
@@ -211,7 +230,7 @@ class Stages:
             self.start(record.stage)
 
     def _go_and_begin(
-        self, stage: Stage, elsewhere: Terrain | None, challenge: Challenge | None = None
+        self, stage: Stage, elsewhere: Terrain | None, challenge: "Challenge | None" = None
     ) -> None:
         x, y, yaw = stage.grid[0].tolist()
         if not elsewhere or self._travel.go(Destination(elsewhere, start=(x, y, yaw), has_scenery=True)):

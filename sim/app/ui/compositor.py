@@ -9,7 +9,6 @@ import numpy as np
 from sim.app.drive.sculptor import Sculptor
 from sim.app.ui import hud
 from sim.app.ui.explain.draw import draw_explanation
-from sim.app.ui.map.draw import MapRenderer
 from sim.app.ui.map.minimap import mark_overview
 from sim.app.ui.map.panel import Map
 from sim.app.ui.menu.draw import draw_menu
@@ -25,6 +24,7 @@ from sim.terrain.ground import Terrain
 
 if TYPE_CHECKING:
     from sim.app.ui.lesson.draw import LessonRenderer
+    from sim.app.ui.map.draw import MapRenderer
 _AROUND_BRUSH = np.linspace(0, 2 * np.pi, 65)
 
 
@@ -76,7 +76,9 @@ class Compositor:
         self._finish_panel(shot)
 
     @cached_property
-    def _map(self) -> MapRenderer:
+    def _map(self) -> "MapRenderer":
+        from sim.app.ui.map.draw import MapRenderer
+
         return MapRenderer(self._canvas, self.renderer.tiles)
 
     def _draw_lesson(self, shot: Shot, when_prepared: Callable[[], None]) -> None:

@@ -13,7 +13,6 @@ import numpy as np
 from sim.errors import InputError
 from sim.files import PathLike, as_path
 from sim.progress import Progress, part_of
-from sim.terrain.formats import saves
 from sim.terrain.formats.coordinates.projections import set_scale, turn_north_up
 from sim.terrain.formats.grid import Grid, naming
 from sim.terrain.formats.options import Options
@@ -21,6 +20,8 @@ from sim.terrain.formats.prepare.scale import to_metres
 from sim.terrain.formats.prepare.smoothing import fill_voids, remove_terraces
 from sim.terrain.formats.prepare.voids import find_voids, start_on_real_ground
 from sim.terrain.formats.prepare.warnings import impossible_ground
+from sim.terrain.formats.saves.contents import SUFFIX as SAVE_SUFFIX
+from sim.terrain.formats.saves.reading import load_save
 from sim.terrain.georeference import Georeference
 from sim.terrain.ground import Terrain
 from sim.terrain.guesses import add_sea
@@ -115,10 +116,10 @@ def _paths(names: PathLike | Iterable[PathLike]) -> list[Path]:
 
 
 def _open(paths: list[Path], options: Options) -> Terrain:
-    if saved := [each for each in paths if each.suffix.lower() == saves.SUFFIX]:
+    if saved := [each for each in paths if each.suffix.lower() == SAVE_SUFFIX]:
         if len(paths) > 1:
             raise InputError(f"{saved[0]}: a save is no tile, and opens only by itself")
-        terrain = saves.load_save(saved[0])[0]
+        terrain = load_save(saved[0])[0]
         terrain.scenery = options.scenery or terrain.scenery
         return terrain
     from sim.terrain.formats.downloads.opening import read_download  # and every reader, which few starts need

@@ -31,10 +31,11 @@ class TileMemo:
         places = self._keys.searchsorted(keys)
         missing = self._keys.take(places) != keys
         if missing.any():
-            if self._used + len(np.unique(keys[missing])) > self._capacity:
+            new, first = np.unique(keys[missing], return_index=True)
+            if self._used + len(new) > self._capacity:
                 self._clear()
                 missing[...] = True
-            new, first = np.unique(keys[missing], return_index=True)
+                new, first = np.unique(keys, return_index=True)
             a, b = (np.broadcast_to(each, keys.shape)[missing][first] for each in (a, b))
             self._add(new, a, b, fill)
             places = self._keys.searchsorted(keys)

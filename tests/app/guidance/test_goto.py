@@ -7,7 +7,7 @@ import pytest
 from support import read_trace
 
 import sim
-from sim.app.launch import main
+from sim.app import main
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from mapfiles import asc, hillside, table, write_tiff, zipped
 from PIL import Image
 
 import sim
-from sim.terrain.formats.saves import SavedVehicle
+from sim.terrain.formats.saves.contents import SavedVehicle
 
 GROUND = hillside(6, 6)
 DRIVERS = {".bt": "BT", ".grd": "GSBG"}

@@ -12,7 +12,7 @@ from mapfiles import asc, hillside, levels, notes, png16, refusal, table, write_
 from numpy.testing import assert_allclose, assert_array_equal
 
 import sim
-from sim.terrain.formats import describe
+from sim.terrain.formats.loading import describe
 
 GROUND = hillside()
 

@@ -14,7 +14,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from support import ROOT
 
 import sim
-from sim.terrain.formats.saves import SavedVehicle, load_save, take_snapshot, write_save
+from sim.terrain.formats.saves.contents import SavedVehicle
+from sim.terrain.formats.saves.reading import load_save
+from sim.terrain.formats.saves.writing import take_snapshot, write_save
 from sim.terrain.georeference import Affine, Georeference
 
 OLD_SAVES = ROOT / "tests" / "released" / "saves"

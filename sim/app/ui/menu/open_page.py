@@ -11,8 +11,8 @@ from sim.app.profile import Profile
 from sim.app.ui.menu.menu import Item, Menu
 from sim.errors import InputError
 from sim.jobs import Job
-from sim.places.loading import DEFAULT_SIZE
 from sim.places.search import Match, find_places
+from sim.places.square import DEFAULT_SIZE
 from sim.runs.reading import known_options
 
 _KEYS = "Enter searches the web  ·  Ctrl+V pastes  ·  PageDown turns the page  ·  Esc closes"

@@ -12,9 +12,7 @@ from sim.app.ui.race.card import FinishCard
 from sim.app.ui.units import clock_text
 from sim.errors import InputError
 from sim.files import file_stem, write_new
-from sim.rally.challenge import UNNAMED, best_attempt, write_challenge
-from sim.runs.run import Run
-from sim.runs.writing import SUFFIX
+from sim.runs.run import SUFFIX, Run
 from sim.terrain.courses import LONGEST_NAME
 from sim.terrain.labels import plain_text
 
@@ -38,6 +36,8 @@ class Finish:
 
     def offer_run(self, run: Run) -> None:
         """To race or to watch. One with no race in it is just shown."""
+        from sim.rally.challenge import best_attempt
+
         if not (found := best_attempt(run)):
             self._drive.watch(run)
             return
@@ -51,6 +51,8 @@ class Finish:
         offer(self._drive.panels, "A challenge", choices, "  ·  ".join(filter(None, facts)))
 
     def _ask_name(self, race: Race) -> None:
+        from sim.rally.challenge import UNNAMED
+
         ask_name(
             self._drive.panels,
             "Your name on the challenge",
@@ -59,6 +61,8 @@ class Finish:
         )
 
     def _save(self, race: Race, name: str) -> None:
+        from sim.rally.challenge import write_challenge
+
         driver, run = plain_text(name, LONGEST_NAME), race.run()
         self._settings.change(driver=driver)
         stem = "-".join(filter(None, map(file_stem, (race.course.name, driver)))) or "challenge"

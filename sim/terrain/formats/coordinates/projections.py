@@ -10,12 +10,19 @@ from sim.errors import InputError
 from sim.terrain.formats.grid import FOOT, Grid, decoding, metres_in
 from sim.terrain.formats.options import Options
 from sim.terrain.formats.prepare.scale import slopes
-from sim.terrain.georeference import EQUATOR_RADIUS, LONLAT, WEB_MERCATOR, Affine, parse_crs, transform
+from sim.terrain.georeference import (
+    EQUATOR_RADIUS,
+    LONLAT,
+    WEB_MERCATOR,
+    Affine,
+    degrees_to_metres,
+    parse_crs,
+    transform,
+)
 
 _TOLERANCE = 0.01  # a projection that stretches less is taken at its word, so a 1 m map stays 1 m
 
 _MUCH_TURNED = 10.0  # degrees. National grids keep within about 8
-_ECCENTRICITY_SQUARED = 6.694_379_990_14e-3
 
 
 class _System(NamedTuple):
@@ -130,16 +137,6 @@ def _metres_per_unit(crs: str, system: _System, x: float, y: float) -> tuple[flo
     return (
         stated if all(abs(each / system.unit - 1) < _TOLERANCE for each in (east, north)) else (east, north)
     )
-
-
-def degrees_to_metres(east: float, north: float, latitude: float) -> tuple[float, float]:
-    """The lengths of small steps of longitude and of latitude."""
-    if not abs(latitude) < 90:
-        raise InputError(f"its centre is at latitude {latitude:g}, which is off the globe: give --spacing")
-    squash = 1 - _ECCENTRICITY_SQUARED * math.sin(math.radians(latitude)) ** 2
-    parallel_radius = EQUATOR_RADIUS / math.sqrt(squash) * math.cos(math.radians(latitude))
-    meridian_radius = EQUATOR_RADIUS * (1 - _ECCENTRICITY_SQUARED) / squash**1.5
-    return math.radians(east) * parallel_radius, math.radians(north) * meridian_radius
 
 
 def guess_ground_spacing(grid: Grid, place: Affine) -> tuple[float, float]:

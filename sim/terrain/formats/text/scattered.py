@@ -7,10 +7,9 @@ import numpy as np
 
 from sim.arrays import Floats, Ints
 from sim.errors import InputError
-from sim.terrain.formats.coordinates.projections import degrees_to_metres
 from sim.terrain.formats.grid import Grid, blank_samples
 from sim.terrain.formats.options import Options
-from sim.terrain.georeference import LONLAT, Affine
+from sim.terrain.georeference import LONLAT, Affine, degrees_to_metres
 from sim.terrain.heightmap import checked_spacing
 
 _MOST_TRIANGULATED = 300_000  # points; their triangles take about 3 s
