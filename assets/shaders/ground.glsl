@@ -74,14 +74,15 @@ void main() {
     vec3 layered = 1.0 + steep * (0.14 * allStrata(height) * STRATA_TINT + 0.14 * gully.b + 0.06 * crag.b);
     float cracks = 1.0 - 0.16 * (1.0 - smoothstep(0.0, 0.025, abs(stone.g))) * (1.0 - smoothstep(0.03, 0.1, details.w));
     vec3 stony = rock * (layered + 0.1 * stone.g + 0.08 * stone.r + 0.08 * crag.g) * cracks;
-    stony *= 1.0 + 0.45 * dot(facet - normal, facetLight());
+    float faceted = 0.15 + 0.85 * smoothstep(0.6, 0.86, normal.z);  // on a wall they would look quilted
+    stony *= 1.0 + 0.45 * faceted * dot(facet - normal, facetLight());
     top = mix(top, vec4(stony, 0.12 * (crag.b + stone.b + gully.b)), layers.z);
     top.rgb *= dampness(position.z);
     top = mix(top, vec4(snowColour, 0.05 * (fine.b + fine.a) + 0.1 * middling.b), layers.w);
     vec3 albedo = mix(top.rgb, vec3(dot(top.rgb, vec3(0.3))), 0.5 * clamp(details.z, 0.0, 1.0));
 
     // Soil is shaded smoothly; rock shows its facets.
-    normal = mix(normal, facet, 0.15 + 0.7 * rocky);
+    normal = mix(normal, facet, 0.15 + 0.7 * rocky * faceted);
     float sunlight = surface.w * treeShade(position);
     float fromSky = details.x * canopyShade(position.xy).y * (1.0 + 0.2 * sandy * fine.a + 0.6 * top.a);
 #ifdef SHADOWED

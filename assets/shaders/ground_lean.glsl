@@ -16,7 +16,7 @@ PASSED vec4 crag;    // the strength of two sizes of strata and of the facets; h
 #endif
 #if defined(BARE) && !defined(NEAR)
 PASSED vec4 snow;       // in the distance, snow has a sharp edge of its own
-PASSED float treetops;  // the strength of their pattern
+PASSED float treetops;  // the strength of their pattern, or of a wall's streaks
 #endif
 #ifdef SHADOWED
 PASSED vec3 shadowPlace;
@@ -95,7 +95,12 @@ void main() {
 #else
     crag.xy = layered * vec2(resolved(0.5 / STRATA.y, vertex), resolved(1.0 / STRATA.z, vertex));
 #endif
-    crag.zw = vec2(rocky * (0.5 + 0.4 * land.sunlight), dot(vertex.normal, facetLight()));
+    // On a wall the facets would cross the strata in a regular pattern, so the grain streaks it instead.
+    float wall = smoothstep(0.6, 1.3, length(land.slope));
+#ifndef NEAR
+    treetops += 0.16 * rocky * steep;
+#endif
+    crag.zw = vec2(rocky * (0.5 + 0.4 * land.sunlight) * (1.0 - 0.85 * wall), dot(vertex.normal, facetLight()));
     bare = vec4(mix(toScreen(colour * colour * light), veil.rgb, veil.a), topmost);
 #endif
 #ifdef SHADOWED
@@ -141,6 +146,9 @@ void main() {
     vec3 facet = unit(cross(dFdx(place.xyz), dFdy(place.xyz)));
     float relief = 1.0 + crag.z * (dot(facet, facetLight()) - crag.w);
     lit = mix(lit, bare.rgb * (relief + layer * STRATA_TINT), clamp(exposed + 0.5, 0.0, 1.0));
+#ifdef SAND
+    speckle *= max(1.0 - 9.0 * crag.y, 0.0);  // no ripples cross the strata
+#endif
 #ifndef NEAR
     lit = mix(lit, snow.rgb * (0.7 + 0.3 * relief), clamp(8.0 * snow.w + 3.5 * speckle + 0.5, 0.0, 1.0));
 #endif

@@ -43,11 +43,11 @@ float dampness(float height) {
 }
 
 // The shade of layered rock, from about -1 to 1, at a height that is given in layers.
-// Layers differ in thickness and colour, and each is darkest at its foot.
+// Layers differ widely in thickness and colour. Even ones, each shaded from foot to top, would look quilted.
 float strata(float layers) {
-    layers += 1.1 * abs(fract(0.23 * layers) - 0.5);
+    layers += 2.3 * abs(fract(0.23 * layers) - 0.5) + 2.9 * abs(fract(0.087 * layers) - 0.5);
     float number = fract(floor(layers) * 0.618034);
-    return 1.3 * fract(number * number * 17.0) + 0.7 * fract(layers) - 1.0;
+    return 1.8 * fract(number * number * 17.0) + 0.2 * fract(layers) - 1.0;
 }
 
 const vec3 STRATA = 1.0 / vec3(0.7, 3.7, 23.0);  // layers a metre: thin, middling and thick

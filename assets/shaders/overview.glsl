@@ -2,6 +2,7 @@
 #include "light.glsl"
 
 PASSED vec4 place;  // in metres from the origin, and in the texture
+flat PASSED vec4 tile;  // its corners in the texture
 
 #ifdef VERTEX
 layout(location = 0) in vec2 corner;
@@ -11,6 +12,7 @@ layout(location = 2) in vec4 inTexture;  // the same two
 void main() {
     bvec2 far = greaterThan(corner, vec2(0.5));
     place = vec4(mix(onGround.xy, onGround.zw, far), mix(inTexture.xy, inTexture.zw, far));
+    tile = inTexture;
     gl_Position = project(vec3(place.xy, 0.0));
 }
 #endif
@@ -21,7 +23,8 @@ uniform sampler2D overview;
 out vec4 colour;
 
 void main() {
-    vec4 texel = textureLod(overview, place.zw, 0.0);
+    // With multisampling, a pixel's middle may lie outside the tile, where another's picture is.
+    vec4 texel = textureLod(overview, clamp(place.zw, tile.xy, tile.zw), 0.0);
     vec2 underTrees = canopyShade(place.xy);
     colour.rgb = toScreen(texel.rgb * texel.rgb * (SKYLIGHT * underTrees.y + direct(texel.a) * underTrees.x));
     // The 1 m cells show through around the vehicle, with its shadow, until they are too small to matter.

@@ -40,12 +40,12 @@ TIMES = {
     "morning": Daylight(
         bearing=(1, 0),
         elevation=math.radians(17),
-        sunlight=(1.6, 1.2, 0.86),
-        skylight=(0.42, 0.48, 0.7),
-        glow=(1.0, 0.87, 0.78),
-        zenith_tint=(1.22, 1.08, 1.0),
-        horizon_tint=(1.12, 0.99, 0.97),
-        mist=1.5,
+        sunlight=(0.98, 1.0, 1.0),
+        skylight=(0.36, 0.5, 0.78),
+        glow=(1.0, 0.98, 0.94),
+        zenith_tint=(1.75, 1.25, 1.04),
+        horizon_tint=(1.0, 1.0, 1.03),
+        mist=6.0,
     ),
     "noon": Daylight(
         bearing=(0, -1),
@@ -60,9 +60,12 @@ TIMES = {
     "evening": Daylight(
         bearing=(-1, 0),
         elevation=math.radians(23),
-        sunlight=(1.36, 1.04, 0.62),
-        skylight=(0.37, 0.44, 0.64),
-        glow=(1.0, 0.89, 0.70),
+        sunlight=(1.75, 1.1, 0.46),
+        skylight=(0.37, 0.39, 0.56),
+        glow=(1.0, 0.83, 0.5),
+        zenith_tint=(1.12, 0.98, 1.0),
+        horizon_tint=(1.22, 1.0, 0.78),
+        mist=1.2,
     ),
 }
 DEFAULT_TIME = "evening"
