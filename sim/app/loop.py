@@ -50,10 +50,7 @@ class MainLoop:
         while session.running:
             dozed = self._screen.rest(last, session.is_still and not self._script and not any(self.user.look))
             now = time.perf_counter()
-            with session.jobs.held():
-                self.frame(TICK if dozed else now - last)
-            share = _LENT_AT_REST if session.drive.halted else _LENT
-            session.jobs.lend(min(share * (time.perf_counter() - now), LONGEST_FRAME / 4))
+            self._frame_between_jobs(TICK if dozed else now - last)
             last = now
 
     def frame(self, seconds: float, is_done: Callable[[], bool] = lambda: False) -> None:
@@ -98,25 +95,40 @@ class MainLoop:
                     self.session.move_camera(1.0, TICK)
 
     def run_timed(self, started: float) -> dict[str, Any]:
-        """One update a frame, with no waiting. `started` is the process's start, by `perf_counter`."""
+        """As a player gets it, but with no waiting: a frame runs at least one tick. Headless, it runs one.
+
+        `started` is the process's start, by `perf_counter`.
+        """
         assert self._screen
         self.frame(0.0)
         self._screen.finish()
-        ends = [time.perf_counter()]
+        first = time.perf_counter()
         say("First frame drawn")
+        if in_window := bool(self._screen.window):
+            self._screen.start_devices()
+        ends, seconds = [time.perf_counter()], TICK
         while self.session.running:
-            self.frame(TICK)
+            self._frame_between_jobs(max(seconds, TICK) if in_window else TICK)
             ends.append(time.perf_counter())
-        frames = np.diff(ends[:-1]) * 1000  # the last found the script at its end, and ran no update
+            seconds = ends[-1] - ends[-2]
+        frames = np.diff(ends[:-1]) * 1000  # the last found the script at its end, and ran too few updates
         steady = frames[_WARM_UP:] if len(frames) > 4 * _WARM_UP else frames
         median, p99 = np.percentile(steady if len(steady) else [0.0], [50, 99]).round(2).tolist()
         return {
-            "first_frame_s": round(ends[0] - started, 3),
+            "first_frame_s": round(first - started, 3),
             "frames": len(frames),
             "frame_ms_median": median,
             "frame_ms_p99": p99,
+            "frames_per_second": round(1000 / float(steady.mean()), 1) if len(steady) else 0.0,
             **self._screen.facts(),
         }
+
+    def _frame_between_jobs(self, seconds: float) -> None:
+        session, began = self.session, time.perf_counter()
+        with session.jobs.held():
+            self.frame(seconds)
+        share = _LENT_AT_REST if session.drive.halted else _LENT
+        session.jobs.lend(min(share * (time.perf_counter() - began), LONGEST_FRAME / 4))
 
 
 def wait_for(job: Job[_T], screen: "Screen | None") -> _T | None:

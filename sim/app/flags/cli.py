@@ -132,7 +132,7 @@ def _parser() -> _Parser:
     add("--headless", action="store_true", help="no window; run as fast as possible")
     add("--screenshot", metavar="FILE.png", help="save the last frame")
     add("--trace", metavar="FILE.csv", help="write a row for each tick")
-    add("--benchmark", action="store_true", help="draw every tick uncapped; print times as JSON")
+    add("--benchmark", action="store_true", help="play uncapped; print frame times as JSON")
     add("--info", action="store_true", help="print the terrain's facts as JSON and quit")
     add("--export", metavar="FILE", help="write the ground as .png, .tif, .r16, .npy or .obj")
     add("--export-size", type=float, metavar="M", help="only a square of this side, around --at")

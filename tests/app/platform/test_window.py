@@ -221,8 +221,10 @@ def test_a_script_gives_the_same_trace_in_the_window_as_headless(x_display):
     assert len(read_trace("headless.csv")) == 60
     assert read_trace("headless.csv") == read_trace("window.csv") == read_trace("timed.csv")
     figures = json.loads(result.stdout.splitlines()[-1])
-    assert figures["frames"] == 60
-    assert {"first_frame_s", "frame_ms_median", "frame_ms_p99", "renderer"} <= set(figures)
+    assert 1 < figures["frames"] <= 60  # a slow frame holds several ticks
+    assert {"first_frame_s", "frame_ms_median", "frame_ms_p99", "frames_per_second", "renderer"} <= set(
+        figures
+    )
 
 
 def test_a_short_monkey_finds_no_fault():
