@@ -53,11 +53,14 @@ class Joints:
         if tracks is None:
             return joints
         pins = belt(self._vehicle, frame.pose, terrain, frame.track_travel)
-        along = (pins[:, _NEXT_PIN] - pins).reshape(-1, 2)
+        along = (pins.take(_NEXT_PIN, axis=1) - pins).reshape(-1, 2).view(complex)
+        outward = along * (1j / np.maximum(abs(along), 1e-6))
         links = self._rest_links.copy()
-        links[:, 1:, 1] = along
-        links[:, 1:, 2] = along[:, ::-1] * (-1, 1) / np.maximum(np.hypot(*along.T), 1e-6)[:, None]
-        links[:, 1:, 3] = pins.reshape(-1, 2)
+        links[:, 1:, 1], links[:, 1:, 2], links[:, 1:, 3] = (
+            along.view(float),
+            outward.view(float),
+            pins.reshape(-1, 2),
+        )
         return np.concatenate([joints, frame.pose.rotation @ links])
 
     def place_all_but_links(self, frame: Frame) -> Floats:
@@ -67,16 +70,17 @@ class Joints:
         joints[...] = self._rest
         turns, shifts = joints[..., :3], joints[..., 3]
         centres = (pose.wheel_centers - pose.position[..., None, :]) @ pose.rotation
-        turned = _about_z(steering)
-
-        turns[..., STEERING, :, :] = _about_z(strongest_steer(steering))
-        shifts[..., STEERING, :] = self._head - turns[..., STEERING, :, :] @ self._head
-        camber = _turning(np.arctan((centres[..., 2] - hubs[:, 2]) @ self._cross_slopes), 0, 2)
-        turns[..., self.wheels, :, :] = camber @ turned @ _rolled(frame.wheel_spin)
-        shifts[..., self.wheels, :] = centres
-        carriers = np.where(self._on_forks[:, None, None], turned, np.eye(3))
-        turns[..., self.carriers, :, :] = carriers
-        shifts[..., self.carriers, :] = centres - (carriers @ hubs[..., None])[..., 0]
+        wheels, carriers = _rolled(frame.wheel_spin), hubs
+        if np.count_nonzero(steering):
+            turned = _about_z(steering)
+            turns[..., STEERING, :, :] = _about_z(strongest_steer(steering))
+            shifts[..., STEERING, :] = self._head - turns[..., STEERING, :, :] @ self._head
+            turns[..., self.carriers, :, :] = np.where(self._on_forks[:, None, None], turned, np.eye(3))
+            wheels, carriers = turned @ wheels, (turns[..., self.carriers, :, :] @ hubs[..., None])[..., 0]
+        if not self._vehicle.tracks:
+            wheels = _turning(np.arctan((centres[..., 2] - hubs[:, 2]) @ self._cross_slopes), 0, 2) @ wheels
+        turns[..., self.wheels, :, :], shifts[..., self.wheels, :] = wheels, centres
+        shifts[..., self.carriers, :] = centres - carriers
         seats = self._seat_heights
         squeeze = (seats - centres[..., 2]) / np.maximum(seats - hubs[:, 2], 0.01)
         turns[..., self.springs, 2, 2], shifts[..., self.springs, 2] = squeeze, seats * (1 - squeeze)
@@ -99,7 +103,7 @@ def _cross_slopes(vehicle: Vehicle) -> Floats:
     A pair of tyres tilts with its axle. If they leaned with the hull, their edges would dig into the ground.
     """
     x, y, _ = vehicle.hubs.T
-    twins = (x[:, None] == -x) & (y[:, None] == y) & (x != 0) & (vehicle.tracks is None)
+    twins = (x[:, None] == -x) & (y[:, None] == y) & (x != 0)
     twins = twins / np.maximum(twins.sum(axis=0), 1)
     return np.asarray((np.diag(twins.sum(axis=0)) - twins) / np.where(x != 0, 2 * x, 1.0))
 

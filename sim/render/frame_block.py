@@ -28,7 +28,7 @@ class FrameBlock(UniformBlock):
     def set_view(self, view: View, terrain: Terrain, visibility: float) -> None:
         (x, y, z), extent, level = view.origin.tolist(), terrain.extent, terrain.water_level
         self.set(
-            eye=(*view.axes[2], 0) if view.orthographic else (*view.eye, 1),
+            eye=(*view.axes[2].tolist(), 0) if view.orthographic else (*view.eye.tolist(), 1),
             mapBounds=(-x, -y, extent[0] - x, extent[1] - y) if extent else _NO_BOUNDS,
             origin=(x % _WRAP, y % _WRAP, z),
             originInCell=(x % 1, y % 1),

@@ -30,11 +30,10 @@ from sim.render.sky import SkyPass
 from sim.render.tiles.overview import OverviewPass
 from sim.render.tiles.store import TileStore
 from sim.render.vehicle.draw import VehiclePass
-from sim.render.vehicle.dust import DustPass
+from sim.render.vehicle.dust import DustPass, raises_dust
 from sim.render.vehicle.fleets import FleetsPass
 from sim.render.vehicle.liveries import Painted, as_rivals
 from sim.render.vehicle.marks import MarksPass
-from sim.render.vehicle.particles import thrown_up
 from sim.render.vehicle.trail import Trail
 from sim.terrain.ground import Terrain
 from sim.world.frame import Frame
@@ -188,7 +187,9 @@ class Renderer:
         margin = 0.8 if self._quality.rich else 0.1  # m; the rich ground also shades under the vehicle there
         to_shadow, shadow_planes = shadow_box(self._vehicle.box, daylight.sun_axes, margin)
         watched = self._vehicle.box if scene.followed else None
-        self._scenery.prepare(clipmap, view, watched, scene.shows_cells, busy, self._props.worn)
+        self._scenery.prepare(
+            clipmap, view, watched, scene.shows_cells, busy, self._props.worn, self.target.offscreen
+        )
         if self._built_on:
             self._buildings.prepare(clipmap, view, busy)
             self._roads.prepare(clipmap, view)
@@ -229,7 +230,7 @@ class Renderer:
         self._frame.project_by(view)
         self._draw_standing(scene)
         self._draw_buildings(view)
-        self._scenery.draw(scene.view)
+        self._scenery.draw()
         self._ground.draw_near(blocks, wireframe=False)
         self._ground.draw_far(blocks)
         self._sky.draw(view, self._palette, clipmap.daylight, skyline=-1.0)
@@ -260,7 +261,7 @@ class Renderer:
             self._draw_road_edges(scene)
             self._draw_standing(scene)
             self._draw_buildings(scene.view)
-            self._scenery.draw(scene.view)
+            self._scenery.draw()
             return
         self._draw_standing(scene)
         flush()
@@ -271,7 +272,7 @@ class Renderer:
                 self._roads.draw_opaque(scene.view, scene.wireframe)
         ground.draw_near(blocks, scene.wireframe)
         self._draw_buildings(scene.view)  # after the ground, which hides their footings
-        self._scenery.draw(scene.view)
+        self._scenery.draw()
         ground.draw_far(blocks)
         self._draw_road_edges(scene)  # a ford lies under its water
         ground.draw_water(blocks, mirror)
@@ -310,13 +311,9 @@ class Renderer:
             self._fleets.draw_ghosts()
         if scene.see_through:
             self._vehicle.draw_see_through(from_side=view.cut is not None)
-        elif (
-            scene.trail
-            and not scene.wireframe
-            and any(map(len, particles := thrown_up(scene.trail, terrain, time)))
-        ):
+        elif scene.trail and not scene.wireframe and raises_dust(scene.trail, terrain, time):
             with translucent():
-                self._dust.draw(particles, view, self._sunlight)
-        self._scenery.draw_translucent(view)
+                self._dust.draw(scene.trail, terrain, view, time, self._sunlight)
+        self._scenery.draw_translucent()
         if view.cut is not None:
             self._cut.draw_water(self._blocks.see_through)

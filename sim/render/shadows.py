@@ -16,7 +16,7 @@ from sim.render.gpu.target import is_complete, out_of_memory
 from sim.terrain.ground import Terrain
 from sim.terrain.watch import GroundWatch
 
-_SIDES = np.array([2.0, 2.0, 7.0])  # of the vehicle's map, in its radii; the last is down the sunbeam
+_SIDES = 2.0, 2.0, 7.0  # of the vehicle's map, in its radii; the last is down the sunbeam
 _SCENERY_TEXELS = 2048
 _SCENERY_REACH, _SCENERY_SLACK = 160.0, 10.0  # m: each way from the middle; before that follows the vehicle
 SCENERY_SHADOW_REACH = _SCENERY_REACH - _SCENERY_SLACK
@@ -46,17 +46,18 @@ class ShadowMap:
 
 def shadow_box(corners: Floats, sun_axes: Floats, margin: float) -> tuple[Floats, Floats]:
     """For a box's eight corners: the matrix into a map's unit cube, and six planes around the shadow."""
-    axes = sun_axes * [[1], [1], [-1]]  # right, up and away from the sun
-    lit = corners @ axes.T
-    low, high = lit.min(axis=0) - margin, lit.max(axis=0) + margin
+    right, up, (x, y, z) = sun_axes.tolist()
+    axes, lit = (right, up, (-x, -y, -z)), (sun_axes @ corners.T).tolist()
+    lit[2] = [-each for each in lit[2]]  # away from the sun
     # The map keeps its size as the vehicle turns, or the shadow's edge would crawl.
-    radius = float(np.linalg.norm(corners[-1] - corners[0])) / 2 + 0.2
-    sides, corner = radius * _SIDES, (low + high) / 2 - radius
-    high[2] = corner[2] + sides[2]
-    matrix, planes = np.eye(4), np.empty((6, 4))
-    matrix[:3, :3], matrix[:3, 3] = axes / sides[:, None], -corner / sides
-    planes[:3, :3], planes[:3, 3], planes[3:, :3], planes[3:, 3] = axes, -low, -axes, high
-    return matrix, planes
+    radius = math.dist(*corners[::7].tolist()) / 2 + 0.2
+    rows, planes = [], []
+    for (a, b, c), along, side in zip(axes, lit, _SIDES, strict=True):
+        low, high, size = min(along) - margin, max(along) + margin, side * radius
+        first = (low + high) / 2 - radius
+        rows.append((a / size, b / size, c / size, -first / size))
+        planes += [(a, b, c, -low), (-a, -b, -c, first + size if along is lit[2] else high)]
+    return np.array([*rows, (0, 0, 0, 1)]), np.array(planes, np.float32)
 
 
 class SceneryShadows:

@@ -1,5 +1,7 @@
 """The sky pass. Its colours are worked out at vertices, which is far cheaper than at pixels."""
 
+import math
+
 import numpy as np
 
 from sim.arrays import Floats, Ints, smoothstep
@@ -13,6 +15,7 @@ from sim.render.ground.palettes import Palette
 from sim.render.quality import Quality
 
 _COLUMNS, _ROWS = 9, 15
+_A_ROW = 2 * (_COLUMNS - 1)  # triangles
 _LOWEST_SKY = 0.18  # the sine of the angle below the horizon at which only haze can show
 _SECTORS = 24  # of the dome, culled as one
 _HIGHEST_CLOUD = np.radians(50)
@@ -27,29 +30,32 @@ class SkyPass:
         self._steps = 30 if quality.rich else 9  # across a sector
         self._rows = 120 if quality.rich else 28
         self._weather: tuple[Palette, Daylight] | None = None
-        bearings = (np.arange(_SECTORS) + 0.5) * 2 * np.pi / _SECTORS
-        self._sector_middles = np.column_stack([np.cos(bearings), np.sin(bearings)])
 
     def draw(self, view: View, palette: Palette, daylight: Daylight, skyline: float | None) -> None:
         """After all that is solid, and only where nothing is. Below the `skyline` it need not even try."""
         if view.orthographic:
             return
-        (right, up, back), (across, high) = view.axes, 1 / view.projection.diagonal()[:2]
+        (right, up, back), (across, high) = view.axes.tolist(), (1 / view.projection.diagonal()[:2]).tolist()
         # With no skyline, rows that look well below the horizon keep the clearing colour.
         rise = -_LOWEST_SKY if skyline is None else min(0.5 * skyline, 1.6 * skyline) - 0.01
         lowest = (back[2] + rise - abs(right[2]) * across) / max(up[2] * high, 1e-6)  # from -1 to 1
         lowest_row = int(min(max((lowest + 1) / 2, 0.0), 1.0) * (_ROWS - 1))
-        lens = {"right": (*right, across), "up": (*up, high), "ahead": (*-back, 0)}
+        lens = {"right": (*right, across), "up": (*up, high), "ahead": (-back[0], -back[1], -back[2], 0)}
         if (palette, daylight) != self._weather:
             self._build_dome(palette, daylight)
 
         with depth_kept():
             self._gradient.use(**lens)
-            self._screen.draw_runs(*np.array([[lowest_row], [_ROWS - 1 - lowest_row]]) * 6 * (_COLUMNS - 1))
-        in_view = self._sector_middles @ (right[1], -right[0]) < -np.cos(min(np.arctan(across) + 0.3, np.pi))
+            self._screen.draw_span(range(lowest_row * _A_ROW, (_ROWS - 1) * _A_ROW))
+        # The sectors whose middles are in view, or nearly. They may run on past the last to the first.
+        heading, spread = math.atan2(right[0], -right[1]), min(math.atan(across) + 0.3, math.pi)
+        first, last = (math.ceil((heading + side) / math.tau * _SECTORS - 0.5) for side in (-spread, spread))
+        first, last = first % _SECTORS, first % _SECTORS + last - first
         self._paint.use(**lens)
         with translucent():
-            self._dome.draw_runs(*self._runs[:, np.append(True, in_view)])
+            starts = self._sector_starts
+            self._dome.draw_span(range(starts[max(last - _SECTORS, 0)]))
+            self._dome.draw_span(range(starts[first], starts[min(last, _SECTORS)]))
 
     def _build_dome(self, palette: Palette, daylight: Daylight) -> None:
         """The sun's triangles come first, and then each sector's."""
@@ -60,8 +66,9 @@ class SkyPass:
         )
         self._dome.fill(np.vstack([sun, clouds]), np.vstack([sun_triangles, cloud_triangles + len(sun)]))
         sectors = cloud_triangles.min(axis=1) // (len(clouds) // (_SECTORS * self._steps + 1)) // self._steps
-        counts = 3 * np.append(len(sun_triangles), np.bincount(sectors, minlength=_SECTORS))
-        self._runs = np.array([counts.cumsum() - counts, counts])
+        self._sector_starts = np.cumsum(
+            [len(sun_triangles), *np.bincount(sectors, minlength=_SECTORS)]
+        ).tolist()
 
 
 def _sun(daylight: Daylight) -> tuple[Floats, Ints]:

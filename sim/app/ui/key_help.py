@@ -24,6 +24,15 @@ def draw_key_help(
     canvas: TextCanvas, bindings: Bindings, view: ViewOptions, sculptor: Sculptor, gamepad: bool, taken: float
 ) -> None:
     """Below the pixel row `taken`. The live numbers, which take that room, list their own few keys."""
+    used, brush = [*map(view.has_used, _REMINDERS)], sculptor.active and (sculptor.tool, sculptor.description)
+    keys = bindings.keys.copy(), bindings.layout, gamepad
+    key = canvas.size, taken, view.all_keys, view.help_seconds > 0, used, brush, keys
+    canvas.keep("key help", key, lambda: _lay_out(canvas, bindings, view, sculptor, gamepad, taken))
+
+
+def _lay_out(
+    canvas: TextCanvas, bindings: Bindings, view: ViewOptions, sculptor: Sculptor, gamepad: bool, taken: float
+) -> None:
     left, top = MARGIN * canvas.unit, taken + MARGIN * canvas.unit
     if view.all_keys:
         groups = [[("", title), *_rows(group, bindings, gamepad)] for title, group in GROUPS.items()]

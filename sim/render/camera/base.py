@@ -11,17 +11,23 @@ from sim.meshes.model import rigged
 from sim.render.camera.view import View
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.pose import Pose
-from sim.vehicles.spec.definition import Vehicle
+from sim.vehicles.spec.definition import Vehicle, per_vehicle
 
 _MOST_LAG = 0.3  # of the vehicle's radius, by which the steadied height may differ from the true one
 _SECONDS_AHEAD = 3.0  # of travel, which the side and top cameras show
 _EXACT_CELLS = 20.0  # m ahead in which every quality draws the four triangles
 
 
+@per_vehicle
 def vehicle_radius(vehicle: Vehicle) -> float:
     """Metres from the origin to the furthest end of the hull or a wheel."""
     wheels = max(math.hypot(wheel.x, abs(wheel.y) + wheel.radius) for wheel in vehicle.wheels)
     return max(wheels, float(np.abs(vehicle.hull.underside[:, 0]).max()))
+
+
+@per_vehicle
+def _half_length(vehicle: Vehicle) -> float:
+    return float(abs(rigged(vehicle)[1].corners[:, 1]).max())
 
 
 def ease(seconds: float, lag: float) -> float:
@@ -72,8 +78,7 @@ class Camera(ABC):
         wanted = self._wanted_zoom * (self._close_up_zoom if self.close_up else 1.0)
         self._zoom *= (wanted / self._zoom) ** ease(seconds, 0.08)
         self._radius += (vehicle_radius(vehicle) - self._radius) * ease(seconds, 0.15)
-        half_length = float(abs(rigged(vehicle)[1].corners[:, 1]).max())
-        self._half_length += (half_length - self._half_length) * ease(seconds, 0.15)
+        self._half_length += (_half_length(vehicle) - self._half_length) * ease(seconds, 0.15)
         self._height += (z - self._height) * ease(seconds, 0.1)
         self._height = clamp(self._height, z - _MOST_LAG * self._radius, z + _MOST_LAG * self._radius)
         way = abs(self._way(speed))
@@ -119,5 +124,8 @@ class Camera(ABC):
 
     def _target(self, pose: Pose) -> Floats:
         """The middle of the vehicle, relative to its origin, at its steadied height."""
-        lag = 0.0 if self._height is None else self._height - pose.position[2]
-        return np.array([0.0, 0.0, lag + self._middle])
+        return np.array([0.0, 0.0, self._lag(pose) + self._middle])
+
+    def _lag(self, pose: Pose) -> float:
+        """Metres by which the steadied height is above the true one."""
+        return 0.0 if self._height is None else self._height - float(pose.position[2])

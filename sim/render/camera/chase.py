@@ -18,6 +18,9 @@ PITCH_RANGE = (0.0, math.pi / 2)
 _CLOSE_UP_TURN = math.radians(28), math.radians(15)  # yaw and pitch; from right behind, the wheels line up
 _ADMIRING_TURN = math.radians(140)
 _SIGHT_LINE = np.linspace(0.0, 1.0, 41)[1:]  # shares of the way from the vehicle to the eye
+_OUT_OF_THE_WAY = np.arccos(
+    0.9 * _SIGHT_LINE
+)  # as the eye rises it comes nearer, and leaves that ground behind
 _STEEPEST_LEAN = 0.7  # rad; the camera treats steeper ground as if it had this slope
 _EDGE = math.radians(2.5)  # kept free between the vehicle and the top or bottom of the picture
 _HEADROOM = 0.6  # m between the eye and the ground or water
@@ -126,19 +129,16 @@ class ChaseCamera(Camera):
     def _lowest_clear_pitch(self, pose: Pose, ground: Floats) -> float:
         """Above this, the whole line from the vehicle's middle to the eye clears the ground under it."""
         # The eye circles the steadied target, so the far end of the line moves with that.
-        line = self._middle + (self._target(pose)[2] - self._middle) * _SIGHT_LINE
-        margin = (_HEADROOM * self._scale + 0.015 * self._distance) * _SIGHT_LINE
-        angles = np.arctan2(ground + margin - line, _SIGHT_LINE * self._distance)
-        # As the eye rises it also comes nearer, so the furthest ground stops being in the way.
-        beyond = np.arccos(_SIGHT_LINE * 0.9)
-        return float(np.minimum(angles, beyond).max())
+        margin = _HEADROOM * self._scale + 0.015 * self._distance - self._lag(pose)
+        angles = np.arctan2((ground - self._middle) / _SIGHT_LINE + margin, self._distance)
+        return float(np.minimum(angles, _OUT_OF_THE_WAY).max())
 
     def view(self, terrain: Terrain, vehicle: Vehicle, pose: Pose, size: tuple[int, int]) -> View:
         yaw = self._yaw
         pitch = clamp(self._pitch, self._clear_pitch, math.pi / 2)
         axes = looking(yaw, pitch)
         eye = self._target(pose) + axes[2] * self._distance
-        x, y, z = pose.position + eye
+        x, y, z = (pose.position + eye).tolist()
         floor = max(float(floor_height(terrain, x, y)), float(terrain.land.roofs(x, y, _WALL_GAP / 2)))
         eye[2] += max(floor + _HEADROOM * self._scale - z, 0.0)
 
@@ -146,8 +146,8 @@ class ChaseCamera(Camera):
         usual = 0.15 * math.cos(self._orbit_pitch) * min(self._zoom, 1.0) ** 3
         over = usual + 0.6 * max(pitch - self._wanted_pitch, 0.0)
         corners = (rigged(vehicle)[1].corners @ pose.rotation.T - eye) @ axes.T
-        angles, room = np.arctan2(corners[:, 1], -corners[:, 2]), FIELD_OF_VIEW / 2 - _EDGE
-        least, most = float(angles.max()) - room, float(angles.min()) + room  # keep all of it in the picture
+        angles, room = [math.atan2(up, -back) for _, up, back in corners.tolist()], FIELD_OF_VIEW / 2 - _EDGE
+        least, most = max(angles) - room, min(angles) + room  # keep all of it in the picture
         over = clamp(over, least, most) if least < most else (least + most) / 2
 
         near = max(0.3 * self._scale, 0.03 * self._distance)

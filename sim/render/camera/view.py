@@ -1,5 +1,6 @@
 """A camera's output: where the eye is, and how the world lands on the screen."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -27,9 +28,10 @@ class View:
     @cached_property
     def to_eye(self) -> Floats:
         """From points relative to the origin to the eye's own axes."""
-        matrix = np.eye(4)
-        matrix[:3, :3], matrix[:3, 3] = self.axes, -self.axes @ self.eye
-        return matrix
+        x, y, z = self.eye.tolist()
+        return np.array(
+            [*((a, b, c, -a * x - b * y - c * z) for a, b, c in self.axes.tolist()), (0, 0, 0, 1)]
+        )
 
     @cached_property
     def matrix(self) -> Floats:
@@ -43,11 +45,11 @@ class View:
         planes = np.array([w + x, w - x, w + y, w - y, *([] if self.cut is None else [self.cut])])
         return planes / np.sqrt((planes[:, :3] ** 2).sum(axis=1, keepdims=True))
 
-    @property
+    @cached_property
     def orthographic(self) -> bool:
         return bool(self.projection[3, 3])
 
-    @property
+    @cached_property
     def half_height(self) -> float:
         """Metres from the middle of an orthographic picture to its top."""
         return float(1 / self.projection[1, 1])
@@ -77,16 +79,15 @@ class View:
 
 def looking(yaw: float, pitch: float) -> Floats:
     """Axes of an eye that faces `yaw` and is tilted down by `pitch`."""
-    cos, sin, level, down = np.cos(yaw), np.sin(yaw), np.cos(pitch), np.sin(pitch)
+    cos, sin, level, down = math.cos(yaw), math.sin(yaw), math.cos(pitch), math.sin(pitch)
     return np.array([[cos, sin, 0.0], [-sin * down, cos * down, level], [sin * level, -cos * level, down]])
 
 
 def perspective(field_of_view: float, aspect: float, near: float) -> Floats:
     """`field_of_view` spans the picture's height, or its width in a tall window."""
-    focal = min(aspect, 1.0) / np.tan(field_of_view / 2)
-    projection = np.diag([focal / aspect, focal, (FAR + near) / (near - FAR), 0.0])
-    projection[2, 3], projection[3, 2] = 2 * FAR * near / (near - FAR), -1.0
-    return projection
+    focal = min(aspect, 1.0) / math.tan(field_of_view / 2)
+    depth = 0, 0, (FAR + near) / (near - FAR), 2 * FAR * near / (near - FAR)
+    return np.array([(focal / aspect, 0, 0, 0), (0, focal, 0, 0), depth, (0, 0, -1, 0)])
 
 
 def orthographic(half_height: float, aspect: float, depth: float) -> Floats:

@@ -12,12 +12,18 @@ from sim.render.gpu.program import UniformBlock as UniformBlock
 from sim.render.gpu.texture import Texture as Texture
 
 
-@contextmanager
-def enabled(capability: int, when: bool = True) -> Iterator[None]:
-    if when:
-        GL.glEnable(capability)
-    yield
-    GL.glDisable(capability)
+class enabled:
+    """A class, since a frame enters some thirty of these, and a generator takes twice as long."""
+
+    def __init__(self, capability: int, when: bool = True) -> None:
+        self._capability, self._when = capability, when
+
+    def __enter__(self) -> None:
+        if self._when:
+            GL.glEnable(self._capability)
+
+    def __exit__(self, *_: object) -> None:
+        GL.glDisable(self._capability)
 
 
 @contextmanager

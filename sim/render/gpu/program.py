@@ -86,22 +86,26 @@ class UniformBlock:
     def __init__(self, name: str) -> None:
         layouts = {kind: (size, alignment) for kind, size, alignment in self._FLOATS_AND_ALIGNMENT}
         declaration = shader_source(name).split("{", 1)[1].split("}", 1)[0]
-        self._places: dict[str, slice] = {}
+        places: dict[str, slice] = {}
         end = 0
         for kind, member in re.findall(r"^\s*(\w+) (\w+);", declaration, re.MULTILINE):
             size, alignment = layouts[kind]
             start = end + -end % alignment
             end = start + size
-            self._places[member] = slice(start, end)
+            places[member] = slice(start, end)
         self._values = np.zeros(end + -end % 4, np.float32)
+        parts = {member: self._values[place] for member, place in places.items()}
+        # GLSL stores a matrix by columns.
+        self._members = {
+            name: part.reshape(4, 4).T if len(part) == 16 else part for name, part in parts.items()
+        }
         self._buffer = Buffer()
         self._buffer.fill(self._values)
         GL.glBindBufferBase(GL.GL_UNIFORM_BUFFER, 0, self._buffer.id)
 
     def set(self, **members: ArrayLike) -> None:
         for member, value in members.items():
-            is_matrix = isinstance(value, np.ndarray) and value.ndim == 2  # GLSL stores those by columns
-            self._values[self._places[member]] = np.ravel(value, "F") if is_matrix else value
+            self._members[member][...] = value
 
     def upload(self) -> None:
         self._buffer.fill(self._values)

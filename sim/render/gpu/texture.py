@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.arrays import Floats
 from sim.render.gpu.api import GL, pointer
 from sim.render.gpu.objects import new_object
 
@@ -51,17 +52,21 @@ class Texture:
             GL.glTexParameteri(GL.GL_TEXTURE_2D, getattr(GL, f"GL_TEXTURE_{name}"), value)
 
     def repeat_with_mipmaps(self, texels: NDArray[np.uint8], blend_levels: bool) -> None:
-        """Fill it with a square. Blending two levels hides their seam, at twice the cost without a GPU."""
+        """Fill it. Blending two levels hides their seam, at twice the cost on a software rasteriser."""
         shrinking = GL.GL_LINEAR_MIPMAP_LINEAR if blend_levels else GL.GL_LINEAR_MIPMAP_NEAREST
-        self.configure(WRAP_S=GL.GL_REPEAT, WRAP_T=GL.GL_REPEAT, MIN_FILTER=shrinking)
+        last = min((side & -side).bit_length() for side in texels.shape[:2]) - 1  # for as long as both halve
+        self.configure(WRAP_S=GL.GL_REPEAT, WRAP_T=GL.GL_REPEAT, MIN_FILTER=shrinking, MAX_LEVEL=last)
         # For glGenerateMipmap a software rasteriser would compile shaders, which takes a tenth of a second.
-        means = texels.astype(np.float32)
-        for level in range(len(texels).bit_length()):
-            rounded, form = (means + 0.5).astype(np.uint8), (self._channels, self._type)
-            GL.glTexImage2D(
-                GL.GL_TEXTURE_2D, level, self._storage, *means.shape[:2], 0, *form, pointer(rounded)
+        means: Floats = texels.astype(np.float32)
+        for level in range(last + 1):
+            if level:
+                means = (means[::2, ::2] + means[1::2, ::2] + means[::2, 1::2] + means[1::2, 1::2]) / 4
+            rounded, size, form = (
+                (means + 0.5).astype(np.uint8),
+                means.shape[1::-1],
+                (self._channels, self._type),
             )
-            means = (means[::2, ::2] + means[1::2, ::2] + means[::2, 1::2] + means[1::2, 1::2]) / 4
+            GL.glTexImage2D(GL.GL_TEXTURE_2D, level, self._storage, *size, 0, *form, pointer(rounded))
 
     def write(self, texels: NDArray[Any], x: int = 0, y: int = 0) -> None:
         texels = np.ascontiguousarray(texels, np.uint8 if self._type == GL.GL_UNSIGNED_BYTE else np.float32)

@@ -32,12 +32,16 @@ class GroundMesh:
         self._folded_at: dict[int, Box] = {}  # the border that each level's triangles are made for
         self._room = 0  # levels that the buffers can hold
         self._boxes: list[Box] = []
+        self._middle: tuple[int, int] | None = None  # from which `windows` are measured
 
     def follow(self, clipmap: Clipmap, origin: Floats) -> None:
         """Send the rows that have changed, and choose each level's part of the ground around the origin."""
         levels, (x, y, _) = clipmap.levels, origin.tolist()
         if len(levels) > self._room:
             self._make_room(len(levels))
+        east, north = int(x // 1), int(y // 1)
+        if (east, north) == self._middle and not any(level.fresh_rows for level in levels):
+            return
         boxes = [level.drawn(x, y) for level in levels]
         if any(level.fresh_rows for level in levels) or boxes != self._boxes:
             self._boxes = boxes
@@ -45,7 +49,7 @@ class GroundMesh:
                 self._upload(slot, level)
             self._share_out(levels)
         # Whole metres, so that a vertex shared by two levels gets the same position in both.
-        east, north = int(x // 1), int(y // 1)
+        self._middle = east, north
         self.windows = np.array(
             [
                 (each.west * each.step - east, each.south * each.step - north, each.step, self._cells)

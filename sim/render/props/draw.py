@@ -55,8 +55,7 @@ class _Standing:
     def __init__(self) -> None:
         self._program, self._mesh = Program("props"), VertexArray((3, 4, 4))
         lettering = Texture("labels", "colour", LABEL_SHEET)
-        lettering.write(label_texels())
-        lettering.repeat_with_mipmaps(blend_levels=True)
+        lettering.repeat_with_mipmaps(label_texels(), blend_levels=True)
         self._props: dict[Hashable, _Prop] = {}
         self._watch = GroundWatch()
 

@@ -32,7 +32,7 @@ class Viewpoint:
         self.kind = view.orthographic, view.cut is None
         self.origin, self.axes = view.origin.tolist(), view.axes.ravel().tolist()
         self.eye = self.origin if self.orthographic else (view.origin + view.eye).tolist()
-        self.lens = [math.log(abs(view.projection[k, k])) for k in (0, 1)]
+        self.lens = [math.log(abs(each)) for each in view.projection.diagonal()[:2].tolist()]
         self.apparent_distance = 1.5 * view.half_height
         """How far a perspective eye would stand to see things at an orthographic view's size."""
         self.magnification = 1.0 if view.cut is None else _SIDE_LENS
@@ -69,7 +69,7 @@ class Batch:
         self._mesh.instances.fill(copies.repeat(len(vertices), axis=0) if self._merge else copies)
 
     def draw(self) -> None:
-        if self._mesh and self.copies and self._merge:
+        if self._mesh and self._merge:
             self._mesh.draw_span(range(self.copies * len(self._model.triangles)))
         elif self._mesh:
             self._mesh.draw_copies(self.copies)
@@ -123,21 +123,23 @@ class LayerBatches:
         for number, (batch, count) in enumerate(zip(self._batches, counts, strict=True)):
             batch.fill(copies[numbers == number] if count else copies[:0])
 
-    def draw(self, program: Program, now: Viewpoint) -> None:
+    def draw(self, program: Program, now: Viewpoint, grown: float = 1.0) -> None:
+        """`grown` is the share of their size that the copies have."""
         if self._empty:
             return
         layer, cut = self.layer, now.view.cut
-        shift = (anchor - origin for anchor, origin in zip(self._anchor, now.origin, strict=True))
+        (east, north, up), (x, y, z) = self._anchor, now.origin
         program.use(
-            anchor=(*shift, now.apparent_distance),
+            anchor=(east - x, north - y, up - z, now.apparent_distance),
             fromEye=[now.magnification * each for each in layer.from_eye],
             fromOrigin=layer.from_origin,
-            style=(layer.cards, layer.gives_way, layer.keeps_height, now.scale),
+            style=(layer.cards, layer.gives_way, layer.keeps_height, now.scale * grown),
             edge=_NO_PLANE if cut is None else cut.tolist(),
         )
         with enabled(GL.GL_CULL_FACE, when=layer.closed):
             for batch in self._batches:
-                batch.draw()
+                if batch.copies:
+                    batch.draw()
 
     def _in_view(self, rows: Rows, now: Viewpoint) -> Ints:
         """Nearest first, so that hidden pixels fail the depth test."""

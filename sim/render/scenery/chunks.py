@@ -45,11 +45,12 @@ class Chunks(Generic[_Made]):
             self._rows = Rows(np.vstack([NO_ROWS.table, *(self.held[key] for key in sorted(self.held))]))
         return self._rows
 
-    def follow(self, x: float, y: float) -> bool:
-        """Make all that is needed at this place. False if it was there already."""
+    def follow(self, x: float, y: float, most: int | None = None) -> bool:
+        """Make what is needed at this place, or the `most` urgent of it. False if it was there already."""
         if math.dist((x, y), self._listed_at) > _SLACK * self.side:
             self._list(x, y)
-        return self.lead <= 0 and self._make_last(sum(lead <= 0 for lead, _ in self._missing))
+        urgent = self._missing[-most:] if most else self._missing
+        return self.lead <= 0 and self._make_last(sum(lead <= 0 for lead, _ in urgent))
 
     def work_ahead(self) -> None:
         """Make the chunk that will be needed first, if there is one."""

@@ -1,5 +1,7 @@
 """The scenery pass: streams what stands around the vehicle, and draws it."""
 
+import math
+
 import numpy as np
 
 from sim.arrays import Floats, Points
@@ -13,7 +15,7 @@ from sim.render.scenery import layers, sight
 from sim.render.scenery.batches import LayerBatches, Viewpoint
 from sim.render.scenery.rows import HEIGHT, KIND, LIT, NO_ROWS, RADIUS, RED, WIDTH, Rows, X
 from sim.render.scenery.shade import ShadeMap
-from sim.render.scenery.streams import Streams
+from sim.render.scenery.streams import DISTANT, Streams
 from sim.terrain.scenery.biomes import BOULDER
 
 _STUMP_HEIGHT, _STUMP_COLOUR, _STUMP_OPACITY = 1.6, (0.4, 0.28, 0.19), 0.92
@@ -46,19 +48,20 @@ class SceneryPass:
         bare: bool,
         busy: bool,
         track: Points | None,
+        complete: bool,
     ) -> None:
         """`vehicle` is the corners of its box, if any. A `busy` frame does only the work that cannot wait.
 
         In a `bare` picture nothing may hide the cells, so it has no undergrowth, and near trees are faint.
-        Nor has a worn `track` any.
+        Nor has a worn `track` any. Unless it must be `complete`, distant woods may come in later frames.
         """
-        now = Viewpoint(view)
+        now = self._now = Viewpoint(view)
         renewed = self._streams is None
         if self._streams is None:
             self._streams = Streams(clipmap, [each.layer for each in self._layers], self.shade, self._rich)
         self._streams.cast_shade(not bare)
         self._streams.keep_off(track)
-        changed = self._streams.follow(now.origin[0], now.origin[1], work_ahead=not busy)
+        changed = self._streams.follow(now.origin[0], now.origin[1], not busy, complete)
         for each in (*self._layers, self._casters):
             if renewed or bare != self._bare or each.layer.stream in changed:
                 each.forget()
@@ -76,13 +79,15 @@ class SceneryPass:
         """The share of the sun that the trees let through, at a place near the vehicle."""
         return self._streams.sunlight_at(x, y) if self._streams else 1.0
 
-    def draw(self, view: View) -> None:
-        now = Viewpoint(view)
+    def draw(self) -> None:
+        grown = self._streams.grown if self._streams else 1.0
         for each in self._layers:
-            each.draw(self._program, now)
+            each.draw(self._program, self._now, grown if each.layer.stream in DISTANT else 1.0)
 
-    def draw_translucent(self, view: View) -> None:
-        now = Viewpoint(view)
+    def draw_translucent(self) -> None:
+        if not len(self._left_out):
+            return
+        now = self._now
         with enabled(GL.GL_BLEND):
             self._see_through.draw(self._program, now)
         GL.glDepthFunc(GL.GL_ALWAYS)  # stumps lie over their own crowns
@@ -101,18 +106,17 @@ class SceneryPass:
     def _choose_see_through(self, solids: Rows, now: Viewpoint, vehicle: Floats | None) -> None:
         """Move what hides the vehicle, or in a bare picture the cells, out of the opaque layers."""
         view = now.view
-        way = sight.line_of_sight(view, np.zeros(3))[:2] / 2
-        reach = _WIDEST_CROWN + np.hypot(*way)
-        x, y = view.origin[:2] + way
-        if self._bare:
-            reach = max(reach, self._cells_reach + sight.CELLS_FADE + np.hypot(*way))
-        near = solids.around(x, y, reach)
-        opacity = (
-            sight.opacity(near, view, vehicle) if len(near) and vehicle is not None else np.ones(len(near))
-        )
+        east, north, _ = (sight.line_of_sight(view, np.zeros(3)) / 2).tolist()
+        reach = self._cells_reach + sight.CELLS_FADE if self._bare else _WIDEST_CROWN
+        near = solids.around(now.origin[0] + east, now.origin[1] + north, reach + math.hypot(east, north))
+        if not (len(near) or len(self._left_out)):
+            return
+        opacity = np.ones(len(near)) if vehicle is None else sight.opacity(near, view, vehicle)
         if self._bare:
             opacity = np.minimum(opacity, sight.opacity_over_cells(near, view, self._cells_reach))
         faint = opacity < 1
+        if not (np.count_nonzero(faint) or len(self._left_out)):
+            return
         self._see_through.fill(near[faint], now, opacity[faint])
         # From straight above a trunk has no sides to show, so its stump tells where it is solid.
         self._fill_stumps(near[faint & now.orthographic], now)

@@ -1,5 +1,7 @@
 """All the chunks of one terrain's scenery, kept up to date with the vehicle's place and with sculpting."""
 
+import math
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -18,6 +20,9 @@ from sim.terrain.edits import EVERYWHERE
 from sim.terrain.scenery.land import Land
 from sim.terrain.watch import GroundWatch
 
+DISTANT = "woods", "far woods"
+_AT_A_TIME = 6  # of their chunks
+_GROWING = 0.8  # s
 _EDIT_MARGIN = 2.0  # m; what grows at a place depends on the slope of its cell
 
 
@@ -44,6 +49,7 @@ class Streams:
             self._chunks[name] = Chunks(
                 side, inner, outer, partial(plant, (wide or clipmap.levels[-1:])[0], side)
             )
+        self._arrival = math.inf if terrain.land.has_solids else -math.inf  # s; that of the distant woods
         self._shade_map = shade_map
         shade_map.clear()
 
@@ -72,12 +78,32 @@ class Streams:
         """All that a stream holds."""
         return self._chunks[name].rows if name in self._chunks else NO_ROWS
 
-    def follow(self, x: float, y: float, work_ahead: bool) -> set[str]:
-        """Make what is needed, or else one chunk that soon will be. Names the streams that could not wait."""
+    @property
+    def grown(self) -> float:
+        """The share of their size that the distant woods have reached since they came."""
+        return min(max((time.perf_counter() - self._arrival) / _GROWING, 0.0), 1.0)
+
+    def follow(self, x: float, y: float, work_ahead: bool, complete: bool) -> set[str]:
+        """Make what is needed, or else one chunk that soon will be. Names the streams that could not wait.
+
+        Unless the picture must be `complete`, the first distant woods come a few chunks in each frame.
+        """
         if box := self._watch.catch_up(self._clipmap.terrain):
             for name, chunks in self._chunks.items():
                 chunks.forget(box, shade.LONGEST if name == "shade" else _EDIT_MARGIN)
-        changed = {name for name, chunks in self._chunks.items() if chunks.follow(x, y)}
+        coming = self._arrival == math.inf
+        now = (name for name in self._chunks if complete or not (coming and name in DISTANT))
+        changed = {name for name in now if self._chunks[name].follow(x, y)}
+        if complete:
+            self._arrival = -math.inf
+        elif (
+            coming
+            and not changed
+            and not any(self._chunks[name].follow(x, y, _AT_A_TIME) for name in DISTANT)
+        ):
+            self._arrival = time.perf_counter()
+        if coming and self._arrival < math.inf:
+            changed.update(DISTANT)
         if work_ahead and not changed:
             min(self._chunks.values(), key=lambda chunks: chunks.lead).work_ahead()
         return changed

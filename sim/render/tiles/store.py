@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.arrays import Floats
 from sim.jobs import Job, Jobs
 from sim.progress import Progress
 from sim.terrain.edits import EVERYWHERE, Box
@@ -54,9 +53,10 @@ class Tile(NamedTuple):
         return west - reach - self.side < x < east + reach and south - reach - self.side < y < north + reach
 
 
-def tiles_over(level: int, low: Floats, high: Floats) -> list[Tile]:
+def tiles_over(level: int, low: Iterable[float], high: Iterable[float]) -> list[Tile]:
     """Those that cover the box between a south-west and a north-east corner, from its middle outwards."""
-    spans = (np.transpose([low, high]) / Tile(level, 0, 0).side).tolist()
+    side = Tile(level, 0, 0).side
+    spans = [(first / side, last / side) for first, last in zip(low, high, strict=True)]
     columns, rows = (range(math.floor(first), math.ceil(last)) for first, last in spans)
     middle = [(first + last - 1) / 2 for first, last in spans]
     found = (Tile(level, column, row) for column in columns for row in rows)

@@ -56,6 +56,7 @@ class VehiclePass:
         if frame.vehicle is not self._vehicle:
             self._vehicle, self._cockpit = frame.vehicle, None
             self._joints, self._model = rigged(frame.vehicle)
+            self._half_size = ((self._model.high - self._model.low)[:2] / 2).tolist()
             self._mesh.fill(*with_facet_normals(self._model.vertices, self._model.triangles))
             self._shadow_mesh.fill(self._model.vertices, self._model.shadow_triangles)
             self._matrices.resize((3, self._joints.count + Cockpit.JOINTS))
@@ -68,14 +69,15 @@ class VehiclePass:
         if cockpit:
             moving = cockpit.joints(frame.steer_angles, abs(frame.speed) / frame.vehicle.top_speed)
             joints = np.concatenate([joints, self._rotation @ moving])
-        self._matrices.write(joints.astype(np.float32))
+        self._matrices.write(joints)
 
     def footprint(self) -> tuple[float, ...]:
         """The heading as a unit vector, then half the width and half the length."""
         if self._vehicle is None:
             return 0.0, 1.0, -9.0, -9.0
-        heading = self._rotation[:2, 1]
-        return *heading / max(np.hypot(*heading), 1e-6), *(self._model.high - self._model.low)[:2] / 2
+        east, north, _ = self._rotation[:, 1].tolist()
+        level = max(math.hypot(east, north), 1e-6)
+        return east / level, north / level, *self._half_size
 
     def draw_silhouette(self) -> None:
         self._silhouette.use()
@@ -94,7 +96,7 @@ class VehiclePass:
 
     def _cockpit_around(self, vehicle: Vehicle, eye: Floats) -> Cockpit | None:
         """The cockpit, if the eye is in a closed cabin."""
-        if math.hypot(*eye) > math.hypot(*self._model.high):
+        if math.hypot(*eye.tolist()) > math.hypot(*self._model.high.tolist()):
             return None
         seat = driver_seat(vehicle)
         if seat.cabin is None or math.dist(eye, self._rotation @ seat.eye) > 0.2:

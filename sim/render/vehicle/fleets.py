@@ -20,8 +20,7 @@ from sim.render.ground.clipmap import Clipmap
 from sim.render.quality import Quality
 from sim.render.vehicle.draw import blend_nearest_surface
 from sim.render.vehicle.liveries import Painted
-from sim.render.vehicle.marks import MARK_LAYOUT
-from sim.render.vehicle.soft_shadows import shadow_triangles, shadow_vertices
+from sim.render.vehicle.soft_shadows import SHADOW_LAYOUT, shadow_triangles, shadow_vertices
 from sim.vehicles.spec.bodywork import rgb
 from sim.vehicles.spec.definition import Vehicle
 from sim.world.frame import Frame
@@ -93,7 +92,7 @@ class FleetsPass:
         self._texels = np.zeros((0, self._more * _MOST_JOINTED + _MOST_GHOSTS, 3, 4), np.float32)
         self._slots = 0  # in use. The texels are by joint, by slot, and by the row of a matrix
         self._matrices = Texture("rivalJoints", "float", (1, 1), smooth=False)
-        self._shadows, self._has_shadows = VertexArray(MARK_LAYOUT), False
+        self._shadows, self._has_shadows = VertexArray(SHADOW_LAYOUT), False
 
     # Most drives have no other vehicles, so these are compiled on first use.
     _program = cached_property(lambda self: Program("vehicle", "RIVAL", *["RICH"] * self._rich))

@@ -9,9 +9,9 @@ from sim.meshes.model import rigged
 from sim.meshes.shapes import grid_triangles
 from sim.render.camera.view import View
 from sim.render.ground.clipmap import Clipmap
-from sim.render.vehicle.marks import MARK_LAYOUT
 from sim.world.frame import Frame
 
+SHADOW_LAYOUT = (3, 4)  # as marks.glsl reads it
 _SHADOW_COLOUR = (0.02, 0.04, 0.1)
 # A shadow's outline, in half widths and half lengths of the vehicle. It is drawn as three rings: a point
 # in the middle, a dark ring, and a clear one.
@@ -45,7 +45,7 @@ def shadow_vertices(fleet: Frame, sunlight: Floats, clipmap: Clipmap, view: View
     x, y = places[:, 0, None, None] + points.real, places[:, 1, None, None] + points.imag
     z = clipmap.terrain.height(x, y)
 
-    vertices = np.zeros((*points.shape, sum(MARK_LAYOUT)), np.float32)
+    vertices = np.zeros((*points.shape, sum(SHADOW_LAYOUT)), np.float32)
     for axis, values in enumerate((x, y, z)):
         vertices[..., axis] = values - view.origin[axis]
     in_the_air = np.maximum(places[:, 2] - z[:, 0, 0], 0.0)

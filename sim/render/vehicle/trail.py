@@ -68,8 +68,8 @@ class Trail:
         """The edges with their heights and surfaces, which are looked up when drawn and after an edit."""
         if self._watch.catch_up(terrain):
             self.edges[..., Z] = np.nan
-        new = self.edges[len(self.edges) - np.isnan(self.edges[:, 0, 0, Z]).sum() :]
-        if len(new):
+        if len(self.edges) and math.isnan(self.edges[-1, 0, 0, Z]):
+            new = self.edges[np.isnan(self.edges[:, 0, 0, Z]).argmax() :]
             heights = terrain.height(new[..., X], new[..., Y])
             new[..., SURFACE] = _surfaces(terrain, new[..., :1, X], new[..., :1, Y], heights[..., :1])
             level = terrain.land.water_levels(new[..., X], new[..., Y])

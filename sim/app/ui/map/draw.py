@@ -115,7 +115,7 @@ class MapRenderer:
                 self._draw_line(
                     np.vstack([points[::stride], points[-1]]), 3 * unit, minimap.LINES[ribbon.style]
                 )
-        minimap.draw_spots(canvas, scene, viewport.to_pixels)
+        minimap.draw_spots(canvas, scene, lambda *place: tuple(viewport.to_pixels(np.array(place)).tolist()))
         if goal := navigator.leg.end[:2] if navigator.leg else navigator.journey and navigator.journey.goal:
             x, y = viewport.to_pixels(goal).tolist()
             for radius, ink in ((8, PANEL), (6.5, WHITE), (4.5, minimap.LINES["route"])):

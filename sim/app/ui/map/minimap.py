@@ -1,7 +1,8 @@
 """A small relief map with north up: the surroundings, or all of a small height map."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from sim.app.ui.map.styles import shaded_relief
 from sim.app.ui.text_canvas import ALARM, FAINT, GOLD, PANEL, WHITE, TextCanvas
 from sim.app.ui.units import length_text, round_down
 from sim.arrays import Floats
+from sim.render.camera.base import clamp
 from sim.render.camera.view import View
 from sim.render.gpu.canvas import Ink, Point
 from sim.render.scene import Scene
@@ -25,10 +27,24 @@ _REACH = Tile(_LEVEL, 0, 0).side / 2  # m each way
 _SMALL_MAP = 640.0  # m a side at most of a map that is shown whole
 _FINEST = -5  # level, for a map of a few metres
 _UNPAINTED = np.full((STEPS + 1, STEPS + 1, 4), np.multiply(PANEL, 255), np.uint8)
+_STEP = 0.25  # pixels
 _MOST_POINTS = 150  # of a line
 _STAGE: Ink = (0.86, 0.3, 0.1, 1.0)
 LINES: dict[str, Ink] = {"track": _STAGE, "guide": _STAGE, "route": (0.3, 0.9, 1.0, 1.0)}
 _CORNER = 4  # texels from the atlas's corner to the picture's, within the rows that it reserves
+
+
+class _Box(NamedTuple):
+    centre: Point  # pixels
+    half: Point
+    middle: Point  # the place that it shows there
+    scale: float  # pixels a metre
+
+    def pixel(self, x: float, y: float) -> Point | None:
+        """None for a place outside it."""
+        right, down = (x - self.middle[0]) * self.scale, (self.middle[1] - y) * self.scale
+        inside = abs(right) < 0.97 * self.half[0] and abs(down) < 0.97 * self.half[1]
+        return (self.centre[0] + right, self.centre[1] + down) if inside else None
 
 
 class Minimap:
@@ -38,44 +54,61 @@ class Minimap:
 
     def draw(self, scene: Scene, breadcrumbs: Breadcrumbs, corner: Point, sculpting: bool) -> None:
         """`corner` is its lower right. An edit shows when its stroke ends."""
-        (right, bottom), pose, terrain = corner, scene.frame.pose, scene.terrain
-        canvas, extent, here = self._canvas, _small_extent(terrain), pose.position[:2]
-        reach = np.divide(extent, 2) if extent else np.full(2, _REACH)
+        pose, terrain, canvas = scene.frame.pose, scene.terrain, self._canvas
+        (x, y, _), extent, unit = pose.position.tolist(), _small_extent(terrain), canvas.unit
+        reach = (extent[0] / 2, extent[1] / 2) if extent else (_REACH, _REACH)
+        scale = SIDE / 2 * unit / max(reach)  # pixels a metre
+        # It moves in steps too small to see, so that most frames can keep what the last one laid out.
+        here = round(x * scale / _STEP) * _STEP / scale, round(y * scale / _STEP) * _STEP / scale
         middle = reach if extent else here
-        scale = SIDE / 2 * canvas.unit / reach.max()  # pixels a metre
-        half = np.maximum(reach * scale, 1.0)
-        centre = np.array([right, bottom]) - half
+        half = max(reach[0] * scale, 1.0), max(reach[1] * scale, 1.0)
+        box = _Box((corner[0] - half[0], corner[1] - half[1]), half, middle, scale)
 
         first = self._refresh(terrain, middle, reach, sculpting)
-        texel = (middle - first.corner) / first.step * (1, -1) + (_CORNER + 0.5, _CORNER + 2 * STEPS + 0.5)
-        rounding = min(10 * canvas.unit, *half)
-        canvas.picture(_pair(centre), _pair(half), rounding, _pair(texel), 1 / (first.step * scale))
-        canvas.box(_pair(centre), _pair(half), rounding, FAINT, outline=1.5 * canvas.unit)
+        lines = tuple(scene.ribbons), len(breadcrumbs.points), breadcrumbs.points[-1:], bool(scene.gates)
+        key = box, here, first, terrain.extent, lines
+        canvas.keep("minimap", key, lambda: self._lay_out(scene, breadcrumbs, box, first))
+        draw_spots(canvas, scene, box.pixel)
+        arrow = (
+            centre + clamp(offset * scale, -(room := max(side - _ARROW * unit, 0.0)), room)
+            for centre, side, offset in zip(box.centre, half, (x - middle[0], middle[1] - y), strict=True)
+        )
+        draw_arrow(canvas, _pair([*arrow]), float(pose.yaw))
+        _draw_distance(canvas, 2 * reach[0], corner[0] - 7 * unit, corner[1] - 10 * unit, align=1)
+
+    def _lay_out(self, scene: Scene, breadcrumbs: Breadcrumbs, box: _Box, first: Tile) -> None:
+        """The relief, a map's edges, a route or a stage, and the way that was driven."""
+        canvas, unit, extent = self._canvas, self._canvas.unit, scene.terrain.extent
+        texel = np.subtract(box.middle, first.corner) / first.step * (1, -1)
+        texel += (_CORNER + 0.5, _CORNER + 2 * STEPS + 0.5)
+        rounding, inner = min(10 * unit, *box.half), np.subtract(box.half, 2 * unit)
+        canvas.picture(box.centre, box.half, rounding, _pair(texel), 1 / (first.step * box.scale))
+        canvas.box(box.centre, box.half, rounding, FAINT, outline=1.5 * unit)
 
         def pixels(points: Floats) -> Floats:
             """NaN for those outside."""
-            offsets = (points[..., :2] - middle) * (scale, -scale)
-            offsets[(np.abs(offsets) > half - 2 * canvas.unit).any(axis=-1)] = np.nan
-            return centre + offsets
+            offsets = (points[:, :2] - box.middle) * (box.scale, -box.scale)
+            offsets[(abs(offsets) > inner).any(axis=-1)] = np.nan
+            return offsets + box.centre
 
-        if terrain.extent and not extent:
-            corners = (np.array([(0, 0), terrain.extent]) - middle) * (scale, -scale)
-            _draw_border(canvas, centre, corners, half - 2 * canvas.unit)
-        _draw_marks(canvas, scene, pixels)
-        canvas.path(
-            pixels(driven_path(breadcrumbs, pose)), (1.0 if scene.gates else 1.8) * canvas.unit, WHITE
-        )
-        room = np.maximum(half - _ARROW * canvas.unit, 0.0)
-        arrow = centre + np.clip((here - middle) * (scale, -scale), -room, room)
-        draw_arrow(canvas, _pair(arrow), float(pose.yaw))
-        _draw_distance(
-            canvas, 2 * float(reach[0]), right - 7 * canvas.unit, bottom - 10 * canvas.unit, align=1
-        )
+        if extent and not _small_extent(scene.terrain):
+            corners = (np.array([(0, 0), extent]) - box.middle) * (box.scale, -box.scale)
+            _draw_border(canvas, np.array(box.centre), corners, inner)
+        for ribbon in scene.ribbons:
+            points = pixels(ribbon.points)
+            stride = int(np.isfinite(points[:, 0]).sum()) // _MOST_POINTS + 1
+            canvas.path(points[::stride], 3 * unit, LINES[ribbon.style])
+        path = pixels(driven_path(breadcrumbs, scene.frame.pose))
+        canvas.path(path, (1.0 if scene.gates else 1.8) * unit, WHITE)
 
-    def _refresh(self, terrain: Terrain, middle: Floats, reach: Floats, sculpting: bool) -> Tile:
+    def _refresh(self, terrain: Terrain, middle: Point, reach: Point, sculpting: bool) -> Tile:
         """Keep two by two tiles in the canvas's atlas, with north up. Returns the south-west one."""
-        level = max(math.ceil(math.log2(reach.max() / STEPS)), _FINEST) if _small_extent(terrain) else _LEVEL
-        store, tiles = self._tiles, tiles_over(level, middle - reach, middle + reach)
+        level = max(math.ceil(math.log2(max(reach) / STEPS)), _FINEST) if _small_extent(terrain) else _LEVEL
+        x, y = middle
+        store, tiles = (
+            self._tiles,
+            tiles_over(level, (x - reach[0], y - reach[1]), (x + reach[0], y + reach[1])),
+        )
         wanted = [tile for tile in tiles if not sculpting or store.picture(shaded_relief, tile) is None]
         store.request(terrain, shaded_relief, wanted)
         first = min(tiles)
@@ -117,25 +150,16 @@ def _draw_border(canvas: TextCanvas, centre: Floats, corners: Floats, half: Floa
         canvas.path(centre + ends, 2 * canvas.unit, ALARM)
 
 
-def _draw_marks(canvas: TextCanvas, scene: Scene, pixels: Callable[[Floats], Floats]) -> None:
-    """A route or a stage, and who is on it."""
-    for ribbon in scene.ribbons:
-        points = pixels(ribbon.points)
-        stride = int(np.isfinite(points[:, 0]).sum()) // _MOST_POINTS + 1
-        canvas.path(points[::stride], 3 * canvas.unit, LINES[ribbon.style])
-    draw_spots(canvas, scene, pixels)
-
-
-def draw_spots(canvas: TextCanvas, scene: Scene, pixels: Callable[[Floats], Floats]) -> None:
+def draw_spots(canvas: TextCanvas, scene: Scene, pixel: Callable[[float, float], Point | None]) -> None:
     """The next gate, and the rivals."""
     spots = [((gate.x, gate.y), GOLD) for gate in scene.gates[scene.next_gate or 0 :][:1]]
     if scene.rivals:
         colours = ((*colour, 1.0) for colour in rival_colours(scene.rivals.vehicle))
         spots += zip(scene.rivals.pose.position[:, :2].tolist(), colours, strict=False)
     for place, ink in spots:
-        if np.isfinite(at := pixels(np.array(place))).all():
-            canvas.dot(_pair(at), 4.2 * canvas.unit, PANEL)
-            canvas.dot(_pair(at), 3 * canvas.unit, ink)
+        if at := pixel(*place):
+            canvas.dot(at, 4.2 * canvas.unit, PANEL)
+            canvas.dot(at, 3 * canvas.unit, ink)
 
 
 def driven_path(breadcrumbs: Breadcrumbs, pose: Pose) -> Floats:
@@ -159,5 +183,5 @@ def _draw_distance(canvas: TextCanvas, metres: float, x: float, y: float, align:
     canvas.text(label, x, y, 11, WHITE, align)
 
 
-def _pair(values: Floats) -> Point:
+def _pair(values: Floats | Sequence[float]) -> Point:
     return float(values[0]), float(values[1])
