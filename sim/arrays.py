@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from sim.errors import InputError
 
@@ -35,7 +35,7 @@ def finite_arrays(**named: ArrayLike) -> list[Floats]:
             array = np.asarray(value, dtype=np.float64)
         except (TypeError, ValueError, OverflowError):
             raise InputError(f"{name} must be a number or an array of numbers, not {value!r:.60}") from None
-        if not np.isfinite(array).all():
+        if np.count_nonzero(np.isfinite(array)) < array.size:
             raise InputError(f"{name} must be finite, but holds NaN or infinity")
         arrays.append(array)
     if all(array.shape == arrays[0].shape for array in arrays):
@@ -78,6 +78,20 @@ def smoothstep(low: float, high: float, value: Floats) -> Floats:
     return t * t * (3 - 2 * t)
 
 
+def constant(value: complex, dtype: DTypeLike = np.float64) -> Floats:
+    """For a tick's short arrays, where converting a plain number adds half to the cost of each call.
+
+    Unlike a plain number it has a type, so a float64 one would widen float32 arrays.
+    """
+    array = np.array(value, dtype)
+    array.flags.writeable = False
+    return array
+
+
+ZERO, ONE, TINY = constant(0), constant(1), constant(1e-30)  # the last keeps a divisor above zero
+_I, _TURN = constant(1j, complex), constant(2 * np.pi)
+
+
 def which(mask: Bools) -> Ints:
     """The indices at which a flat mask is true."""
     return mask.nonzero()[0]
@@ -91,12 +105,12 @@ def bands(shape: tuple[int, ...], multiple: int = 1) -> Iterator[slice]:
 
 def turned_by(angle: Floats) -> Points:
     """Multiplying by this turns a point to the left."""
-    return np.exp(1j * angle)
+    return np.exp(_I * angle)
 
 
 def wrapped(angle: Floats) -> Floats:
     """The same angle, from -π to π."""
-    return angle - 2 * np.pi * np.rint(angle / (2 * np.pi))
+    return angle - _TURN * np.rint(angle / _TURN)
 
 
 def clamp(value: Floats, low: Floats | float, high: Floats | float) -> Floats:
@@ -117,9 +131,7 @@ def sunflower(count: int) -> Points:
 
 def gather(record: _Record, chosen: Ints) -> _Record:
     """The chosen entries along the last axis of every array in a named tuple, which may hold others."""
-    parts = (
-        gather(part, chosen) if isinstance(part, tuple) else part.take(chosen, axis=-1) for part in record
-    )
+    parts = [gather(part, chosen) if isinstance(part, tuple) else part.take(chosen, -1) for part in record]
     return type(record)(*parts)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sim.arrays import Floats, Ints, finite_arrays
+from sim.arrays import Floats, Ints, clamp, finite_arrays
 from sim.terrain.cell import Cell
 from sim.terrain.edits import Edits
 from sim.terrain.features.feature import DEEPEST
@@ -137,12 +137,12 @@ class HeightField(ABC):
     def _cells(self, x: Floats, y: Floats) -> Iterator[tuple[slice, Cell, Floats, Floats]]:
         """Batches of the flattened points, with their cells and their offsets from those cells' centres."""
         low = 0.0 if self.extent else -WORLD_EDGE
-        east_edge, north_edge = self.extent or (WORLD_EDGE, WORLD_EDGE)
+        high = np.array(self.extent)[:, None] if self.extent else WORLD_EDGE
         x, y = x.ravel(), y.ravel()
         for first in range(0, x.size, _BATCH):
             batch = slice(first, first + _BATCH)
-            east = np.minimum(np.maximum(x[batch], low), east_edge)
-            north = np.minimum(np.maximum(y[batch], low), north_edge)
-            i, j = np.floor(east), np.floor(north)
-            (sw, se), (nw, ne) = self.corners(i.astype(np.int64) + _EAST, j.astype(np.int64) + _NORTH)
-            yield batch, Cell.from_corners(sw, se, nw, ne), east - i - 0.5, north - j - 0.5
+            points = clamp(np.array([x[batch], y[batch]]), low, high)
+            floors = np.floor(points)
+            south_west, offsets = floors.astype(np.int64), points - floors - 0.5
+            z = self.corners(south_west[0] + _EAST, south_west[1] + _NORTH)
+            yield batch, Cell.from_corners(z[0, 0], z[0, 1], z[1, 0], z[1, 1]), offsets[0], offsets[1]

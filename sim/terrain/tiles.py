@@ -40,7 +40,7 @@ class TileCache:
         """Heights at x = i, y = j, taken from `source(x, y)` where they are not held. i and j broadcast."""
         if not i.size or not j.size:
             return np.zeros(np.broadcast_shapes(i.shape, j.shape))
-        if max(abs(i).max(), abs(j).max()) >= _REACH:
+        if np.count_nonzero(abs(i) >= _REACH) or np.count_nonzero(abs(j) >= _REACH):
             return source(*np.array(np.broadcast_arrays(i, j), np.float64))
         if not i.ndim and not j.ndim:
             return self.corners(i[None], j, source).reshape(())
@@ -49,7 +49,7 @@ class TileCache:
         keys, slots = (b << 32) + a, self._index.take(_place(a, b))
         missing = self._keys.take(slots) != keys
         heights = self._read(slots, i, j)
-        if missing.any():
+        if np.count_nonzero(missing):
             i, j = (np.broadcast_to(each, keys.shape)[missing] for each in (i, j))
             heights[missing] = self._fetch(i, j, keys[missing], slots, source)
         return heights

@@ -118,7 +118,7 @@ class Fleet:
             raise InputError(f"step needs a Controls, not {controls!r:.60}")
         controls.check_length(len(self))
         self.follow_ground()
-        self._adopt(self._model, self._state.ticks + 1, step(self._model, self._state._bodies, controls))
+        self._show(self._state.ticks + 1, step(self._model, self._state._bodies, controls))
 
     def place(self, x: ArrayLike, y: ArrayLike, yaw: ArrayLike, which: ArrayLike | None = None) -> None:
         """Stand the vehicles of the mask `which` there, at rest. Arrays are for all, or for just those."""
@@ -167,6 +167,10 @@ class Fleet:
 
     def _adopt(self, model: FleetModel, ticks: int, bodies: Bodies) -> None:
         self._model, self._watch = model, GroundWatch(model.terrain)
+        self._show(ticks, bodies)
+
+    def _show(self, ticks: int, bodies: Bodies) -> None:
+        model = self._model
         self._state = FleetState(model.vehicle, model.contact, model.gravity, ticks, bodies)
 
     def _refit(self, vehicle: Vehicle, contact: str, gravity: str) -> None:

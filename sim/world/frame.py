@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.arrays import Floats
+from sim.arrays import Floats, constant
 from sim.vehicles.contact.pose import ARRAYS, Pose, SparseLoads
 from sim.vehicles.contact.tipping import tipping_of
 from sim.vehicles.dynamics.controls import TICK
@@ -70,7 +70,7 @@ class Frame:
         return replace(first, pose=pose, **members)
 
     def __getitem__(self, which: Any) -> "Frame":
-        members = (getattr(self, name)[which] for name in _READINGS)
+        members = [getattr(self, name)[which] for name in _READINGS]
         return Frame(self.vehicle, self.contact, self.time, self.pose[which], *members)
 
     @cached_property
@@ -101,11 +101,12 @@ def interpolate(before: Frame, after: Frame, share: float) -> Frame:
     old, new = before.pose, after.pose
     if before.vehicle is not after.vehicle or old.position.shape != new.position.shape:
         return after
-    shares = np.where(np.square(new.position - old.position).sum(axis=-1) > LEAP**2, 1.0, share)
+    leapt = np.square(new.position - old.position).sum(axis=-1) > LEAP**2
+    shares = np.where(leapt, 1.0, share) if np.count_nonzero(leapt) else constant(share)
 
     def mixed(first: object, second: object, *names: str) -> dict[str, Any]:
-        pairs = {name: (getattr(first, name), getattr(second, name)) for name in names}
-        return {name: (a.T + (b - a).T * shares).T for name, (a, b) in pairs.items()}  # vehicles go last
+        pairs = [(name, getattr(first, name), getattr(second, name)) for name in names]
+        return {name: a + ((b - a).T * shares).T for name, a, b in pairs}  # vehicles go last
 
     # A weighted mean of two rotation matrices is not exactly a rotation: it shrinks the body a little.
     # The body turns so little in one tick that the error is under 0.1%, which cannot be seen.

@@ -7,7 +7,7 @@ from typing import Any, SupportsIndex, TypeVar, overload
 
 import numpy as np
 
-from sim.arrays import Bools, Floats, Points, gather, turned_by
+from sim.arrays import ONE, ZERO, Bools, Floats, Points, gather, turned_by
 from sim.errors import InputError
 from sim.vehicles.contact.pose import ARRAYS, Pose
 from sim.vehicles.contact.tipping import tipping_of
@@ -112,19 +112,20 @@ class FleetState:
 
     @property
     def wheel_spin(self) -> Floats:
-        x, _, radii = self.vehicle.hubs.T
-        return np.asarray(self._driven_at(x) / radii)
+        hubs = self.vehicle.hubs
+        return np.asarray(self._driven_at(hubs[:, 0]) / hubs[:, 2])
 
     @property
     def track_travel(self) -> Floats:
-        return self._driven_at(np.array([-1, 1]) * (self.vehicle.tracks.x if self.vehicle.tracks else 0.0))
+        x = self.vehicle.tracks.x if self.vehicle.tracks else 0.0
+        return self._driven_at(np.array([-x, x]))
 
     @property
     def effort(self) -> Floats:
         """Full when pulling away or climbing; less when cruising, and least with the wheels in the air."""
         bodies, motion = self._bodies, self._bodies.motion
-        throttle = abs(bodies.throttle) * (bodies.throttle * motion.speed >= 0)
-        effort = throttle * (1 - 0.3 * np.minimum(abs(motion.speed) / self.vehicle.top_speed, 1.0))
+        throttle = abs(bodies.throttle) * (bodies.throttle * motion.speed >= ZERO)
+        effort = throttle * (ONE - 0.3 * np.minimum(abs(motion.speed) / self.vehicle.top_speed, ONE))
         if steering_of(self.vehicle).by_sides:
             effort = np.maximum(effort, 0.7 * abs(motion.steer))
         return np.where(bodies.stance.grounded, effort, 0.3 * throttle)
@@ -136,8 +137,10 @@ class FleetState:
     @property
     def beached(self) -> Bools:
         motion, stance = self._bodies.motion, self._bodies.stance
-        slow = min(_BEACHED_BELOW, self.vehicle.top_speed / 10)
-        return np.asarray((stance.traction < 1) & (abs(motion.speed) + abs(motion.slip) < slow))
+        beached = stance.traction < ONE
+        if np.count_nonzero(beached):
+            beached &= abs(motion.speed) + abs(motion.slip) < min(_BEACHED_BELOW, self.vehicle.top_speed / 10)
+        return beached
 
     @property
     def impact(self) -> Floats:
@@ -157,6 +160,8 @@ class FleetState:
 
     def _origin_velocity(self, motion: Motion) -> Points:
         """Seen from above. In a bend the origin swings round the pivot, whose velocity the motion holds."""
+        if not steering_of(self.vehicle).pivot:
+            return motion.velocity
         return motion.velocity + motion.yaw_rate * pivot(self.vehicle, motion) * turned_by(motion.yaw)
 
     def _driven_at(self, x: Floats) -> Floats:
@@ -281,5 +286,5 @@ class State:
 
 def _locked(array: _Array) -> _Array:
     view = array.view()
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view

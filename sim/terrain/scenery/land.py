@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sim.arrays import Bools, Floats, Ints, Points, checked_box, finite_arrays
+from sim.arrays import ZERO, Bools, Floats, Ints, Points, checked_box, finite_arrays, which
 from sim.errors import InputError
 from sim.terrain.cell import Cell
 from sim.terrain.features.feature import ROADS
@@ -164,14 +164,14 @@ class Land:
     def surfaces(self, x: Floats, y: Floats, height: Floats | None = None) -> Ints:
         """Indices in `SURFACES`. Give the ground's `height` if you know it: it tells where water is."""
         self._memory.follow_edits(self.ground)
-        i, j = np.floor(x + 0.5).astype(np.int64), np.floor(y + 0.5).astype(np.int64)
-        memo = self._memory.surfaces
-        rows = memo.rows(np.atleast_1d(i // TILE), np.atleast_1d(j // TILE), self._surface_tiles)
-        found = memo.values[rows.reshape(i.shape), j % TILE, i % TILE]
+        corners = np.floor(np.array([x, y]) + 0.5).astype(np.int64).reshape(2, -1)
+        tiles = corners // TILE
+        within, memo = corners - tiles * TILE, self._memory.surfaces
+        rows = memo.rows(tiles[0], tiles[1], self._surface_tiles)
+        found = memo.values[rows, within[1], within[0]].reshape(np.shape(x))
         if not self.has_water:
-            return np.asarray(found)
+            return found
         if self.has_features:  # a road's edge is too clean for the memo's whole metres
-            found = np.array(found)
             paved, pavings = self.ground.layer.pavings(np.ravel(x + 1j * y), self.ground.natural)
             found.put(paved, PAVED[pavings])
         level = self.water_levels(x, y)
@@ -193,9 +193,9 @@ class Land:
         b = ((y - span) // TILE).astype(np.int64)[:, None, None] + steps[:, None]
         memo = self._memory.solids
         rows = memo.rows(a, b, self._solid_tiles).ravel()
-        east, north, radius = memo.values[rows.reshape(len(x), -1), :3].transpose(2, 0, 1, 3)
-        east, north = east - x[:, None, None], north - y[:, None, None]
-        near = np.flatnonzero((east * east + north * north <= (radius + reach) ** 2) & (radius > 0))
+        east, north, radius = memo.values[rows, :3].swapaxes(0, 1).reshape(3, len(x), -1)
+        east, north = east - x[:, None], north - y[:, None]
+        near = which(((east * east + north * north <= (radius + reach) ** 2) & (radius > ZERO)).ravel())
         if not len(near):
             return _NOTHING
         tiles, slots = np.divmod(near, _MOST_IN_A_TILE)

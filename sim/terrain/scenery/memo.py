@@ -30,7 +30,7 @@ class TileMemo:
         keys = (a << 32) + b
         places = self._keys.searchsorted(keys)
         missing = self._keys.take(places) != keys
-        if missing.any():
+        if np.count_nonzero(missing):
             new, first = np.unique(keys[missing], return_index=True)
             if self._used + len(new) > self._capacity:
                 self._clear()

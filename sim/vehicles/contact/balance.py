@@ -12,18 +12,19 @@ unless it changes that set, and a few steps are enough when it does.
 
 import numpy as np
 
-from sim.arrays import Bools, Floats
+from sim.arrays import TINY, ZERO, Floats, Ints, which
 
 _MOST_STEPS = 40
 _SEARCH_STEPS = 3
+_NONE = np.zeros(0, np.intp)
 
-# A 3x3 matrix is held as nine rows. Its cofactors are m[a] * m[b] - m[c] * m[d] for these a, b, c and d.
+# A 3x3 matrix is held as nine rows. Its cofactors are m[a] * m[b] - m[c] * m[d]; here are (a, c) and (b, d).
 _COFACTORS = np.array(
     [
         [(row + down) % 3 * 3 + (column + right) % 3 for row in range(3) for column in range(3)]
-        for down, right in ((1, 1), (2, 2), (1, 2), (2, 1))
+        for down, right in ((1, 1), (1, 2), (2, 2), (2, 1))
     ]
-)
+).reshape(2, 2, 9)
 
 
 class Supports:
@@ -42,19 +43,18 @@ class Supports:
         `weight` is the force and the two moments to be borne. `inertia` resists the move, and must be above
         zero, or a hull on fewer than three supports would have no single answer. Each is (3, 1 or hulls).
         """
-        moves, depths, exact = self._step(depths, weight, inertia)
-        if exact.all():
+        moves, depths, open_hulls = self._step(depths, weight, inertia)
+        if not open_hulls.size:
             return moves, depths
         weight, inertia = np.broadcast_to(weight, moves.shape), np.broadcast_to(inertia, moves.shape)
-        open_hulls = np.flatnonzero(~exact)
         for _ in range(_MOST_STEPS):
             if not open_hulls.size:
                 break
             resisting = inertia[:, open_hulls]
             load = weight[:, open_hulls] + resisting * moves[:, open_hulls]
-            move, depths[:, open_hulls], exact = self._step(depths[:, open_hulls], load, resisting)
+            move, depths[:, open_hulls], still_open = self._step(depths[:, open_hulls], load, resisting)
             moves[:, open_hulls] += move
-            open_hulls = open_hulls[~exact]
+            open_hulls = open_hulls[still_open]
         return moves, depths
 
     def shares(self, depths: Floats) -> Floats:
@@ -62,20 +62,19 @@ class Supports:
         forces = self.stiffness * np.maximum(depths, 0.0)
         return forces / np.maximum(forces.sum(axis=0), 1e-30)
 
-    def _step(self, depths: Floats, load: Floats, inertia: Floats) -> tuple[Floats, Floats, Bools]:
-        """One Newton step: the move, the new depths, and whether it reached the minimum."""
-        pressed = depths > 0
-        surplus = self._pushes @ np.maximum(depths, 0.0) - load
-        curvature = self._curvatures @ pressed.astype(np.float64)
+    def _step(self, depths: Floats, load: Floats, inertia: Floats) -> tuple[Floats, Floats, Ints]:
+        """One Newton step: the move, the new depths, and the hulls that did not reach the minimum."""
+        pressed = depths > ZERO
+        surplus = self._pushes.dot(np.maximum(depths, ZERO)) - load
+        curvature = self._curvatures.dot(pressed.astype(np.float64))
         curvature[::4] += inertia
         move = solve(curvature, surplus)
-        relief = self.levers @ move
+        relief = self.levers.dot(move)
         after = depths - relief
-        exact = ((after > 0) == pressed).all(axis=0)
-        if exact.all():
-            return move, after, exact
+        if not np.count_nonzero(changed := (after > ZERO) != pressed):
+            return move, after, _NONE
 
-        rough = np.flatnonzero(~exact)
+        rough = which(changed.any(axis=0))
         share = self._search(
             depths[:, rough],
             relief[:, rough],
@@ -85,7 +84,7 @@ class Supports:
         )
         move[:, rough] *= share
         after[:, rough] = depths[:, rough] - share * relief[:, rough]
-        return move, after, exact | (abs(move).max(axis=0) < 1e-10)
+        return move, after, rough[abs(move[:, rough]).max(axis=0) >= 1e-10]
 
     def _search(self, depths: Floats, relief: Floats, descent: Floats, work: Floats, drag: Floats) -> Floats:
         """The share of a step at which the energy stops falling; a whole one may hit a stiff support."""
@@ -103,7 +102,7 @@ class Supports:
 
 def solve(matrix: Floats, vector: Floats) -> Floats:
     """Symmetric 3x3 systems, shapes (9, n) and (3, n), by Cramer's rule."""
-    a, b, c, d = matrix[_COFACTORS]
-    cofactors = a * b - c * d
+    products = matrix.take(_COFACTORS[0], axis=0) * matrix.take(_COFACTORS[1], axis=0)
+    cofactors = products[0] - products[1]
     determinant = (cofactors[:3] * matrix[:3]).sum(axis=0)
-    return (cofactors.reshape(3, 3, -1) * vector).sum(axis=1) / np.maximum(determinant, 1e-30)
+    return (cofactors.reshape(3, 3, -1) * vector).sum(axis=1) / np.maximum(determinant, TINY)

@@ -1,24 +1,26 @@
 """A vehicle's wheels and skids as arrays, and how deep they press into the ground."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from sim.arrays import Floats
+from sim.arrays import ONE, TINY, ZERO, Floats, constant
 from sim.vehicles.contact.balance import Supports
 from sim.vehicles.contact.local_ground import LocalGround
-from sim.vehicles.contact.rims import deepest_points
+from sim.vehicles.contact.rims import deepest_points, lines_spanned
 from sim.vehicles.spec.definition import Vehicle, per_vehicle
 
 STOP_GIVE = 0.004  # m that a bump stop or skid yields under the whole weight; less is harder to solve
 MAX_TILT = math.radians(66)  # of the body's z from the vertical, so that a vehicle never overturns
+_MAX_TILT_SQUARED = constant(MAX_TILT**2)
 STEADYING = np.full((3, 1), 1e-3)  # the `inertia` of a hull at rest: just enough for a single answer
 _SAMPLES_AT_ONCE = 48_000  # so that the temporaries stay in the processor's cache
+_ONE = constant(1, np.float32)
+_LEAST_SLIDE, _MOST_SLIDE = constant(0.25, np.float32), constant(1.5, np.float32)  # m for a metre of depth
 
 
-@dataclass(frozen=True, eq=False)
-class Touch:
+class Touch(NamedTuple):
     """How the rims meet the ground. Each array has shape (wheels, vehicles)."""
 
     travel: Floats  # m; the travel, within its limits or not, at which the rim would just touch
@@ -32,8 +34,10 @@ class Chassis:
     def __init__(self, vehicle: Vehicle) -> None:
         self.vehicle = vehicle
         self.radii = vehicle.hubs[:, 2:].astype(np.float32)
+        self._lines = lines_spanned(self.radii)
         self.droop = np.array([[wheel.droop] for wheel in vehicle.wheels])
         self.bump = np.array([[wheel.bump] for wheel in vehicle.wheels])
+        self._lowest = -self.droop
         self.hubs, self.skids = homogeneous(vehicle.hubs), homogeneous(vehicle.skids)
         self.shares = _resting_shares(vehicle.hubs[:, :2])
         self.on_wheels, self.on_skids = self.supports(1.0, STOP_GIVE)
@@ -55,13 +59,13 @@ class Chassis:
         """Measure the rims, with the wheels where `travel` puts them."""
         centres = self.hubs @ frame + frame[:, 2, None] * travel.astype(np.float32)
         found = [
-            deepest_points(part, centres[..., these], self.radii, frame[..., these])
+            deepest_points(part, centres[..., these], self.radii, self._lines, frame[..., these])
             for these, part in _parts(ground, 8 * len(travel))
         ]
         depth, sines = found[0] if len(found) == 1 else np.concatenate(found, axis=-1)
         # Ground that meets the rim at an angle gives way faster or slower than the wheel slides.
-        slide_per_depth = upness(frame) - frame[2, 1] * sines / np.sqrt(1 - sines * sines)
-        return Touch(travel + depth * slide_per_depth.clip(0.25, 1.5), sines, depth)
+        slide_per_depth = upness(frame) - frame[2, 1] * sines / np.sqrt(_ONE - sines * sines)
+        return Touch(travel + depth * slide_per_depth.clip(_LEAST_SLIDE, _MOST_SLIDE), sines, depth)
 
     def skid_depths(self, ground: LocalGround, frame: Floats) -> Floats:
         """How far each skid is under the ground, vertically; shape (skids, vehicles)."""
@@ -73,8 +77,8 @@ class Chassis:
 
     def clearance(self, skid_depths: Floats) -> Floats:
         """Under the belly, from the skids' depths along the body's z. It is 0 once a belly skid touches."""
-        gap = np.maximum(-skid_depths[: len(self.vehicle.belly)].max(axis=0), 0.0, dtype=np.float64)
-        return self.underside_gap(gap)
+        gap = -skid_depths[: len(self.vehicle.belly)].max(axis=0).astype(np.float64)
+        return self.underside_gap(np.maximum(gap, ZERO))
 
     def underside_gap(self, skid_gap: Floats) -> Floats:
         """The underside is above its skids, but its gap closes with theirs, so that a scrape reads as 0."""
@@ -88,10 +92,10 @@ class Chassis:
         moment, total = (loads * travel).sum(axis=0), loads.sum(axis=0)
         if skid_loads is not None:
             moment, total = moment + self.skids[:, 2] @ skid_loads, total + skid_loads.sum(axis=0)
-        return np.maximum(self.vehicle.mass_height - moment / (total + 1e-30), 1e-3)
+        return np.maximum(self.vehicle.mass_height - moment / (total + TINY), 1e-3)
 
     def within_limits(self, travel: Floats) -> Floats:
-        return np.minimum(np.maximum(travel, -self.droop), self.bump)
+        return np.minimum(np.maximum(travel, self._lowest), self.bump)
 
     def wheel_points(
         self, position: Floats, axes: Floats, travel: Floats, sines: Floats
@@ -101,7 +105,7 @@ class Chassis:
         forward, up = axes[:, 1, None], axes[:, 2, None]
         sines = sines.astype(np.float64)
         centres = hubs @ axes + up * travel + position[:, None]
-        return centres, centres + forward * (radii * sines) - up * (radii * np.sqrt(1 - sines * sines))
+        return centres, centres + forward * (radii * sines) - up * (radii * np.sqrt(ONE - sines * sines))
 
 
 chassis_of = per_vehicle(Chassis)
@@ -124,7 +128,10 @@ def homogeneous(points: Floats) -> Floats:
 
 def upright(pitch: Floats, roll: Floats) -> tuple[Floats, Floats]:
     """The angles, scaled down where together they pass the greatest tilt."""
-    scale = MAX_TILT / np.maximum(np.sqrt(pitch * pitch + roll * roll), MAX_TILT)
+    squared = pitch * pitch + roll * roll
+    if not np.count_nonzero(squared > _MAX_TILT_SQUARED):
+        return pitch, roll
+    scale = MAX_TILT / np.maximum(np.sqrt(squared), MAX_TILT)
     return pitch * scale, roll * scale
 
 

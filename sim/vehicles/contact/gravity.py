@@ -35,9 +35,9 @@ def vertical_weight(
     sooner for a hull that is not fully `planted`.
     """
     upness = vertical[2]
-    right, ahead = tipping_of(vehicle).held((sway - vertical[:2] * mass_height) / upness, planted)
+    pressure = tipping_of(vehicle).held((sway - vertical[:2] * mass_height) / upness, planted)
     moment = upness * _moment_share(vertical)
-    return np.array([upness, moment * ahead, -moment * right])
+    return np.array([upness, moment * pressure[1], -moment * pressure[0]])
 
 
 def lean_stiffness(weight: Floats, vertical: Floats) -> Floats:
@@ -48,7 +48,7 @@ def lean_stiffness(weight: Floats, vertical: Floats) -> Floats:
 
 
 def _moment_share(vertical: Floats) -> Floats | float:
-    if vertical[2].min(initial=1.0) > _FAR_FROM_FADING:
+    if not np.count_nonzero(vertical[2] <= _FAR_FROM_FADING):
         return 1.0
     pitch, roll = np.arcsin(vertical[1].clip(-1.0, 1.0)), np.arctan2(vertical[0], vertical[2])
     return ((MAX_TILT - np.sqrt(pitch * pitch + roll * roll)) / _FADE).clip(0.01, 1.0)

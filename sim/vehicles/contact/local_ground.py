@@ -10,10 +10,12 @@ from functools import cached_property
 
 import numpy as np
 
-from sim.arrays import Floats, Ints
+from sim.arrays import Floats, Ints, clamp, constant
 from sim.terrain.cell import Cell
 from sim.terrain.field import WORLD_EDGE
 from sim.terrain.ground import Terrain
+
+_ZERO, _HALF = constant(0, np.float32), constant(0.5, np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,18 +33,19 @@ class LocalGround:
         """Patches that cover at least `reach` metres each way from the points x, y."""
         half = math.ceil(reach + 0.5)
         side = 2 * half + 1
-        corner = np.rint([x, y]) - half
-        i, j = corner.clip(-WORLD_EDGE, WORLD_EDGE).astype(np.int64)[:, None] + np.arange(side)[:, None]
+        origin = np.empty((3, len(x)))
+        corner = origin[:2] = np.rint([x, y]) - half
+        i, j = clamp(corner, -WORLD_EDGE, WORLD_EDGE).astype(np.int64)[:, None] + np.arange(side)[:, None]
         heights = terrain.corners(i, j[:, None])
-        level = heights[half, half]
+        level = origin[2] = heights[half, half]
         flat = np.ascontiguousarray((heights - level).astype(np.float32).transpose(2, 0, 1)).ravel()
 
         # One pass over all the patches end to end. The cells that straddle two rows are never read.
         cells = np.array(Cell.from_corners(flat[: -side - 1], flat[1:-side], flat[side:-1], flat[side + 1 :]))
 
         edges = np.array(terrain.extent or (np.inf, np.inf))[:, None] - corner
-        limits = np.clip(edges, 0.0, side - 1.0).astype(np.float32)[:, None]
-        return LocalGround(np.vstack([corner, level]), side, cells, np.arange(len(x)) * side * side, limits)
+        limits = clamp(edges, 0.0, side - 1.0).astype(np.float32)[:, None]
+        return LocalGround(origin, side, cells, np.arange(len(x)) * side**2, limits)
 
     def __getitem__(self, chosen: Ints | slice) -> "LocalGround":
         return LocalGround(
@@ -54,24 +57,31 @@ class LocalGround:
         """Whether a map's edge crosses any patch."""
         return bool(np.count_nonzero(self.limits < self.side - 1))
 
+    @cached_property
+    def _row_and_edge(self) -> tuple[Floats, Floats]:
+        """The cells in a row, and the furthest offset that is still in the last whole one."""
+        return constant(self.side, np.float32), constant(self.side - 1.0001, np.float32)
+
     def height(self, points: Floats) -> Floats:
         """Heights under points of shape (2 or 3, points, vehicles)."""
-        cell, (u, v) = self._locate(points)
+        cell, u, v = self._locate(points)
         return cell.height(u, v)
 
     def slopes(self, points: Floats) -> tuple[Floats, Floats]:
         """Rise per metre east and north under the points."""
-        cell, (u, v) = self._locate(points)
+        cell, u, v = self._locate(points)
         return cell.slopes(u, v)
 
-    def _locate(self, points: Floats) -> tuple[Cell, Floats]:
+    def _locate(self, points: Floats) -> tuple[Cell, Floats, Floats]:
         """Each point's cell, and its offsets from that cell's centre."""
-        offsets = points[:2].clip(0.0, self.side - 1.0001)
+        row, edge = self._row_and_edge
+        offsets = points[:2].clip(_ZERO, edge)
         if self._ends_early:
             np.minimum(offsets, self.limits, out=offsets)
         corner = np.floor(offsets)
         offsets -= corner
-        offsets -= 0.5
-        number = (corner[1] * self.side + corner[0]).astype(np.intp)
+        offsets -= _HALF
+        number = (corner[1] * row + corner[0]).astype(np.intp)
         number += self.first_cell
-        return Cell(*self.cells.take(number, axis=1, mode="clip")), offsets
+        cells = self.cells.take(number, axis=1, mode="clip")
+        return Cell(cells[0], cells[1], cells[2], cells[3]), offsets[0], offsets[1]

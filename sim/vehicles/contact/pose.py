@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
-from sim.arrays import Bools, Floats, Ints
+from sim.arrays import Bools, Floats, Ints, clamp
 from sim.vehicles.contact.tipping import tipping_of
 from sim.vehicles.spec.definition import Vehicle
 
 ARRAYS = ("position", "rotation", "wheel_centers", "contact_points", "travel", "loads", "clearance")
+_arrays_of = attrgetter(*ARRAYS)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -32,6 +34,8 @@ class SparseLoads:
 
     def of_poses(self, chosen: Ints) -> "SparseLoads":
         """The loads of the poses with these numbers, in that order."""
+        if not self.places.size:
+            return self
         order = np.argsort(self.places, kind="stable")
         first, last = np.searchsorted(self.places[order], [chosen * self.count, (chosen + 1) * self.count])
         rows = np.repeat(np.arange(len(chosen)), last - first)
@@ -62,12 +66,12 @@ class Pose:
         """Some of an array of poses, chosen as in NumPy."""
         shape = self._array_shape()
         chosen = np.arange(self.clearance.size).reshape(shape)[index]
-        arrays = {name: getattr(self, name) for name in ARRAYS}
-        return Pose(
-            **{name: each.reshape(-1, *each.shape[len(shape) :])[chosen] for name, each in arrays.items()},
-            _skid_loads=self._skid_loads.of_poses(np.ravel(chosen)),
-            _vehicle=self._vehicle,
-        )
+        arrays = _arrays_of(self)
+        if len(shape) > 1:
+            arrays = [each.reshape(-1, *each.shape[len(shape) :]) for each in arrays]
+        some: list[Any] = [each[chosen] for each in arrays]
+        some += self._skid_loads.of_poses(chosen.ravel()), self._vehicle
+        return Pose(*some)
 
     def __len__(self) -> int:
         return self._array_shape()[0]
@@ -85,9 +89,9 @@ class Pose:
 
     def read_only(self) -> "Pose":
         """This pose, with its arrays locked so that it can be shared."""
-        for name in ARRAYS:
-            if isinstance(array := getattr(self, name), np.ndarray):
-                array.flags.writeable = False
+        for array in _arrays_of(self):
+            if isinstance(array, np.ndarray):
+                array.setflags(write=False)
         return self
 
     @property
@@ -131,7 +135,7 @@ class Pose:
     @property
     def pitch(self) -> Floats:
         """Radians; nose up is positive."""
-        return np.arcsin(np.clip(self.rotation[..., 2, 1], -1.0, 1.0))
+        return np.arcsin(clamp(self.rotation[..., 2, 1], -1.0, 1.0))
 
     @property
     def roll(self) -> Floats:
@@ -157,12 +161,13 @@ def quaternions(rotations: Floats) -> Floats:
 
 def body_axes(yaw: Floats | float, pitch: Floats | float, roll: Floats | float) -> Floats:
     """Rz(yaw)·Rx(pitch)·Ry(roll), shape (3, 3, ...), for angles of one shape."""
-    angles = np.array([yaw, pitch, roll])
-    (sin_y, sin_p, sin_r), (cos_y, cos_p, cos_r) = np.sin(angles), np.cos(angles)
+    sin_y, sin_p, sin_r = np.sin(yaw), np.sin(pitch), np.sin(roll)
+    cos_y, cos_p, cos_r = np.cos(yaw), np.cos(pitch), np.cos(roll)
+    sin_y_sin_p, cos_y_sin_p = sin_y * sin_p, cos_y * sin_p
     return np.array(
         [
-            [cos_y * cos_r - sin_y * sin_p * sin_r, -sin_y * cos_p, cos_y * sin_r + sin_y * sin_p * cos_r],
-            [sin_y * cos_r + cos_y * sin_p * sin_r, cos_y * cos_p, sin_y * sin_r - cos_y * sin_p * cos_r],
+            [cos_y * cos_r - sin_y_sin_p * sin_r, -sin_y * cos_p, cos_y * sin_r + sin_y_sin_p * cos_r],
+            [sin_y * cos_r + cos_y_sin_p * sin_r, cos_y * cos_p, sin_y * sin_r - cos_y_sin_p * cos_r],
             [-cos_p * sin_r, sin_p, cos_p * cos_r],
         ]
     )

@@ -69,7 +69,7 @@ class Tipping:
 
     def held(self, pressure: Floats, planted: Floats | float) -> Floats:
         """Centres of pressure (2, vehicles), drawn in to the share `planted` of the kern."""
-        return pressure * (planted / np.maximum((self._limits @ pressure).max(axis=0), planted + 1e-30))
+        return pressure * (planted / np.maximum(self._limits.dot(pressure).max(axis=0), planted + 1e-30))
 
     def planted(self, gaps: Floats) -> Floats:
         """1 for a hull that stands, falling to 0 for one that has tipped onto a line of its wheels.

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from sim.arrays import Bools, Floats, Points, clamp, toward, turned_by, wrapped
+from sim.arrays import ONE, TINY, ZERO, Bools, Floats, Points, clamp, toward, turned_by, wrapped
 from sim.vehicles.dynamics.controls import TICK, Amount, Controls
 from sim.vehicles.dynamics.motion import GRAVITY, Motion, Stance
 from sim.vehicles.dynamics.steering import Steering, steering_of
@@ -40,7 +40,7 @@ def drive(vehicle: Vehicle, motion: Motion, stance: Stance, controls: Controls, 
 
     grade = stance.support_plane[0]
     speed, slip = _grip(motion.speed, motion.slip, drift)
-    brake = np.maximum(brake, 1 - stance.traction)  # a belly on the ground is a brake
+    brake = np.maximum(brake, ONE - stance.traction)  # a belly on the ground is a brake
     climb = steepest_climb(handling, grip)
     speed = _roll(handling, speed, controls.throttle, brake, np.sin(grade), grip, climb)
     if np.count_nonzero(steep := too_steep(climb, stance.support_plane)):
@@ -59,7 +59,7 @@ def drive(vehicle: Vehicle, motion: Motion, stance: Stance, controls: Controls, 
     on_ground = stance.grounded
     steers = on_ground
     if not steering.by_sides:
-        steers = on_ground & ((steering.swivels @ stance.loads > 0) | (stance.traction < 1))
+        steers = on_ground & ((steering.swivels.dot(stance.loads) > ZERO) | (stance.traction < ONE))
     if np.count_nonzero(steers) < len(steers):
         yaw_rate = np.where(steers, yaw_rate, toward(motion.yaw_rate, 0.0, _YAW_FADE * TICK))
         speed, slip, grade = np.where(
@@ -72,14 +72,16 @@ def advance(vehicle: Vehicle, motion: Motion) -> Motion:
     """The place a tick later. The heading turns and the velocity does not, which leaves some slip."""
     turn, level = motion.yaw_rate * TICK, np.cos(motion.grade)
     own, swing = motion.slip + 1j * (motion.speed * level), turned_by(turn)
-    shift = own * TICK + (1 - swing) * (1j * pivot(vehicle, motion))
+    shift = own * TICK
+    if steering_of(vehicle).pivot:
+        shift = shift + (ONE - swing) * (1j * pivot(vehicle, motion))
     place, own = motion.place + shift * turned_by(motion.yaw), own / swing
     return Motion(place, wrapped(motion.yaw + turn), own.imag / level, own.real, *motion[4:])
 
 
 def pivot(vehicle: Vehicle, motion: Motion) -> Floats:
     """The y about which each hull turns. In a slide that is its middle, so the tail swings out."""
-    return steering_of(vehicle).pivot * (1 - motion.slide)
+    return steering_of(vehicle).pivot * (ONE - motion.slide)
 
 
 def land(motion: Motion, before: Stance, after: Stance) -> Motion:
@@ -96,7 +98,7 @@ def land(motion: Motion, before: Stance, after: Stance) -> Motion:
 
 def slowed(motion: Motion, loss: Floats) -> Motion:
     """With `loss` m/s less speed, but never turned back."""
-    return motion._replace(speed=toward(motion.speed, 0.0, loss))
+    return motion._replace(speed=toward(motion.speed, ZERO, loss)) if np.count_nonzero(loss) else motion
 
 
 def steepest_climb(handling: Handling, grip: Amount) -> Amount:
@@ -116,7 +118,7 @@ def downhill_of(grade: Floats, bank: Floats) -> Points:
 
 def in_gear(throttle: Amount) -> Amount:
     """From 0 with no throttle to 1."""
-    return np.minimum(abs(throttle) / _IN_GEAR, 1.0)
+    return np.minimum(abs(throttle) / _IN_GEAR, ONE)
 
 
 def _roll(
@@ -129,34 +131,36 @@ def _roll(
     climb: Amount,
 ) -> Floats:
     """The speed after engine, brakes and slope. It stops at zero, so a parked vehicle stays parked."""
-    way = np.copysign(1.0, np.where(speed, speed, throttle))
+    way = np.copysign(ONE, np.where(speed, speed, throttle))
     pace, throttle, rise = abs(speed), throttle * way, rise * way
-    brake, throttle = np.maximum(brake, -throttle), np.maximum(throttle, 0.0)
-    gear, acceleration = in_gear(throttle), handling.acceleration * np.minimum(grip, 1.0)
+    brake, throttle = np.maximum(brake, -throttle), np.maximum(throttle, ZERO)
+    gear, acceleration = in_gear(throttle), handling.acceleration * np.minimum(grip, ONE)
 
     # The throttle sets the speed at which the engine's pull runs out: pull = most * (1 - (pace / aim)²).
     # It is limited so that one tick cannot pass that speed, or a slow robot would shake.
-    top = np.where(way > 0, handling.top_speed, handling.reverse_speed)
+    top = np.where(way > ZERO, handling.top_speed, handling.reverse_speed)
     aim = throttle * top
-    gain = np.minimum(acceleration * (aim + pace) / (top * aim + 1e-30), 1 / TICK)
+    gain = np.minimum(acceleration * (aim + pace) / (top * aim + TINY), 1 / TICK)
     pull = np.maximum((aim - pace) * gain, -handling.coasting)
 
     # Uphill a low gear helps, just so much that the steepest climb takes all the pull.
     # Downhill a parking brake holds a vehicle that is out of gear and hardly moving.
     uphill = GRAVITY + gear * (acceleration / np.sin(climb) - GRAVITY)
-    downhill = GRAVITY * clamp(pace / (_CREEP * handling.reverse_speed) - 1, gear, 1.0)
-    net = pull - np.where(rise > 0, uphill, downhill) * rise
+    downhill = GRAVITY * clamp(pace / (_CREEP * handling.reverse_speed) - ONE, gear, ONE)
+    net = pull - np.where(rise > ZERO, uphill, downhill) * rise
 
     if np.count_nonzero(brake):  # brakes hold on any slope that can be climbed, however weak they are
         braking = handling.braking * grip
         braked = np.minimum(-braking - GRAVITY * rise, -braking / 4)
         net += brake * (np.minimum(braked, net) - net)
     pace = pace + net * TICK
-    return np.asarray(way * pace * (pace > 1e-9) + 0.0)  # adding zero turns -0.0 into 0.0
+    return np.asarray(way * pace * (pace > 1e-9) + ZERO)  # adding zero turns -0.0 into 0.0
 
 
 def _grip(speed: Floats, slip: Floats, drift: Amount) -> tuple[Floats, Floats]:
     """The tyres bring the way of travel round to the heading."""
+    if not np.count_nonzero(slip):
+        return speed, slip
     size = abs(slip)
     left = slip * (drift / (drift + TICK)) * (size > 1e-3)
     returned = _SLIP_RETURNED * (slip * slip - left * left) * (abs(speed) > size)
@@ -205,8 +209,11 @@ def _turn_by_sides(
         return speed, steer
     # Nearly on the spot, the throttle and not the speed says whether reversing is meant.
     share = speed / handling.reverse_speed
-    reversing = np.where(abs(share) > _CREEP, share, throttle) <= -_CREEP
-    yaw_rate = steering.yaw_rate(np.where(reversing, -steer, steer), abs(speed), grip)
+    side = steer
+    if np.count_nonzero(share <= _CREEP):
+        reversing = np.where(abs(share) > _CREEP, share, throttle) <= -_CREEP
+        side = np.where(reversing, -steer, steer)
+    yaw_rate = steering.yaw_rate(side, abs(speed), grip)
 
     # Out of gear it spins as fast as its file says. In gear, the turn leaves some speed to drive on.
     slowest = min(handling.top_speed, handling.reverse_speed)
@@ -219,8 +226,8 @@ def _turn_by_sides(
     turning = abs(yaw_rate) * steering.half_track
     allowed = clamp(
         speed,
-        np.minimum(turning - handling.reverse_speed, 0.0),
-        np.maximum(handling.top_speed - turning, 0.0),
+        np.minimum(turning - handling.reverse_speed, ZERO),
+        np.maximum(handling.top_speed - turning, ZERO),
     )
     braking = abs(steer) * handling.braking + turning * (2 * handling.acceleration / slowest)
     return toward(speed, allowed, braking * TICK), yaw_rate

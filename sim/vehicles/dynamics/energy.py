@@ -8,14 +8,14 @@ import math
 
 import numpy as np
 
-from sim.arrays import Floats
+from sim.arrays import ZERO, Floats
 from sim.vehicles.contact.chassis import chassis_of
 from sim.vehicles.dynamics.controls import TICK, Amount
 from sim.vehicles.dynamics.driving import in_gear, pivot, steepest_climb
 from sim.vehicles.dynamics.motion import GRAVITY, Motion, Stance
 from sim.vehicles.dynamics.steering import steering_of
 from sim.vehicles.dynamics.suspension import suspension_of
-from sim.vehicles.spec.definition import Vehicle
+from sim.vehicles.spec.definition import Vehicle, per_vehicle
 
 # Speed and height are stepped apart, so their sum wavers a little. The budget stays this far above it.
 _HEADROOM = 0.05 * GRAVITY
@@ -24,9 +24,8 @@ _KINETIC_HEADROOM = 0.04  # share
 
 def potential(vehicle: Vehicle, stance: Stance, gravity: str) -> Floats:
     """Of the height and the springs."""
-    chassis = chassis_of(vehicle)
-    squeeze, level = stance.travel + chassis.droop, np.cos(stance.attitude[1:])
-    springs = (chassis.shares / chassis.droop[:, 0] / 2) @ (squeeze * squeeze)
+    squeeze, level = stance.travel + chassis_of(vehicle).droop, np.cos(stance.attitude[1:])
+    springs = _half_stiffness(vehicle).dot(squeeze * squeeze)
     upness = level[0] * level[1]  # on a slope the springs lean, and so lift further than they extend
     return np.asarray(
         GRAVITY * (stance.attitude[0] + springs / (upness**2 if gravity == "vertical" else upness))
@@ -34,15 +33,11 @@ def potential(vehicle: Vehicle, stance: Stance, gravity: str) -> Floats:
 
 
 def kinetic(vehicle: Vehicle, motion: Motion, stance: Stance) -> Floats:
-    squares = stance.rates * stance.rates
-    ahead, sideways = (
-        motion.speed * np.cos(motion.grade),
-        motion.slip + motion.yaw_rate * pivot(vehicle, motion),
-    )
-    travelling = ahead * ahead + squares[0]
-    return np.asarray(
-        (travelling + sideways * sideways + suspension_of(vehicle).spread[1:] @ squares[1:]) / 2
-    )
+    ahead, sideways = motion.speed * np.cos(motion.grade), motion.slip
+    if steering_of(vehicle).pivot:
+        sideways = sideways + motion.yaw_rate * pivot(vehicle, motion)
+    bouncing = suspension_of(vehicle).spread.dot(stance.rates * stance.rates)
+    return np.asarray((ahead * ahead + sideways * sideways + bouncing) * 0.5)
 
 
 def budget_over(stored: Floats, moving: Floats) -> Floats:
@@ -62,7 +57,7 @@ def work(
     engine = max(handling.acceleration, GRAVITY * math.sin(steepest_climb(handling, grip)))
     done = distance * (engine * in_gear(throttle))
     if np.count_nonzero(throttle) < len(done):
-        done -= distance * (throttle == 0) * (handling.coasting / 2)
+        done -= distance * (throttle == ZERO) * (handling.coasting / 2)
     if steering_of(vehicle).by_sides:
         done += abs(end.yaw_rate * end.steer) * (engine * vehicle.reach * TICK)
     return np.asarray(done * stance.grounded)
@@ -83,3 +78,10 @@ def capped(
     yaw_rate = motion.yaw_rate * (kept if steering_of(vehicle).pivot else 1.0)
     slowed = motion._replace(speed=motion.speed * kept + 0.0, slip=motion.slip * kept, yaw_rate=yaw_rate)
     return slowed, stance._replace(rates=rates * kept)
+
+
+@per_vehicle
+def _half_stiffness(vehicle: Vehicle) -> Floats:
+    """Of each spring, in weights per metre."""
+    chassis = chassis_of(vehicle)
+    return chassis.shares / chassis.droop[:, 0] / 2

@@ -9,14 +9,16 @@ from sim.terrain.ground import Terrain
 from sim.terrain.watch import GroundWatch
 from sim.vehicles.contact.local_ground import LocalGround
 from sim.vehicles.contact.settle import check_setup, settle
-from sim.vehicles.dynamics.barriers import WALL_DEPTH
+from sim.vehicles.dynamics.barriers import WALL, WALL_DEPTH, lowest_ledge
 from sim.vehicles.dynamics.driving import steepest_climb, too_steep
 from sim.vehicles.dynamics.motion import Motion, Stance, stance_of
 from sim.vehicles.dynamics.outline import outline_of
 from sim.vehicles.dynamics.scenery import surface_under
+from sim.vehicles.dynamics.suspension import SHEER
 from sim.vehicles.spec.definition import Vehicle
 
 _LOOKOUT = 2.0  # m past a vehicle's outline within which solid things are noted
+_NO_LEDGE = 0.7  # share of the lowest ledge; one that runs diagonally shows only so much along each axis
 _BATCH = 100_000  # cells at a time, so that the temporaries stay in the processor's cache
 
 
@@ -46,9 +48,9 @@ class FleetModel:
 
     def water_depth(self, numbers: Ints, place: Points) -> Floats:
         """Under the vehicles with these numbers. Ask `surroundings.around` first."""
-        depth, land = np.zeros(len(numbers)), self.terrain.land
-        if land.has_water and (near := which(self.surroundings.may_be_wet[numbers])).size:
-            depth[near] = land.water_depth(place.real[near], place.imag[near])
+        depth = np.zeros(len(numbers))
+        if (near := which(self.surroundings.may_be_wet[numbers])).size:
+            depth[near] = self.terrain.land.water_depth(place.real[near], place.imag[near])
         return depth
 
 
@@ -61,6 +63,7 @@ class Surroundings:
     def __init__(self, terrain: Terrain, vehicle: Vehicle, vehicles: int) -> None:
         self._terrain, self._vehicle, self._reach = terrain, vehicle, vehicle.reach + WALL_DEPTH
         self._lookout = outline_of(vehicle).radius + _LOOKOUT
+        self._batch = max(1, int(_BATCH / (2 * self._reach + 3) ** 2))  # vehicles
         self._watch = GroundWatch()
         self._last: tuple[Ints, Points, LocalGround] | None = None
         self._side = 0
@@ -69,10 +72,10 @@ class Surroundings:
         self._limits = np.zeros((2, 1, vehicles), np.float32)
         self._cells = np.zeros((4, vehicles, 0), np.float32)
         self._open = np.zeros(vehicles)  # m from each middle to the nearest solid thing
-        self.steepest: Floats = np.zeros(vehicles, np.float32)
-        """No triangle in a patch rises by more than this a metre."""
-        self.sharpest: Floats = np.zeros(vehicles, np.float32)
-        """The most by which a cell of a patch is steeper than the one below it, in rise per metre."""
+        self.may_block: Bools = np.zeros(vehicles, bool)
+        """False where a patch has neither a wall nor a ledge."""
+        self.may_be_sheer: Bools = np.zeros(vehicles, bool)
+        """False where no triangle of a patch is steeper than `SHEER`."""
         self.may_be_wet: Bools = np.zeros(vehicles, bool)
         """False where all the ground near a patch's middle is dry."""
         self.checksums: Ints = np.zeros(vehicles, np.int64)
@@ -88,9 +91,8 @@ class Surroundings:
             return self._last[2]
         middles = np.rint(place)
         moved = which(self._middles[numbers] != middles)
-        size = max(1, int(_BATCH / (2 * self._reach + 3) ** 2))
-        for first in range(0, len(moved), size):
-            batch = moved[first : first + size]
+        for first in range(0, len(moved), self._batch):
+            batch = moved[first : first + self._batch]
             self._copy(numbers[batch], middles[batch])
         if not moved.size and self._last and self._last[0] is numbers:
             self._last = numbers, place, self._last[2]
@@ -116,16 +118,21 @@ class Surroundings:
         self._cells[:, numbers], self._middles[numbers] = patches, middles
         self._origins[:, numbers], self._limits[..., numbers] = ground.origin, ground.limits
 
+        # The most that a triangle rises a metre, and the most that a cell is steeper than the one below it.
         heights, east, north, twist = patches
-        self.steepest[numbers] = (np.sqrt(east * east + north * north) + 2 * abs(twist)).max(axis=1)
-        land, lowest = self._terrain.land, ground.origin[2] - self.steepest[numbers]
-        self.may_be_wet[numbers] = lowest < land.water_levels(middles.real, middles.imag) + land.has_features
+        steepest = (np.sqrt(east * east + north * north) + 2.0 * abs(twist)).max(axis=1)
         eastward, northward = cells[1:3, :, :-1, :-1]
         bends = eastward[..., 1:] - eastward[..., :-1], (northward[:, 1:] - northward[:, :-1]).swapaxes(1, 2)
-        self.sharpest[numbers] = np.maximum(*bends).max(axis=(1, 2))
+        sharpest = np.maximum(*bends).max(axis=(1, 2))
+        self.may_block[numbers] = (sharpest > _NO_LEDGE * lowest_ledge(self._vehicle)) | (steepest > WALL)
+        self.may_be_sheer[numbers] = steepest > SHEER
+        land, lowest = self._terrain.land, ground.origin[2] - steepest
+        self.may_be_wet[numbers] = lowest < land.water_levels(middles.real, middles.imag) + land.has_features
         bits = heights.view(np.int32).sum(axis=1, dtype=np.int64)
         self.checksums[numbers] = bits ^ np.ascontiguousarray(ground.origin[2], np.float64).view(np.int64)
 
+        if not land.has_solids:
+            return
         self._open[numbers] = self._lookout
         owners, solids = land.solids_near(middles.real, middles.imag, self._lookout)
         if owners.size:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.arrays import Bools, Floats, Ints, Points, turned_by, which, wrapped
+from sim.arrays import ONE, Bools, Floats, Ints, Points, clamp, turned_by, which, wrapped
 from sim.vehicles.contact.chassis import Chassis, chassis_of, upright
 from sim.vehicles.contact.local_ground import LocalGround
 from sim.vehicles.contact.pose import Pose, SparseLoads, body_axes
@@ -118,8 +118,9 @@ def stance_of(vehicle: Vehicle, pose: Pose, speed: Floats) -> Stance:
 
 def pose_of(vehicle: Vehicle, motion: Motion, stance: Stance) -> Pose:
     """Poses of shape (vehicles,)."""
-    z, pitch, roll = stance.attitude
-    position, axes = np.array([motion.place.real, motion.place.imag, z]), body_axes(motion.yaw, pitch, roll)
+    attitude = stance.attitude
+    position = np.array([motion.place.real, motion.place.imag, attitude[0]])
+    axes = body_axes(motion.yaw, attitude[1], attitude[2])
     centres = vehicle.hubs @ axes + axes[:, 2, None] * stance.travel + position[:, None]
 
     skids = len(vehicle.skids)
@@ -144,21 +145,23 @@ def pose_of(vehicle: Vehicle, motion: Motion, stance: Stance) -> Pose:
 def frame_of(ground: LocalGround, motion: Motion, attitude: Floats) -> Floats:
     """The bodies' axes and origins in their patches of ground, as `Chassis` takes them."""
     frame = np.empty((3, 4, len(motion.yaw)), np.float32)
-    frame[:, :3] = body_axes(*np.array([motion.yaw, attitude[1], attitude[2]], np.float32))
+    angles = attitude.astype(np.float32)
+    frame[:, :3] = body_axes(motion.yaw.astype(np.float32), angles[1], angles[2])
     frame[:, 3] = np.array([motion.place.real, motion.place.imag, attitude[0]]) - ground.origin
     return frame
 
 
 def support_plane_of(chassis: Chassis, attitude: Floats, travel: Floats) -> Floats:
     """The plane through the wheels, which does not share the hull's squat and lean."""
-    (ahead, left), (_, pitch, roll) = chassis.plane_fit[1:] @ travel, attitude
-    bank = roll + np.arctan(left)
-    ahead = ahead / np.sqrt(1 + left * left)  # with the normal's part across the body as its unit
-    grade = pitch + np.arctan2(ahead, np.cos(bank))
-    return np.array(upright(grade, np.arcsin(np.sin(bank) / np.sqrt(1 + ahead * ahead))))
+    rises = chassis.plane_fit[1:].dot(travel)
+    ahead, left = rises[0], rises[1]
+    bank = attitude[2] + np.arctan(left)
+    ahead = ahead / np.sqrt(ONE + left * left)  # with the normal's part across the body as its unit
+    grade = attitude[1] + np.arctan2(ahead, np.cos(bank))
+    return np.array(upright(grade, np.arcsin(np.sin(bank) / np.sqrt(ONE + ahead * ahead))))
 
 
 def traction_of(vehicle: Vehicle, loads: Floats, skid_loads: Floats) -> Floats:
     """The skids that are not on the belly are on sprockets and idlers, where the track drives."""
     on_belly, total = skid_loads[: len(vehicle.belly)].sum(axis=0), loads.sum(axis=0) + skid_loads.sum(axis=0)
-    return np.asarray(np.clip((1 - on_belly / (total + 1e-30)) / _FULL_TRACTION, 0.0, 1.0))
+    return np.asarray(clamp((1 - on_belly / (total + 1e-30)) / _FULL_TRACTION, 0.0, 1.0))

@@ -42,6 +42,10 @@ class Outline:
         outward = np.where(outside, nearest / np.maximum(gaps, 1e-12), 1.0) * self.normals[side, 0]
         return np.where(outside, gaps, -gaps), outward
 
+    def least_gaps(self, points: Points) -> Floats:
+        """As `gaps` but quicker, and too small beyond a corner."""
+        return np.asarray(((points / self.normals).real - self.distances).max(axis=0))
+
     def gaps_to_walls(self, starts: Points, ends: Points) -> tuple[Floats, Points]:
         """As `gaps`, for walls between body points (n,) whose solid side is on the left.
 

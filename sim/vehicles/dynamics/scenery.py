@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sim.arrays import Floats, Ints, Points, clamp, gather, scatter, turned_by, which
+from sim.arrays import ONE, Floats, Ints, Points, clamp, gather, scatter, turned_by, which
 from sim.terrain.scenery.land import Land
 from sim.terrain.scenery.surfaces import WADING_DEPTH
 from sim.vehicles.dynamics.barriers import deflected, pushed
@@ -24,11 +24,14 @@ _SWEEP = 0.1  # m between the places on a tick's path that are tried against a t
 
 def surface_under(land: Land, vehicle: Vehicle, motion: Motion, stance: Stance) -> tuple[Floats, Floats]:
     """The grip, and the drag in m/s². Each wheel's surface counts by its load."""
-    surfaces = land.surfaces(*stance.contacts)
+    surfaces = land.surfaces(stance.contacts[0], stance.contacts[1], stance.contacts[2])
     loads = stance.loads + 1e-9
     shares = loads / loads.sum(axis=0)
-    grip, drag = np.add.reduce(np.array([land.grip, land.drag]).take(surfaces, axis=1) * shares, axis=1)
-    pace = np.minimum(abs(motion.speed) / (_FULL_DRAG * vehicle.top_speed), 1.0)
+    grip, drags = (land.grip.take(surfaces) * shares).sum(axis=0), land.drag.take(surfaces)
+    if not np.count_nonzero(drags):
+        return grip, np.zeros(len(grip))
+    drag = (drags * shares).sum(axis=0)
+    pace = np.minimum(abs(motion.speed) / (_FULL_DRAG * vehicle.top_speed), ONE)
     return grip, drag * pace * stance.grounded * GRAVITY
 
 
@@ -58,11 +61,14 @@ def wading(land: Land, motion: Motion, bodies: Bodies) -> tuple[Motion, Points]:
 def outside_solids(land: Land, vehicle: Vehicle, start: Motion, end: Motion, z: Floats) -> Motion:
     """`end`, stopped or turned by the first trunk or boulder on the way from `start`. `z` may clear one."""
     outline, step = outline_of(vehicle), end.place - start.place
-    reach = outline.radius + float(abs(step).max()) + _SWEEP
-    owners, solids = land.solids_near(end.place.real, end.place.imag, reach)
+    swept = float(abs(step).max()) + _SWEEP
+    owners, solids = land.solids_near(end.place.real, end.place.imag, outline.radius + swept)
     if not owners.size:
         return end
     centres, radii = solids.x + 1j * solids.y, solids.radius
+    offsets = (centres - end.place[owners]) / turned_by(end.yaw[owners])
+    if not np.count_nonzero(outline.least_gaps(offsets) < radii + swept):  # most are only driven past
+        return end
     radii = np.where(z[owners] < solids.z + solids.height, radii, -np.inf)
 
     def overlaps(places: Points, heading: Points) -> tuple[Floats, Points]:

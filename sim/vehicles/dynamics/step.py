@@ -6,16 +6,9 @@ Every choice is made for each vehicle by itself, so it drives the same alone or 
 
 import numpy as np
 
-from sim.arrays import Floats, Ints, clamp, gather, scatter, turned_by, which
+from sim.arrays import ONE, ZERO, Floats, Ints, clamp, gather, scatter, turned_by, which
 from sim.vehicles.dynamics import energy
-from sim.vehicles.dynamics.barriers import (
-    WALL,
-    deflected,
-    kept_on_map,
-    lowest_ledge,
-    outside_walls,
-    within_border,
-)
+from sim.vehicles.dynamics.barriers import WALL, deflected, kept_on_map, outside_walls, within_border
 from sim.vehicles.dynamics.collisions import collide
 from sim.vehicles.dynamics.controls import TICK, Amount, Controls
 from sim.vehicles.dynamics.driving import advance, drive, land, slowed
@@ -25,13 +18,12 @@ from sim.vehicles.dynamics.outline import outline_of
 from sim.vehicles.dynamics.scenery import outside_buildings, outside_solids, surface_under, wading
 from sim.vehicles.dynamics.seating import held, put_to_sleep
 from sim.vehicles.dynamics.steering import steering_of
-from sim.vehicles.dynamics.suspension import SHEER, suspension_of
+from sim.vehicles.dynamics.suspension import suspension_of
 
 _SCRAPE = 0.25  # m/s of speed lost for each m/s that stops and skids take from a fall
 _DIVE, _FASTEST_DIVE = 0.1, 1.3  # rad/s of pitch for each m/s that a crash takes; and the most
 _KNOCK = 0.5  # m/s; to lose less than this in a tick is only to lean on something
 _HIGHEST_STEP = 0.15  # m that a hull may rise in one tick, besides what a steep ramp would give
-_NO_LEDGE = 0.7  # share of the lowest ledge; one that runs diagonally shows only so much along each axis
 _WEDGED = 0.05 * GRAVITY  # J/kg past the energy budget at which a hull is held, even though it has not moved
 
 
@@ -40,17 +32,20 @@ def step(model: FleetModel, bodies: Bodies, controls: Controls) -> Bodies:
     vehicle, start, zero = model.vehicle, bodies.motion, np.zeros(len(bodies.asleep))
     brake = np.maximum(controls.brake, controls.handbrake)
     throttle = zero + controls.throttle
-    idle = (throttle == 0) | (brake == 1)
-    if steering_of(vehicle).by_sides:
+    idle = (throttle == ZERO) | (brake == ONE)
+    if steering_of(vehicle).by_sides and np.count_nonzero(idle):
         idle &= controls.steer == 0
 
     driven, bodies = _driven(model, bodies, controls)
     if (parked := which(bodies.asleep & idle)).size:  # a wedged vehicle does not try to slide again
         driven = scatter(driven, parked, gather(start, parked)._replace(steer=driven.steer[parked]))
     free = end = advance(vehicle, driven)
-    awake = ~bodies.asleep | free.moving
+    awake = ~bodies.asleep
+    if np.count_nonzero(bodies.asleep):
+        awake |= free.moving
     if model.collide:
         end, touched = collide(vehicle, free, bodies.stance.attitude)
+    if end is not free:
         awake |= touched
         budget = np.where(touched, np.inf, bodies.energy_budget)  # the other vehicle's engine gave energy
         bodies = bodies._replace(energy_budget=budget, idle_ticks=bodies.idle_ticks * ~touched)
@@ -95,7 +90,7 @@ def _moved(
     grip = model.terrain.land.best_grip
     budget = bodies.energy_budget + energy.work(vehicle, start, end, before, bodies.throttle, grip)
     stored = energy.potential(vehicle, stance, model.gravity)
-    climbed = stance.attitude[0] - before.attitude[0] - np.maximum(before.rates[0], 0.0) * TICK
+    climbed = stance.attitude[0] - before.attitude[0] - np.maximum(before.rates[0], ZERO) * TICK
     leapt = climbed > _HIGHEST_STEP + 2 * WALL * abs(end.place - start.place)
     if (blocked := which(leapt | (stored > budget))).size:
         # The ground there is higher than the vehicle can get, so it stays where it is.
@@ -129,8 +124,7 @@ def _outside_barriers(model: FleetModel, numbers: Ints, start: Motion, end: Moti
     """`end` itself if nothing is in the way."""
     vehicle, terrain, free = model.vehicle, model.terrain, end
     ground = model.surroundings.around(numbers, end.place)
-    sudden = model.surroundings.sharpest[numbers] > _NO_LEDGE * lowest_ledge(vehicle)
-    if (steep := which(sudden | (model.surroundings.steepest[numbers] > WALL))).size:
+    if (steep := which(model.surroundings.may_block[numbers])).size:
         some = gather(end, steep)
         clear = outside_walls(
             terrain, vehicle, ground[steep], gather(start, steep), some, gather(stance, steep)
@@ -139,12 +133,10 @@ def _outside_barriers(model: FleetModel, numbers: Ints, start: Motion, end: Moti
     if (scenery := terrain.land).has_solids:
         reach = outline_of(vehicle).radius + abs(end.place - start.place)
         if (near := which(model.surroundings.near_solids(numbers, end.place, reach))).size:
-            some = gather(end, near)
-            clear = outside_solids(scenery, vehicle, gather(start, near), some, stance.attitude[0, near])
+            before, some, z = gather(start, near), gather(end, near), stance.attitude[0, near]
+            clear = outside_solids(scenery, vehicle, before, some, z)
             if scenery.has_features:
-                clear = outside_buildings(
-                    scenery, vehicle, gather(start, near), clear, stance.attitude[0, near]
-                )
+                clear = outside_buildings(scenery, vehicle, before, clear, z)
             end = end if clear is some else scatter(end, near, clear)
     if terrain.extent and (model.collide or end is not free):
         end = end._replace(place=kept_on_map(start.place, end.place, terrain.extent))
@@ -169,13 +161,12 @@ def _stood(
         return end, model.settled(end), np.zeros(len(numbers))
     push = np.array([(end.speed - start.speed) / TICK, end.speed * end.yaw_rate])
     if model.gravity == "vertical":  # the tyres push along the ground, which on a slope is partly up or down
-        rates, (grade, bank) = before.rates.copy(), before.support_plane * before.grounded
-        rates[0] += push[0] * TICK * np.sin(grade) + (push[1] * TICK + start.slip - end.slip) * np.tan(bank)
+        rates, plane, gained = before.rates.copy(), before.support_plane * before.grounded, push * TICK
+        rates[0] += gained[0] * np.sin(plane[0]) + (gained[1] + start.slip - end.slip) * np.tan(plane[1])
         before = before._replace(rates=rates)
-    sheer = model.surroundings.steepest[numbers] > SHEER
+    sheer = model.surroundings.may_be_sheer[numbers]
     stance, blow = suspension_of(model.vehicle).step(ground, sheer, end, before, push, trim, model.gravity)
-    motion = land(end, before, stance)
-    return slowed(motion, _SCRAPE * blow) if np.count_nonzero(blow) else motion, stance, blow
+    return slowed(land(end, before, stance), _SCRAPE * blow), stance, blow
 
 
 def _turned_back(start: Motion, wanted: Motion) -> Motion:

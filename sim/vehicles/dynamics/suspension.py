@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.arrays import Bools, Floats, clamp, gather, scatter, which
+from sim.arrays import ONE, ZERO, Bools, Floats, clamp, gather, scatter, which
 from sim.vehicles.contact.chassis import MAX_TILT, Chassis, Touch, chassis_of, upright
 from sim.vehicles.contact.gravity import vertical_weight
 from sim.vehicles.contact.local_ground import LocalGround
@@ -53,7 +53,7 @@ class _Hulls(NamedTuple):
 class _Contact(NamedTuple):
     """What one pass finds. Forces are in weights."""
 
-    done: Bools
+    again: Bools  # whether it moved so far, or was so held back, that it needs another pass
     reach: Floats  # (wheels, hulls): the travel at which each rim would touch, within its limits or not
     sines: Floats  # (wheels, hulls)
     loads: Floats  # (wheels, hulls)
@@ -86,7 +86,8 @@ class Suspension:
         self._inertia = self.spread[:, None] / (GRAVITY * TICK**2)
 
         # Sway is kept to half of what would lift the wheels of one end or side.
-        self._greatest_sway = np.sqrt(self.spread[1:, None]) / 2
+        most = np.sqrt(self.spread[1:, None]) / 2
+        self._sway_limits = -most, most
 
     def step(
         self,
@@ -111,7 +112,7 @@ class Suspension:
         rates = (attitude - before.attitude) / TICK
         rates[1:] = clamp(rates[1:], -_FASTEST_SPIN, _FASTEST_SPIN)
         borne = contact.loads.sum(axis=0) + contact.hard_force
-        grounded = borne > 0
+        grounded = borne > ZERO
         if np.count_nonzero(grounded) < len(grounded):
             error = support_plane_of(chassis, attitude, contact.reach) - attitude[1:]
             error[0] += _AIR_TRIM * trim
@@ -120,12 +121,12 @@ class Suspension:
 
         plane = support_plane_of(chassis, attitude, travel)
         # A hull that is light on its wheels, or has tipped onto two, leans less, and so drops back.
-        planted = np.minimum(borne, 1 - _RESERVE * motion.moving)
+        planted = np.minimum(borne, ONE - _RESERVE * motion.moving)
         if gravity == "vertical" and np.count_nonzero(contact.reach < travel):
             # A hull that rears or leans lifts wheels, and is then steeper than the ground that it drives on.
             ground_plane = support_plane_of(chassis, attitude, contact.reach)
-            plane = clamp(ground_plane, np.minimum(plane, 0.0), np.maximum(plane, 0.0))
-            planted *= tipping_of(chassis.vehicle).planted(np.maximum(travel - contact.reach, 0.0))
+            plane = clamp(ground_plane, np.minimum(plane, ZERO), np.maximum(plane, ZERO))
+            planted *= tipping_of(chassis.vehicle).planted(np.maximum(travel - contact.reach, ZERO))
         planted = np.minimum(planted, before.planted + (planted - before.planted) * (TICK / _REPLANTING))
 
         position = np.array([motion.place.real, motion.place.imag, attitude[0]])
@@ -136,7 +137,7 @@ class Suspension:
             *(contact.traction, contact.mass_height, travel, contact.loads, contacts),
             *(contact.clearance, contact.skid_loads),
         )
-        return stance, np.maximum(contact.hard_force - 1.5, 0.0) * (GRAVITY * TICK)
+        return stance, np.maximum(contact.hard_force - 1.5, ZERO) * (GRAVITY * TICK)
 
     def _coasted(
         self, ground: LocalGround, sheer: Bools, motion: Motion, before: Stance, push: Floats, gravity: str
@@ -146,8 +147,8 @@ class Suspension:
         frame = frame_of(ground, motion, attitude)
         inertia = self._inertia.repeat(len(motion.yaw), axis=1)
         # The tyres' push makes the hull squat, dive and lean. In the air there is none.
-        most = self._greatest_sway
-        back, right = clamp(push * (vehicle.handling.sway / GRAVITY), -most, most)
+        shift = clamp(push * (vehicle.handling.sway / GRAVITY), *self._sway_limits)
+        back, right = shift[0], shift[1]
         if gravity == "vertical":
             vertical, sway = frame[2, :3].astype(np.float64), np.array([right, -back])
             load = vertical_weight(vehicle, vertical, before.mass_height, sway, before.planted)
@@ -162,7 +163,7 @@ class Suspension:
     ) -> tuple[_Hulls, _Contact]:
         """Most hulls need one pass. Those that move far are measured again where they get to."""
         hulls, contact = self._pass(ground, hulls, weight)
-        again = which(~contact.done)
+        again = which(contact.again)
         if not again.size:
             return hulls, contact
         ground, some = ground[again], gather(hulls, again)
@@ -181,12 +182,12 @@ class Suspension:
         skids *= frame[2, 2]
         depths = np.concatenate([touch.travel + hulls.slack, touch.travel - chassis.bump])
         move, left = self._on_wheels.balance(depths, hulls.load, hulls.inertia)
-        forces = self._on_wheels.stiffness * np.maximum(left, 0.0) / weight
+        forces = self._on_wheels.stiffness * np.maximum(left, ZERO) / weight
 
         # Skids are many, so only the hulls that would press on one are balanced with them.
         # `@` would start threads for a product of this size, which stalls on a busy machine.
         sunk = skids - np.einsum("sk,kh->sh", self._skid_levers, move.astype(np.float32))
-        scraping = which(sunk.max(axis=0) > 0)
+        scraping = which(sunk.max(axis=0) > 0.0)
         if scraping.size:
             depths = np.concatenate([depths[:, scraping], skids[:, scraping]])
             move[:, scraping], left = self._on_skids.balance(
@@ -197,19 +198,19 @@ class Suspension:
             sunk[:, scraping] = left[2 * wheels :]
 
         turned, inertia = hulls.turned + move[1:], hulls.inertia
-        turn = np.sqrt(turned[0] ** 2 + turned[1] ** 2)
+        turn = np.sqrt(turned[0] * turned[0] + turned[1] * turned[1])
         if np.count_nonzero(jolted := turn > 1.01 * _GREATEST_TURN):
             turned = turned * np.where(jolted, _GREATEST_TURN / np.maximum(turn, _GREATEST_TURN), 1.0)
             move[1:], inertia = turned - hulls.turned, np.where(jolted & _TURNS, _RIGID, inertia)
-        z, pitch, roll = hulls.attitude
+        z, pitch, roll = hulls.attitude[0], hulls.attitude[1], hulls.attitude[2]
         wanted = pitch + move[1] / np.cos(roll), roll + move[2]
-        attitude = np.array([z + move[0] / frame[2, 2], *upright(*wanted)])
-        relief = self._levers @ move
+        pitch, roll = upright(*wanted)
+        attitude = np.array([z + move[0] / frame[2, 2], pitch, roll])
+        relief = self._levers.dot(move)
         reach = touch.travel - relief
         travel = chassis.within_limits(reach)
         change = (abs(travel - hulls.travel) + abs(relief)).max(axis=0)
-        done = (change < self._trusted_move) & ~jolted & (attitude[1] == wanted[0])
-        done &= attitude[2] == wanted[1]
+        again = (change >= self._trusted_move) | jolted | (pitch != wanted[0]) | (roll != wanted[1])
 
         loads, hard_force = forces[:wheels] + forces[wheels:], forces[wheels:].sum(axis=0)
         traction, mass_height = np.ones(len(z)), chassis.mass_above_supports(travel, loads)
@@ -221,7 +222,7 @@ class Suspension:
                 travel[:, scraping], loads[:, scraping], on_skids
             )
             skid_loads[scraping] = np.fromiter(map(np.copy, on_skids.T), object)
-        found = done, reach, touch.sines, loads, hard_force, traction, mass_height
+        found = again, reach, touch.sines, loads, hard_force, traction, mass_height
         load = hulls.load + hulls.inertia * move
         moved = _Hulls(frame, hulls.sheer, hulls.yaw, attitude, turned, travel, hulls.slack, load, inertia)
         return moved, _Contact(*found, chassis.clearance(sunk), skid_loads)
