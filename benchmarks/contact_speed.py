@@ -24,6 +24,7 @@ SIDE = 513  # samples; Bullet's height field in Panda3D wants a power of two, pl
 COUNT = 10_000
 FLEET = 14  # Bullet's vehicles stand in a square of this many a side, too far apart to meet
 ROUNDS = 15
+RUBBLE = 0.19  # m of noise at each corner, which on `hills` makes about 3% of the tanks scrape
 
 
 def best_seconds(*rivals: Callable[[], object], rounds: int = ROUNDS) -> list[float]:
@@ -97,7 +98,7 @@ class BulletFleet:
         return made
 
 
-def race_settle(ground: sim.HeightMap, name: str) -> None:
+def race_settle(ground: sim.HeightMap, name: str, label: str = "") -> None:
     vehicle, where = sim.load_vehicle(name), scattered(COUNT)
     fleet = BulletFleet(ground, vehicle)
     *ours, theirs = best_seconds(
@@ -107,8 +108,10 @@ def race_settle(ground: sim.HeightMap, name: str) -> None:
         lambda: fleet.tick(10),
     )
     (body, vertical, basic), theirs = np.divide(ours, COUNT), theirs / 10 / len(fleet.vehicles)
+    scraping = sim.settle(ground, vehicle, *where).scraping.mean()
     print(
-        f"settle, {name}: {body * 1e6:.1f} µs a vehicle; Bullet's tick {theirs * 1e6:.1f} µs, "
+        f"settle, {name}{label}: {body * 1e6:.1f} µs a vehicle, of which {scraping:.1%} scrape; "
+        f"Bullet's tick {theirs * 1e6:.1f} µs, "
         f"with {fleet.share_on_ground():.0%} of its wheels down; ratio {body / theirs:.2f}. "
         f"Vertical gravity takes {vertical / body:.2f} times as long, and basic contact {basic / body:.2f}"
     )
@@ -193,6 +196,8 @@ def main() -> None:
     ground = sim.HeightMap(source.corners(np.arange(SIDE), np.arange(SIDE)[:, None]))
     race_settle(ground, "car")
     race_settle(ground, "tank")
+    rubble = np.random.default_rng(0).normal(0.0, RUBBLE, (SIDE, SIDE))
+    race_settle(sim.HeightMap(ground.heights + rubble), "tank", " on rubble")
     give_to_pybullet(ground)
     race_height(ground)
     race_rays(ground, 20, -60, -10)

@@ -12,10 +12,11 @@ unless it changes that set, and a few steps are enough when it does.
 
 import numpy as np
 
-from sim.arrays import TINY, ZERO, Floats, Ints, which
+from sim.arrays import ONE, TINY, ZERO, Floats, Ints, clamp, which
 
 _MOST_STEPS = 40
 _SEARCH_STEPS = 3
+_MOST_PRODUCTS = 250_000  # in one call; BLAS starts threads for more, which stalls on a busy machine
 _NONE = np.zeros(0, np.intp)
 
 # A 3x3 matrix is held as nine rows. Its cofactors are m[a] * m[b] - m[c] * m[d]; here are (a, c) and (b, d).
@@ -46,58 +47,68 @@ class Supports:
         moves, depths, open_hulls = self._step(depths, weight, inertia)
         if not open_hulls.size:
             return moves, depths
-        weight, inertia = np.broadcast_to(weight, moves.shape), np.broadcast_to(inertia, moves.shape)
+        weight, inertia = np.full(moves.shape, weight), np.full(moves.shape, inertia)
         for _ in range(_MOST_STEPS):
             if not open_hulls.size:
                 break
-            resisting = inertia[:, open_hulls]
-            load = weight[:, open_hulls] + resisting * moves[:, open_hulls]
-            move, depths[:, open_hulls], still_open = self._step(depths[:, open_hulls], load, resisting)
+            resisting = inertia.take(open_hulls, 1)
+            load = weight.take(open_hulls, 1) + resisting * moves.take(open_hulls, 1)
+            move, depths[:, open_hulls], still_open = self._step(depths.take(open_hulls, 1), load, resisting)
             moves[:, open_hulls] += move
             open_hulls = open_hulls[still_open]
         return moves, depths
 
     def shares(self, depths: Floats) -> Floats:
         """Each support's share of the whole load, from the depths that `balance` leaves."""
-        forces = self.stiffness * np.maximum(depths, 0.0)
-        return forces / np.maximum(forces.sum(axis=0), 1e-30)
+        forces = self.stiffness * np.maximum(depths, ZERO)
+        return forces / np.maximum(forces.sum(axis=0), TINY)
 
     def _step(self, depths: Floats, load: Floats, inertia: Floats) -> tuple[Floats, Floats, Ints]:
         """One Newton step: the move, the new depths, and the hulls that did not reach the minimum."""
         pressed = depths > ZERO
-        surplus = self._pushes.dot(np.maximum(depths, ZERO)) - load
-        curvature = self._curvatures.dot(pressed.astype(np.float64))
+        surplus = _product(self._pushes, np.maximum(depths, ZERO)) - load
+        curvature = _product(self._curvatures, pressed.astype(np.float64))
         curvature[::4] += inertia
         move = solve(curvature, surplus)
-        relief = self.levers.dot(move)
+        relief = _product(self.levers, move)
         after = depths - relief
         if not np.count_nonzero(changed := (after > ZERO) != pressed):
             return move, after, _NONE
 
         rough = which(changed.any(axis=0))
+        depths, relief = depths.take(rough, 1), relief.take(rough, 1)
         share = self._search(
-            depths[:, rough],
-            relief[:, rough],
+            depths,
+            relief,
             descent=(surplus * move).sum(axis=0)[rough],
             work=(load * move).sum(axis=0)[rough],
             drag=(inertia * move * move).sum(axis=0)[rough],
         )
         move[:, rough] *= share
-        after[:, rough] = depths[:, rough] - share * relief[:, rough]
-        return move, after, rough[abs(move[:, rough]).max(axis=0) >= 1e-10]
+        after[:, rough] = depths - share * relief
+        return move, after, rough[abs(move).max(axis=0)[rough] >= 1e-10]
 
     def _search(self, depths: Floats, relief: Floats, descent: Floats, work: Floats, drag: Floats) -> Floats:
         """The share of a step at which the energy stops falling; a whole one may hit a stiff support."""
-        share = np.ones_like(work)
-        push = self.stiffness * relief
+        share, push = np.ones(len(work)), self.stiffness * relief
         for _ in range(_SEARCH_STEPS):
             left = depths - share * relief
-            pushing = push * (left > 0)
-            ascent = np.maximum(work + share * drag - (pushing * left).sum(axis=0), 0.0)
-            tangent = share - ascent / (drag + (pushing * relief).sum(axis=0) + 1e-30)
-            chord = share * descent / (descent + ascent + 1e-30)
-            share = np.maximum(tangent, chord).clip(0.0, 1.0)
+            pushing = push * (left > ZERO)
+            ascent = np.maximum(work + share * drag - np.einsum("sh,sh->h", pushing, left), ZERO)
+            if not np.count_nonzero(ascent):
+                break
+            tangent = share - ascent / (drag + np.einsum("sh,sh->h", pushing, relief) + TINY)
+            chord = share * descent / (descent + ascent + TINY)
+            share = clamp(np.maximum(tangent, chord), ZERO, ONE)
         return share
+
+
+def _product(matrix: Floats, columns: Floats) -> Floats:
+    """`matrix @ columns`, on one thread."""
+    most = max(_MOST_PRODUCTS // matrix.size, 1)
+    if columns.shape[1] <= most:
+        return np.asarray(matrix.dot(columns))
+    return np.hstack([matrix @ columns[:, at : at + most] for at in range(0, columns.shape[1], most)])
 
 
 def solve(matrix: Floats, vector: Floats) -> Floats:

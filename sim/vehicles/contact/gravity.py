@@ -12,7 +12,7 @@ import numpy as np
 from sim.arrays import Floats
 from sim.vehicles.contact.chassis import MAX_TILT, STEADYING, chassis_of, upright
 from sim.vehicles.contact.tipping import tipping_of
-from sim.vehicles.spec.definition import Vehicle
+from sim.vehicles.spec.definition import Vehicle, per_vehicle
 
 GRAVITIES = ("body", "vertical")
 BODY_WEIGHT = np.array([[1.0], [0.0], [0.0]])  # through the origin, so with no moment
@@ -43,6 +43,8 @@ def vertical_weight(
 def lean_stiffness(weight: Floats, vertical: Floats) -> Floats:
     """The `inertia` for `Supports.balance` at rest. A fading moment resists a turn as a spring would."""
     share = _moment_share(vertical)
+    if not np.count_nonzero(share < 1):
+        return STEADYING
     turn = (share < 1) * np.sqrt(weight[1] ** 2 + weight[2] ** 2) / (_FADE * share + 1e-9)
     return STEADYING + np.array([np.zeros_like(turn), turn, turn])
 
@@ -61,9 +63,7 @@ def leaning(vehicle: Vehicle, pitch: Floats, roll: Floats) -> tuple[Floats, Floa
     saves the solver a pass or two.
     """
     chassis = chassis_of(vehicle)
-    springs = chassis.on_wheels.stiffness[: len(vehicle.wheels)]
-    levers = chassis.on_wheels.levers[: len(springs)]
-    compliance = np.linalg.inv(levers.T @ (springs * levers))
+    springs, levers, compliance = _springs_of(vehicle)
     now, mass_height = (pitch, roll), np.array(vehicle.mass_height)
     for _ in range(3):
         (sin_pitch, sin_roll), (cos_pitch, cos_roll) = (
@@ -77,3 +77,11 @@ def leaning(vehicle: Vehicle, pitch: Floats, roll: Floats) -> tuple[Floats, Floa
         loads = springs * (travel + chassis.droop)
         mass_height = chassis.mass_above_supports(travel, loads)
     return move[0] / vertical[2], *now, travel, loads
+
+
+@per_vehicle
+def _springs_of(vehicle: Vehicle) -> tuple[Floats, Floats, Floats]:
+    """Their stiffness, their levers, and the hull's move for each unit of force and moment."""
+    supports, wheels = chassis_of(vehicle).on_wheels, len(vehicle.wheels)
+    springs, levers = supports.stiffness[:wheels], supports.levers[:wheels]
+    return springs, levers, np.linalg.inv(levers.T @ (springs * levers))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from sim.arrays import Bools, Floats
+from sim.arrays import Bools, Floats, which
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.chassis import Chassis, chassis_of
 from sim.vehicles.contact.local_ground import LocalGround
@@ -65,7 +65,7 @@ class Hulls:
             times -= 1
         if not times or not self.restless.any():
             return
-        chosen = np.flatnonzero(self.restless)
+        chosen = which(self.restless)
         arrays = {name: getattr(self, name) for name in _CHANGING if getattr(self, name) is not None}
         some = replace(self, ground=self.ground[chosen], **{k: v.take(chosen, -1) for k, v in arrays.items()})
         some._repeat(step, times)
@@ -79,7 +79,10 @@ class Hulls:
         position = np.array([self.x, self.y, self.ground.origin[2] + self.z])
         axes, travel = body_axes(self.yaw, self.pitch, self.roll), self.chassis.within_limits(self.travel)
         centres, contacts = self.chassis.wheel_points(position, axes, travel, self.sines)
-        skids = len(self.chassis.skids)
+        skid_loads = SparseLoads.none(len(self.chassis.skids))
+        if self.skid_loads is not None:
+            scraping = which(self.skid_loads.max(axis=0) > 0)
+            skid_loads = SparseLoads.of_some(scraping, self.skid_loads[:, scraping].T)
         return Pose(
             position=position.T,
             rotation=axes.transpose(2, 0, 1),
@@ -88,9 +91,7 @@ class Hulls:
             travel=travel.T,
             loads=self.loads.T,
             clearance=self.clearance,
-            _skid_loads=SparseLoads.none(skids)
-            if self.skid_loads is None
-            else SparseLoads.of(self.skid_loads.T),
+            _skid_loads=skid_loads,
             _vehicle=self.chassis.vehicle,
         )
 

@@ -81,7 +81,7 @@ class LocalGround:
         corner = np.floor(offsets)
         offsets -= corner
         offsets -= _HALF
-        number = (corner[1] * row + corner[0]).astype(np.intp)
-        number += self.first_cell
-        cells = self.cells.take(number, axis=1, mode="clip")
+        # The largest vehicle's patch has far fewer cells than 16 bits can count.
+        number = (corner[1] * row + corner[0]).astype(np.uint16) + self.first_cell
+        cells = self.cells.take(number, axis=1, mode="wrap")  # none is out of range, and this mode is fastest
         return Cell(cells[0], cells[1], cells[2], cells[3]), offsets[0], offsets[1]

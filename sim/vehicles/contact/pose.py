@@ -32,6 +32,12 @@ class SparseLoads:
         places = np.flatnonzero(loads)
         return SparseLoads(loads.shape[-1], places, loads.ravel()[places])
 
+    @staticmethod
+    def of_some(poses: Ints, loads: Floats) -> "SparseLoads":
+        """`loads` has a row for each of the poses with these numbers. The others have none."""
+        rows, columns = loads.nonzero()
+        return SparseLoads(loads.shape[1], poses[rows] * loads.shape[1] + columns, loads[rows, columns])
+
     def of_poses(self, chosen: Ints) -> "SparseLoads":
         """The loads of the poses with these numbers, in that order."""
         if not self.places.size:

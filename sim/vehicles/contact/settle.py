@@ -5,18 +5,18 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sim.arrays import Floats, finite_arrays
+from sim.arrays import Floats, Ints, finite_arrays, which
 from sim.errors import InputError
 from sim.terrain.field import FURTHEST
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.basic import settle_basic
 from sim.vehicles.contact.gravity import GRAVITIES
 from sim.vehicles.contact.pose import ARRAYS, Pose, SparseLoads
-from sim.vehicles.contact.sprung import settle_sprung
+from sim.vehicles.contact.sprung import settle_on_wheels, settle_sprung
 from sim.vehicles.spec.definition import Vehicle
 
 CONTACTS = ("sprung", "basic")
-_POINTS_AT_ONCE = 500_000  # skids, rim samples and corners in a batch; few enough to stay in cache
+_POINTS_AT_ONCE = 1_000_000  # skids, rim samples and corners in a batch; few enough to stay in cache
 
 
 def settle(
@@ -40,17 +40,28 @@ def settle(
     arrays: dict[str, Floats] = {
         name: np.empty((x.size, *size)) for name, size in zip(ARRAYS, sizes, strict=True)
     }
-    nothing = SparseLoads.none(skids)
-    places, values = [nothing.places], [nothing.values]
 
-    method = partial(settle_sprung, gravity=gravity) if contact == "sprung" else settle_basic
-    batch_size = int(_POINTS_AT_ONCE / (skids + 8 * wheels + (2 * vehicle.reach + 2) ** 2))
-    for first in range(0, x.size, batch_size):
-        batch = slice(first, first + batch_size)
-        part = method(terrain, vehicle, x[batch], y[batch], yaw[batch])
+    def store(batch: Ints | slice, part: Pose) -> None:
         for name, array in arrays.items():
             array[batch] = getattr(part, name)
-        places.append(part._skid_loads.places + first * skids)
+
+    # The few hulls that need their skids take many passes, so those of all batches are done together.
+    batch_size = int(_POINTS_AT_ONCE / (skids + 8 * wheels + (2 * vehicle.reach + 2) ** 2))
+    restless = np.ones(x.size, bool)
+    if contact == "sprung" and x.size > batch_size:
+        for first in range(0, x.size, batch_size):
+            run = slice(first, first + batch_size)
+            part, restless[run] = settle_on_wheels(terrain, vehicle, x[run], y[run], yaw[run], gravity)
+            store(run, part)
+
+    method = partial(settle_sprung, gravity=gravity) if contact == "sprung" else settle_basic
+    left, nothing = which(restless), SparseLoads.none(skids)
+    places, values = [nothing.places], [nothing.values]
+    for first in range(0, len(left), batch_size):
+        batch = left[first : first + batch_size]
+        store(batch, part := method(terrain, vehicle, x[batch], y[batch], yaw[batch]))
+        poses, loaded = np.divmod(part._skid_loads.places, skids)
+        places.append(batch[poses] * skids + loaded)
         values.append(part._skid_loads.values)
     return Pose(
         **{name: array.reshape(shape + array.shape[1:])[()] for name, array in arrays.items()},

@@ -15,7 +15,7 @@ from functools import partial
 
 import numpy as np
 
-from sim.arrays import Floats
+from sim.arrays import Bools, Floats
 from sim.terrain.ground import Terrain
 from sim.vehicles.contact.chassis import STEADYING, upness, upright, vertical
 from sim.vehicles.contact.gravity import BODY_WEIGHT, lean_stiffness, leaning, vertical_weight
@@ -33,12 +33,25 @@ def settle_sprung(
 ) -> Pose:
     """Poses for x, y and yaw of shape (poses,)."""
     hulls = Hulls.level(terrain, vehicle, x, y, yaw, gravity)
-    _lie_on_best_plane(hulls)
-    hulls.repeat(partial(_relax, with_skids=False), _WHEEL_PASSES)
-    _find_scrapes(hulls)
+    _stand_on_wheels(hulls)
     hulls.repeat(partial(_relax, with_skids=True), _SKID_PASSES)
     hulls.repeat(_lift_clear, 1)
     return hulls.pose()
+
+
+def settle_on_wheels(
+    terrain: Terrain, vehicle: Vehicle, x: Floats, y: Floats, yaw: Floats, gravity: str
+) -> tuple[Pose, Bools]:
+    """The first half of that, and which hulls it has not brought to rest."""
+    hulls = Hulls.level(terrain, vehicle, x, y, yaw, gravity)
+    _stand_on_wheels(hulls)
+    return hulls.pose(), hulls.restless
+
+
+def _stand_on_wheels(hulls: Hulls) -> None:
+    _lie_on_best_plane(hulls)
+    hulls.repeat(partial(_relax, with_skids=False), _WHEEL_PASSES)
+    _find_scrapes(hulls)
 
 
 def _lie_on_best_plane(hulls: Hulls) -> None:
@@ -100,13 +113,11 @@ def _damp_overshoot(hulls: Hulls, move: Floats, size: Floats) -> None:
 
 def _find_scrapes(hulls: Hulls) -> None:
     """A hull that rests on its wheels with a skid in the ground is not at rest yet."""
-    frame = hulls.frame()
-    belly, others = np.split(
-        hulls.chassis.skid_depths(hulls.ground, frame), [len(hulls.chassis.vehicle.belly)]
-    )
-    deepest = belly.max(axis=0, keepdims=True)
-    hulls.clearance = hulls.chassis.clearance(deepest * upness(frame))
-    hulls.restless |= np.vstack([deepest, others]).max(axis=0) > 0
+    chassis, frame = hulls.chassis, hulls.frame()
+    depths, belly = chassis.skid_depths(hulls.ground, frame), len(chassis.vehicle.belly)
+    deepest = depths[:belly].max(axis=0, keepdims=True)
+    hulls.clearance = chassis.clearance(deepest * upness(frame))
+    hulls.restless |= (deepest[0] > 0) | (depths[belly:] > 0).any(axis=0)
 
 
 def _lift_clear(hulls: Hulls) -> None:

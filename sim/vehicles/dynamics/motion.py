@@ -123,12 +123,9 @@ def pose_of(vehicle: Vehicle, motion: Motion, stance: Stance) -> Pose:
     axes = body_axes(motion.yaw, attitude[1], attitude[2])
     centres = vehicle.hubs @ axes + axes[:, 2, None] * stance.travel + position[:, None]
 
-    skids = len(vehicle.skids)
-    skid_loads = SparseLoads.none(skids)
+    skid_loads = SparseLoads.none(len(vehicle.skids))
     if scraping := [number for number, each in enumerate(stance.skid_loads.tolist()) if each is not None]:
-        rows = SparseLoads.of(np.stack(stance.skid_loads[scraping].tolist()))
-        places = np.array(scraping)[rows.places // skids] * skids + rows.places % skids
-        skid_loads = SparseLoads(skids, places, rows.values)
+        skid_loads = SparseLoads.of_some(np.array(scraping), np.array(stance.skid_loads[scraping].tolist()))
     return Pose(
         position=position.T,
         rotation=axes.transpose(2, 0, 1),
