@@ -90,7 +90,8 @@ class Supports:
 
     def _search(self, depths: Floats, relief: Floats, descent: Floats, work: Floats, drag: Floats) -> Floats:
         """The share of a step at which the energy stops falling; a whole one may hit a stiff support."""
-        share, push = np.ones(len(work)), self.stiffness * relief
+        share: Floats = np.ones(len(work))
+        push = self.stiffness * relief
         for _ in range(_SEARCH_STEPS):
             left = depths - share * relief
             pushing = push * (left > ZERO)

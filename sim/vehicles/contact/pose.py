@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,6 @@ from sim.vehicles.contact.tipping import tipping_of
 from sim.vehicles.spec.definition import Vehicle
 
 ARRAYS = ("position", "rotation", "wheel_centers", "contact_points", "travel", "loads", "clearance")
-_arrays_of = attrgetter(*ARRAYS)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -72,12 +70,14 @@ class Pose:
         """Some of an array of poses, chosen as in NumPy."""
         shape = self._array_shape()
         chosen = np.arange(self.clearance.size).reshape(shape)[index]
-        arrays = _arrays_of(self)
+        arrays = {name: getattr(self, name) for name in ARRAYS}
         if len(shape) > 1:
-            arrays = [each.reshape(-1, *each.shape[len(shape) :]) for each in arrays]
-        some: list[Any] = [each[chosen] for each in arrays]
-        some += self._skid_loads.of_poses(chosen.ravel()), self._vehicle
-        return Pose(*some)
+            arrays = {name: each.reshape(-1, *each.shape[len(shape) :]) for name, each in arrays.items()}
+        return Pose(
+            **{name: each[chosen] for name, each in arrays.items()},
+            _skid_loads=self._skid_loads.of_poses(chosen.ravel()),
+            _vehicle=self._vehicle,
+        )
 
     def __len__(self) -> int:
         return self._array_shape()[0]
@@ -95,8 +95,8 @@ class Pose:
 
     def read_only(self) -> "Pose":
         """This pose, with its arrays locked so that it can be shared."""
-        for array in _arrays_of(self):
-            if isinstance(array, np.ndarray):
+        for name in ARRAYS:
+            if isinstance(array := getattr(self, name), np.ndarray):
                 array.setflags(write=False)
         return self
 

@@ -177,6 +177,19 @@ def test_arrays_broadcast_and_agree_with_single_poses(contact):
     assert sim.settle(terrain, tank, [], [], [], contact).position.shape == (0, 3)
 
 
+@pytest.mark.parametrize("gravity", ["body", "vertical"])
+def test_those_that_scrape_in_a_long_array_rest_as_they_do_in_short_ones(gravity):
+    terrain, tank = sim.HeightMap(1.7 * ROUGH), sim.load_vehicle("tank")
+    where = np.random.default_rng(0).uniform(5, 35, (3, 6000))
+    poses = sim.settle(terrain, tank, *where, gravity=gravity)
+    parts = [sim.settle(terrain, tank, *each, gravity=gravity) for each in np.split(where, 6, axis=1)]
+    assert 0.01 < poses.scraping.mean() < 0.5
+    for name in ("wheel_centers", "skid_loads", "clearance"):
+        assert (
+            abs(getattr(poses, name) - np.concatenate([getattr(each, name) for each in parts])).max() < 1e-3
+        )
+
+
 def test_working_memory_does_not_grow_with_the_number_of_poses():
     def beyond_the_result(count):
         where = judge.placements(GROUNDS["saw-tooth"], count)
