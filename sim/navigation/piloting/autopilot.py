@@ -1,7 +1,6 @@
 """`Autopilot`: a driver that follows routes. Like the keys, it only gives `Controls`."""
 
 from collections.abc import Sequence
-from copy import copy
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from sim.vehicles.dynamics.controls import Controls
 from sim.world import Fleet, World
 
 _PACES = 0.05, 1.5
+_MEMORIES = Crowds, Traffic, Unsticking  # the parts of a controller that driving writes to
 
 
 class Autopilot:
@@ -56,7 +56,7 @@ class Autopilot:
     def __copy__(self) -> "Autopilot":
         """One with the same memory, which goes on without changing this one's."""
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self), _controller=_forked(self._controller))
+        vars(twin).update(vars(self), _controller=self._controller and _forked(self._controller))
         return twin
 
     @property
@@ -84,12 +84,7 @@ class Autopilot:
             or self._controller.vehicle is not world.vehicle
             or len(self._controller.arrived) != count
         ):
-            routes, pace, overtake, active, near = self._for_each(count)
-            goals = np.array([complex(route.x[-1], route.y[-1]) for route in routes])
-            traffic = Traffic(
-                world.vehicle, goals, overtake, active, self._keep_distance, len(set(routes)) == 1
-            )
-            self._controller = ControllerState(world.vehicle, routes, pace, active, near, traffic)
+            self._controller = ControllerState(world.vehicle, self._keep_distance, *self._for_each(count))
         throttle, steer, brake = self._controller.drive(world.terrain, world.pose, world.speed, world.time)
         if self._single:
             return Controls(throttle.item(), steer.item(), brake.item())
@@ -97,9 +92,8 @@ class Autopilot:
 
     def _for_each(self, count: int) -> list[Any]:
         if len(self._routes) not in (1, count):
-            raise InputError(
-                f"there are {len(self._routes)} routes for {count} vehicles: give one, or one each"
-            )
+            vehicles = f"{count} vehicle{'s' * (count > 1)}"
+            raise InputError(f"there are {len(self._routes)} routes for {vehicles}: give one, or one each")
         if self._options[0].size not in (1, count):
             raise InputError(f"pace, overtake and active need one value, or one for each vehicle ({count})")
         pace, overtake, active, near = (np.broadcast_to(each, count) for each in self._options)
@@ -114,7 +108,11 @@ class Autopilot:
 
 def _forked(memory: Any) -> Any:
     """A copy of all that driving writes to. Vehicles and routes never change, so they are shared."""
-    if isinstance(memory, ControllerState | Crowds | Traffic | Unsticking):
-        memory = copy(memory)
-        vars(memory).update({name: _forked(part) for name, part in vars(memory).items()})
-    return memory.copy() if isinstance(memory, np.ndarray) else memory
+    twin = object.__new__(type(memory))
+    parts = vars(twin)
+    for name, part in vars(memory).items():
+        if isinstance(part, np.ndarray):
+            parts[name] = part.copy()
+        else:
+            parts[name] = _forked(part) if isinstance(part, _MEMORIES) else part
+    return twin

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sim.arrays import Bools, Floats, which
-from sim.navigation.piloting.crowds import Crowds
+from sim.navigation.piloting.crowds import QUEUE, Crowds, crowds_of
 from sim.navigation.piloting.following import Aim, Observation, aim, pedals_for, steer_for
 from sim.navigation.piloting.route_table import RouteTable
 from sim.navigation.piloting.traffic import Traffic
@@ -28,11 +28,12 @@ class ControllerState:
     def __init__(
         self,
         vehicle: Vehicle,
+        keep_distance: bool,
         routes: list[Route],
         pace: Floats,
+        overtake: Bools,
         active: Bools,
         near: Floats,
-        traffic: Traffic,
     ) -> None:
         self.vehicle, self._pace, self._active = vehicle, pace, active
         self._pivot, count = steering_of(vehicle).pivot, len(routes)
@@ -51,8 +52,11 @@ class ControllerState:
         self._joins = self._first.copy()  # the route's row at which a way back joins it
         self._may_plan, self._next_plan = np.ones(count, bool), -np.inf
         self._places, self._time = np.full(count, np.inf + 0j), np.inf
-        self._traffic, self._unsticking = traffic, Unsticking(vehicle, count)
-        self._crowds = Crowds(vehicle, routes, active) if traffic.watching else None
+        watching = keep_distance and count > 1
+        crowd = crowds_of(vehicle, self._goals) if watching else np.arange(count)
+        self._traffic = Traffic(vehicle, crowd, overtake, active, watching, one_route=len(tables) == 1)
+        self._unsticking, gathering = Unsticking(vehicle, count), np.bincount(crowd).max() > QUEUE
+        self._crowds = Crowds(vehicle, routes, self._goals, crowd, active) if gathering else None
         self._stops, self._halted = self._goals.copy(), np.zeros(count, bool)
         self._search: Search | None = None
         self.arrived, self.stuck = np.zeros((2, count), bool)
@@ -81,9 +85,11 @@ class ControllerState:
         ending = on_route & (rows + table.after[rows] == self._last) & (table.after[rows] < 10)
         there = ending & ((miss < _THERE) | ((wanted.remaining < _THERE) & (miss < _AT_THE_GOAL)))
         there |= self.arrived & ending & (miss < 2 * _AT_THE_GOAL)
-        # With a lap still to go, a vehicle must pass those that have arrived as if their goal were another.
-        lapping = table.progress[self._last] - table.progress[rows] > _A_LAP + 2 * miss
-        goals = np.where(lapping & on_route & self.arrived.any(), self._goals + _A_LAP, self._goals)
+        goals = self._goals
+        if np.count_nonzero(self.arrived):
+            # With a lap still to go, one must pass those that have arrived as if their goal were another.
+            lapping = table.progress[self._last] - table.progress[rows] > _A_LAP + 2 * miss
+            goals = np.where(lapping & on_route, goals + _A_LAP, goals)
         wanted, waiting, queued = self._traffic.allow(
             terrain, table, rows, observed, wanted, goals, self.arrived, onward, time
         )
@@ -177,12 +183,14 @@ class ControllerState:
     def _seek_a_way_back(self, terrain: Terrain, observed: Observation, wanted: Aim) -> Search | None:
         """For one vehicle that is lost, has backed away from something, or is behind a parked one."""
         astray = (wanted.astray > _LOST) | self._unsticking.hindered | self._traffic.obstructed
+        if not np.count_nonzero(astray):
+            return None
         # A way back starts from rest. One that is moving and not far off does better to steer back.
         astray &= (abs(observed.speed) < 0.15 * self.vehicle.top_speed) | (wanted.astray > 3 * _LOST)
         for k in which(astray & self._may_plan & self._active & ~self.arrived)[:1].tolist():
             self._may_plan[k] = False
             self._locate(observed, np.arange(len(astray)) == k)
-            parked = (self.arrived | ~self._active) & (observed.speed == 0) & self._traffic.watching
+            parked = self._traffic.parked(observed, self.arrived)
             span = range(self._rows[k], self._last[k] + 1)
             return search_for(terrain, self.vehicle, observed, k, parked, self._table, span)
         return None

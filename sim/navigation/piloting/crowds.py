@@ -18,7 +18,7 @@ from sim.terrain.ground import Terrain
 from sim.vehicles.spec.definition import Vehicle
 from sim.vehicles.traversability import TIP_MARGIN, Assessment
 
-_QUEUE = 8  # vehicles with one goal, up to which they just queue; so do a race's
+QUEUE = 8  # vehicles with one goal, up to which they just queue; so do a race's
 _APPROACH = 2.2  # times the crowd's radius, from which they spread out
 _MOST_TRIES, _CANDIDATES = 30, 300  # turns at finding a place; places that are looked at in one
 _AT_ONCE, _CHOICES = 3, 2  # vehicles that are given a place in one call, and places that each tries
@@ -30,6 +30,8 @@ def crowds_of(vehicle: Vehicle, goals: Points) -> Ints:
 
 
 def _linked(goals: Points, within: float) -> Ints:
+    if (goals == goals[0]).all():  # as in a race, which then need not wait for these imports at its start
+        return np.zeros(len(goals), np.int64)
     from scipy.sparse.csgraph import connected_components
     from scipy.spatial import KDTree
 
@@ -39,12 +41,14 @@ def _linked(goals: Points, within: float) -> Ints:
 
 
 class Crowds:
-    def __init__(self, vehicle: Vehicle, routes: list[Route], active: Bools) -> None:
-        goals = np.array([complex(route.x[-1], route.y[-1]) for route in routes])
+    def __init__(
+        self, vehicle: Vehicle, routes: list[Route], goals: Points, crowd: Ints, active: Bools
+    ) -> None:
+        """`goals` are the routes' ends, and `crowd` is from `crowds_of`."""
         self._vehicle, self._routes, self._goals = vehicle, routes, goals
-        self._crowd, same = crowds_of(vehicle, goals), _linked(goals, vehicle.reach)
+        self._crowd, same = crowd, _linked(goals, vehicle.reach)
         counts = np.bincount(self._crowd)[self._crowd]
-        self._gathers, self._shares = (counts > _QUEUE) & active, np.bincount(same)[same] > _QUEUE
+        self._gathers, self._shares = (counts > QUEUE) & active, np.bincount(same)[same] > QUEUE
         self._radius = parking_space(vehicle) * (2 + 0.8 * np.sqrt(counts))  # of half a disc that holds them
         self._failures = np.zeros(len(goals), np.int64)
         self._drawn_up, self._posts = np.zeros(len(goals), bool), np.full(len(goals), np.nan + 0j)
@@ -91,7 +95,7 @@ class Crowds:
         some = some[left[some] < 2 * _APPROACH * self._radius[some]]
         offsets = observed.origin[some] - goal
         aside = (offsets * np.exp(-1j * np.angle(offsets.sum()))).imag
-        if _QUEUE < len(some) <= MOST_STARTS and aside.std() > lane_width(self._vehicle):
+        if QUEUE < len(some) <= MOST_STARTS and aside.std() > lane_width(self._vehicle):
             places = parking_places(self._vehicle, goal, len(some))[: len(some)]
             self._posts[some] = shared_out(offsets, places)
 

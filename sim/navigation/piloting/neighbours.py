@@ -11,7 +11,7 @@ from sim.arrays import Bools, Floats, Ints, Points
 from sim.navigation.piloting.following import Observation
 from sim.navigation.piloting.route_table import RouteTable
 from sim.vehicles.dynamics.outline import outline_of
-from sim.vehicles.spec.definition import Vehicle
+from sim.vehicles.spec.definition import Vehicle, per_vehicle
 
 _NEIGHBOURS = 7  # that each vehicle watches
 _HEADWAY = 0.45  # s behind the vehicle ahead
@@ -38,10 +38,12 @@ class Roles(NamedTuple):
     merging: bool  # whether their routes differ
 
 
+@per_vehicle
 def lane_width(vehicle: Vehicle) -> float:
     return 2.6 * float(abs(outline_of(vehicle).corners.real).max()) + 0.7
 
 
+@per_vehicle
 def length_of(vehicle: Vehicle) -> float:
     return float(np.ptp(outline_of(vehicle).corners.imag))
 
@@ -58,13 +60,10 @@ def stopping_distance(vehicle: Vehicle, observed: Observation) -> Floats:
 def look_ahead(
     vehicle: Vehicle, table: RouteTable, rows: Ints, observed: Observation, lane: Floats, roles: Roles
 ) -> Ahead:
-    from scipy.spatial import KDTree
-
     length, width = length_of(vehicle), 0.75 * lane_width(vehicle)
     braking, speed = braking_of(vehicle, observed)[:, None], abs(observed.speed)[:, None]
     sight = 3 * length + speed * (2 * _HEADWAY + speed / (2 * braking))
-    plane, own = np.column_stack([observed.origin.real, observed.origin.imag]), np.arange(len(rows))[:, None]
-    others = KDTree(plane).query(plane, min(_NEIGHBOURS + 1, len(rows)))[1]
+    own, others = np.arange(len(rows))[:, None], _nearest(observed.origin)
 
     ahead, left, direction = _along_the_line(table, rows, observed, others, sight)
     travel = table.gear[rows] * observed.facing
@@ -123,14 +122,23 @@ def look_ahead(
     )
 
 
+def _nearest(origins: Points) -> Ints:
+    """Each vehicle itself, and then its neighbours from near to far."""
+    if len(origins) <= _NEIGHBOURS + 1:  # each watches all, so a tree would not pay
+        return abs(origins[:, None] - origins).argsort(axis=1, kind="stable")
+    from scipy.spatial import KDTree
+
+    plane = np.column_stack([origins.real, origins.imag])
+    return np.asarray(KDTree(plane).query(plane, _NEIGHBOURS + 1)[1])
+
+
 def _along_the_line(
     table: RouteTable, rows: Ints, observed: Observation, others: Ints, sight: Floats
 ) -> tuple[Floats, Floats, Points]:
     """Each neighbour's metres ahead along a vehicle's line and to the left of it, and its direction there."""
     looks = table.ahead(rows[:, None], sight * _LOOKS)
-    at = np.take_along_axis(
-        looks, abs(observed.pivot[others, None] - table.points[looks][:, None]).argmin(2), 1
-    )
+    nearest = abs(observed.pivot[others, None] - table.points[looks][:, None]).argmin(2)
+    at = looks[np.arange(len(rows))[:, None], nearest]
     offset = (observed.pivot[others] - table.points[at]) / table.direction[at]
     mine = table.along[rows] + ((observed.pivot - table.points[rows]) / table.direction[rows]).real
     return offset.real + table.along[at] - mine[:, None], offset.imag, table.direction[at]

@@ -3,7 +3,6 @@
 import numpy as np
 
 from sim.arrays import Bools, Floats, Ints, Points, toward, which
-from sim.navigation.piloting.crowds import crowds_of
 from sim.navigation.piloting.following import Aim, Observation
 from sim.navigation.piloting.neighbours import Ahead, Roles, braking_of, lane_width, look_ahead
 from sim.navigation.piloting.right_of_way import Turns, take_turns
@@ -11,7 +10,7 @@ from sim.navigation.piloting.route_table import RouteTable
 from sim.terrain.ground import Terrain
 from sim.vehicles.dynamics.steering import steering_of
 from sim.vehicles.spec.definition import Vehicle
-from sim.vehicles.traversability import assess
+from sim.vehicles.traversability import assess, gap_to_solids
 
 _LOOKING = 0.1  # s between looks at the others
 _DECIDING = 0.4  # s between choices of lane
@@ -23,23 +22,28 @@ class Traffic:
     """Each vehicle's `lane`, in metres to the left of its line, and its speed among the others."""
 
     def __init__(
-        self, vehicle: Vehicle, goals: Points, overtake: Bools, active: Bools, watching: bool, one_route: bool
+        self, vehicle: Vehicle, crowd: Ints, overtake: Bools, active: Bools, watching: bool, one_route: bool
     ) -> None:
+        """`crowd` is from `crowds_of`. Unless it is `watching`, each vehicle drives as if it were alone."""
         self._vehicle, self._overtake, self._active = vehicle, overtake, active
         self.lane: Floats = np.zeros(len(active))
         self._chosen, self._waited = np.zeros((2, len(active)))
         self._ahead: Ahead | None = None
         self._placed = np.zeros(len(active), bool)  # since the last look
-        self.watching, self._time = watching and len(active) > 1, 0.0
+        self._watching, self._time = watching, 0.0
         self._turns, self._one_route = Turns.none(len(active)), one_route
         self._held_back = np.zeros(len(active), bool)  # it gives way, or is in the queue behind one that does
         self._blocked = np.zeros(len(active))  # s, by another vehicle
-        self._crowd = crowds_of(vehicle, goals) if self.watching else np.zeros(1, np.int64)
+        self._crowd = crowd
 
     @property
     def obstructed(self) -> Bools:
         """It has found no lane past a vehicle that stands still."""
         return self._waited > 4 * _PATIENCE
+
+    def parked(self, observed: Observation, arrived: Bools) -> Bools:
+        """Those that will not move out of the way, so that others must go round."""
+        return (arrived | ~self._active) & (observed.speed == 0) & self._watching
 
     def forget(self, chosen: Bools) -> None:
         self.lane[chosen] = self._chosen[chosen] = self._waited[chosen] = 0.0
@@ -62,14 +66,14 @@ class Traffic:
 
         `onward` is each one's row on its route: the same, or where its way back will join that.
         """
-        if not self.watching:
+        if not self._watching:
             return wanted, np.zeros(len(rows), bool), np.zeros(len(rows), bool)
         vehicle, elapsed = self._vehicle, min(max(time - self._time, 0.0), 1.0)
         looking, deciding = (time // every != self._time // every for every in (_LOOKING, _DECIDING))
         if self._ahead is None:
             self._keep_lanes(table, rows, observed)
         if looking or self._ahead is None:
-            parked = (arrived | ~self._active) & (observed.speed == 0)
+            parked = self.parked(observed, arrived)
             roles = Roles(self._turns.gives_way | arrived, parked, onward != rows, not self._one_route)
             self._ahead = look_ahead(vehicle, table, rows, observed, self.lane, roles)
         ahead, self._time, crawl = self._ahead, time, 0.05 * vehicle.top_speed
@@ -140,13 +144,13 @@ class Traffic:
         staying = (self._chosen != 0) & ahead.beside
         pulling_out = passing & (self._chosen == 0)
         options = (
-            (staying, self._chosen),
-            (pulling_out, ahead.left + side * width),
-            (pulling_out, ahead.left - side * width),
+            ([staying, pulling_out], np.where(staying, self._chosen, ahead.left + side * width)),
+            ([pulling_out], ahead.left - side * width),
         )
         self._chosen = np.zeros(len(rows))
-        for asking, lanes in options:
-            if len(k := which(asking & (self._chosen == 0) & (abs(lanes) < 1.6 * width))[:_MOST_PASSING]):
+        for groups, lanes in options:
+            undecided = (self._chosen == 0) & (abs(lanes) < 1.6 * width)
+            if len(k := np.concatenate([which(asking & undecided)[:_MOST_PASSING] for asking in groups])):
                 self._chosen[k] = lanes[k] * lanes_open(
                     terrain, self._vehicle, table, rows[k], lanes[k], observed.speed[k]
                 )
@@ -169,15 +173,18 @@ def lanes_open(
     """Whether the ground is easy for the next few seconds, `lanes` metres to the left of each line."""
     reach = 5 * vehicle.reach + 2.5 * abs(speed)
     looks = table.ahead(rows[:, None], reach[:, None] * np.linspace(0, 1, 32))
-    direction = table.direction[looks]
-    origins = table.points[looks] + direction * (1j * lanes[:, None] - steering_of(vehicle).pivot)
-    found = assess(terrain, vehicle, origins.real, origins.imag, np.angle(-1j * direction))
-    easy = (found.hazards == 0) & (found.steepness < 0.75) & (found.gap > 0.6) & (found.depth < 0.3)
-    line = table.points[looks]  # the top of a wall beside it is easy ground too
-    easy &= abs(
-        terrain.height(origins.real, origins.imag) - terrain.height(line.real, line.imag)
-    ) < 0.6 * abs(origins - line)
-    easy &= (
+    line, direction = table.points[looks], table.direction[looks]
+    origins = line + direction * (1j * lanes[:, None] - steering_of(vehicle).pivot)
+    x, y, yaw = origins.real, origins.imag, np.angle(-1j * direction)
+    easy = (
         (table.gear[looks] > 0) & (table.after[looks] > 0) & (table.curvature[looks] * lanes[:, None] < 0.3)
     )
-    return np.asarray(easy.all(axis=1))
+    easy &= gap_to_solids(terrain, vehicle, x.ravel(), y.ravel(), yaw.reshape(-1, 1)).reshape(x.shape) > 0.6
+    is_open = np.asarray(easy.all(axis=1))
+    if len(k := which(is_open)):  # standing the vehicle there costs ten times as much as those tests
+        found = assess(terrain, vehicle, x[k], y[k], yaw[k])
+        easy = (found.hazards == 0) & (found.steepness < 0.75) & (found.depth < 0.3)
+        # The top of a wall beside the line is easy ground too.
+        rise = terrain.height(x[k], y[k]) - terrain.height(line[k].real, line[k].imag)
+        is_open[k] = (easy & (abs(rise) < 0.6 * abs(origins - line)[k])).all(axis=1)
+    return is_open
