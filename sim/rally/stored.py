@@ -106,7 +106,8 @@ def course_search(
         told = [
             f"{plan.name}, leg {each.leg + 1}: {each.text}" for each in faults if each.text != OVER_A_RAMP
         ]
-        more = [f"and {len(told) - _MOST_TOLD} more legs, which the map shows"] * (len(told) > _MOST_TOLD)
+        untold = len(told) - _MOST_TOLD
+        more = [f"and {untold} more leg{'s' * (untold > 1)}, which the map shows"] * (untold > 0)
         return Found(stage, told[:_MOST_TOLD] + more, False)
 
     return search

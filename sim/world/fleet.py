@@ -155,7 +155,8 @@ class Fleet:
         if not isinstance(state, FleetState):
             raise InputError(f"restore needs a fleet's state or a world's, not {state!r:.60}")
         if len(state) != len(self):
-            raise InputError(f"the state is of {len(state)} vehicles, and this fleet has {len(self)}")
+            vehicles = f"{len(state)} vehicle{'s' * (len(state) != 1)}"
+            raise InputError(f"the state is of {vehicles}, and this fleet has {len(self)}")
         model = self._model
         if (state.vehicle, state.contact, state.gravity) != (model.vehicle, model.contact, model.gravity):
             model = FleetModel(
@@ -195,7 +196,8 @@ class Fleet:
         except ValueError:
             mask = np.zeros(0)
         if mask.dtype != bool or mask.shape != (len(self),) or np.ma.is_masked(which):
-            raise InputError(f"which must be {len(self)} bools, one for each vehicle, not {which!r:.60}")
+            bools = f"{len(self)} bool{'s' * (len(self) > 1)}"
+            raise InputError(f"which must be {bools}, one for each vehicle, not {which!r:.60}")
         return np.flatnonzero(mask)
 
 

@@ -16,6 +16,8 @@ from sim.app.loop import MainLoop
 from sim.rally.courses import lay_course
 from sim.rally.field import Field
 from sim.rally.importing import course_along
+from sim.rally.records import Records
+from sim.rally.stored import course_search
 from sim.terrain.construction import add_ramp
 from sim.terrain.courses import CoursePlan
 
@@ -163,6 +165,17 @@ def test_the_planner_marks_a_leg_that_only_a_jump_can_make_and_the_autopilot_tak
     assert ([each.leg for each in faults], stage.course.jumps, stage.course.gold_time) == ([1], (2,), None)
     standings = raced(terrain, stage, rivals=1)
     assert (standings.finished.all(), standings.recoveries.sum()) == (True, 0)
+
+
+@pytest.mark.parametrize(("crossings", "words"), [(4, "and 1 more leg,"), (5, "and 2 more legs,")])
+def test_the_legs_that_are_not_told_are_counted(crossings, words):
+    gates = tuple(complex(40 + 30 * k, 200 if k % 2 else 150) for k in range(crossings + 1))
+    terrain = shaped(lambda x, y: -3.0 * (abs(y - 45) < 9), 260)
+    terrain.water_level = -0.5
+    search = course_search(
+        terrain, vehicle_named("car"), CoursePlan("Wet", gates, 0), Records(None, print), {}
+    )
+    assert search(lambda *_: None).faults[-1].startswith(words)
 
 
 def test_the_authors_own_finish_sets_the_medals_of_a_jump_and_they_are_saved():
