@@ -38,7 +38,7 @@ def finite_arrays(**named: ArrayLike) -> list[Floats]:
         if np.count_nonzero(np.isfinite(array)) < array.size:
             raise InputError(f"{name} must be finite, but holds NaN or infinity")
         arrays.append(array)
-    if all(array.shape == arrays[0].shape for array in arrays):
+    if len({array.shape for array in arrays}) <= 1:
         return arrays
     try:
         return list(np.broadcast_arrays(*arrays))

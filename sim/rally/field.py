@@ -75,6 +75,9 @@ class Field:
         self.standings = Standings(none + 1, splits, none + COUNTDOWN, none, none)
         self._drivers = Drivers(None, None, np.zeros((len(CONTROLS), len(x))))
         self._allowed, self._controls = self._drivers.wanted, Controls()
+        self._gate_middles = stage.course.gates[:, :2] @ (1, 1j)
+        self._gate_distances = stage.route.distance[stage.gate_points]
+        self._widest = float(stage.course.gates[:, 3].max()) / 2 + _LEEWAY  # m from a middle that may count
 
     @property
     def state(self) -> FieldState:
@@ -87,8 +90,8 @@ class Field:
 
     @property
     def places(self) -> Points:
-        x, y, _ = self.fleet.pose.position.T
-        return x + 1j * y
+        position = self.fleet.pose.position
+        return position[:, 0] + 1j * position[:, 1]
 
     @property
     def order(self) -> list[int]:
@@ -118,7 +121,7 @@ class Field:
             wanted[:, 0] = [getattr(user, name) for name in CONTROLS]
             self._drivers = self._drivers._replace(wanted=wanted)
         before, allowed = self.places, np.where(self._held, _BRAKED, self._drivers.wanted)
-        if (allowed != self._allowed).any():  # new controls are checked, which takes time
+        if np.count_nonzero(allowed != self._allowed):  # new controls are checked, which takes time
             self._allowed, self._controls = allowed, Controls(*allowed)
         self.fleet.step(self._controls)
         self._pass_gates(before)
@@ -164,16 +167,20 @@ class Field:
             near = route.distance[self.along]
             pilot = Autopilot(route, pace=paces, overtake=True, active=piloted, near=near)
         controls = pilot.controls(self.fleet)
-        wanted = np.array(np.broadcast_arrays(*(getattr(controls, name) for name in CONTROLS)))
+        wanted = np.empty_like(self._drivers.wanted)
+        for row, name in enumerate(CONTROLS):
+            wanted[row] = getattr(controls, name)
         self._drivers = Drivers(pilot, orders, wanted)
-        missed = pilot.progress > route.distance[self.stage.gate_points][self._next_gates] + _MISSED_BY
+        missed = pilot.progress > self._gate_distances[self._next_gates] + _MISSED_BY
         lost = (pilot.stuck | pilot.arrived | missed) & piloted & ~self._held & ~self.standings.finished
-        if lost.any():
+        if np.count_nonzero(lost):
             self.send_back(lost)
 
     def _pass_gates(self, before: Points) -> None:
-        standings = self.standings
-        early = _crossing(self.stage.course.gates[self._next_gates].T, before, self.places)
+        standings, gates, after = self.standings, self._next_gates, self.places
+        if not np.count_nonzero(abs(after - self._gate_middles[gates]) < self._widest + abs(after - before)):
+            return
+        early = _crossing(self.stage.course.gates[gates].T, before, after)
         if (crossed := np.flatnonzero((early >= 0) & ~standings.finished)).size:
             splits, next_gate = standings.splits.copy(), standings.next_gate.copy()
             splits[crossed, next_gate[crossed]] = self.clock - early[crossed] * TICK

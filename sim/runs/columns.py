@@ -47,23 +47,24 @@ columns_of = per_vehicle(Columns)
 
 def rows_of(frame: Frame) -> Ints:
     """Shape (vehicles, columns)."""
-    pose, columns = frame.pose, columns_of(frame.vehicle)
-    skid_loads = pose.skid_loads
-    skids = np.zeros((frame.count, _SKIDS), np.int64)
-    if skid_loads.any():
+    pose, columns, count = frame.pose, columns_of(frame.vehicle), frame.count
+    skids = np.zeros((count, _SKIDS), np.int64)
+    on_skids: Floats = np.zeros((count, _SKIDS))
+    if np.count_nonzero(skid_loads := pose.skid_loads):
         skids[:, : skid_loads.shape[1]] = np.argsort(-skid_loads, axis=1, kind="stable")[:, :_SKIDS]
+        on_skids = _never_zero(np.take_along_axis(skid_loads, skids, axis=1))
     values = {
         "position": pose.position,
-        "angles": np.column_stack([pose.yaw, pose.pitch, pose.roll]),
+        "angles": np.array([pose.yaw, pose.pitch, pose.roll]).T,
         "clearance": pose.clearance,
         "travel": pose.travel,
         "loads": _never_zero(pose.loads),
         "contact_points": (pose.contact_points - pose.wheel_centers) @ pose.rotation,  # in the body's axes
         "skids": skids,
-        "skid_loads": _never_zero(np.take_along_axis(skid_loads, skids, axis=1)),
+        "skid_loads": on_skids,
     }
     parts = [values[name] if name in values else getattr(frame, name) for name in columns.places]
-    row = np.concatenate([part.reshape(frame.count, -1) for part in parts], axis=1)
+    row = np.concatenate([part.reshape(count, -1) for part in parts], axis=1)
     return np.rint(row / columns.steps).astype(np.int64)
 
 

@@ -39,6 +39,17 @@ def test_a_bump_shares_momentum_and_a_push_goes_on():
     assert fleet.speed.min() > 10
 
 
+def test_a_pair_bumps_as_it_would_in_a_large_fleet():
+    def after_the_bump(bystanders):
+        places = [(100.8, 72, 3), (100, 60, 0), *((20 + 10 * k, 20, 0) for k in range(bystanders))]
+        fleet = sim.Fleet(flat(), CAR, *np.transpose(places), collide=True)
+        while not fleet.state.impact.any():
+            fleet.step(sim.Controls(1))
+        return np.hstack([fleet.pose.position, fleet.velocity, fleet.state.angular_velocity])[:2]
+
+    assert after_the_bump(0) == pytest.approx(after_the_bump(13), abs=1e-5)
+
+
 def test_they_pass_through_each_other_unless_asked_and_pass_close_by_untouched():
     for collide, apart in ((False, 0.0), (True, 2 * HALF_WIDTH + 0.02)):
         fleet = sim.Fleet(flat(), CAR, [100, 100 + apart], [95, 105], [0, np.pi], collide=collide)

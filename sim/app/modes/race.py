@@ -187,11 +187,12 @@ class Race(Mode):
 
     def _keep_row(self) -> None:
         """A very long race is kept without its rivals, and one that no file could hold is practice."""
-        ticks, size = self.frame.ticks, self._rows[0].size
+        frame, size = self.frame, self._rows[0].size
+        ticks = frame.ticks
         if ticks * self._rows[0].shape[1] >= MOST_NUMBERS:
             self.practice |= not self.finished
         else:
-            self._rows[ticks:] = [rows_of(self.frame if ticks * size < MOST_NUMBERS / 6 else self.frame[:1])]
+            self._rows[ticks:] = [rows_of(frame if ticks * size < MOST_NUMBERS / 6 else frame[:1])]
 
 
 @lru_cache(maxsize=4)  # of two ghosts, the two ticks that a picture lies between

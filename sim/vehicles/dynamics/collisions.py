@@ -3,6 +3,8 @@
 One that is above another's roof passes over it.
 """
 
+from functools import cache
+
 import numpy as np
 
 from sim.arrays import Bools, Floats, Ints, Points, clamp, gather, scatter, turned_by, which
@@ -22,6 +24,7 @@ _SPIN, _FASTEST_SPIN = 1.0, 2.0  # how much a blow off centre turns a vehicle; a
 _HEAP = 1.5  # inner radii between two middles; no bump leaves them so close
 _PARTING = 8.0  # radii that such a pair asks for, since it has a whole heap to push aside
 _HEAPED = 3  # neighbours in a run that a vehicle in a heap is tried against
+_FEW = 8  # vehicles, up to which it is quicker to try every pair than to sort them
 _PAIRS_AT_ONCE = 4096  # which bounds the memory for a heap
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
@@ -35,7 +38,7 @@ def collide(vehicle: Vehicle, motion: Motion, attitude: Floats) -> tuple[Motion,
         return motion, touched
     batches = (slice(at, at + _PAIRS_AT_ONCE) for at in range(0, len(first), _PAIRS_AT_ONCE))
     found = [_overlaps(outline, motion, first[each], second[each]) for each in batches]
-    depth, normal = map(np.concatenate, zip(*found, strict=True))
+    depth, normal = found[0] if len(found) == 1 else map(np.concatenate, zip(*found, strict=True))
     if not np.count_nonzero(depth > _SLOP):
         return motion, touched
     close = which(depth > -_MARGIN)
@@ -78,8 +81,20 @@ def collide(vehicle: Vehicle, motion: Motion, attitude: Floats) -> tuple[Motion,
 
 
 def _neighbours(outline: Outline, place: Points) -> tuple[Ints, Ints]:
-    """Each pair that is near enough to touch, once. A sorted grid keeps the work linear."""
+    """Each pair that is near enough to touch, once."""
     size = 2 * outline.radius + _MARGIN
+    first, second = _all_pairs(len(place)) if len(place) <= _FEW else _pairs_in_grid(outline, place, size)
+    near = abs(place[first] - place[second]) < size
+    return first[near], second[near]
+
+
+@cache
+def _all_pairs(count: int) -> tuple[Ints, ...]:
+    return np.triu_indices(count, 1)
+
+
+def _pairs_in_grid(outline: Outline, place: Points, size: float) -> tuple[Ints, ...]:
+    """Those in the same or neighbouring squares of that size. Sorting keeps the work linear."""
     cells = np.floor(place.real / size) + 1j * np.floor(place.imag / size)
     order = cells.argsort(kind="stable")  # complex numbers sort by column, and then by row
     cells, ranks = cells[order], np.arange(len(order))
@@ -90,9 +105,7 @@ def _neighbours(outline: Outline, place: Points) -> tuple[Ints, Ints]:
     most = int(6 * outline.radius / outline.inner_radius) + 4  # only a heap has more; it spreads bit by bit
     counts = np.where(ends - starts > most, _HEAPED, ends - starts)
     others = np.arange(counts.sum()) + (starts - counts.cumsum() + counts).repeat(counts)
-    first, second = np.tile(order, 2).repeat(counts), order[others]
-    near = abs(place[first] - place[second]) < size
-    return first[near], second[near]
+    return np.tile(order, 2).repeat(counts), order[others]
 
 
 def _overlaps(outline: Outline, motion: Motion, first: Ints, second: Ints) -> tuple[Floats, Points]:
@@ -106,9 +119,8 @@ def _overlaps(outline: Outline, motion: Motion, first: Ints, second: Ints) -> tu
     place = motion.place[other] - motion.place[own]
     place += 1e-4 * (turned_by(_GOLDEN_ANGLE * other) - turned_by(_GOLDEN_ANGLE * own))
     corners = (outline.corners * heading[other] + place) / heading[own]
-    normals = np.column_stack([outline.normals.real, outline.normals.imag]).astype(np.float32)
-    along = normals @ np.array([corners.real, corners.imag], np.float32).reshape(2, -1)
-    depths = outline.distances - along.reshape(len(normals), *corners.shape).min(axis=1)
+    along = outline.normal_rows @ np.array([corners.real, corners.imag], np.float32).reshape(2, -1)
+    depths = outline.distances - along.reshape(len(along), *corners.shape).min(axis=1)
 
     side = depths.argmin(axis=0)
     depth = depths[side, np.arange(len(own))].reshape(2, -1)
@@ -116,7 +128,8 @@ def _overlaps(outline: Outline, motion: Motion, first: Ints, second: Ints) -> tu
     normal, apart = np.where(depth[0] <= depth[1], normal[0], -normal[1]), place[: len(first)]
     # The shortest way out is sideways, which would spread a heap as one long row. So it parts radially.
     distance = abs(apart) + 1e-30
-    heaped = distance < _HEAP * outline.inner_radius
+    if not np.count_nonzero(heaped := distance < _HEAP * outline.inner_radius):
+        return depth.min(axis=0), normal
     depth = np.where(heaped, _PARTING * outline.radius, depth.min(axis=0))
     return depth, np.where(heaped, apart / distance, normal)
 

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from sim.arrays import finite_arrays, finite_number
+from sim.arrays import ONE, finite_arrays, finite_number, which
 from sim.errors import InputError
 
 TICK = 1 / 60  # s
@@ -54,10 +52,10 @@ def _checked(name: str, value: Amount, lowest: float) -> Amount:
         return finite_number(name, value, lowest, 1.0)
     if value.ndim > 1:
         raise InputError(f"{name} must be a number or a flat array, not an array of shape {value.shape}")
-    if (wrong := np.flatnonzero((value < lowest) | (value > 1))).size:
+    if (wrong := which((value < lowest) | (value > ONE))).size:
         raise InputError(
             f"{name} must be from {lowest:g} to 1, but {name}[{wrong[0]}] is {value[wrong[0]]:g}"
         )
     value = value.copy()
-    value.flags.writeable = False
+    value.setflags(write=False)
     return value

@@ -21,8 +21,9 @@ class Outline:
         corners = (distances + 1j * along) * _DIRECTIONS  # where each side meets the next
         kept = abs(corners - np.roll(corners, 1)) > 1e-9
 
-        # Each has the shape (sides, 1). A side runs anticlockwise, from the corner before to its own.
+        # Each has a row for each side. A side runs anticlockwise, from the corner before to its own.
         self.normals: Points = _DIRECTIONS[kept, None]
+        self.normal_rows: Floats = np.hstack([self.normals.real, self.normals.imag], dtype=np.float32)
         self.distances: Floats = distances[kept, None]
         self.corners: Points = corners[kept, None]
         self.radius = float(abs(corners).max())
