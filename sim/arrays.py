@@ -30,7 +30,7 @@ def finite_arrays(**named: ArrayLike) -> list[Floats]:
         if hasattr(value, "mask") and np.ma.is_masked(value):  # asked first, as np.ma is slow to import
             raise InputError(f"{name} has masked values: fill them or leave them out first")
         try:
-            if np.iscomplexobj(value):
+            if type(value) is not float and np.iscomplexobj(value):
                 raise TypeError
             array = np.asarray(value, dtype=np.float64)
         except (TypeError, ValueError, OverflowError):
@@ -78,7 +78,7 @@ def smoothstep(low: float, high: float, value: Floats) -> Floats:
     return t * t * (3 - 2 * t)
 
 
-def constant(value: complex, dtype: DTypeLike = np.float64) -> Floats:
+def constant(value: float, dtype: DTypeLike = np.float64) -> Floats:
     """For a tick's short arrays, where converting a plain number adds half to the cost of each call.
 
     Unlike a plain number it has a type, so a float64 one would widen float32 arrays.
@@ -89,7 +89,6 @@ def constant(value: complex, dtype: DTypeLike = np.float64) -> Floats:
 
 
 ZERO, ONE, TINY = constant(0), constant(1), constant(1e-30)  # the last keeps a divisor above zero
-_I, _TURN = constant(1j, complex), constant(2 * np.pi)
 
 
 def which(mask: Bools) -> Ints:
@@ -105,12 +104,12 @@ def bands(shape: tuple[int, ...], multiple: int = 1) -> Iterator[slice]:
 
 def turned_by(angle: Floats) -> Points:
     """Multiplying by this turns a point to the left."""
-    return np.exp(_I * angle)
+    return np.exp(1j * angle)
 
 
 def wrapped(angle: Floats) -> Floats:
     """The same angle, from -π to π."""
-    return angle - _TURN * np.rint(angle / _TURN)
+    return angle - 2 * np.pi * np.rint(angle / (2 * np.pi))
 
 
 def clamp(value: Floats, low: Floats | float, high: Floats | float) -> Floats:

@@ -8,9 +8,11 @@ from sim.arrays import Floats, Ints
 
 TILE = 16  # corners a side, so a tile takes 2 kB
 FEWEST_TILES, MOST_TILES = 4096, 65_536  # 8 MB for one traveller; up to 128 MB for a scattered crowd
-_SHIFT = TILE.bit_length() - 1
 _INDEX_SIDE = 512  # tiles; the index wraps round every 8 km
-_REACH = 2**34  # m from the origin, within which a tile's two numbers fit in one int64 key
+# Arrays, since converting a plain number would double the cost of each call for a few corners.
+_SHIFT, _IN_TILE = np.array(TILE.bit_length() - 1), np.array(TILE - 1)
+_INDEX_SHIFT, _IN_INDEX = np.array(_INDEX_SIDE.bit_length() - 1), np.array(_INDEX_SIDE - 1)
+_REACH = np.array(2**34)  # m from the origin, within which a tile's two numbers fit in one int64 key
 _NO_TILE = np.iinfo(np.int64).min
 _WORTH_A_TILE = TILE * TILE // 4  # corners computed singly before their whole tile is
 _TILES_AT_ONCE = 32  # so that the source's temporaries stay in the processor's cache
@@ -55,9 +57,9 @@ class TileCache:
         return heights
 
     def _read(self, slots: Ints, i: Ints, j: Ints) -> Floats:
-        places = slots << (2 * _SHIFT)
-        places += (j & (TILE - 1)) << _SHIFT
-        places += i & (TILE - 1)
+        places = slots * TILE**2
+        places += (j & _IN_TILE) << _SHIFT
+        places += i & _IN_TILE
         return self._store.take(places)
 
     def _fetch(self, i: Ints, j: Ints, keys: Ints, slots_in_use: Ints, source: Heights) -> Floats:
@@ -118,4 +120,4 @@ class TileCache:
 
 def _place(a: Ints, b: Ints) -> Ints:
     """Where tile (a, b) is in the index."""
-    return (b & (_INDEX_SIDE - 1)) * _INDEX_SIDE + (a & (_INDEX_SIDE - 1))
+    return ((b & _IN_INDEX) << _INDEX_SHIFT) + (a & _IN_INDEX)

@@ -39,16 +39,15 @@ def step(model: FleetModel, bodies: Bodies, controls: Controls) -> Bodies:
     driven, bodies = _driven(model, bodies, controls)
     if (parked := which(bodies.asleep & idle)).size:  # a wedged vehicle does not try to slide again
         driven = scatter(driven, parked, gather(start, parked)._replace(steer=driven.steer[parked]))
-    free = end = advance(vehicle, driven)
+    free = advance(vehicle, driven)
     awake = ~bodies.asleep
     if np.count_nonzero(bodies.asleep):
         awake |= free.moving
-    if model.collide:
-        end, touched = collide(vehicle, free, bodies.stance.attitude)
-    if end is not free:
+    end, touched = collide(vehicle, free, bodies.stance.attitude) if model.collide else (free, False)
+    if np.count_nonzero(touched):
         awake |= touched
         budget = np.where(touched, np.inf, bodies.energy_budget)  # the other vehicle's engine gave energy
-        bodies = bodies._replace(energy_budget=budget, idle_ticks=bodies.idle_ticks * ~touched)
+        bodies = bodies._replace(energy_budget=budget, idle_ticks=np.where(touched, 0, bodies.idle_ticks))
 
     bodies, trim = bodies._replace(throttle=throttle, impact=zero), np.maximum(throttle - brake, -1.0)
     if len(numbers := which(awake)) == len(awake):
