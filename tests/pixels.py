@@ -64,6 +64,11 @@ def scene_pixels(screen, session, view, **contents):
     return renderer.target.pixels().astype(int)
 
 
+def at_noon(screen, session, view, **contents):
+    """The same in white light, in which things can be told by their hue."""
+    return scene_pixels(screen, session, view, time_of_day="noon", **contents)
+
+
 def at_points(pixels, view, points):
     """The values of the pixels that show these world points."""
     columns, rows = np.moveaxis(view.to_pixels(np.asarray(points, float)).astype(int), -1, 0)

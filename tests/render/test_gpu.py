@@ -72,3 +72,34 @@ def test_sprites_that_overflow_the_atlas_are_all_drawn_over_a_later_picture(scre
     renderer.clear((10, 1))
     canvas.flush()
     assert renderer.target.pixels()[0, :, 0].tolist() == greys
+
+
+@pytest.mark.graphics
+@fast_only
+def test_samples_are_resolved_in_our_own_framebuffer_and_are_given_up_if_there_is_no_room(screen):
+    from OpenGL import GL
+
+    from sim.render.gpu.target import Target
+
+    for asked, got in ((4, 4), (4096, 0)):  # no driver has so many
+        target = Target(4, offscreen=False)
+        target._multisampled._samples = asked
+        target.begin((8, 8))
+        assert GL.glGetIntegerv(GL.GL_SAMPLES) == got
+        GL.glClearColor(1, 0, 1, 1)
+        GL.glClear(GL.GL_COLOR_BUFFER_BIT)
+        target.resolve()
+        assert GL.glGetIntegerv(GL.GL_DRAW_FRAMEBUFFER_BINDING) != 0
+        assert (target.pixels() == (255, 0, 255)).all()
+
+
+@pytest.mark.graphics
+@fast_only
+def test_a_picture_that_the_driver_cannot_hold_is_an_error_and_not_black(screen):
+    from sim.errors import InputError
+    from sim.render.gpu.gl import largest_picture
+
+    with pytest.raises(InputError, match="no memory for a picture of"):
+        screen.compositor.renderer.clear((largest_picture() + 1, 8))
+    screen.compositor.renderer.clear((8, 8))
+    assert screen.compositor.renderer.target.pixels().all()

@@ -100,3 +100,18 @@ def test_from_far_above_a_small_pond_and_a_hills_shadow_show_in_their_places(scr
     assert (before[0].argmax(), pond.argmax()) == (1, 2)
     assert (beside == before[1]).all()
     assert shadow.sum() < 0.85 * before[2].sum()
+
+
+@pytest.mark.graphics
+def test_from_far_above_no_seam_shows_between_tiles(screen, monkeypatch):
+    from sim.render.tiles import overview
+
+    def paint(style, terrain, tile):
+        return np.full((129, 129, 4), 120 if tile.column % 2 else 0, np.uint8)
+
+    monkeypatch.setattr(overview.Sunlit, "__call__", paint)
+    session = session_on(flat(1000), start=(500.3, 500.3, 0))
+    for middle in np.arange(4) * 0.27:
+        view = from_above(session, 200, size=400, middle=(middle, middle))
+        clear_of_the_car = scene_pixels(screen, session, view)[:, np.r_[:170, 230:400], 0]
+        assert not np.ptp(clear_of_the_car, axis=0).any()  # each column of tiles is of one colour

@@ -250,6 +250,17 @@ def test_a_belt_is_closed_sags_on_top_and_stays_on_the_ground_as_the_tank_moves(
     assert (moved - pins)[:, bottom, 0] == pytest.approx((-0.05, 0.05), abs=1e-3)
 
 
+@pytest.mark.parametrize("travel", [np.tile([0.2, 0.2, -0.15, -0.15], 3), np.full(12, 0.5)])
+def test_a_belt_goes_round_wheels_that_are_staggered_or_have_risen_to_its_top_run(travel):
+    tank, terrain, up = sim.load_vehicle("tank"), flat(), np.eye(3)[2]
+    pose = sim.settle(terrain, tank, 100, 100, 0)
+    hubs = pose.wheel_centers + np.outer(travel, up)
+    in_the_air = replace(pose, position=pose.position + up, wheel_centers=hubs + up)
+    pins = belt(tank, in_the_air, terrain, (0.0, 0.0)).reshape(-1, 1, 2)
+    gaps = np.linalg.norm(pins - (hubs - pose.position)[:, 1:], axis=-1).min(axis=0)
+    assert gaps == pytest.approx(tank.hubs[:, 2] - tank.tracks.thickness / 2, abs=0.6 * tank.tracks.thickness)
+
+
 @pytest.mark.parametrize(
     "terrain", [judge.saw_tooth(), sim.PerlinTerrain(7, "dunes")], ids=["saw-tooth", "dunes"]
 )

@@ -57,10 +57,7 @@ class Target:
 
 def is_complete() -> bool:
     """Whether the framebuffer that is bound can be drawn in. If not, drawing would silently do nothing."""
-    if GL.glCheckFramebufferStatus(GL.GL_FRAMEBUFFER) == GL.GL_FRAMEBUFFER_COMPLETE:
-        return True
-    GL.glGetError()  # it is dealt with
-    return False
+    return bool(GL.glCheckFramebufferStatus(GL.GL_FRAMEBUFFER) == GL.GL_FRAMEBUFFER_COMPLETE)
 
 
 def out_of_memory(size: tuple[int, int]) -> InputError:
@@ -82,6 +79,7 @@ class _Framebuffer:
             self._size, self._fits = size, self._allocate(size)
             if not self._fits:
                 self._allocate((1, 1))  # free the part that did fit
+                GL.glGetError()  # it is dealt with
         return self._fits
 
     def _allocate(self, size: tuple[int, int]) -> bool:
@@ -93,4 +91,7 @@ class _Framebuffer:
             GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, buffer)
             GL.glRenderbufferStorageMultisample(GL.GL_RENDERBUFFER, self._samples, storage, *size)
             GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, attachment, GL.GL_RENDERBUFFER, buffer)
-        return is_complete()
+        # Storage that is refused may leave the old in place.
+        sides = GL.GL_RENDERBUFFER_WIDTH, GL.GL_RENDERBUFFER_HEIGHT
+        got = tuple(integer(GL.glGetRenderbufferParameteriv, GL.GL_RENDERBUFFER, side) for side in sides)
+        return got == tuple(size) and is_complete()

@@ -1,7 +1,8 @@
 """One tick of driving, for one vehicle or for ten thousand: a model, bodies and controls in, bodies out.
 
 It reads no clock, key or global, and changes none of its arguments but for the model's cache of ground.
-Every choice is made for each vehicle by itself, so it drives the same alone or among others.
+Every choice is made for each vehicle by itself, so it drives the same alone or among others, but for a
+rounding error that grows.
 """
 
 import numpy as np

@@ -15,6 +15,7 @@ def words_on_screen(screen, monkeypatch):
 
     def draw(session):
         words.clear()
+        screen.compositor._canvas._kept.clear()
         session.picture(screen)
         return list(words)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from pixels import at_points, drawn_points, fast_only, scene_pixels
+from pixels import at_noon, at_points, drawn_points, fast_only, scene_pixels
 from support import flat, session_on, shaped
 
 import sim
@@ -23,7 +23,7 @@ def test_the_profile_is_exact_and_under_it_lie_a_strip_of_earth_and_more_ground(
     terrain = shaped(lambda x, y: 0.3 * y + 0.25 * np.sin(y) * (abs(y) > 2))
     session = session_on(terrain, start=(100, 100, 0))
     view = side_view(session, speed)
-    pixels = scene_pixels(screen, session, view)
+    pixels = at_noon(screen, session, view)
     x, y = view.origin[0] + view.cut[3], 100 + np.linspace(-3, 3 + 0.8 * speed, 40)
     columns, rows = view.to_pixels(np.column_stack([x + 0 * y, y, terrain.height(x, y)])).astype(int).T
     around = pixels[rows[:, None] + np.arange(-1, 3), columns[:, None]]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import shapely
 from built import box, gaps_to, lumpy, village
-from pixels import at_points, drawn_points, fast_only, from_above, picture, scene_pixels
+from pixels import at_noon, at_points, drawn_points, fast_only, from_above, picture, scene_pixels
 from support import flat, play, session_on
 
 from sim.render.camera.view import View, looking, perspective
@@ -73,7 +73,7 @@ def test_the_ground_and_the_road_are_drawn_at_the_wheels_heights(screen):
 
 def colours_at(screen, session, view, x, y):
     points = np.stack([x, y, session.world.terrain.height(x, y)], axis=-1)
-    return at_points(scene_pixels(screen, session, view), view, points)
+    return at_points(at_noon(screen, session, view), view, points)
 
 
 def is_green(colours):
@@ -137,6 +137,7 @@ def test_a_building_comes_and_goes_and_the_side_camera_shows_none_of_it_below_th
     terrain = flat()
     terrain.add_area(box(10, 10, 5), "clearing")
     session = session_on(terrain, start=(100, 100, 0))
+    session.settings.time = "noon"  # or its shadow would fall across the cut
     before = picture(screen, session, "side")
     terrain.add_building(box(94, 102, 3, 6))
     changed = np.abs(picture(screen, session, "side") - before).max(axis=2) > 40

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from pixels import drawn_points, fast_only, scene_pixels
-from support import session_on
+from support import flat, session_on
 
 import sim
 from sim.render.camera.view import View, looking, perspective
@@ -60,3 +60,16 @@ def test_the_chosen_triangles_leave_no_seam_between_levels(screen):
     lone = np.array([(start + end) / 2 for start, end in edges if (end, start) not in edges])
     outside = [np.isin(part(lone), [part(places).min(), part(places).max()]) for part in (np.real, np.imag)]
     assert len(lone) and np.logical_or(*outside).all()
+
+
+def test_no_cloud_in_view_is_left_out(screen, monkeypatch):
+    session, sky = session_on(flat(), start=(100, 100, 0)), screen.compositor.renderer._sky
+    draw = sky._dome.draw_span
+    for yaw in np.arange(9) * 0.7:
+        axes, eye = looking(yaw, -0.3), np.array([0, 0, 9.0])
+        view = View(session.world.pose.position, eye, axes, perspective(0.9, 1.8, 1), (180, 100))
+        chosen = scene_pixels(screen, session, view)
+        with monkeypatch.context() as patch:
+            spans = iter([range(sky._sector_starts[-1]), range(0)])
+            patch.setattr(sky._dome, "draw_span", lambda _, spans=spans: draw(next(spans)))
+            assert abs(chosen - scene_pixels(screen, session, view)).max() <= 2

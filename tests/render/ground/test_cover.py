@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from pixels import at_points, fast_only, from_above, scene_pixels
+from pixels import at_points, drawn_points, fast_only, from_above, scene_pixels
 from support import flat, session_on, shaped
 
 import sim
-from sim.render.camera.view import View, looking, orthographic
+from sim.render.camera.view import View, looking, orthographic, perspective
 
 pytestmark = pytest.mark.graphics
 
@@ -22,7 +22,7 @@ def test_the_picture_shows_the_surface_that_the_wheels_feel(screen):
     red, green, blue = at_points(pixels, view, np.column_stack([x, y, 0 * x])).T
     looks = {
         "grass": green > 1.1 * np.maximum(red, blue),
-        "sand": (red > 1.05 * blue) & (red > 0.95 * green) & (red > 130),
+        "sand": (red > 1.05 * blue) & (red > 0.95 * green) & (green > 175),
         "rock": (np.ptp([red, green, blue], axis=0) < 30) & (green < 175),
         "snow": np.minimum(red, blue) > 195,
     }
@@ -112,3 +112,27 @@ def test_leaving_out_hidden_ground_changes_no_pixel(screen, monkeypatch):
         assert np.abs(pictures[0] - pictures[1]).max() <= 1
         saved.append(1 - triangles[0] / triangles[1])
     assert np.mean(saved) > 0.2
+
+
+@fast_only
+def test_evening_is_golden_and_morning_is_cool_and_misty(screen):
+    session = session_on(sim.PerlinTerrain(2, "lakeland"))
+    view, warmth, mist = session.look(screen.size).view, {}, {}
+    for time in ("morning", "noon", "evening"):
+        pixels = scene_pixels(screen, session, view, time_of_day=time)
+        ranges = np.linalg.norm(drawn_points(screen, view) - view.origin, axis=-1)
+        red, _, blue = pixels[ranges < 100].mean(axis=0)
+        warmth[time], mist[time] = red / blue, pixels[(ranges > 400) & (ranges < 900), 2].mean()
+    assert warmth["morning"] < 0.85 * warmth["noon"] < 0.75 * warmth["evening"]
+    assert mist["morning"] > 1.4 * max(mist["noon"], mist["evening"])  # the blue of far green hills
+
+
+def test_a_curved_wall_shows_its_strata_and_no_quilt_of_facets(screen):
+    terrain = shaped(lambda x, y: np.clip(2.5 * (y - 330 + 25 * np.sin(x / 30)), 0, 400), size=1200)
+    terrain.scenery = "desert"
+    session = session_on(terrain, start=(600, 600, 0))
+    axes, eye = looking(0, -0.35), np.array([0, 0, 3.0])
+    view = View(session.world.pose.position, eye, axes, perspective(0.4, 1.6, 1), (240, 150))
+    red = scene_pixels(screen, session, view, time_of_day="noon")[..., 0]
+    up, across = (np.mean(abs(np.diff(red, axis=axis)) > 7) for axis in (0, 1))
+    assert up > 0.03 and across < 0.3 * up

@@ -19,11 +19,11 @@ def test_the_simplified_ground_looks_like_the_whole_mesh(screen, landscape, most
     from sim.render.ground import simplify
 
     session, renderer = session_on(sim.PerlinTerrain(7, landscape), "trike"), screen.compositor.renderer
-    monkeypatch.setattr(renderer._scenery, "draw", lambda _: None)  # their shade still lies on the ground
+    monkeypatch.setattr(renderer._scenery, "draw", lambda: None)  # their shade still lies on the ground
     x, y, _ = session.world.pose.position
 
     def look(view):
-        renderer._ground._mesh._boxes = []  # so that it chooses again
+        renderer._ground._mesh._boxes = renderer._ground._mesh._middle = []  # so that it chooses again
         pixels, blocks = scene_pixels(screen, session, view), renderer._blocks
         triangles = sum(len(part.triangles) for part in blocks.near + blocks.far)
         return pixels, np.linalg.norm(drawn_points(screen, view) - view.origin - view.eye, axis=-1), triangles
@@ -61,6 +61,6 @@ def test_ground_that_was_chosen_some_frames_ago_lacks_nothing(screen):
         seen = renderer._ground._seen
         kept = scene_pixels(screen, session, later, see_through=True)
         reused += renderer._ground._seen is seen
-        renderer._ground._mesh._boxes = []  # so that it chooses again
+        renderer._ground._mesh._boxes = renderer._ground._mesh._middle = []  # so that it chooses again
         assert (abs(kept - scene_pixels(screen, session, later, see_through=True)).max(axis=-1) > 2).sum() < 3
     assert reused > 6

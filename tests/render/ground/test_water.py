@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from pixels import at_points, from_above, picture, scene_pixels
+from pixels import at_noon, at_points, from_above, picture, scene_pixels
 from support import drive, flat, session_on, shaped
 
 from sim.render.camera.view import View, looking, perspective
@@ -78,7 +78,7 @@ def test_a_fording_vehicle_is_under_water_up_to_the_level(screen):
 def test_cells_stay_visible_under_deep_water(screen):
     session = session_on(beach(), start=(100, 95, 0))
     view = from_above(session, 3, middle=(5, 14))
-    pixels = scene_pixels(screen, session, view, wireframe=True)
+    pixels = at_noon(screen, session, view, wireframe=True)
     diagonal, inside = at_points(pixels, view, np.array([[105.3, 109.3, 0], [105.22, 109.5, 0]]))
     assert diagonal[0] > inside[0] + 25
     assert is_blue(inside)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from pixels import at_points, drawn_points, fast_only, from_above, picture, scene_pixels
+from pixels import at_noon, at_points, drawn_points, fast_only, from_above, picture, scene_pixels
 from support import flat, session_on
 
 import sim
@@ -34,9 +34,9 @@ def test_the_next_gate_stands_out_and_a_passed_one_fades(screen):
     session = session_on(flat(), start=(100, 90, 0))
     picture(screen, session)
     view, gates = screen.compositor.view, [Gate(-500, 0, 0), Gate(100, 112, 0)]
-    bare = scene_pixels(screen, session, view)
+    bare = at_noon(screen, session, view)
     later, following, passed = (
-        np.abs(scene_pixels(screen, session, view, gates=gates, next_gate=number) - bare).sum()
+        np.abs(at_noon(screen, session, view, gates=gates, next_gate=number) - bare).sum()
         for number in range(3)
     )
     assert following > 2 * later > 4 * passed > 0

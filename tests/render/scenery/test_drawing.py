@@ -199,3 +199,22 @@ def test_drawn_trees_follow_sculpting_and_a_change_of_scenery(screen):
     assert 8 < tallest() < 19
     terrain.scenery = "plain"
     assert tallest() < 2.5
+
+
+@fast_only
+def test_in_a_window_distant_woods_come_after_the_first_frame_and_grow_in(screen, monkeypatch):
+    from sim.render.scenery import draw, streams
+
+    session, renderer, now = session_on(level_ground("forest", 3000)), screen.compositor.renderer, [0.0]
+    view = View(
+        session.world.pose.position, np.array([0, 0, 60.0]), looking(0, 0.1), perspective(0.2, 2, 1), SIZE
+    )
+    monkeypatch.setattr(streams.time, "perf_counter", lambda: now[0])
+    whole, prepare = show(screen, session, view)[0], draw.SceneryPass.prepare
+    monkeypatch.setattr(draw.SceneryPass, "prepare", lambda *given: prepare(*given[:-1], complete=False))
+    renderer.clipmap, missing = None, []
+    for frame in range(70):
+        now[0] = frame / 30
+        missing.append((abs(show(screen, session, view)[0] - whole).max(axis=2) > 30).mean())
+    assert missing[0] > 0.1 and missing[-1] == 0
+    assert abs(np.diff(missing)).max() < 0.3 * missing[0]

@@ -31,7 +31,7 @@ def thrown_up(screen, session, view, later=0.0):
     from sim.render.scene import Scene
 
     frame, renderer = session.playback.frame, screen.compositor.renderer
-    frame = replace(frame, ticks=frame.ticks + round(60 * later))
+    frame = replace(frame, time=frame.time + later)
     scene, pictures = Scene(session.world.terrain, frame, session.playback.trail, view), []
     with pytest.MonkeyPatch.context() as patch:
         for _ in range(2):
@@ -82,7 +82,8 @@ def test_each_surface_throws_up_its_own_stuff_behind_the_car(screen, monkeypatch
 @pytest.mark.graphics
 @fast_only
 def test_dust_rises_and_dies_away_with_no_new_print(screen, monkeypatch):
-    session = speeding_on(all_of("dirt", monkeypatch))
+    session = speeding_on(flat())
+    session.world.terrain = all_of("dirt", monkeypatch)
     view = from_the_side(session, middle=(-3, 1.5), size=(200, 200))
     now, soon, late = (thrown_up(screen, session, view, later)[1] for later in (0, 0.5, 1.4))
     assert np.nonzero(soon)[0].mean() < np.nonzero(now)[0].mean() - 10
@@ -96,14 +97,17 @@ def test_turf_flies_as_much_grit_and_a_few_clods_that_fall_again(screen, monkeyp
 
     monkeypatch.setitem(dust._THROWN, "grass", (0.0, *dust._THROWN["grass"][1:]))  # without its puffs
     monkeypatch.setattr(dust, "_looks", dust._looks.__wrapped__)
-    session = speeding_on(all_of("grass", monkeypatch))
+    session = speeding_on(flat())
+    session.world.terrain = all_of("grass", monkeypatch)
     view = from_the_side(session, middle=(-4, 0.5), half_height=0.5, size=(1600, 400))
     pixels, flying = thrown_up(screen, session, view)
     lumps, count = ndimage.label(flying)
     radii = np.sqrt(np.bincount(lumps.ravel())[1:] / np.pi) / 400
     assert count > 20
     assert np.median(radii) < 0.025 < 0.04 < radii.max() < 0.08
-    rows, columns = np.nonzero(lumps == radii.argmax() + 1)
+    rows, columns = np.nonzero(
+        lumps == np.bincount(lumps[:340].ravel())[1:].argmax() + 1
+    )  # clear of the ground
     upper, red = rows < rows.mean(), pixels[rows, columns, 0]
     assert red[upper].mean() > 1.15 * red[~upper].mean()  # it is lit from above
     assert not thrown_up(screen, session, view, later=0.9)[1].any()
@@ -124,7 +128,7 @@ def test_marks_fade_away_with_no_new_print(screen):
     session, renderer = speeding_on(flat()), screen.compositor.renderer
     view, frame, greens = from_above(session, 8), session.playback.frame, []
     for trail, seconds in [(None, 0), *((session.playback.trail, each) for each in (0, 24, 29.9))]:
-        later = replace(frame, ticks=frame.ticks + round(60 * seconds))
+        later = replace(frame, time=frame.time + seconds)
         renderer.draw(Scene(session.world.terrain, later, trail, view))
         greens.append(renderer.target.pixels()[170:220, :, 1].astype(int))
     fresh, old, gone = ((greens[0] - each).sum() for each in greens[1:])
