@@ -130,7 +130,6 @@ class Renderer:
             else:
                 self._draw_foreground(scene, clipmap, foreground(view, view.cut))
             self._frame.project_by(view)
-            flush()
             self._draw_solid(scene, mirror)
             self._sky.draw(view, self._palette, clipmap.daylight, self._blocks.skyline)
             self._draw_translucent(scene)
@@ -264,7 +263,6 @@ class Renderer:
             self._scenery.draw()
             return
         self._draw_standing(scene)
-        flush()
         if scene.view.cut is not None:
             self._cut.draw_earth()
         if self._built_on:

@@ -167,10 +167,10 @@ class GroundPass:
         mesh, rest = self._mesh, seen[0] & ~shadowed
         bare = seen & (mesh.bounds[BAREST] > ALL_SOIL)
         soil = ("NEAR", "SAND") if clipmap.terrain.land.biome.sandy else ("NEAR",)
-        # Reading the shadow map can wait for all earlier drawing, so the threads are given work first.
-        flags = [soil, (*soil, "BARE"), (*soil, "SHADOWED", *["BARE"] * bool((bare[0] & shadowed).any()))]
+        # Reading the shadow map can wait for all earlier drawing, so it comes while there is little.
+        flags = [(*soil, "SHADOWED", *["BARE"] * bool((bare[0] & shadowed).any())), soil, (*soil, "BARE")]
         rocky = bare[1:] & (mesh.bounds[ROCKIEST, 1:] > _NO_ROCK)
-        near = [rest & ~bare[0], rest & bare[0], shadowed]
+        near = [shadowed, rest & ~bare[0], rest & bare[0]]
         far = [seen[1:] & ~bare[1:], bare[1:] & ~rocky, rocky]
         triangles: list[Runs | range]
         if cells_visible:
@@ -189,7 +189,9 @@ class GroundPass:
 
     def draw_near(self, choice: Choice, wireframe: bool) -> None:
         """With back faces: the border has slivers, which would leave pinholes if they were culled."""
-        self._draw(choice.near, *["WIREFRAME"] * wireframe)
+        for parts in (choice.near[:1], choice.near[1:]):
+            self._draw(parts, *["WIREFRAME"] * wireframe)
+            flush()
 
     def draw_far(self, choice: Choice) -> None:
         with enabled(GL.GL_CULL_FACE):
@@ -223,5 +225,3 @@ class GroundPass:
                         windows=self._mesh.windows
                     )
                     self._mesh.draw(triangles)
-                    if not self._rich:
-                        flush()
