@@ -33,6 +33,7 @@ from sim.world import TICK
 
 _CLOCK_WIDTH, _CLOCK_HEIGHT = 148, 78  # units
 _CARD_WIDTH = 262
+_ARROW_TICKS = 6  # for which its shape is kept, at most
 _SPLIT_SHOWN = 3.0  # s
 _NAMED_FROM = 45.0, 400.0  # m from the user: a rival, and a challenger's ghost
 
@@ -48,7 +49,9 @@ def draw_race(canvas: TextCanvas, race: Race, shot: Shot, scene: Scene) -> float
     if race.clock < 2 and not (shot.options.explain or scene.wireframe):
         _draw_stage(canvas, race, canvas.size[0] - (MARGIN + _CARD_WIDTH) * unit, top, 2 * (2 - race.clock))
     if held <= 0 and race.clock > 1:  # by then the start's banner is behind
-        draw_arrow(canvas, race, scene.frame, scene.view, x, top)
+        facing = round(math.atan2(*scene.view.axes[0, :2].tolist()), 1), scene.view.cut is None
+        key = canvas.size, race.frame.ticks // _ARROW_TICKS, facing, [*map(round, scene.view.origin.tolist())]
+        canvas.keep("arrow", key, lambda: draw_arrow(canvas, race, scene.frame, scene.view, x, top))
         _draw_split(canvas, race, x - 42 * unit, top + 17 * unit)
     return 36.0
 
@@ -84,30 +87,31 @@ def draw_clock(canvas: TextCanvas, mode: Mode, right: float, bottom: float) -> f
 
 def _name_tags(scene: Scene) -> list[tuple[str, float, float]]:
     """Each name that can be seen, with the pixel over its vehicle. Ghosts come first, then the nearest."""
-    named = [(name, ghost.pose.position, _NAMED_FROM[1]) for name, ghost in scene.ghosts.items() if name]
+    named = [
+        (name, ghost.pose.position.tolist(), _NAMED_FROM[1]) for name, ghost in scene.ghosts.items() if name
+    ]
     if scene.rivals:
         named += [
-            (name, at, _NAMED_FROM[0]) for name, at in zip(RIVALS, scene.rivals.pose.position, strict=False)
+            (name, at, _NAMED_FROM[0])
+            for name, at in zip(RIVALS, scene.rivals.pose.position.tolist(), strict=False)
         ]
     view, roof, tags = scene.view, float(rigged(scene.frame.vehicle)[1].high[2]) + 0.5, []
-    for name, place, furthest in sorted(
-        named, key=lambda each: math.dist(each[1], view.origin + view.eye) - each[2]
-    ):
-        x, y = view.to_pixels(place + np.array([0, 0, roof])).tolist()
-        in_front = (
-            view.orthographic or math.dist(place, view.origin + view.eye) > np.linalg.norm(view.eye) - 1
-        )
-        if (
-            in_front
-            and math.dist(place, view.origin) < furthest
-            and 0 < x < view.size[0]
-            and 0 < y < view.size[1]
-        ):
-            tags.append((name, x, y))
+    origin, eye, behind = (
+        view.origin.tolist(),
+        (view.origin + view.eye).tolist(),
+        math.hypot(*view.eye.tolist()),
+    )
+    for name, place, furthest in sorted(named, key=lambda each: math.dist(each[1], eye) - each[2]):
+        if math.dist(place, origin) < furthest and (view.orthographic or math.dist(place, eye) > behind - 1):
+            x, y = view.to_pixels(np.add(place, (0, 0, roof))).tolist()
+            if 0 < x < view.size[0] and 0 < y < view.size[1]:
+                tags.append((name, x, y))
     return tags
 
 
 def draw_names(canvas: TextCanvas, scene: Scene) -> None:
+    if not (scene.rivals or scene.ghosts):
+        return
     unit, from_above = canvas.unit, scene.view.orthographic and scene.view.cut is None
     taken: list[tuple[float, float]] = []
     for name, x, y in _name_tags(scene):

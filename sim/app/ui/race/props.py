@@ -1,5 +1,7 @@
 """What stands and lies on the ground for a course: one lap of its track, and that lap's gates."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from sim.app.modes.mode import Mode
@@ -29,13 +31,16 @@ class CourseProps:
 
 def gates_of(mode: Mode) -> tuple[list[Gate], int]:
     """Those of the present lap, and which of them is next. One gate both ends and begins a lap."""
-    if (course := mode.course) is None:
-        return [], 0
+    return ([], 0) if mode.course is None else _gates(mode.course, mode.next_gate)
+
+
+@lru_cache(maxsize=1)
+def _gates(course: Course, next_gate: int) -> tuple[list[Gate], int]:
     each, last = course.gates_a_lap, len(course.gates) - 1
-    first = min(max(mode.next_gate - 1, 0) // each, course.laps - 1) * each
+    first = min(max(next_gate - 1, 0) // each, course.laps - 1) * each
     numbers = range(first, first + each + 1)
     if course.laps > 1:
-        numbers = numbers[:-1] if mode.next_gate <= 1 else numbers[1:]
+        numbers = numbers[:-1] if next_gate <= 1 else numbers[1:]
     return [
         Gate(
             x,
@@ -45,7 +50,7 @@ def gates_of(mode: Mode) -> tuple[list[Gate], int]:
             width,
         )
         for k, (x, y, yaw, width) in zip(numbers, course.gates[numbers].tolist(), strict=True)
-    ], mode.next_gate - numbers[0]
+    ], next_gate - numbers[0]
 
 
 def _ribbons(terrain: Terrain, course: Course) -> list[Ribbon]:
