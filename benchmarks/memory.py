@@ -7,6 +7,7 @@ It plays ten rounds of new ground, the map, a race with rivals and its replay. W
 
 import math
 import sys
+from dataclasses import replace
 from itertools import cycle, pairwise
 from pathlib import Path
 
@@ -57,7 +58,8 @@ def far(session: Session, screen: Screen) -> None:
 
 def main() -> None:
     lakeland = Destination(sim.PerlinTerrain(landscape="lakeland"))
-    session = Session(lakeland, sim.load_vehicle("tank"), "sprung", Profile.scripted())
+    profile = replace(Profile.scripted(), landscapes=LANDSCAPES)  # T goes round them, as for a person
+    session = Session(lakeland, sim.load_vehicle("tank"), "sprung", profile)
     with Screen((1280, 720), "fast", headless=True) as screen:
         (far if "far" in sys.argv else rounds)(session, screen)
 

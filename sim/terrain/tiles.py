@@ -8,6 +8,7 @@ from sim.arrays import Floats, Ints
 
 TILE = 16  # corners a side, so a tile takes 2 kB
 FEWEST_TILES, MOST_TILES = 4096, 65_536  # 8 MB for one traveller; up to 128 MB for a scattered crowd
+_FIRST_TILES = 64  # it grows from this, since many a copy of a terrain is hardly used
 _INDEX_SIDE = 512  # tiles; the index wraps round every 8 km
 # Arrays, since converting a plain number would double the cost of each call for a few corners.
 _SHIFT, _IN_TILE = np.array(TILE.bit_length() - 1), np.array(TILE - 1)
@@ -28,11 +29,11 @@ class TileCache:
     """
 
     def __init__(self) -> None:
-        self._store = np.zeros((FEWEST_TILES, TILE, TILE))
-        self._keys = np.full(FEWEST_TILES, _NO_TILE)  # of the tile in each slot
+        self._store = np.zeros((_FIRST_TILES, TILE, TILE))
+        self._keys = np.full(_FIRST_TILES, _NO_TILE)  # of the tile in each slot
         self._slots: dict[int, int] = {}
         self._oldest = 0
-        self._index = np.zeros(_INDEX_SIDE**2, np.intp)
+        self._index = np.zeros(_INDEX_SIDE**2, np.uint16)  # just enough for MOST_TILES
         self._asked = np.zeros(_INDEX_SIDE**2, np.uint8)  # corners computed singly, by place in the index
 
     def __reduce__(self) -> tuple[type["TileCache"], tuple[()]]:
@@ -48,7 +49,7 @@ class TileCache:
             return self.corners(i[None], j, source).reshape(())
         i, j = i.astype(np.int64, copy=False), j.astype(np.int64, copy=False)
         a, b = i >> _SHIFT, j >> _SHIFT
-        keys, slots = (b << 32) + a, self._index.take(_place(a, b))
+        keys, slots = (b << 32) + a, self._index.take(_place(a, b)).astype(np.intp)
         missing = self._keys.take(slots) != keys
         heights = self._read(slots, i, j)
         if np.count_nonzero(missing):
@@ -91,11 +92,11 @@ class TileCache:
     def _make_room(self, new: int, slots_in_use: Ints) -> None:
         """Grow to several times what one request needs, or its tiles would replace each other."""
         size = len(self._keys)
-        if size == MOST_TILES or 4 * (new + slots_in_use.size) <= size:
-            return
-        needed = 4 * (new + int(np.count_nonzero(np.bincount(slots_in_use.ravel()))))
+        needed = min(len(self._slots) + new, FEWEST_TILES)  # up to so many, none is replaced
+        if size < MOST_TILES and 4 * (new + slots_in_use.size) > size:
+            needed = max(needed, 4 * (new + int(np.count_nonzero(np.bincount(slots_in_use.ravel())))))
         if needed > size:
-            grown = min(1 << needed.bit_length(), MOST_TILES)
+            grown = min(1 << (needed - 1).bit_length(), MOST_TILES)
             store = np.zeros((grown, TILE, TILE))  # takes memory only as it is filled
             store[: len(self._slots)] = self._store[: len(self._slots)]
             self._store, self._oldest = store, len(self._slots)

@@ -1,5 +1,6 @@
 """Drawing tiles, from one texture with a slot for each picture."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,15 +11,16 @@ from sim.render.gpu.program import Program
 from sim.render.tiles.store import STEPS, Picture, Quad
 
 _SLOT = STEPS + 1  # texels a side
+_ROOM = 1.3  # times what a view needs, so that it seldom grows again
 
 
 class TileAtlas:
-    """`name` is that of its shader and of that one's sampler. It has `across` slots a side."""
+    """`name` is that of its shader and of that one's sampler. It grows to what a view needs."""
 
-    def __init__(self, name: str, across: int) -> None:
-        self._program, self._mesh, self._across = Program(name), VertexArray((2,), (4, 4)), across
+    def __init__(self, name: str) -> None:
+        self._program, self._mesh, self._across = Program(name), VertexArray((2,), (4, 4)), 1
         self._mesh.fill([(0, 0), (1, 0), (1, 1), (0, 1)], [0, 1, 2, 0, 2, 3])
-        self._texture = Texture(name, "colour", (across * _SLOT,) * 2)
+        self._texture = Texture(name, "colour", (_SLOT, _SLOT))
         # By the picture's id, which holding the picture keeps unique. The least recently drawn is first.
         self._slots: dict[int, tuple[int, Picture]] = {}
 
@@ -26,6 +28,10 @@ class TileAtlas:
         self, quads: Sequence[Quad], extent: tuple[float, float] | None = None
     ) -> tuple[Floats, Floats]:
         """Each quad's south-west and north-east corner, within `extent`: in metres, and in the texture."""
+        if len(quads) > self._across**2:
+            self._across = math.ceil(math.sqrt(_ROOM * len(quads)))
+            self._texture.resize((self._across * _SLOT,) * 2)
+            self._slots.clear()
         slots = np.reshape([self._slot_of(quad.picture) for quad in quads], (-1, 1, 2))
         boxes = [(*tile.corner, tile.side, *source.corner, source.step) for tile, source, _ in quads]
         first, side, source, step = np.split(np.reshape(boxes, (-1, 1, 6)), [2, 3, 5], axis=-1)

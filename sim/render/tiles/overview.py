@@ -19,14 +19,13 @@ from sim.terrain.scenery.patterns import chances
 
 _SMALLEST_TEXEL = 1.6  # pixels
 _MOST_TEXELS = 800_000  # in one picture, about
-_SLOTS = 18  # a side of the atlas; enough for a picture in which four finer tiles stand in for each
 _SHARPNESS = 3.0  # narrows the soft edges between covers to about a texel
 _SUNWARD = np.geomspace(1.0, 1500.0, 30).round()  # texels from a tile to the samples that may shade it
 
 
 class OverviewPass:
     def __init__(self, tiles: TileStore) -> None:
-        self._tiles, self._atlas = tiles, TileAtlas("overview", _SLOTS)
+        self._tiles, self._atlas = tiles, TileAtlas("overview")
 
     def prepare(self, terrain: Terrain, daylight: Daylight, view: View) -> bool:
         """True if the view's own tiles are all painted."""

@@ -29,7 +29,6 @@ from sim.terrain.ground import Terrain
 from sim.terrain.watch import GroundWatch
 from sim.vehicles.spec.definition import Vehicle
 
-SLOTS = 21  # a side of the atlas; enough for both layers in the largest view
 _COARSER = 7  # levels in which to look for a stand-in
 _SCALE_BAR = 170  # units long at most
 _SEGMENT = 5  # pixels along a line, within which points are left out
@@ -37,7 +36,7 @@ _SEGMENT = 5  # pixels along a line, within which points are left out
 
 class MapRenderer:
     def __init__(self, canvas: TextCanvas, tiles: TileStore) -> None:
-        self._canvas, self._tiles, self._atlas = canvas, tiles, TileAtlas("map", SLOTS)
+        self._canvas, self._tiles, self._atlas = canvas, tiles, TileAtlas("map")
         self._watch = GroundWatch()  # for the readout, which is slow to work out
         self._bands: Bands | None = None
 
