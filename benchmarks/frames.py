@@ -1,7 +1,7 @@
 """Frame time and start-up beside Panda3D's GeoMipTerrain, in turns, on one display.
 
-Usage: xvfb-run -s "-screen 0 1920x1200x24" python benchmarks/frames.py [ROUNDS]
-A round takes about three minutes, and needs the machine to itself.
+Usage: xvfb-run -s "-screen 0 1920x1200x24" python benchmarks/frames.py [ROUNDS [CHECKOUT]]
+A round takes about two minutes, and needs the machine to itself. CHECKOUT is another version to compare with.
 Our source is compiled first, as pip did for Panda3D.
 """
 
@@ -33,6 +33,7 @@ COUNTRYSIDE = ["--terrain", "countryside", "--drive", "I :45"]
 SCULPT = ["--drive", "E Q Q ] ] ] ] W+Enter:3"]
 # Mesa takes the calls and draws nothing. That driver crashes if it has a thread of its own.
 NO_DRAWING = {"GALLIUM_NOOP": "1", "GALLIUM_THREAD": "0"}
+SILENT = {"SDL_AUDIODRIVER": "none"}  # as the benchmark of release 1.1 was
 
 
 def run(command: list[str], **environment: str) -> dict[str, float]:
@@ -82,7 +83,25 @@ def village(folder: Path) -> list[str]:
     return ["--terrain", str(folder / "village.hilldrive"), f"--at={x},{y},{np.degrees(yaw)}"]
 
 
-def main(rounds: int) -> None:
+def beside(checkout: Path, turns: int) -> None:
+    """Each ratio is the median of those of neighbouring runs, since the machine's speed wanders."""
+    compileall.compile_dir(checkout / "sim", quiet=1)
+    theirs = [OURS[0], str(checkout / "main.py"), *OURS[2:]]
+    for name, key, flags, environment in (
+        ("Start on `lakeland`", "first_frame_s", ["--drive", ":0.1"], {}),
+        ("Python's share in `fast`", "frame_ms_median", DRIVE, NO_DRAWING | SILENT),
+    ):
+        pairs = np.array(
+            [
+                [run(each + LAKELAND + flags, **environment)[key] for each in (OURS, theirs)]
+                for _ in range(turns)
+            ]
+        )
+        (ours, other), ratio = np.median(pairs, axis=0), np.median(pairs[:, 0] / pairs[:, 1])
+        print(f"| {name} | {ours:.3g} | {checkout.name}, {other:.3g} | {ratio:.2f} |")
+
+
+def main(rounds: int, checkout: Path | None) -> None:
     compileall.compile_dir(ROOT / "sim", quiet=1)
     with tempfile.TemporaryDirectory() as folder:
         peer, in_village = peer_command(Path(folder)), village(Path(folder))
@@ -116,20 +135,23 @@ def main(rounds: int) -> None:
 
     print(f"{runs[0]['hills']['renderer']}, median of {rounds} rounds\n")
     print("| Figure | Hilldrive | Against | Ratio |\n|---|---|---|---|")
-    for ground in ("hills", "lakeland"):
+    for ground in ("hills", "lakeland", "countryside"):
+        ours, other = (figure(each, "frames_per_second") for each in (ground, "panda"))
+        print(f"| Frames a second on `{ground}` | {ours:.3g} | Panda3D, {other:.3g} | {other / ours:.2f} |")
         row(f"Median frame on `{ground}`", "frame_ms_median", ground, "panda")
         row(f"99th-percentile frame on `{ground}`", "frame_ms_p99", ground, ground)
         row(f"Start to first frame on `{ground}`", "first_frame_s", ground, "panda")
-    for ground in ("village", "countryside"):
-        row(f"Median frame, {ground}", "frame_ms_median", ground, "lakeland")
-        row(f"99th-percentile frame, {ground}", "frame_ms_p99", ground, ground)
+    row("Median frame in the village", "frame_ms_median", "village", "lakeland")
+    row("99th-percentile frame in the village", "frame_ms_p99", "village", "village")
     ours, other = np.median(starts, axis=0)
     print(f"| Start on `countryside` | {ours:.3g} s | `lakeland`, {other:.3g} s | {ours / other:.2f} |")
     row("Frame with a 32 m brush held", "frame_ms_median", "brush", "hills")
     for quality in ("fast", "high"):
         median, p99 = (figure(f"{quality} alone", key) for key in ("frame_ms_median", "frame_ms_p99"))
         print(f"| Python's share in `{quality}` | {median:.1f} ms; 99th percentile {p99:.1f} ms | | |")
+    if checkout:
+        beside(checkout, 4 * rounds)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1, Path(sys.argv[2]) if len(sys.argv) > 2 else None)

@@ -61,6 +61,7 @@ def main(heights: str, texture: str, relief: str, frames: str) -> None:
         "frames": len(times),
         "frame_ms_median": statistics.median(times),
         "frame_ms_p99": statistics.quantiles(times, n=100)[98],
+        "frames_per_second": 1000 / statistics.fmean(times),
         "renderer": base.win.getGsg().getDriverRenderer(),
     }
     print(json.dumps(figures))

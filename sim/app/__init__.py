@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 __all__ = ["main"]
 
-_COLLECT_AFTER = 50_000  # new objects. At Python's 700, looking for cycles takes a twelfth of the start
+_COLLECT_AFTER = 200_000  # new objects. At Python's 700, looking for cycles takes a twelfth of the start
 
 
 def main(words: Sequence[str] | None = None) -> int:

@@ -151,7 +151,7 @@ def _polygon(plan: Floats) -> tuple[Floats, Floats]:
 def _fan(vectors: Floats, count: int) -> Floats:
     """Unit vectors, shape (n, 2): along each of these, and `count` more that are evenly spread."""
     turns = np.append(np.arctan2(vectors[:, 1], vectors[:, 0]) / (2 * np.pi), np.arange(count) / count)
-    angles = 2 * np.pi * np.unique((turns % 1).round(9) % 1)
+    angles = 2 * np.pi * np.array(sorted(set(((turns % 1).round(9) % 1).ravel().tolist())))
     return np.column_stack([np.cos(angles), np.sin(angles)])
 
 

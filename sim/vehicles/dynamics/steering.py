@@ -4,7 +4,6 @@
 """
 
 import math
-from statistics import fmean
 
 import numpy as np
 
@@ -25,7 +24,7 @@ class Steering:
         fixed = [wheel.y for wheel in vehicle.wheels if not wheel.steers]
         self.by_sides = not swivelling
         self.swivels = np.array([float(wheel.steers) for wheel in vehicle.wheels])
-        self.pivot = fmean(fixed) if swivelling and fixed else 0.0
+        self.pivot = sum(fixed) / len(fixed) if swivelling and fixed else 0.0
         """The y of the point that does not move sideways in a turn: a car's rear axle."""
         shortest = min(_SHORTEST_LEVER, float(np.ptp(self._y)))  # a small robot has less room
         lever = max([shortest, *(abs(y - self.pivot) for y in swivelling)])
