@@ -39,13 +39,13 @@ def test_a_height_does_not_depend_on_what_was_asked_before():
 
 
 def test_the_tile_cache_is_bounded():
-    terrain = sim.PerlinTerrain()
     tracemalloc.start()
-    for x in range(0, 20_000, 100):
-        terrain.height(x, 0)
+    terrain = sim.PerlinTerrain()
+    for x in range(0, 100_000, 100):  # 8,000 tiles in all, which would take 16 MB
+        terrain.height(x + 8, 16 * np.arange(8) + 8)
     held, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert held < 200_000
+    assert held < 10.5e6  # the 8 MB of a full store, and its index
 
 
 @pytest.mark.parametrize("landscape", LANDSCAPES)

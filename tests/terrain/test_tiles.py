@@ -44,6 +44,7 @@ def test_places_asked_for_in_turn_do_not_evict_each_other(apart):
 
 def test_heights_stay_right_in_a_store_that_is_far_too_small(monkeypatch):
     monkeypatch.setattr(tiles, "FEWEST_TILES", 8)
+    monkeypatch.setattr(tiles, "_FIRST_TILES", 2)
     monkeypatch.setattr(tiles, "MOST_TILES", 32)
     cache = tiles.TileCache()
     for seed in range(200):
