@@ -1,9 +1,10 @@
 """A seeded monkey at the real window, with a person's settings, records and background jobs.
 
-In each round it drives, sculpts, builds, races, and visits a replay, the menu, the map and the lesson, all
-through SDL's events and under a hail of random ones. It fails if it did not really do those things.
+In each round it drives, sculpts, builds, races, downloads a place, and visits a replay, the menu, the map and
+the lesson, under a hail of SDL's events. It fails if it did not really do those things.
 
-Usage: python tests/monkey.py [ROUNDS] [SEED]. With 0 rounds it runs one short one. It starts its own Xvfb.
+Usage: python tests/monkey.py [ROUNDS] [SEED]. With 0 rounds it runs one short one. It starts its own Xvfb,
+and its own web services on loopback.
 """
 
 import io
@@ -17,6 +18,7 @@ import time
 import warnings
 from collections import Counter
 from contextlib import chdir, redirect_stderr, redirect_stdout
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +26,7 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from random_events import files_to_drop, random_event
+from services import Services
 from support import person, session_on
 from xvfb import virtual_screen
 
@@ -33,9 +36,21 @@ from sim.app.loop import MainLoop, ending_safely
 from sim.app.modes.race import Race
 from sim.app.platform.screen import Screen
 from sim.app.sdl import pygame
+from sim.places.search import Match
 
 SIZE = 320, 200
-PLACES = {"Menu": "Tab", "Map": "Z", "Lesson": "J"}
+PANELS = {"Menu": "Tab", "Map": "Z", "Lesson": "J"}
+COUNTS = "events", "ticks", "metres", "raced", "strokes", "gates", "finishes", "ghosts", "courses", "places"
+VILLAGE = Match("Talheim", "", 11.02, 46.5)
+
+
+def web_services():
+    """A valley with a village. Without the `geo` extra a place has no roads, so a bare slope does."""
+    if not (find_spec("rasterio") and find_spec("pyogrio")):
+        return Services(lambda lon, lat: 800 + 2000 * (lat - VILLAGE.lat), pixels=64)
+    import valley
+
+    return Services(valley.heights_at(), valley.tiles_at(), valley.TOWNS, pixels=64)
 
 
 def post(kind, **attributes):
@@ -131,10 +146,20 @@ class Monkey:
             hold("D", error < -0.1),
         )
 
+    def tour(self, frames):
+        """The landscapes take turns, so that a few rounds see them all."""
+        rounds = self.done["rounds"]
+        self.session.travel.go_to_named(("lakeland", "countryside", "dunes", "hills")[rounds % 4], rounds)
+        self.drive(frames)
+
+    def travel(self, frames):
+        """To a place, from the services at first and later from the cache."""
+        self.session.travel.load_place(VILLAGE, 1500)
+        self.wait()
+        self.done["places"] += self.session.mode.terrain.name == VILLAGE.name
+        self.drive(frames)
+
     def drive(self, frames):
-        self.session.travel.go_to_named(
-            self.chance.choice(["lakeland", "countryside", "dunes", "hills"]), self.done["rounds"]
-        )
         for number in range(frames):
             if number % 20 == 0:
                 self.calm_down()
@@ -203,14 +228,11 @@ class Monkey:
             self.drop(name)
             self.tap("Enter")
 
-    def visit(self, place, frames):
+    def visit(self, name, frames):
         for number in range(frames):
-            if (
-                number % (frames // 4) == 0
-                and type(self.session.panel or self.session.mode).__name__ != place
-            ):
+            if number % (frames // 4) == 0 and type(self.session.panel or self.session.mode).__name__ != name:
                 self.calm_down()
-                self.drop("run.hillrun") if place == "Replay" else self.tap(PLACES[place])
+                self.drop("run.hillrun") if name == "Replay" else self.tap(PANELS[name])
             self.frame(events=8, leaving=0.1)
 
     def wander(self, frames):
@@ -219,12 +241,15 @@ class Monkey:
 
     def play_round(self, short):
         episodes = [
-            lambda: self.drive(40 if short else 250),
+            lambda: self.tour(40 if short else 250),
             lambda: self.sculpt(3 if short else 12),
+            lambda: short or self.race(150, events=2),
+            lambda: self.travel(20 if short else 100),
+            lambda: short or self.sculpt(4),
+            lambda: short or self.race(150, events=2),
             lambda: self.race(60 if short else 700, events=0),
-            lambda: short or self.race(250, events=2),
             lambda: self.build(4 if short else 12),
-            *(lambda each=each: self.visit(each, 20 if short else 80) for each in ("Replay", *PLACES)),
+            *(lambda each=each: self.visit(each, 20 if short else 80) for each in ("Replay", *PANELS)),
             lambda: self.wander(40 if short else 200),
         ]
         for episode in episodes:
@@ -243,14 +268,12 @@ def run(rounds, seed, report):
         report(f"The monkey begins {rounds or 'one short'} round{'s' * (rounds > 1)}")
         for number in range(max(rounds, 1)):
             monkey.play_round(short=not rounds)
-            counts = "events", "ticks", "metres", "raced", "strokes", "gates", "finishes", "ghosts", "courses"
-            so_far = ", ".join(f"{monkey.done[name]:,.0f} {name}" for name in counts)
+            so_far = ", ".join(f"{monkey.done[name]:,.0f} {name}" for name in COUNTS)
             report(f"Round {number + 1} at {time.monotonic() - began:.0f} s: {so_far}")
         monkey.calm_down()
     least = {"metres": 300 * rounds or 10, "strokes": 4 * rounds or 1, "raced": 200 * rounds or 10}
-    least |= {"finishes": rounds // 2, "ghosts": int(rounds > 3), "courses": rounds // 3} | dict.fromkeys(
-        ("Replay", *PLACES), 5
-    )
+    least |= {"finishes": rounds // 2, "ghosts": int(rounds > 3), "courses": rounds // 3}
+    least |= {"places": max(rounds, 1)} | dict.fromkeys(("Replay", *PANELS), 5)
     assert all(monkey.done[name] >= count for name, count in least.items()), f"it did only {monkey.done}"
     report("The monkey found no fault")
 
@@ -260,12 +283,9 @@ def main(rounds=5, seed=1):
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     terminal = sys.stdout
     with tempfile.TemporaryDirectory() as folder, chdir(folder), virtual_screen("640x400") as (display, _):
-        os.environ |= display | {
-            "XDG_DATA_HOME": folder,
-            "XDG_CONFIG_HOME": folder,
-            "SDL_AUDIODRIVER": "dummy",
-        }
-        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        os.environ |= display | {f"XDG_{kind}_HOME": folder for kind in ("DATA", "CONFIG", "CACHE")}
+        with web_services() as services, redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            os.environ |= services.variables | {"no_proxy": "127.0.0.1", "SDL_AUDIODRIVER": "dummy"}
             run(rounds, seed, lambda line: print(line, file=terminal, flush=True))
 
 
