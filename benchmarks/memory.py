@@ -5,6 +5,7 @@ It plays ten rounds of new ground, the map, a race with rivals and its replay. W
 `lakeland` instead. Woods and lakes would stop a straight drive, so the tank is set down every 50 m.
 """
 
+import gc
 import math
 import sys
 from dataclasses import replace
@@ -12,6 +13,7 @@ from itertools import cycle, pairwise
 from pathlib import Path
 
 import sim
+from sim.app import COLLECT_AFTER
 from sim.app.document.destinations import Destination
 from sim.app.input.script import parse_script
 from sim.app.loop import LONGEST_FRAME, MainLoop
@@ -57,6 +59,7 @@ def far(session: Session, screen: Screen) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(COLLECT_AFTER)  # as the program does
     lakeland = Destination(sim.PerlinTerrain(landscape="lakeland"))
     profile = replace(Profile.scripted(), landscapes=LANDSCAPES)  # T goes round them, as for a person
     session = Session(lakeland, sim.load_vehicle("tank"), "sprung", profile)

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 __all__ = ["main"]
 
-_COLLECT_AFTER = 200_000  # new objects. At Python's 700, looking for cycles takes a twelfth of the start
+COLLECT_AFTER = 200_000  # new objects. At Python's 700, looking for cycles takes a twelfth of the start
 
 
 def main(words: Sequence[str] | None = None) -> int:
     """Run the program with these flags, by default the command line's. Returns the exit status."""
     usual = gc.get_threshold()
-    gc.set_threshold(_COLLECT_AFTER)
+    gc.set_threshold(COLLECT_AFTER)
     try:
         from sim.app.launch import launch
 
