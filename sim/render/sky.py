@@ -66,9 +66,8 @@ class SkyPass:
         )
         self._dome.fill(np.vstack([sun, clouds]), np.vstack([sun_triangles, cloud_triangles + len(sun)]))
         sectors = cloud_triangles.min(axis=1) // (len(clouds) // (_SECTORS * self._steps + 1)) // self._steps
-        self._sector_starts = np.cumsum(
-            [len(sun_triangles), *np.bincount(sectors, minlength=_SECTORS)]
-        ).tolist()
+        counts = [len(sun_triangles), *np.bincount(sectors, minlength=_SECTORS)]
+        self._sector_starts = np.cumsum(counts).tolist()
 
 
 def _sun(daylight: Daylight) -> tuple[Floats, Ints]:

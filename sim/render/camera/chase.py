@@ -18,9 +18,7 @@ PITCH_RANGE = (0.0, math.pi / 2)
 _CLOSE_UP_TURN = math.radians(28), math.radians(15)  # yaw and pitch; from right behind, the wheels line up
 _ADMIRING_TURN = math.radians(140)
 _SIGHT_LINE = np.linspace(0.0, 1.0, 41)[1:]  # shares of the way from the vehicle to the eye
-_OUT_OF_THE_WAY = np.arccos(
-    0.9 * _SIGHT_LINE
-)  # as the eye rises it comes nearer, and leaves that ground behind
+_OUT_OF_THE_WAY = np.arccos(0.9 * _SIGHT_LINE)  # a rising eye comes nearer, and leaves that ground behind
 _STEEPEST_LEAN = 0.7  # rad; the camera treats steeper ground as if it had this slope
 _EDGE = math.radians(2.5)  # kept free between the vehicle and the top or bottom of the picture
 _HEADROOM = 0.6  # m between the eye and the ground or water

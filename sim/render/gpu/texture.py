@@ -58,14 +58,11 @@ class Texture:
         self.configure(WRAP_S=GL.GL_REPEAT, WRAP_T=GL.GL_REPEAT, MIN_FILTER=shrinking, MAX_LEVEL=last)
         # For glGenerateMipmap a software rasteriser would compile shaders, which takes a tenth of a second.
         means: Floats = texels.astype(np.float32)
+        form = self._channels, self._type
         for level in range(last + 1):
             if level:
                 means = (means[::2, ::2] + means[1::2, ::2] + means[::2, 1::2] + means[1::2, 1::2]) / 4
-            rounded, size, form = (
-                (means + 0.5).astype(np.uint8),
-                means.shape[1::-1],
-                (self._channels, self._type),
-            )
+            rounded, size = (means + 0.5).astype(np.uint8), means.shape[1::-1]
             GL.glTexImage2D(GL.GL_TEXTURE_2D, level, self._storage, *size, 0, *form, pointer(rounded))
 
     def write(self, texels: NDArray[Any], x: int = 0, y: int = 0) -> None:

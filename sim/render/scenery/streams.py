@@ -96,12 +96,9 @@ class Streams:
         changed = {name for name in now if self._chunks[name].follow(x, y)}
         if complete:
             self._arrival = -math.inf
-        elif (
-            coming
-            and not changed
-            and not any(self._chunks[name].follow(x, y, _AT_A_TIME) for name in DISTANT)
-        ):
-            self._arrival = time.perf_counter()
+        elif coming and not changed:
+            unfinished = any(self._chunks[name].follow(x, y, _AT_A_TIME) for name in DISTANT)
+            self._arrival = math.inf if unfinished else time.perf_counter()
         if coming and self._arrival < math.inf:
             changed.update(DISTANT)
         if work_ahead and not changed:

@@ -104,11 +104,8 @@ class Minimap:
     def _refresh(self, terrain: Terrain, middle: Point, reach: Point, sculpting: bool) -> Tile:
         """Keep two by two tiles in the canvas's atlas, with north up. Returns the south-west one."""
         level = max(math.ceil(math.log2(max(reach) / STEPS)), _FINEST) if _small_extent(terrain) else _LEVEL
-        x, y = middle
-        store, tiles = (
-            self._tiles,
-            tiles_over(level, (x - reach[0], y - reach[1]), (x + reach[0], y + reach[1])),
-        )
+        (x, y), store = middle, self._tiles
+        tiles = tiles_over(level, (x - reach[0], y - reach[1]), (x + reach[0], y + reach[1]))
         wanted = [tile for tile in tiles if not sculpting or store.picture(shaded_relief, tile) is None]
         store.request(terrain, shaded_relief, wanted)
         first = min(tiles)

@@ -96,11 +96,8 @@ def _name_tags(scene: Scene) -> list[tuple[str, float, float]]:
             for name, at in zip(RIVALS, scene.rivals.pose.position.tolist(), strict=False)
         ]
     view, roof, tags = scene.view, float(rigged(scene.frame.vehicle)[1].high[2]) + 0.5, []
-    origin, eye, behind = (
-        view.origin.tolist(),
-        (view.origin + view.eye).tolist(),
-        math.hypot(*view.eye.tolist()),
-    )
+    origin, eye = view.origin.tolist(), (view.origin + view.eye).tolist()
+    behind = math.dist(origin, eye)
     for name, place, furthest in sorted(named, key=lambda each: math.dist(each[1], eye) - each[2]):
         if math.dist(place, origin) < furthest and (view.orthographic or math.dist(place, eye) > behind - 1):
             x, y = view.to_pixels(np.add(place, (0, 0, roof))).tolist()
