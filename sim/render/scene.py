@@ -116,7 +116,7 @@ class Renderer:
         view, mirror = scene.view, None
         level = scene.terrain.water_level if self._blocks.shows_water else self._blocks.lake
         with enabled(GL.GL_DEPTH_TEST):
-            # Textures are drawn first, since reading one waits for all that was drawn before.
+            # Textures are drawn first, since using one waits for all that was drawn before.
             self._draw_shadow_maps(scene, clipmap)
             if self._mirror and level is not None and (reflection := mirrored(view, level)):
                 mirror = level - float(view.origin[2])

@@ -23,13 +23,20 @@ SCENERY_SHADOW_REACH = _SCENERY_REACH - _SCENERY_SLACK
 
 
 class ShadowMap:
+    """It is drawn in a buffer, and copied to the texture that the shaders read.
+
+    Each time that a shader takes up a texture that was drawn in, a software rasteriser finishes all its work.
+    """
+
     def __init__(self, sampler: str, texels: int) -> None:
         self.texels = texels  # a side
-        depth = Texture(sampler, "depth", (texels, texels))
-        depth.configure(COMPARE_MODE=GL.GL_COMPARE_REF_TO_TEXTURE, COMPARE_FUNC=GL.GL_LEQUAL)
+        self._texture = Texture(sampler, "depth", (texels, texels))
+        self._texture.configure(COMPARE_MODE=GL.GL_COMPARE_REF_TO_TEXTURE, COMPARE_FUNC=GL.GL_LEQUAL)
         self._framebuffer = new_object("Framebuffers")
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffer)
-        GL.glFramebufferTexture2D(GL.GL_FRAMEBUFFER, GL.GL_DEPTH_ATTACHMENT, GL.GL_TEXTURE_2D, depth.id, 0)
+        GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, depth := new_object("Renderbuffers"))
+        GL.glRenderbufferStorage(GL.GL_RENDERBUFFER, GL.GL_DEPTH_COMPONENT32F, texels, texels)
+        GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, GL.GL_DEPTH_ATTACHMENT, GL.GL_RENDERBUFFER, depth)
         GL.glDrawBuffer(GL.GL_NONE)
         GL.glReadBuffer(GL.GL_NONE)
         if not is_complete():
@@ -42,6 +49,7 @@ class ShadowMap:
         GL.glViewport(0, 0, self.texels, self.texels)
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
         yield
+        self._texture.copy_framebuffer((self.texels, self.texels))
 
 
 def shadow_box(corners: Floats, sun_axes: Floats, margin: float) -> tuple[Floats, Floats]:

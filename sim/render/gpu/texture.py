@@ -71,6 +71,10 @@ class Texture:
         self._bind()
         GL.glTexSubImage2D(GL.GL_TEXTURE_2D, 0, x, y, columns, rows, *form, pointer(texels))
 
+    def copy_framebuffer(self, size: tuple[int, int]) -> None:
+        self._bind()
+        GL.glCopyTexSubImage2D(GL.GL_TEXTURE_2D, 0, 0, 0, 0, 0, *size)
+
     def _bind(self) -> None:
         GL.glActiveTexture(GL.GL_TEXTURE0 + self._unit)
         GL.glBindTexture(GL.GL_TEXTURE_2D, self.id)

@@ -167,7 +167,6 @@ class GroundPass:
         mesh, rest = self._mesh, seen[0] & ~shadowed
         bare = seen & (mesh.bounds[BAREST] > ALL_SOIL)
         soil = ("NEAR", "SAND") if clipmap.terrain.land.biome.sandy else ("NEAR",)
-        # Reading the shadow map can wait for all earlier drawing, so it comes while there is little.
         flags = [(*soil, "SHADOWED", *["BARE"] * bool((bare[0] & shadowed).any())), soil, (*soil, "BARE")]
         rocky = bare[1:] & (mesh.bounds[ROCKIEST, 1:] > _NO_ROCK)
         near = [shadowed, rest & ~bare[0], rest & bare[0]]
@@ -189,9 +188,8 @@ class GroundPass:
 
     def draw_near(self, choice: Choice, wireframe: bool) -> None:
         """With back faces: the border has slivers, which would leave pinholes if they were culled."""
-        for parts in (choice.near[:1], choice.near[1:]):
-            self._draw(parts, *["WIREFRAME"] * wireframe)
-            flush()
+        self._draw(choice.near, *["WIREFRAME"] * wireframe)
+        flush()
 
     def draw_far(self, choice: Choice) -> None:
         with enabled(GL.GL_CULL_FACE):
