@@ -1,5 +1,6 @@
 # Sourced by the other scripts, with $root set. `prepare_venv EXTRA...` makes sure that .venv holds
-# requirements.txt and those extras of pyproject.toml, and sets $python. It never changes folder.
+# requirements.txt and those extras of pyproject.toml, or `stubs`, and sets $python.
+# It never changes folder.
 # shellcheck shell=bash
 
 venv=${root:?}/.venv
@@ -50,6 +51,9 @@ install_part() {
     geo)
         extra_requirements geo | install_list ||
             say "the geo extra did not install. Going on without GeoTIFF and real roads; delete $venv to try again."
+        ;;
+    stubs) # for mypy, which takes over ten minutes with those of NumPy 2.6, and rejects sound code
+        pip_install --upgrade --target "$venv/stubs" --python-version 3.11 --only-binary :all: "numpy==2.4.*"
         ;;
     *) extra_requirements "$1" | install_list ;;
     esac
