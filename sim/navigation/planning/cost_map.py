@@ -75,7 +75,7 @@ class CostMap:
         rows = around.reshape(-1, 3, 3)[:, shift[:, None] + 1, shift + 1]
         nodes = np.where(rows < 0, count, (rows * TILE + within[:, None]) * TILE + within).astype(np.int32)
 
-        slopes = np.append(self._cells.slope_row, 0)[nodes]
+        slopes = np.append(self._cells.slope_row, np.intp(0))[nodes]
         extra = np.append(self._extra(np.arange(count)), np.inf)[nodes]
         weights, neighbours = np.empty((len(DIRECTIONS), count)), np.empty((len(DIRECTIONS), count), np.int32)
         for direction, step in enumerate(DIRECTIONS):

@@ -158,7 +158,7 @@ def test_an_oversized_tiff_is_refused_from_its_header(path):
     "driver, name",
     [
         *[("ENVI", "a.bil"), ("ENVI", "a.raw"), ("EHdr", "a.flt"), ("HFA", "a.img"), ("SAGA", "a.sdat")],
-        *[("GS7BG", "a.grd"), ("GSAG", "a.txt"), ("BT", "a.bt"), ("GPKG", "a.gpkg"), ("RST", "a.rst")],
+        *[("GSBG", "a.grd"), ("GSAG", "a.txt"), ("BT", "a.bt"), ("GPKG", "a.gpkg"), ("RST", "a.rst")],
         *[("ERS", "a.ers"), ("RRASTER", "a.grd"), ("netCDF", "a.nc"), ("ZMap", "a.dat"), ("HF2", "a.hf2")],
         ("BAG", "a.bag"),  # its system counts depths, and its band says that it holds elevations
     ],
@@ -175,6 +175,8 @@ def test_other_rasters_open_alone_and_from_their_folder(path, driver, name):
     "driver", ["ENVI", "EHdr", "netCDF", "HFA", "GS7BG", "BT", "USGSDEM", "SIGDEM", "ISCE"]
 )
 def test_a_cut_raster_is_refused(path, driver):
+    if driver == "USGSDEM" and tuple(map(int, rasterio.__gdal_version__.split(".")[:2])) >= (3, 11):
+        pytest.skip("this GDAL reads the format, but no longer writes it")
     cut = path.with_suffix({"netCDF": ".nc", "SIGDEM": ".sigdem"}.get(driver, ".dem"))
     rasterio.shutil.copy(write_tiff(path, hillside(128, 128).astype("f4")), cut, driver=driver)
     assert sim.load_terrain(cut).height_range[0] > 800

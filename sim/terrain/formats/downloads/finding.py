@@ -109,10 +109,11 @@ def find_maps(files: list[FoundFile], asked: list[Path], options: Options, notes
 
 def listed(files: list[FoundFile] | list[MapFile], between: str = ", ") -> str:
     """The first few names, without the folder that they share."""
-    names = [each.name.replace("\\", "/") for each in files]
-    shared = os.path.commonprefix(names).rfind("/") + 1  # noqa: RUF071
+    paths = [each.name.replace("\\", "/").split("/") for each in files]
+    alike = [len(set(folders)) == 1 for folders in zip(*(parts[:-1] for parts in paths), strict=False)]
+    shared = [*alike, False].index(False)
     more = f" and {len(files) - 12:,} more" if len(files) > 12 else ""
-    return between.join(name[shared:] for name in names[:12]) + more
+    return between.join("/".join(parts[shared:]) for parts in paths[:12]) + more
 
 
 def _only(files: list[FoundFile]) -> str:
