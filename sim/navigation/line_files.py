@@ -3,6 +3,7 @@
 import html
 import json
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -80,11 +81,13 @@ def _geometry(points: Floats) -> dict[str, Any]:
 def columns(
     georeference: Georeference, x: Floats, y: Floats, **others: NDArray[Any]
 ) -> dict[str, NDArray[Any]]:
-    """With longitude and latitude last, where they are known."""
-    if georeference.crs is None:
-        return {"x": x, "y": y, **others}
-    lon, lat = georeference.to_lonlat(x, y)
-    return {"x": x, "y": y, **others, "lon": lon.round(_DIGITS), "lat": lat.round(_DIGITS)}
+    """With longitude and latitude last, where they are known. In most systems that takes rasterio."""
+    table = {"x": x, "y": y, **others}
+    if georeference.crs is not None:
+        with suppress(InputError):
+            lon, lat = georeference.to_lonlat(x, y)
+            table |= {"lon": lon.round(_DIGITS), "lat": lat.round(_DIGITS)}
+    return table
 
 
 def csv(table: dict[str, NDArray[Any]]) -> str:

@@ -4,7 +4,6 @@ import pickle
 
 import numpy as np
 import pytest
-import rasterio
 from support import flat, rising_north, shaped, vehicle_named
 
 import sim
@@ -78,6 +77,7 @@ def test_it_agrees_with_the_durations_of_planned_routes(landscape, vehicle):
 
 
 def test_gdal_finds_each_time_at_its_place_on_earth():
+    rasterio = pytest.importorskip("rasterio")
     ground = shaped(lambda x, y: 9.0 * (y > 40) + 0.2 * x)
     ground.georeference = Georeference(Affine(c=564_000, f=146_000), "EPSG:3794")
     reach = sim.reach(ground, CAR, (61, 70), radius=90, cell=2.5)

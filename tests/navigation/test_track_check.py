@@ -2,6 +2,7 @@
 
 import csv
 import json
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -94,7 +95,18 @@ def test_a_recording_beside_a_street_is_put_on_it_and_an_exact_line_is_not():
     assert sim.check_track(ground, CAR, points + np.random.default_rng(0).normal(0, 1, (50, 2))).ok.all()
 
 
+def test_without_rasterio_it_lacks_only_longitude_and_latitude(monkeypatch):
+    monkeypatch.setitem(sys.modules, "rasterio", None)
+    check = sim.check_track(obstacle_course(), CAR, [(30, 10), (30, 60)])
+    assert set(check.problems[0]) == {"reason", "from_m", "to_m", "x", "y"}
+    check.save("where.csv")
+    assert Path("where.csv").read_text().startswith("x,y,")
+    with pytest.raises(sim.InputError, match="needs rasterio"):
+        check.save("where.geojson")
+
+
 def test_its_files_hold_each_stretch_at_its_place():
+    pytest.importorskip("rasterio")
     ground = obstacle_course()
     check = sim.check_track(ground, CAR, [(30, 10), (30, 100)])
     check.save("where.geojson")
@@ -108,6 +120,7 @@ def test_its_files_hold_each_stretch_at_its_place():
 
 
 def test_the_flag_prints_the_check_for_the_chosen_vehicle():
+    pytest.importorskip("rasterio")
     sim.save_terrain(obstacle_course(), "course.hilldrive")
     Path("line.csv").write_text("x,y\n30,60\n30,140\n")
     flags = "--terrain", "course.hilldrive", "--track", "line.csv", "--info", "--vehicle"

@@ -115,7 +115,7 @@ class TravelTimes:
 
     def _true_times(self, totals: Floats, previous: Ints) -> Floats:
         """Along the ways that were found, without the penalties that kept them to the roads."""
-        reached = which(previous >= 0)
+        reached = which((previous >= 0) & np.isfinite(totals))  # SciPy 1.11 follows infinite edges too
         steps, before = np.zeros(len(totals)), np.where(previous < 0, np.arange(len(totals)), previous)
         steps[reached] = totals[reached] - totals[before[reached]]
         off_road = np.arange(len(totals)) < self.cells.size

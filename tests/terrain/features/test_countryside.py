@@ -40,7 +40,8 @@ def test_a_road_always_leads_on(seed):
     assert len(arms) >= 6 and set(arms.values()) == {3, 4}
     lines = np.array([shapely.LineString(road.points) for road in roads])
     meeting = (ends[:, None, :, None] == ends[:, None]).any(axis=(2, 3))
-    assert np.array_equal(shapely.dwithin(lines[:, None], lines, 10), meeting), "roads meet only at junctions"
+    near = shapely.dwithin(*np.meshgrid(lines, lines), 10)
+    assert np.array_equal(near, meeting), "roads meet only at junctions"
     assert shapely.is_simple(lines).all() and connected_components(meeting)[0] <= 3  # a corner may be cut off
 
 
@@ -53,7 +54,7 @@ def test_houses_keep_off_the_roads_the_water_and_each_other(seed):
     )
     assert len(houses) > 50 and shapely.distance(houses, roads).min() > 2
     assert not terrain.water_depth(*shapely.get_coordinates(houses).T).any()
-    overlaps = shapely.area(shapely.intersection(houses[:, None], houses))
+    overlaps = shapely.area(shapely.intersection(*np.meshgrid(houses, houses)))
     assert np.triu(overlaps, 1).max() < 0.5
     assert made(terrain, "signpost") and made(terrain, "lake") and len(made(terrain, "area")) > 50
 
