@@ -63,7 +63,7 @@ def shot(size, script, *scene, **options):
 def save(name, *panels):
     gap = np.full((len(panels[0]), 6, 3), 255, np.uint8)
     row = np.hstack([part for panel in panels for part in (gap, panel)][1:])
-    Image.fromarray(row).save(FOLDER / f"{name}.jpg", quality=85, subsampling=0, optimize=True)
+    Image.fromarray(row).save(FOLDER / f"{name}.jpg", quality=84, subsampling=0, optimize=True)
 
 
 def drive():
