@@ -1,6 +1,6 @@
 """Frame time and start-up beside Panda3D's GeoMipTerrain, in turns, on one display.
 
-Usage: xvfb-run -s "-screen 0 1920x1200x24" python benchmarks/frames.py [ROUNDS [CHECKOUT]]
+Usage: xvfb-run -s "-screen 0 1920x1200x24" python -m benchmarks.frames [ROUNDS [CHECKOUT]]
 A round takes about two minutes, and needs the machine to itself. CHECKOUT is another version to compare with.
 Our source is compiled first, as pip did for Panda3D.
 """

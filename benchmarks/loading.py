@@ -1,4 +1,4 @@
-"""Time and peak memory of opening large height maps: python benchmarks/loading.py [CASE ...]
+"""Time and peak memory of opening large height maps: python -m benchmarks.loading [CASE ...]
 
 Each file is made in a temporary folder and opened in a fresh process. The time runs from that
 process's launch until the ground at the start is known, so it includes Python and the imports.
