@@ -16,6 +16,7 @@ pytest.importorskip("rasterio.shutil")
 GROUND = hillside()
 SURVEY_FOOT = 1200 / 3937
 IN_CALIFORNIA = (3, 0, 6_000_000, 0, -3, 2_100_000)  # survey feet, in EPSG:2227
+GDAL_RELEASE = tuple(map(int, rasterio.__gdal_version__.split(".")[:2]))
 
 
 @pytest.fixture
@@ -158,12 +159,15 @@ def test_an_oversized_tiff_is_refused_from_its_header(path):
     "driver, name",
     [
         *[("ENVI", "a.bil"), ("ENVI", "a.raw"), ("EHdr", "a.flt"), ("HFA", "a.img"), ("SAGA", "a.sdat")],
-        *[("GSBG", "a.grd"), ("GSAG", "a.txt"), ("BT", "a.bt"), ("GPKG", "a.gpkg"), ("RST", "a.rst")],
+        *[("GS7BG", "a.grd"), ("GSAG", "a.txt"), ("BT", "a.bt"), ("GPKG", "a.gpkg"), ("RST", "a.rst")],
         *[("ERS", "a.ers"), ("RRASTER", "a.grd"), ("netCDF", "a.nc"), ("ZMap", "a.dat"), ("HF2", "a.hf2")],
+        ("GSBG", "a.grd"),
         ("BAG", "a.bag"),  # its system counts depths, and its band says that it holds elevations
     ],
 )
 def test_other_rasters_open_alone_and_from_their_folder(path, driver, name):
+    if driver == "GS7BG" and GDAL_RELEASE == (3, 12):
+        pytest.skip("this GDAL cannot copy an oblong grid to the format")
     (folder := path.with_name("download")).mkdir()
     rasterio.shutil.copy(write_tiff(path, GROUND[::-1].astype("f4")), folder / name, driver=driver)
     for terrain in sim.load_terrain(folder / name), sim.load_terrain(folder):
@@ -175,7 +179,7 @@ def test_other_rasters_open_alone_and_from_their_folder(path, driver, name):
     "driver", ["ENVI", "EHdr", "netCDF", "HFA", "GS7BG", "BT", "USGSDEM", "SIGDEM", "ISCE"]
 )
 def test_a_cut_raster_is_refused(path, driver):
-    if driver == "USGSDEM" and tuple(map(int, rasterio.__gdal_version__.split(".")[:2])) >= (3, 11):
+    if driver == "USGSDEM" and GDAL_RELEASE >= (3, 11):
         pytest.skip("this GDAL reads the format, but no longer writes it")
     cut = path.with_suffix({"netCDF": ".nc", "SIGDEM": ".sigdem"}.get(driver, ".dem"))
     rasterio.shutil.copy(write_tiff(path, hillside(128, 128).astype("f4")), cut, driver=driver)
